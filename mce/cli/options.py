@@ -1,0 +1,42 @@
+"""The options that commands share."""
+
+import functools
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import click
+
+from mce.project import open_project
+
+Handler = Callable[..., Any]
+PATH = click.Path(path_type=Path)
+
+
+def project_options(
+    *, memory: bool = True, formats: tuple[str, ...] = ("text", "json")
+) -> Callable[[Handler], Handler]:
+    """Add the shared options, and hand the command a `project` and an output `form` in their place."""
+    options = [
+        click.option(
+            "--repo-root", type=PATH, default=".", metavar="DIR", help="The project [default: here]."
+        ),
+        click.option("--db", type=PATH, metavar="FILE", help="The index [default: in .code-dreaming/]."),
+        click.option("--format", "form", type=click.Choice(formats), default="text", help="Output format."),
+        click.option("--json", "as_json", is_flag=True, help="Short for --format json."),
+    ]
+    if memory:
+        about = "Use only this store, instead of those found."
+        options.insert(
+            1, click.option("--memory-dir", type=PATH, envvar="MCE_MEMORY_DIR", metavar="DIR", help=about)
+        )
+
+    def decorate(handler: Handler) -> Handler:
+        @functools.wraps(handler)
+        def call(repo_root: Path, db: Path | None, form: str, as_json: bool, **rest: Any) -> Any:
+            project = open_project(repo_root, db=db, memory_dir=rest.pop("memory_dir", None))
+            return handler(project=project, form="json" if as_json else form, **rest)
+
+        return functools.reduce(lambda wrapped, option: option(wrapped), reversed(options), call)
+
+    return decorate

@@ -1,0 +1,45 @@
+"""The table of commands, and the top-level help made from it without importing any of them."""
+
+import importlib
+
+import click
+
+from mce import __version__
+
+# A command NAME is the object `command` in mce/cli/NAME.py.
+GROUPS = {
+    "Everyday": {
+        "dream": "Check memory against the code, write the report and show the plan",
+        "status": "Show the memory and instruction files found, where and why",
+    },
+    "The code graph": {
+        "index": "Build or refresh the index",
+        "query": "Ask the index",
+    },
+}
+SUMMARIES = {name: summary for group in GROUPS.values() for name, summary in group.items()}
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(SUMMARIES)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in SUMMARIES:
+            return None
+        command: click.Command = importlib.import_module(f"mce.cli.{cmd_name}").command
+        return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        width = max(map(len, SUMMARIES))
+        for title, group in GROUPS.items():
+            with formatter.section(title):
+                formatter.write_dl([(name.ljust(width), summary) for name, summary in group.items()])
+
+
+@click.group(
+    cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100}
+)
+@click.version_option(__version__, prog_name="mce")
+def root() -> None:
+    """Garbage-collect coding agents' memory, with the code as the root set."""

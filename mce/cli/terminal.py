@@ -1,0 +1,55 @@
+"""Talking to a person: results on standard output; progress, warnings and errors on standard error."""
+
+import re
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+import click
+
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+_QUIET_SECONDS = 0.3
+_BAR_WIDTH = 24
+
+
+def plain(text: str) -> str:
+    """Users' text with its control characters disarmed, so that it cannot drive the terminal."""
+    return _CONTROL.sub("\ufffd", text.replace("\r\n", "\n"))
+
+
+def echo_json(value: object) -> None:
+    import json
+
+    click.echo(json.dumps(value, indent=2))
+
+
+def warn(message: str) -> None:
+    click.echo(f"{click.style('warning', fg='yellow', bold=True)}: {plain(message)}", err=True)
+
+
+def fail(cause: str, hint: str = "") -> None:
+    click.echo(f"{click.style('error', fg='red', bold=True)}: {plain(cause)}", err=True)
+    if hint:
+        click.echo(f"  {plain(hint)}", err=True)
+
+
+@contextmanager
+def progress() -> Iterator[Callable[[str, int, int], None]]:
+    """Yield `step(label, done, total)`, which draws a bar on a terminal once the work proves long."""
+    due = time.monotonic() + _QUIET_SECONDS if sys.stderr.isatty() else float("inf")
+    drawn = False
+
+    def step(label: str, done: int, total: int) -> None:
+        nonlocal due, drawn
+        if (now := time.monotonic()) >= due:
+            due, drawn = now + 0.05, True
+            filled = _BAR_WIDTH * done // total if total else 0
+            bar = f"[{'#' * filled:-<{_BAR_WIDTH}}] {done:,}/{total:,}" if total else f"{done:,}"
+            click.echo(f"\r\x1b[K{label} {bar}", err=True, nl=False)
+
+    try:
+        yield step
+    finally:
+        if drawn:
+            click.echo("\r\x1b[K", err=True, nl=False)

@@ -1,0 +1,52 @@
+"""Writing files so that a crash leaves the old bytes or the new, and no link leads a write astray."""
+
+import os
+from pathlib import Path
+
+from mce.errors import MceError
+
+
+def is_within(path: Path, folder: Path) -> bool:
+    """Whether `path` is `folder` or below it, once the symbolic links of both are followed."""
+    return Path(os.path.realpath(path)).is_relative_to(os.path.realpath(folder))
+
+
+def require_within(path: Path, folder: Path) -> None:
+    """Refuse a path that a symbolic link leads out of `folder`."""
+    if not is_within(path, folder):
+        raise MceError(
+            f"{path} leads outside {folder}, so nothing was written there",
+            hint="Remove the symbolic link.",
+        )
+
+
+def write_atomically(
+    path: Path, data: bytes, *, mode: int | None = None, mtime_ns: int | None = None
+) -> None:
+    """Replace `path` with `data`, durably. A symbolic link at `path` is replaced, never followed."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    temporary = path.with_name(f".mce-{os.urandom(6).hex()}.tmp")
+    try:
+        with open(temporary, "xb") as file:
+            if mode is not None:
+                os.chmod(temporary, mode)
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        if mtime_ns is not None:
+            os.utime(temporary, ns=(mtime_ns, mtime_ns))
+        os.replace(temporary, path)
+    except BaseException:
+        temporary.unlink(missing_ok=True)
+        raise
+    sync_folder(path.parent)
+
+
+def sync_folder(folder: Path) -> None:
+    """Make a rename or removal in `folder` durable. Windows cannot open a folder, and needs no sync."""
+    if os.name == "posix":
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)

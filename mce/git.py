@@ -1,0 +1,92 @@
+"""The one module that runs git."""
+
+import os
+import subprocess
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO, Any
+
+from mce.errors import GitError
+
+# Neither the user's nor the repository's configuration may change what we parse, start a program,
+# or (in a partial clone) reach the network.
+_SETTINGS = (
+    "color.ui=false",
+    "color.diff=false",
+    "color.grep=false",
+    "core.fsmonitor=false",
+    "core.quotePath=false",
+    "diff.mnemonicPrefix=false",
+    "diff.noprefix=false",
+    "diff.relative=false",
+    "grep.column=false",
+    "grep.lineNumber=false",
+    "i18n.logOutputEncoding=UTF-8",
+    "log.follow=false",
+    "log.showRoot=true",
+    "log.showSignature=false",
+    "protocol.allow=never",
+)
+# A git hook exports these, and they would point our commands at the hook's repository or index.
+_INHERITED = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX", "GIT_COMMON_DIR", "GIT_DIFF_OPTS")
+
+
+def _start(cwd: Path, args: tuple[str, ...], **pipes: Any) -> "subprocess.Popen[bytes]":
+    env = {key: value for key, value in os.environ.items() if key not in _INHERITED}
+    env |= {"GIT_OPTIONAL_LOCKS": "0", "GIT_NO_LAZY_FETCH": "1", "GIT_TERMINAL_PROMPT": "0", "LC_ALL": "C"}
+    settings = [word for setting in _SETTINGS for word in ("-c", setting)]
+    try:
+        return subprocess.Popen(
+            ["git", "-C", cwd, *settings, *args], env=env, stdout=subprocess.PIPE, **pipes
+        )
+    except FileNotFoundError:
+        raise GitError("git was not found", hint="Install git, or add it to PATH.") from None
+
+
+def _failure(args: tuple[str, ...], stderr: bytes) -> GitError:
+    return GitError(f"git {args[0]} failed: {stderr.decode(errors='replace').strip()[-400:]}")
+
+
+def run(cwd: Path, *args: str, stdin: bytes = b"", ok: tuple[int, ...] = (0,)) -> bytes:
+    """Return a git command's output. Raises `GitError` if its exit status is not in `ok`."""
+    with _start(cwd, args, stdin=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        stdout, stderr = process.communicate(stdin)
+    if process.returncode not in ok:
+        raise _failure(args, stderr)
+    return stdout
+
+
+def ask(cwd: Path, *args: str) -> str | None:
+    """Return a git command's output as stripped text, or None if it failed."""
+    try:
+        return run(cwd, *args).decode(errors="replace").strip()
+    except GitError:
+        return None
+
+
+def paths(cwd: Path, *args: str, stdin: bytes = b"", ok: tuple[int, ...] = (0,)) -> list[str]:
+    """Return the NUL-separated paths that a git command prints. Pass it `-z`."""
+    return os.fsdecode(run(cwd, *args, stdin=stdin, ok=ok)).split("\0")[:-1]
+
+
+@contextmanager
+def stream(cwd: Path, *args: str) -> Iterator[IO[bytes]]:
+    """Yield a git command's output as it comes. A reader that stops early ends the command."""
+    import tempfile
+
+    with (
+        tempfile.TemporaryFile() as errors,
+        _start(cwd, args, stdin=subprocess.DEVNULL, stderr=errors) as process,
+    ):
+        assert process.stdout
+        finished = False
+        try:
+            yield process.stdout
+            finished = not process.stdout.read(1)
+        finally:
+            if not finished:
+                process.kill()
+        if finished and process.wait():
+            errors.seek(0)
+            raise _failure(args, errors.read())

@@ -1,0 +1,38 @@
+import os
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from tests.helpers import Repo
+
+settings.register_profile(
+    "quick",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=40,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("quick")
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    """A throwaway home, so that no test can reach real memory or real git settings."""
+    folder = tmp_path.resolve() / "home"
+    folder.mkdir()
+    for name in list(os.environ):
+        if name.startswith(("CLAUDE", "CODEX", "GEMINI", "GIT_", "MCE_", "XDG_")):
+            monkeypatch.delenv(name)
+    monkeypatch.setenv("HOME", str(folder))
+    monkeypatch.setenv("USERPROFILE", str(folder))
+    monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
+    for role in ("AUTHOR", "COMMITTER"):
+        monkeypatch.setenv(f"GIT_{role}_NAME", "Test")
+        monkeypatch.setenv(f"GIT_{role}_EMAIL", "test@example.invalid")
+    return folder
+
+
+@pytest.fixture
+def repo(tmp_path):
+    return Repo.create(tmp_path.resolve() / "shop")
