@@ -1,0 +1,1 @@
+"""The index: a repository's files, symbols, edges and history in one SQLite file. It is only a cache."""
