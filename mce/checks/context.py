@@ -1,0 +1,31 @@
+"""What a check is handed."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, TypeVar
+
+from mce.project import Project
+
+T = TypeVar("T")
+
+
+@dataclass
+class Context:
+    """One pass over one project. It outlives the rounds of planning, so evidence is gathered once."""
+
+    project: Project
+    db: Path
+    """The refreshed index."""
+    verify_symbols: bool = True
+    drop_stale: bool = False
+    warnings: list[str] = field(default_factory=list)
+    """What could not be checked, and why."""
+    _shared: dict[Any, Any] = field(default_factory=dict)
+
+    def shared(self, make: Callable[["Context"], T]) -> T:
+        """`make(self)`, made on first use and then kept: evidence that several checks or rounds need."""
+        if make not in self._shared:
+            self._shared[make] = make(self)
+        value: T = self._shared[make]
+        return value

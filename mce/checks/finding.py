@@ -1,0 +1,82 @@
+"""What a check returns: a finding, with its fix as data."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+Severity = Literal["error", "warning", "info"]
+
+# In order of importance.
+SEVERITIES: dict[str, Severity] = {
+    "stale-path": "error",
+    "stale-symbol": "error",
+    "stale-command": "error",
+    "stale-value": "error",
+    "dangling-link": "error",
+    "lost-note": "warning",
+    "secret": "warning",
+    "conflict": "warning",
+    "over-budget": "warning",
+    "stranded-store": "warning",
+    "unreadable": "warning",
+    "duplicate": "warning",
+    "stale-status": "warning",
+    "near-duplicate": "warning",
+    "orphan": "warning",
+    "drifted": "info",
+}
+
+
+class Place(NamedTuple):
+    path: Path
+    line: int
+    quote: str = ""
+
+
+class Edit(NamedTuple):
+    """Replace `[start:end]` of a document's text. On a path that has no file yet, it creates one."""
+
+    path: Path
+    start: int
+    end: int
+    text: str
+
+
+class Fix(NamedTuple):
+    """Changes that are safe to make unattended, all or none. In an instruction file they become a patch."""
+
+    summary: str
+    """An imperative phrase, such as "rewrite it as `lib/a.py`"."""
+    edits: tuple[Edit, ...] = ()
+    archive: tuple[Path, ...] = ()
+
+
+@dataclass(frozen=True)
+class Finding:
+    """One check's verdict on one place."""
+
+    kind: str
+    path: Path
+    line: int
+    ref: str
+    """The text as written."""
+    message: str
+    """What is wrong, in a sentence that stands alone."""
+    proof: str = ""
+    """What was checked, and what it showed."""
+    suggestion: str | None = None
+    commit: str | None = None
+    other: Place | None = None
+    fix: Fix | None = None
+    advice: str = ""
+    """What a person can do, where there is no fix."""
+    marked: bool = False
+    """The note already says so. It is counted and shown on recall, but not raised again."""
+    level: Severity | None = None
+    """Overrides the kind's severity, as when a mark can come off."""
+    id: str = ""
+    """Filled in by the runner. It survives edits to other lines."""
+
+    @property
+    def severity(self) -> Severity:
+        return self.level or SEVERITIES[self.kind]

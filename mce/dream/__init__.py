@@ -1,0 +1,1 @@
+"""The dream pass and its report."""

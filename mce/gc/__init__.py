@@ -1,0 +1,1 @@
+"""The only package that writes to a store: it plans fixes, applies them and takes them back."""

@@ -1,0 +1,1 @@
+"""What agents have written down: stores, notes, instruction files and the claims in them."""

@@ -1,0 +1,129 @@
+"""Stores, and the documents that we read: notes and instruction files."""
+
+import os
+import re
+import stat
+from bisect import bisect_right
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from mce.memory.frontmatter import Frontmatter, read_frontmatter
+from mce.memory.markdown import Block, parse_blocks
+
+MAX_BYTES = 2 * 1024 * 1024
+INDEX_NAME = "MEMORY.md"
+
+StoreKind = Literal["native", "subagent", "serena", "memory-bank", "episodes", "gemini", "given"]
+
+
+@dataclass(frozen=True, eq=False)
+class Store:
+    """A folder of notes."""
+
+    kind: StoreKind
+    path: Path
+    why: str
+    """How it was found."""
+    universal: bool = False
+    """All projects share it, so it is never checked against this one's code."""
+    private: bool = False
+    """It is not the repository's, so the shared copy of a report never quotes it."""
+    workspace: Path | None = None
+    """The parent folder that it belongs to, if the project is only a part of that."""
+
+
+@dataclass(frozen=True, eq=False)
+class Document:
+    """A note, or an instruction file if it has no store. `text` keeps the BOM and the line ends."""
+
+    path: Path
+    text: str
+    mtime_ns: int
+    store: Store | None = None
+    universal: bool = False
+    """All projects share it, so it is never checked against this one's code."""
+    why: str = ""
+    """How an instruction file was found."""
+
+    @cached_property
+    def front(self) -> Frontmatter:
+        return read_frontmatter(self.text)
+
+    @cached_property
+    def blocks(self) -> list[Block]:
+        return parse_blocks(self.text, self.front.end)
+
+    @cached_property
+    def _line_starts(self) -> list[int]:
+        return [0, *(match.end() for match in re.finditer("\n", self.text))]
+
+    @property
+    def body(self) -> str:
+        return self.text[self.front.end :]
+
+    @property
+    def name(self) -> str:
+        return self.front.get("name", "title")
+
+    @property
+    def description(self) -> str:
+        return self.front.get("description", "subject", "summary")
+
+    @property
+    def type(self) -> str:
+        return self.front.get("type").lower()
+
+    @property
+    def is_episode(self) -> bool:
+        return bool(self.front.get("task"))
+
+    @property
+    def is_index(self) -> bool:
+        """Whether it is the file that the host loads from its store."""
+        return self.store is not None and self.path.name.lower() == INDEX_NAME.lower()
+
+    @property
+    def newline(self) -> str:
+        return "\r\n" if self.text.partition("\n")[0].endswith("\r") else "\n"
+
+    def line_of(self, offset: int) -> int:
+        return bisect_right(self._line_starts, offset)
+
+    def line_span(self, line: int) -> tuple[int, int]:
+        """Where a line starts, and where it ends before its line end."""
+        starts = self._line_starts
+        start, end = starts[line - 1], starts[line] if line < len(starts) else len(self.text)
+        return start, start + len(self.text[start:end].rstrip("\r\n"))
+
+    def with_text(self, text: str) -> "Document":
+        return replace(self, text=text)
+
+
+class Unreadable(NamedTuple):
+    """A file that cannot be read as it stands. It is reported and left alone."""
+
+    path: Path
+    cause: str
+    store: Store | None = None
+
+
+def read_document(
+    path: Path, store: Store | None = None, *, universal: bool = False, why: str = ""
+) -> Document | Unreadable:
+    """Read a file as the hosts do: as UTF-8."""
+    try:
+        status = os.stat(path)
+        if not stat.S_ISREG(status.st_mode):
+            return Unreadable(path, "it is not a regular file", store)
+        if status.st_size > MAX_BYTES:
+            return Unreadable(path, f"it is larger than the limit of {MAX_BYTES >> 20} MiB", store)
+        text = path.read_bytes().decode()
+    except OSError as error:
+        return Unreadable(path, error.strerror or str(error), store)
+    except UnicodeDecodeError as error:
+        return Unreadable(path, f"it is not UTF-8 (byte {error.start}); save it as UTF-8", store)
+    if "\0" in text:
+        return Unreadable(path, "it holds NUL bytes, as UTF-16 and binary files do; save it as UTF-8", store)
+    return Document(path, text, status.st_mtime_ns, store, store.universal if store else universal, why)

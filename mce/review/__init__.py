@@ -1,0 +1,1 @@
+"""What needs a decision: proposals, and patches for the files that we never edit."""
