@@ -1,0 +1,119 @@
+"""Keeping credentials out of what we write or send: decode first, then redact, then truncate."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+PLACEHOLDER = "[REDACTED]"
+UNSCANNED = "unscanned"
+"""The kind given to text that the scanner refused. It is withheld like a secret."""
+
+# The scanner limits its input and its number of findings, so long text goes in overlapping windows.
+WINDOW = 256 * 1024
+OVERLAP = 16 * 1024
+
+_SURROGATE = re.compile("[\ud800-\udfff]")
+# A key is missed when it touches a letter of another script, or follows an escape that was never decoded.
+_GLUE = re.compile(r"\\[nrt]|[\u2e80-\ud7ff\uf900-\ufaff\uff00-\uffef]")
+_STAND_IN = re.compile(r"[$<{%\[]|\*+$|x+$|\.\.\.|…", re.I)
+_QUOTED = r"""(?:"([^"\n]{1,200})"|'([^'\n]{1,200})'|"""
+
+# Each rule: its kind, a word without which it cannot match, and a pattern whose last group is the secret.
+_RULES = [
+    (
+        "private_key",
+        "private key",
+        # A block that was cut off has no end line, so it runs for as long as it looks like one.
+        r"(-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----"
+        r"(?:[\s>]*+(?:Proc-Type|DEK-Info|Version|Comment):[^\n]{0,200})*+"
+        r"(?:[\s>]*+[A-Za-z0-9+/=]{16,}+)++(?:[\s>]*+[A-Za-z0-9+/=]{1,15}+(?=[ \t]*+(?:[\r\n]|\Z)))?"
+        r"(?:[\s>]*+-----END [A-Z0-9 ]{1,50}-----)?)",
+    ),
+    ("webhook", "hooks.slack", r"hooks\.slack\.com/(?:services|workflows|triggers)/([\w/-]{20,})"),
+    ("webhook", "/webhooks/", r"discord(?:app)?\.com/api/webhooks/(\d{5,30}/[\w-]{20,})"),
+    *(
+        ("password", client, rf"\b{client}[\w-]{{0,20}} [^\n|;&`]{{0,200}}?(?<= )-p{_QUOTED}([^\s`'\"]+))")
+        for client in ("mysql", "mariadb")
+    ),
+    ("password", "sshpass", rf"\bsshpass +-p *{_QUOTED}([^\s`'\"]+))"),
+    ("password", "--password", rf"--password[= ]{_QUOTED}(?!-)(?=\S{{0,40}}[\d!@#])([^\s`'\"]+))"),
+    ("password", "curl", r"\bcurl [^\n|;`]{0,200}?(?<= )(?:-u|--user) ['\"]?[\w.@-]{1,80}:([^\s`'\"]+)"),
+    (
+        "password",
+        "pass",
+        # "The password is required" gives nothing away: a bare value must not look like a word.
+        r"(?i)\bpass(?:word|phrase|code)(?: (?:for|to|of|on)(?: [\w.@-]{1,40}){1,3}?)? (?:is|was)(?: now)?:? +"
+        rf"{_QUOTED}`([^`\n]{{1,200}})`|(?=[^\s]{{0,40}}(?:\d|[!@#$%^&*+]\w))([^\s]{{3,}}[^\s.,;)]))",
+    ),
+    (
+        "password",
+        "my pass",
+        r"(?i)\bmy pass(?:word|phrase|code) is:? +([^\s]{3,}[^\s.,;)])[.,;]?[ \t\r]*(?:\n|\Z)",
+    ),
+]
+
+
+class Secret(NamedTuple):
+    """A credential at `text[start:end]`."""
+
+    kind: str
+    start: int
+    end: int
+
+
+def redact(text: str, limit: int | None = None) -> str:
+    """`text` without its secrets, safe to encode, and cut with an ellipsis to at most `limit` characters."""
+    text = _encodable(text)
+    kept, position = [], 0
+    for secret in find_secrets(text):
+        kept.append(text[position : secret.start])
+        position = secret.end
+    text = PLACEHOLDER.join([*kept, text[position:]])
+    if limit is None or len(text) <= limit:
+        return text
+    return text[: limit - 1].rstrip() + "…" if limit > 0 else ""
+
+
+def find_secrets(text: str) -> list[Secret]:
+    """The secrets in `text`, in order and without overlaps."""
+    text = _encodable(text)
+    parted = _GLUE.sub(lambda glue: " \n" if len(glue[0]) == 2 else " ", text)
+    # A password may itself hold what looks like glue, so the text is read both ways.
+    views = [text] if parted == text else [text, parted]
+    found = [secret for view in views for secret in (*_scan(view), *_match_rules(view))]
+    merged: list[Secret] = []
+    for secret in sorted(found, key=lambda each: each.start):
+        if text[secret.start : secret.end].strip("[]") == PLACEHOLDER.strip("[]"):
+            continue
+        if merged and secret.start <= merged[-1].end:
+            merged[-1] = merged[-1]._replace(end=max(secret.end, merged[-1].end))
+        else:
+            merged.append(secret)
+    return merged
+
+
+def _encodable(text: str) -> str:
+    return text if text.isascii() else _SURROGATE.sub("\ufffd", text)
+
+
+def _scan(text: str) -> Iterator[Secret]:
+    import redact_secret
+
+    for base in range(0, len(text), WINDOW):
+        window = text[base : base + WINDOW + OVERLAP]
+        try:
+            findings = redact_secret.scan(window)
+        except redact_secret.SecretScanError:
+            yield Secret(UNSCANNED, base, base + len(window))
+        else:
+            yield from (Secret(each.type, base + each.start, base + each.end) for each in findings)
+
+
+def _match_rules(text: str) -> Iterator[Secret]:
+    lowered = text.lower()
+    for kind, word, pattern in _RULES:
+        if word in lowered:
+            for match in re.finditer(pattern, text):
+                group = match.lastindex or 0
+                if not _STAND_IN.match(match[group]):
+                    yield Secret(kind, *match.span(group))

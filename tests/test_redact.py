@@ -1,0 +1,84 @@
+import pytest
+import redact_secret
+from hypothesis import given
+from hypothesis import strategies as st
+
+from mce.redact import PLACEHOLDER, WINDOW, find_secrets, redact
+
+TOKEN = "ghp" + "_" + "aB3dE6gH9jK2mN5pQ8sT1vW4yZ7bC0eF3hJ6"
+WORD = "hunter" + "2xQz9"
+KEY_LINE = "MIIEvQIBADANBgkq" + "hkiG9w0BAQEFAASC" * 3
+BEGIN = "-----BEGIN RSA " + "PRIVATE KEY-----"
+
+
+@pytest.mark.parametrize(
+    ("template", "secret"),
+    [
+        ("push with {} today", TOKEN),
+        ("トークンは{}です", TOKEN),
+        ('{{"text": "first\\n{}"}}', TOKEN),
+        ("DB_PASSWORD={}", WORD),
+        ("postgres://app:{}@db/shop", WORD),
+        ("mysql -u root -p{} shop", WORD),
+        ("sshpass -p '{}' ssh box", WORD),
+        ("curl -u admin:{} localhost", WORD),
+        ("login --password {}", WORD),
+        ("my password is {}.", "swordfish"),
+        ("The password for the staging box is {}, for now", WORD),
+        ("https://hooks.slack" + ".com/services/{}", "T0123ABCD/B0123ABCD/" + "aB3d" * 6),
+        ("cut off:\n{}\n\nThe note goes on.", f"{BEGIN}\n{KEY_LINE}\n{KEY_LINE}\nabc="),
+    ],
+)
+def test_only_the_secret_goes(template, secret):
+    result = redact(template.format(secret))
+    assert result == template.format(PLACEHOLDER)
+    assert not find_secrets(result)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "deleted in commit 3f786850e387550fdab836ed7e6dc881de23001b",
+        "session: 123e4567-e89b-12d3-a456-426614174000",
+        "The password is required, and my password is not stored here.",
+        "mysql -u root -p shop, or mysql -p$DB_PASS --port 3306",
+        "docker login --password-stdin; the --password flag is gone",
+        f"A key starts with `{BEGIN}` and is never committed.",
+        "",
+    ],
+)
+def test_what_is_no_secret_stays(text):
+    assert redact(text) == text
+
+
+def test_a_secret_at_the_cut_is_redacted_first():
+    assert redact(f"key {TOKEN} and much more text", 20) == "key [REDACTED] and…"
+
+
+def test_positions_count_characters_even_after_a_lone_surrogate():
+    text = f"😀 \ud800 {TOKEN}"
+    assert [text[s.start : s.end] for s in find_secrets(text)] == [TOKEN]
+    assert redact(text) == "😀 \ufffd [REDACTED]"
+
+
+def test_a_secret_across_two_windows():
+    padding = "a " * (WINDOW // 2 - 5)
+    assert redact(f"{padding}{TOKEN} end") == f"{padding}{PLACEHOLDER} end"
+
+
+def test_more_findings_than_the_scanner_takes_at_once():
+    assert redact(f"DB_PASSWORD={WORD}\n" * 60_000).count(f"DB_PASSWORD={PLACEHOLDER}\n") == 60_000
+
+
+def test_text_that_the_scanner_refuses_is_withheld(monkeypatch):
+    def refuse(text):
+        raise redact_secret.DetectorFailureError
+
+    monkeypatch.setattr(redact_secret, "scan", refuse)
+    assert redact("anything") == PLACEHOLDER
+
+
+@given(st.text(st.characters(exclude_categories=())), st.integers(0, 60))
+def test_the_result_fits_and_encodes(text, limit):
+    result = redact(f"{text} {TOKEN}", limit)
+    assert len(result) <= limit and b"ghp_" not in result.encode()
