@@ -1,0 +1,75 @@
+"""One claim, and the place where its mark would go."""
+
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from mce.memory.claims.wording import Source
+from mce.memory.markdown import Block
+
+Kind = Literal["path", "symbol"]
+Form = Literal["entry", "citation", "code", "link", "bare", "fence", "tree"]
+
+
+class Spot(NamedTuple):
+    """Where a mark goes, and what surrounds it there. Claims in one code span or command share a spot.
+
+    `prose` takes any text, `scalar` is inside a YAML value, and `command` ends a shell line. The rest follow
+    an entry of a list: `line` alone on its line, `flow` in brackets, `string` in a list typed as one string.
+    """
+
+    at: int
+    style: Literal["prose", "scalar", "command", "line", "flow", "string"]
+
+
+class Reading(NamedTuple):
+    """A cleaned `name`, written at `[start:end]` and followed by a line, anchor or call up to `stop`."""
+
+    kind: Kind
+    name: str
+    start: int
+    end: int
+    stop: int
+
+
+@dataclass(slots=True, eq=False)
+class Claim:
+    """A reference, written at `[start:end]`.
+
+    A path's `name` has forward slashes, a final one if it was written so, and no line, anchor or test. In a
+    directory tree it includes the parents. A symbol's `name` has dots between its parts.
+    """
+
+    kind: Kind
+    name: str
+    start: int
+    name_end: int
+    end: int
+    form: Form
+    source: Source
+    block: Block | None
+    spot: Spot | None
+    """None where a mark would break what surrounds it."""
+    outer: int | None = None
+    """Where the link or the quoted entry around it starts."""
+    parent: "Claim | None" = None
+    """Its folder in a directory tree."""
+
+    @property
+    def ref(self) -> str:
+        """The text as written."""
+        return self.source.text[self.start : self.end]
+
+    @property
+    def is_listed(self) -> bool:
+        """Whether a structured field holds it, so that it is a reference beyond doubt."""
+        return self.form in ("entry", "citation")
+
+    @property
+    def excuse(self) -> str | None:
+        """Why the wording does not present it as existing now, such as "removed" or "planned"."""
+        return None if self.is_listed else self.source.excuse(self.block, self.start, self.end)
+
+    @property
+    def is_current(self) -> bool:
+        """Whether the wording presents it as existing now. This is read on demand, as few claims need it."""
+        return self.excuse is None

@@ -1,0 +1,96 @@
+"""Claims in fenced blocks: directory trees, commands, and paths in comments."""
+
+import re
+from collections.abc import Iterator
+
+from mce.memory.claims.claim import Claim, Spot
+from mce.memory.claims.tokens import paths_in, read_path
+from mce.memory.claims.wording import Source
+from mce.memory.markdown import Block
+
+_SHELLS = frozenset({"bash", "sh", "shell", "zsh", "fish", "console", "powershell", "pwsh", "ps1"})
+_PLAIN = frozenset({"", "text", "txt", "plain", "plaintext", "tree"})
+_LINE = re.compile(r"[^\r\n]+")
+_BRANCH = re.compile(r"[├└┣┗][─━]|[|`+\\]-- ")
+_ENTRY = re.compile(r"((?:[\s│┃|>]|[├└┣┗][─━]*+|[`+\\]?--+ )*+)([^\s│]+)(.*)")
+_REMARK = re.compile(r"\s*$|\s{2}|\s+(?:[#(←→—–-]|//|<-)")
+_HEADER_COMMENT = re.compile(r"\s*(?://|#|--)\s*(?:(?i:file|from|in|see):?\s+)?(\S+/\S+\.\w+\S*)\s*$")
+_COMMENT = re.compile(r"(?:^|\s)#")
+# A word after these is made or removed by the command, or belongs to another machine or revision.
+_NOT_READ = re.compile(
+    r"(?:^|[\s(])(?:mkdir|touch|rm|mv|cp|tee|echo|printf|curl|wget|ssh|scp|git|gh|New-Item|Remove-Item|"
+    r"-o|--out[\w-]*)[\s=]|>"
+)
+
+
+def fence_claims(source: Source, block: Block) -> Iterator[Claim]:
+    """The claims of a code block. Sample code and sample output claim nothing but the file they are from."""
+    text = source.text
+    language = block.info.partition(" ")[0]
+    lines = list(_LINE.finditer(text, block.start, block.end))
+    is_tree = bool(_BRANCH.search(text, block.start, block.end))
+    if language in _PLAIN or (is_tree and language in _SHELLS):
+        yield from _listing(source, block, lines)
+    elif language in _SHELLS:
+        yield from _commands(source, block, lines)
+    elif lines and (header := _HEADER_COMMENT.match(text, *lines[0].span())):
+        for reading in paths_in(text, *header.span(1)):
+            yield Claim(*reading, "fence", source, block, Spot(reading.stop, "prose"))
+
+
+def _listing(source: Source, block: Block, lines: list[re.Match[str]]) -> Iterator[Claim]:
+    """A tree or list of files, each line under the nearest one that is less indented. Others may be commands."""
+    text = source.text
+    is_drawn = bool(_BRANCH.search(text, block.start, block.end))
+    margin = block.start - text.rfind("\n", 0, block.start) - 1
+    parents: list[tuple[int, Claim | None]] = []
+    others = []
+    for line in lines:
+        entry = _ENTRY.match(text, *line.span())
+        if not entry:
+            continue
+        depth = len(entry[1]) + (margin if line.start() == block.start else 0)
+        while parents and parents[-1][0] >= depth:
+            parents.pop()
+        on_branch = bool(_BRANCH.search(entry[1]))
+        reading = read_path(text, *entry.span(2), sure=on_branch)
+        is_listed = reading and (on_branch or (_REMARK.match(entry[3]) and not entry[2].startswith("./")))
+        parent = parents[-1][1] if parents else None
+        if parent and not (on_branch or parent.name.endswith("/")):
+            parent = None
+        claim = None
+        if reading and is_listed:
+            spot = Spot(reading.stop, "prose") if is_drawn or parent else _line_end(source, line)
+            claim = Claim(*reading, "tree", source, block, spot, parent=parent)
+            if parent:
+                claim.name = f"{parent.name.rstrip('/')}/{claim.name}"
+            if len(claim.name) < 1000:
+                yield claim
+            else:
+                claim = None
+        elif not is_drawn:
+            others.append(line)
+        parents.append((depth, claim))
+    yield from _commands(source, block, others)
+
+
+def _commands(source: Source, block: Block, lines: list[re.Match[str]]) -> Iterator[Claim]:
+    text = source.text
+    in_string = False
+    for line in lines:
+        comment = _COMMENT.search(line[0])
+        code = line[0][: comment.start()] if comment else line[0]
+        was_in_string, in_string = in_string, in_string != bool((code.count('"') + code.count("'")) % 2)
+        if not was_in_string:
+            made = _NOT_READ.search(code)
+            spot = None if in_string or "<<" in code else _line_end(source, line)
+            for reading in paths_in(text, line.start(), line.start() + (made.start() if made else len(code))):
+                yield Claim(*reading, "fence", source, block, spot)
+        if "<<" in code:
+            return  # What follows is a document, not commands.
+
+
+def _line_end(source: Source, line: re.Match[str]) -> Spot | None:
+    """A comment can end a command, unless the next line continues it."""
+    code = line[0].rstrip()
+    return None if code.endswith(("\\", "`", "^")) else Spot(line.start() + len(code), "command")

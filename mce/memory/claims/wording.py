@@ -1,0 +1,151 @@
+"""Reading the words around a reference: do they present it as existing now?
+
+Cues are read in the reference's own sentence, in what leads into it, and in the headings above it.
+"""
+
+import re
+from bisect import bisect_right
+
+from mce.memory.document import Document
+from mce.memory.markdown import Block, sentences
+
+# How far a cue can stand from its reference, in characters.
+MAX_REACH = 400
+
+MARK = re.compile(r"(?:  #)? \[STALE(?::? [^\]\n]{1,600})?\]")
+
+
+def _cues(**patterns: str) -> re.Pattern[str]:
+    """One pattern, whose matching group names the reason."""
+    return re.compile("|".join(f"(?P<{name}>{each})" for name, each in patterns.items()), re.IGNORECASE)
+
+
+_DATE = r"(?<!\d)20\d\d[-/_](?:0\d|1[0-2])[-/_][0-3]\d(?!\d)"
+_REMOVED = (
+    r"\b(?:(?:re)?moved|deleted|renamed|replaced|superseded|deprecated|retired|dropped|archived|reverted"
+    r"|relocated|migrated|ported|consolidated|eliminated|purged|inlined|obsolete|gone|no longer|any ?more"
+    r"|formerly|former|previously|originally|(?<!is )(?<!are )(?<!be )used to (?:be|live|have|exist|hold)"
+    r"|(?:merged|folded|split|absorbed|extracted|refactored|converted|collapsed) (?:into|from|out|to)"
+    r"|(?:removal|deletion|rename) of|existed|nonexistent|non-existent"
+    r"|(?:not|n't|never) (?:yet |actually |even )?exists?"
+    r"|eliminad[oa]s?|borrad[oa]s?|removid[oa]s?|renombrad[oa]s?|renomead[oa]s?|ya no|supprimée?s?"
+    r"|renommée?s?|gelöscht|entfernt|umbenannt|rimoss[oa]|удал[её]н\w*|переименован\w*)\b"
+    r"|n't exist|削除|廃止|移動|改名|删除|刪除|移除|废弃|重命名|已迁移|삭제|제거"
+)
+_PLANNED = (
+    r"\b(?:planned|proposed|not yet|to be (?:created|added|written)|todo"
+    r"|(?:will|would|could|to|should|must) (?:be )?(?:create|add|introduce|live)d?)\b"
+)
+_IN_SENTENCE = _cues(
+    removed=_REMOVED,
+    planned=_PLANNED,
+    example=r"\b(?:hypothetical|imagine|suppose|placeholder)\b",
+    transient=r"\b(?:temporary|git-?ignored|untracked|not (?:committed|tracked|checked in)|at run ?time"
+    r"|before merg\w+|(?:if|when|where) (?:it |one |they )?(?:is |are )?(?:present|exists?|available))\b",
+    record=rf"^\W{{0,8}}{_DATE}|\b(?:on|in) {_DATE}|\b(?:PR|pull request|commit|session)[ -]#?[0-9a-f]*\d",
+)
+_GAP = r"[\s`*_\"'(\[:@]*$"
+_FEW_WORDS = r"(?:\s+[\w-]+){0,3}"
+_BEFORE = _cues(
+    removed=r"(?:\b(?:old|legacy|was(?: in| at| called| named)?|instead of|rather than|replaces|replacing"
+    rf"|supersedes|remove|removing|delete|deleting|rename|renaming|stale|dead)(?: the)?){_GAP}",
+    negated=rf"\b(?:no|not|without|(?:n't|not|never) (?:use|call|have|add|re\w+)(?: the| an?)?|avoid){_GAP}",
+    planned=rf"\b(?:create|creating|new(?: file)?|(?:add|write|make) an?){_FEW_WORDS}{_GAP}",
+    generated=rf"\b(?:creates|generates?|produces|emits|outputs?|writes|(?:written|saved?) (?:to|as)){_GAP}",
+    example=rf"(?:\be\.g\.|\bfor (?:example|instance)|\bexamples?\W{{0,3}}:|\bsuch as)[^;)]{{0,120}}$|\blike{_GAP}",
+)
+_AFTER = _cues(
+    removed=r"[`*\s]*(?:→|->|=>|⇒)|[`*\s]*(?:became|is now|is missing|not found|had\b|\((?:old|legacy|now\b))",
+    planned=r"[`*\s#(—–-]*(?:new|future|optional)\W*(?:\)|$)",
+    generated=r"[`*\s#(—–-]*(?:is |are )?(?:auto-?)?generated\b",
+)
+_ABOVE = _cues(
+    removed=r"\b(?:removed|deleted|renamed|moved|deprecated|retired|superseded|obsolete|legacy|archived?"
+    r"|old|removals?|deletions?|renames|to (?:delete|remove)|no longer|before\W*$)\b|削除|删除|廃止",
+    planned=r"\b(?:plan(?:ned)?|propos\w+|future|roadmap|todo|backlog|next steps|to (?:create|add)|new files)\b",
+    example=r"\b(?:examples?|samples?|anti-?patterns?|wrong|bad|incorrect)\b",
+    record=rf"{_DATE}|\b(?:history|historical|changelog|retrospective|post-?mortem|incident|evidence"
+    r"|(?:files?|artifacts?) (?:changed|modified|created|touched)|changes made|(?:PR|session)[ -]#?\d+)\b",
+)
+_RECORD_NAME = re.compile(rf"{_DATE}|(?:^|[\W_])(?:changelog|retrospective|(?:pr|session)[-_ ]#?\d+)", re.I)
+_RETIRED = re.compile(
+    r"^[\W_]{0,12}(?:status\W{1,6})?(?:superseded|deprecated|obsolete|archived|historical|retired)\b",
+    re.I | re.M,
+)
+_OPENING = 600
+_NEXT_SENTENCE = re.compile(r"\W*(?:it|this|that|they|these|both|now|since|later)\b", re.IGNORECASE)
+_NAMES = re.compile(
+    r"`[^`\n]*`|\]\([^)\s]*\)|(?<![\w.-])[\w.-]*+[/_][\w./-]*+|(?<![\w-])[\w-]++\.[a-z]{2,4}\b"
+)
+
+
+class Source:
+    """A document's text, with our marks blanked out so that they are neither claims nor cues."""
+
+    def __init__(self, document: Document) -> None:
+        text = document.text
+        self.text = MARK.sub(lambda mark: " " * len(mark[0]), text) if "[STALE" in text else text
+        self._stem = document.path.stem
+        self._body = document.front.end
+        self._is_note = document.store is not None and not document.is_index
+        self._sentences: dict[Block, list[tuple[int, int]]] = {}
+        self._above: dict[Block, str | None] = {}
+
+    def excuse(self, block: Block | None, start: int, end: int) -> str | None:
+        """Why the reference at `[start:end]` is not presented as existing now, or None if it is."""
+        if self._is_note and (
+            _RECORD_NAME.search(self._stem) or _RETIRED.search(self.text[: self._body + _OPENING])
+        ):
+            return "record"
+        first, last, following = self._sentence(block, start)
+        first, last = max(first, start - MAX_REACH), min(last, end + MAX_REACH)
+        before, after = self.text[first:start], self.text[end:last]
+        words = _words(f"{before}_{after}")
+        cue = _IN_SENTENCE.search(words) or _BEFORE.search(before[-140:]) or _AFTER.match(after)
+        if cue:
+            return cue.lastgroup
+        if _NEXT_SENTENCE.match(following) and re.search(_REMOVED, _words(following), re.IGNORECASE):
+            return "removed"
+        return self._introduction(block) if block else None
+
+    def _sentence(self, block: Block | None, at: int) -> tuple[int, int, str]:
+        """The span of the sentence at a position, and the next sentence. Outside prose, a line is one."""
+        text = self.text
+        if block is None or block.kind in ("fence", "row"):
+            end = text.find("\n", at, at + 2 * MAX_REACH)
+            return text.rfind("\n", 0, at) + 1, end if end >= 0 else len(text), ""
+        spans = self._spans(block)
+        index = max(bisect_right(spans, (at, len(text))) - 1, 0)
+        following = "".join(text[start:end][:MAX_REACH] for start, end in spans[index + 1 : index + 2])
+        return *spans[index], following
+
+    def _spans(self, block: Block) -> list[tuple[int, int]]:
+        if block not in self._sentences:
+            self._sentences[block] = list(sentences(self.text, block)) or [(block.start, block.end)]
+        return self._sentences[block]
+
+    def _introduction(self, block: Block) -> str | None:
+        if block.task is False:
+            return "planned"
+        if re.match(rf"\W{{0,8}}{_DATE}", self.text[block.start : block.start + 20]):
+            return "record"
+        leads = []
+        lead = block.lead
+        while lead and lead.kind not in ("heading", "fence") and len(leads) < 8:
+            leads.append(lead)
+            lead = lead.lead
+        return next(filter(None, map(self._announces, (*leads, *block.headings))), None)
+
+    def _announces(self, block: Block) -> str | None:
+        """What a heading or lead-in says of all that follows it."""
+        if block not in self._above:
+            start, end = self._spans(block)[-1] if block.kind != "heading" else (block.start, block.end)
+            words = _words(self.text[start:end][-MAX_REACH:])
+            cue = _ABOVE.search(words) or (block.kind != "heading" and _IN_SENTENCE.search(words))
+            self._above[block] = "planned" if block.task is False else cue.lastgroup if cue else None
+        return self._above[block]
+
+
+def _words(text: str) -> str:
+    """Prose without the names in it: `removed_items.py` says nothing of removal."""
+    return _NAMES.sub("_", text)
