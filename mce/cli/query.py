@@ -9,7 +9,7 @@ from pathlib import Path
 import click
 
 from mce.cli.options import project_options
-from mce.cli.terminal import echo_json, plain, progress
+from mce.cli.terminal import echo_json, plain, progress, warn
 from mce.errors import MceError
 from mce.index.queries import CodeQueries
 from mce.index.results import Calls, Commit, Symbol, as_json
@@ -129,7 +129,10 @@ def _open(project: Project) -> CodeQueries:
         from mce.index.build import refresh
 
         with progress() as step:
-            return CodeQueries(refresh(project, progress=step).db)
+            built = refresh(project, progress=step)
+        for warning in built.warnings:
+            warn(warning)
+        return CodeQueries(built.db)
 
 
 def _known_file(queries: CodeQueries, project: Project, path: str) -> str:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from mce import git
 from mce.errors import GitError
+from mce.redact import redact
 
 # Commits per `git log`. It bounds memory, and how much one missing object costs in detail.
 BATCH = 1000
@@ -105,7 +106,7 @@ def _parse(output: bytes) -> list[Commit]:
         if field.startswith("@"):
             changes, counted = [], 0
             time, author, subject = int(next(fields) or 0), next(fields), next(fields)
-            commits.append(Commit(field[1:], time, _anonymous(author), _anonymous(subject), changes))
+            commits.append(Commit(field[1:], time, _anonymous(author), redact(_anonymous(subject)), changes))
         elif field.startswith("::"):
             statuses, path = set(field.rpartition(" ")[2]), next(fields)
             if statuses in ({"A"}, {"D"}):

@@ -108,7 +108,7 @@ class CodeQueries:
         return keys[:limit]
 
     def edges(self, kind: str | None = None, *, guesses: bool = False) -> Iterator[Edge]:
-        """Every edge, or those of one kind, by file and line. A guess shows as unresolved unless asked for."""
+        """Every edge, or those of one kind, by file and line. A guess is unresolved unless asked for."""
         if kind is not None and kind not in EdgeKind.__members__:
             raise MceError(f"{kind!r} is no kind of edge", hint=f"Use {', '.join(EdgeKind.__members__)}.")
         rows = self._db.execute(
