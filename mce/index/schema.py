@@ -112,6 +112,9 @@ def open_writer(path: Path) -> sqlite3.Connection:
     db = sqlite3.connect(path, timeout=_BUSY_SECONDS, isolation_level=None)
     try:
         db.execute("PRAGMA trusted_schema = OFF")
+        if not db.execute("PRAGMA page_count").fetchone()[0]:
+            # In the file's header from the start, so that even a killed first build is known as ours.
+            db.execute(f"PRAGMA application_id = {APPLICATION_ID}")
         db.execute("PRAGMA journal_mode = WAL")
         db.execute("PRAGMA synchronous = NORMAL")
     except sqlite3.Error:

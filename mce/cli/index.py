@@ -1,0 +1,39 @@
+"""`mce index`: build or refresh the index."""
+
+from typing import Any
+
+import click
+
+from mce.cli import terminal
+from mce.cli.options import project_options
+from mce.index.build import refresh
+from mce.index.languages import LANGUAGES
+from mce.index.listing import MAX_FILES
+from mce.project import Project
+
+_COUNT = click.IntRange(min=1)
+
+
+@click.command("index")
+@click.option("--languages", metavar="L,...", help=f"Parse only these, of: {', '.join(LANGUAGES)}.")
+@click.option(
+    "--max-files", type=_COUNT, metavar="N", help=f"Index at most N files [default: {MAX_FILES:,}]."
+)
+@click.option("--max-commits", type=_COUNT, metavar="N", help="Read at most the latest N commits.")
+@click.option("--since", metavar="DATE", help="Read no commit before this date.")
+@click.option("--only", type=click.Choice(["code", "history"]), help="Refresh only this part.")
+@project_options(memory=False)
+def command(project: Project, form: str, languages: str | None, **options: Any) -> None:
+    """Build or refresh the index. Only what changed is read again."""
+    chosen = languages.lower().replace(",", " ").split() if languages else None
+    with terminal.progress() as step:
+        done = refresh(project, languages=chosen, progress=step, **options)
+    for warning in done.warnings:
+        terminal.warn(warning)
+    if form == "json":
+        terminal.echo_json(done._asdict() | {"db": str(done.db)})
+        return
+    click.echo(terminal.plain(f"Indexed {project.show(done.db)}"))
+    click.echo(f"  files: {done.files:,} ({done.parsed:,} parsed, {done.removed:,} removed)")
+    click.echo(f"  symbols: {done.symbols:,}")
+    click.echo(f"  new commits: {done.new_commits:,}")

@@ -1,0 +1,108 @@
+"""Building and refreshing the index."""
+
+import pickle
+import sqlite3
+import time
+import zlib
+from collections.abc import Callable, Collection
+from contextlib import closing
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from mce.errors import GitError, MceError
+from mce.index import history, listing, location, schema
+from mce.index.code import Progress, Update
+from mce.index.languages import LANGUAGES
+from mce.project import Project
+
+
+class Refreshed(NamedTuple):
+    """The index that was used, what it now holds, and what this refresh did."""
+
+    db: Path
+    files: int
+    symbols: int
+    parsed: int
+    removed: int
+    new_commits: int
+    warnings: list[str]
+
+
+class _Unusable(Exception):
+    """The file is of another version, or is not as we left it."""
+
+
+def refresh(
+    project: Project,
+    *,
+    only: Literal["code", "history"] | None = None,
+    languages: Collection[str] | None = None,
+    max_files: int | None = None,
+    max_commits: int | None = None,
+    since: str | None = None,
+    line_counts: bool = True,
+    progress: Progress | None = None,
+) -> Refreshed:
+    """Bring the index up to date in one transaction, so a reader sees the old state or the new."""
+    if unknown := sorted(set(languages or ()) - LANGUAGES.keys()):
+        raise MceError(f"unknown language: {', '.join(unknown)}", hint=f"Choose from {', '.join(LANGUAGES)}.")
+    warnings: list[str] = []
+    found = listing.list_paths(project, warnings)
+    path = location.choose(project, found.tracked_own, warnings)
+    own = {project.show(file) for file in location.index_files(path)}
+
+    def fill(db: sqlite3.Connection) -> Refreshed:
+        update = Update(db, project.root, progress or (lambda label, done, total: None), warnings)
+        if only != "history":
+            limit = listing.MAX_FILES if max_files is None else max_files
+            paths = [name for name in found.paths if name not in own]
+            update.run(listing.stat_files(project.root, paths, limit, warnings), languages)
+        commits = 0
+        if only != "code":
+            db.execute("SAVEPOINT history")
+            try:
+                commits = history.update_history(
+                    db,
+                    project,
+                    max_commits=max_commits,
+                    since=since,
+                    line_counts=line_counts,
+                    progress=progress,
+                )
+            except GitError as error:
+                db.execute("ROLLBACK TO history")
+                warnings.append(f"the history was not read: {error}")
+        files, symbols = db.execute("SELECT (SELECT count(*) FROM files), count(*) FROM symbols").fetchone()
+        return Refreshed(path, files, symbols, len(update.parsed), update.removed, commits, warnings)
+
+    try:
+        with location.locked(path):
+            try:
+                return _transact(path, fill)
+            except (_Unusable, sqlite3.DatabaseError, zlib.error, pickle.UnpicklingError) as error:
+                if getattr(error, "sqlite_errorcode", 0) & 0xFF in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_FULL):
+                    raise
+                if not isinstance(error, _Unusable):
+                    warnings.append(f"the index was damaged ({error}), and has been rebuilt")
+            for file in reversed(location.index_files(path)):
+                if not file.name.startswith(f"{path.name}.lock"):
+                    file.unlink(missing_ok=True)
+            return _transact(path, fill)
+    except sqlite3.Error as error:
+        raise MceError(f"cannot write the index {path}: {error}", hint="Choose another --db.") from error
+
+
+def _transact(path: Path, fill: Callable[[sqlite3.Connection], Refreshed]) -> Refreshed:
+    with closing(schema.open_writer(path)) as db:
+        kinds = {kind for (kind,) in db.execute("SELECT type FROM sqlite_schema")}
+        if kinds and ("trigger" in kinds or not schema.is_current(db)):
+            raise _Unusable
+        db.execute("BEGIN IMMEDIATE")
+        if not kinds:
+            schema.execute_all(db, schema.TABLES + history.SCHEMA)
+            db.execute(f"PRAGMA user_version = {schema.VERSION}")
+        refreshed = fill(db)
+        schema.execute_all(db, schema.INDEXES)
+        db.execute("REPLACE INTO meta VALUES ('indexed_at', ?)", (int(time.time()),))
+        db.execute("COMMIT")
+        return refreshed

@@ -1,0 +1,75 @@
+"""The symbols of one file: their keys, spans, signatures and hashes."""
+
+import hashlib
+import zlib
+
+from tree_sitter import Node
+
+from mce.index.facts import KEY_BITS, Symbol
+from mce.index.languages.base import text
+
+MAX_SIGNATURE = 200
+_WORD = frozenset(b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_$")
+_KEYS = (1 << KEY_BITS) - 1
+
+
+def _body_hash(body: bytes, name: bytes) -> int:
+    """A hash that ignores white space and the symbol's own name, so a moved or renamed symbol keeps it."""
+    pieces = body.split(name) if name else [body]
+    kept = [pieces[0]]
+    for piece in pieces[1:]:
+        if (kept[-1] and kept[-1][-1] in _WORD) or (piece and piece[0] in _WORD):
+            kept.append(name)
+        kept.append(piece)
+    digest = hashlib.blake2b(b"".join(kept).translate(None, b" \t\r\n"), digest_size=6).digest()
+    return int.from_bytes(digest, signed=True)
+
+
+class SymbolTable:
+    def __init__(self, source: bytes) -> None:
+        self._source = source
+        self._seen: dict[str, int] = {}
+        self.symbols: dict[int, Symbol] = {}
+
+    def add(self, kind: str, name: Node, node: Node, parent: int, prefix: str) -> Symbol:
+        """Record a definition. Its signature is what stands before its body."""
+        value = node.child_by_field_name("value") or node.child_by_field_name("right")
+        body = node.child_by_field_name("body") or (value and value.child_by_field_name("body"))
+        if body and (before := body.prev_sibling):
+            while before.is_extra and before.prev_sibling:
+                before = before.prev_sibling
+            return self._add(kind, name, node, before.end_byte, parent, prefix)
+        return self._add(
+            kind, name, node, name.end_byte if kind == "constant" else node.end_byte, parent, prefix
+        )
+
+    def add_variable(self, kind: str, name: Node, parent: int, prefix: str) -> Symbol:
+        """Record a variable. Its signature leaves out the value, which may be a secret."""
+        node = name.parent or name
+        if node.child_by_field_name("object") and node.parent:
+            node = node.parent
+        if node.child_by_field_name("body"):
+            node = name
+        return self._add(
+            kind, name, node, (node.child_by_field_name("type") or name).end_byte, parent, prefix
+        )
+
+    def _add(self, kind: str, name_node: Node, node: Node, head_end: int, parent: int, prefix: str) -> Symbol:
+        name = text(name_node)
+        qualified = prefix + name
+        count = self._seen[qualified] = self._seen.get(qualified, 0) + 1
+        key = zlib.crc32(qualified.encode(), count) % _KEYS + 1
+        while key in self.symbols:
+            key = key % _KEYS + 1
+        start, end = node.byte_range
+        head = self._source[start : min(max(head_end, name_node.end_byte), start + 4 * MAX_SIGNATURE)]
+        signature = b" ".join(head.split()).decode(errors="replace").rstrip(":;")[:MAX_SIGNATURE]
+        lines = node.start_point[0] + 1, node.end_point[0] + 1
+        body_hash = _body_hash(self._source[start:end], name.encode())
+        symbol = self.symbols[key] = Symbol(key, parent, kind, name, qualified, *lines, signature, body_hash)
+        return symbol
+
+    def in_order(self) -> list[Symbol]:
+        return sorted(
+            self.symbols.values(), key=lambda symbol: (symbol.line, -symbol.end_line, symbol.qualified)
+        )

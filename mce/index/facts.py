@@ -1,0 +1,91 @@
+"""What one file says, in a form that no language owns. The extractor writes it and the resolver reads it.
+
+An *expression* is a tuple of a head and then steps: `a.b().c` is `("a", "b", CALL, "c")`. A step is a member's
+name, a constant below, or a number (the declared type of that parameter). None is an unknown value.
+A language gives a name as the head. The extractor replaces it by what the scopes say: the key of a symbol in
+the file, or a tuple that starts with one of the head constants.
+"""
+
+import io
+import pickle
+import zlib
+from typing import Any, NamedTuple
+
+Expr = tuple[Any, ...]
+NOTHING: Expr = ()  # A null, which says nothing about a variable's type.
+
+CALL = "()"
+INSTANCE = "{}"  # A value of this type.
+MANY, ELEMENT = "[+]", "[]"  # A collection of these; one out of it.
+LATER, AWAIT = "<+>", "<>"  # A promise of this; what it gives.
+OPERATORS = frozenset({CALL, INSTANCE, MANY, ELEMENT, LATER, AWAIT})
+
+IMPORT = "import"  # (IMPORT, specifier): a module.
+FREE = "free"  # (FREE, name): bound nowhere in the file.
+ANY = "any"  # (ANY, *expressions): known only if all agree.
+FIRST = "first"  # (FIRST, *expressions): the first that is known.
+FUNCTION = "function"  # (FUNCTION, result, *parameters): a function's type.
+SUPER = "<super>"  # As a name, the enclosing class's bases. As a step, those of the class before it.
+RECEIVER = "<receiver>"  # As a function's whole result: what it was called on.
+
+# An outline maps (owner, name) to an expression, where the owner is a symbol's key or TOP.
+# With one of the names below in place of an identifier, it holds what the comment says.
+Outline = dict[tuple[int, str], Any]
+TOP = 0
+SHAPE = ""  # A `Shape`, as a plain tuple.
+STARS = "*"  # Expressions for the modules whose names all come along.
+PUBLIC = "<public>"  # The only names that a star import takes from this file.
+WHOLE = "<module>"  # The value that stands for the module, as in `module.exports = f`.
+KEY_BITS = 24
+
+TYPE_KINDS = frozenset({"class", "interface", "enum"})
+VALUE_KINDS = frozenset({"variable", "constant", "field"})
+
+
+class Shape(NamedTuple):
+    """All that other files can learn of a symbol. It has no line, so that most edits leave it alone."""
+
+    kind: str
+    name: str
+    value: Expr | None  # A variable's value, a function's result or an alias's meaning.
+    bases: tuple[Expr | None, ...]
+    parameters: tuple[Expr | None, ...]
+    twin: int  # The key of the type that shares this value's name.
+
+
+class Symbol(NamedTuple):
+    """A definition. `key` is unique in its file and survives edits elsewhere; `parent` is a key or TOP."""
+
+    key: int
+    parent: int
+    kind: str
+    name: str
+    qualified: str
+    line: int
+    end_line: int
+    signature: str
+    body_hash: int
+
+
+# (edge kind, line, name, key of the enclosing symbol, expression)
+Use = tuple[int, int, str, int, Expr | None]
+
+
+class Facts(NamedTuple):
+    symbols: list[Symbol]
+    outline: Outline
+    uses: list[Use]
+
+
+class _PlainData(pickle.Unpickler):
+    def find_class(self, module: str, name: str) -> Any:
+        raise pickle.UnpicklingError("facts hold only plain data")
+
+
+def pack(value: object) -> bytes:
+    return zlib.compress(pickle.dumps(value, 5), 1)
+
+
+def unpack(blob: bytes) -> Any:
+    """The reverse of `pack`. It can name no class or function, so a planted index runs no code."""
+    return _PlainData(io.BytesIO(zlib.decompress(blob))).load()

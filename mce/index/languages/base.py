@@ -1,0 +1,94 @@
+"""What a language supplies: a query with the captures below, and a `Language`.
+
+| Capture | Meaning | In the same match |
+|---|---|---|
+| `@definition.KIND` | A symbol, and its scope | `@name`; perhaps `@scope` (if another node), `@owner`, `@type` |
+| `@scope` | A block with names of its own | Perhaps `@owner`: the type whose methods it holds |
+| `@function` | A function, named or not, that sees the `this` around it | |
+| `@function.detached` | One that does not | |
+| `@bind` | A pattern that declares names. At the top or in a type, they are symbols | Perhaps `@type`, `@value` or `@each` |
+| `@bind.hoisted` | The same, for the whole function | The same |
+| `@bind.parameter`, `@bind.type` | A parameter; a type parameter | Perhaps `@type` |
+| `@bind.receiver` | The parameter that is the method's object | |
+| `@bind.field` | A field declared inside a method | Perhaps `@object` (which must be the receiver), `@type`, `@value` |
+| `@assign` | A pattern that gives declared names another value | Perhaps `@value` |
+| `@outer` | A name that this function assigns but does not own | |
+| `@return`, `@returns` | A returned value; the declared type of the result | |
+| `@call`, `@reference`, `@extends`, `@implements` | The expression that an edge points to | |
+| `@link` | An import or export, for `Language.links` | |
+| `@loop` | Code that can run again | |
+
+`@owner` names the type of a method declared outside it. `@each` is a collection that the pattern runs over.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Iterable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, NamedTuple
+
+from mce.index.facts import Expr
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
+    from mce.index.tree import Tree
+
+MAX_STEPS = 32  # A longer chain of members and calls is unknown.
+
+
+class Link(NamedTuple):
+    """One name that a file imports or exports."""
+
+    node: Node
+    value: Expr | None
+    local: str | None = None  # The name that it binds, or STARS.
+    exported: str | None = None  # The name that other files see, or STARS or WHOLE.
+    edge: Expr | None = None  # What its `imports` edge points to, if it has one.
+
+
+def text(node: Node | None) -> str:
+    return (node.text or b"").decode(errors="replace") if node else ""
+
+
+def then(expr: Expr | None, *steps: str | int) -> Expr | None:
+    """`expr` followed by `steps`, if it is known."""
+    return expr + steps if expr and len(expr) < MAX_STEPS else None
+
+
+def inner(node: Node) -> list[Node]:
+    """The named children, without comments."""
+    return [child for child in node.named_children if not child.is_extra]
+
+
+@dataclass(frozen=True)
+class Language:
+    """A language's rules. Expressions are as `facts.py` describes them."""
+
+    grammar: Callable[[], object]
+    queries: tuple[str, ...]
+    # The value of an expression, or the thing that a type's name names.
+    expression: Callable[[Node], Expr | None]
+    # A value of the written type.
+    annotation: Callable[[Node], Expr | None]
+    # The name nodes in a pattern, each with its part of the given value.
+    targets: Callable[[Node, Expr | None], Iterable[tuple[Node, Expr | None]]]
+    links: Callable[[Node], Iterable[Link]]
+    # (specifier, importing file, tree) -> a file, or a folder with a final slash.
+    find_module: Callable[[str, str, Tree], str | None]
+    # Of a definition: "declaration" (yields to a definition of its name), "property", "unbound" (binds no
+    # name), "static" (its receiver is the class), "plain" (it has no receiver), "async".
+    traits: Callable[[Node], Collection[str]] = lambda node: ()
+    # The value of a parameter that has no written type, such as a callback's.
+    untyped: Callable[[Node], Expr | None] = lambda node: None
+    # The names that star imports take, from the file's root node.
+    public: Callable[[Node], tuple[str, ...] | None] = lambda root: None
+    # (module, name, tree) -> the module of that name inside it.
+    submodule: Callable[[str, str, Tree], str | None] = lambda module, name, tree: None
+    # (file or folder, tree) -> the files that share its top-level names and may hold its types' methods.
+    package: Callable[[str, Tree], Iterable[str]] = lambda path, tree: ()
+    this: str | None = None  # The keyword for a method's object.
+    constructor: str = ""
+    implicit_this: bool = False  # A bare name in a method may be a member.
+    explicit_exports: bool = False  # Other files see only what `links` exports.
+    empty_bases: frozenset[str] = frozenset()  # Outside classes known to hide no inherited member.

@@ -1,0 +1,98 @@
+"""Where the index may be written, and the lock that lets one build run at a time."""
+
+import os
+import sqlite3
+import stat
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from mce.errors import MceError
+from mce.index.schema import APPLICATION_ID
+from mce.project import OWN_FOLDER, Project
+
+_SUFFIXES = ("", "-wal", "-shm", "-journal", ".lock", ".lock-journal")
+
+
+def index_files(db: Path) -> list[Path]:
+    """The index and the files that come and go beside it."""
+    return [db.with_name(db.name + suffix) for suffix in _SUFFIXES]
+
+
+def choose(project: Project, tracked: frozenset[str], warnings: list[str]) -> Path:
+    """The index to write: the project's own if that is safe and possible, else a temporary one."""
+    db, folder = project.db, project.db.parent
+    if folder != project.root / OWN_FOLDER:
+        _require_ours(db)
+        folder.mkdir(parents=True, exist_ok=True)
+        return db
+    files = index_files(db)
+    if any(path.is_symlink() for path in (folder, *files)):
+        problem = "is behind a symbolic link"
+    elif any(project.show(path).lower() in tracked for path in files):
+        problem = "is checked in, so it is not trusted"
+    elif not _prepare(db):
+        problem = "cannot be written"
+    else:
+        return db
+    warnings.append(f"{project.show(db)} {problem}; using a temporary index")
+    return _temporary(project)
+
+
+def _require_ours(db: Path) -> None:
+    """Refuse a path from `--db` that holds something else, which a rebuild would destroy."""
+    if db.exists():
+        with db.open("rb") as file:
+            header = file.read(72)
+        if header and header[68:] != APPLICATION_ID.to_bytes(4):
+            raise MceError(f"{db} is not a code index, so it was left alone", hint="Choose another --db.")
+
+
+def _prepare(db: Path) -> bool:
+    ignore = db.with_name(".gitignore")
+    try:
+        db.parent.mkdir(exist_ok=True)
+        if not os.path.lexists(ignore):
+            ignore.write_text(f"/.gitignore\n/{db.name}*\n", encoding="utf-8")
+        elif ignore.is_file() and not ignore.is_symlink() and os.fsencode(db.name) not in ignore.read_bytes():
+            with ignore.open("a", encoding="utf-8") as file:
+                file.write(f"\n/{db.name}*\n")
+    except OSError:
+        return False
+    existing = [path for path in index_files(db) if path.exists()]
+    return all(os.access(path, os.W_OK) for path in (db.parent, *existing)) and not any(
+        map(Path.is_dir, existing)
+    )
+
+
+def _temporary(project: Project) -> Path:
+    """A private place that the next run finds again."""
+    import hashlib
+    import tempfile
+
+    user = os.getuid() if hasattr(os, "getuid") else 0
+    folder = Path(tempfile.gettempdir(), f"mce-index-{user}")
+    folder.mkdir(mode=0o700, exist_ok=True)
+    status = folder.lstat()
+    if os.name == "posix" and (
+        status.st_uid != user or status.st_mode & 0o77 or not stat.S_ISDIR(status.st_mode)
+    ):
+        folder = Path(tempfile.mkdtemp(prefix="mce-index-"))
+    return folder / f"{hashlib.sha256(os.fsencode(project.root)).hexdigest()[:16]}.db"
+
+
+@contextmanager
+def locked(db: Path) -> Iterator[None]:
+    """Wait for other builds. The lock is SQLite's own, so the system frees it when a build is killed."""
+    path = db.with_name(f"{db.name}.lock")
+    with closing(sqlite3.connect(path, timeout=1, isolation_level=None)) as lock:
+        while True:
+            try:
+                lock.execute("BEGIN EXCLUSIVE")
+                break
+            except sqlite3.DatabaseError as error:
+                if error.sqlite_errorcode == sqlite3.SQLITE_NOTADB:
+                    path.write_bytes(b"")
+                elif error.sqlite_errorcode != sqlite3.SQLITE_BUSY:
+                    raise
+        yield

@@ -1,0 +1,177 @@
+"""Lexical scopes: what a name means at a place in one file."""
+
+from __future__ import annotations
+
+from bisect import bisect_right
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from mce.index.facts import ANY, FIRST, FREE, FUNCTION, INSTANCE, NOTHING, RECEIVER, SUPER, TOP, Expr
+from mce.index.languages.base import MAX_STEPS, Language
+
+if TYPE_CHECKING:
+    from collections.abc import Collection, Iterable
+
+MAX_NESTING = 64  # Scopes below this depth, and names defined through more names, are unknown.
+MAX_ALTERNATIVES = 6  # So is a name that may hold more values than this.
+
+
+@dataclass(slots=True, eq=False)
+class Binding:
+    """One place that gives a name a value. It holds for certain from `start` to `end`."""
+
+    value: Expr | None
+    scope: Scope  # Where `value` is written.
+    at: int
+    start: int = 0
+    end: int = 0
+    declared: bool = False  # The type is written down, so assignments do not matter.
+    settled: bool = False  # `value` no longer starts with a name.
+
+
+@dataclass(slots=True, eq=False)
+class Scope:
+    start: int
+    end: int
+    kind: str  # "file", "block", "function", or a kind of symbol that has members.
+    parent: Scope | None = None
+    depth: int = 0
+    key: int = TOP  # The symbol that this scope is, if any.
+    source: int = TOP  # The nearest symbol, here or around.
+    qualified: str = ""
+    traits: Collection[str] = ()
+    detached: bool = False
+    owner: Expr | None = None  # The type that a method belongs to.
+    owner_name: str = ""  # Its name, if the method is declared outside it.
+    names: dict[str, list[Binding]] = field(default_factory=dict)
+    results: list[Binding] = field(default_factory=list)
+    parameters: list[Binding] = field(default_factory=list)
+
+    @property
+    def has_members(self) -> bool:
+        return self.kind not in ("block", "function")
+
+    def function(self) -> Scope:
+        """The nearest scope that is more than a block."""
+        scope = self
+        while scope.kind == "block" and scope.parent:
+            scope = scope.parent
+        return scope
+
+
+def merge(values: Iterable[Expr | None]) -> Expr | None:
+    """One expression for a name that may hold any of `values`."""
+    distinct = [value for value in dict.fromkeys(values) if value != NOTHING]
+    if len(distinct) == 1:
+        return distinct[0]
+    # Alternatives do not nest, or an expression could double with each line.
+    simple = all(value and (isinstance(value[0], int) or value[0][0] != ANY) for value in distinct)
+    return ((ANY, *distinct),) if simple and 0 < len(distinct) <= MAX_ALTERNATIVES else None
+
+
+class Scopes:
+    """The scopes of a file, by position."""
+
+    def __init__(self, language: Language, scopes: list[Scope], loops: list[tuple[int, int]]) -> None:
+        """`scopes` starts with the file's own, and has each one before those inside it."""
+        self._language = language
+        self._depth = 0
+        self._starts, self._owners = [0], [scopes[0]]
+        self._loops: list[tuple[int, int]] = []  # Only the outermost.
+        for loop in sorted(loops):
+            if not self._loops or loop[0] >= self._loops[-1][1]:
+                self._loops.append(loop)
+        stack = [scopes[0]]
+        for scope in scopes[1:]:
+            self._close(stack, scope.start)
+            scope.parent, scope.depth = stack[-1], len(stack)
+            stack.append(scope)
+            self._starts.append(scope.start)
+            self._owners.append(scope if scope.depth <= MAX_NESTING else stack[MAX_NESTING])
+        self._close(stack, scopes[0].end)
+
+    def _close(self, stack: list[Scope], position: int) -> None:
+        while len(stack) > 1 and stack[-1].end <= position:
+            self._starts.append(stack.pop().end)
+            self._owners.append(stack[min(len(stack) - 1, MAX_NESTING)])
+
+    def at(self, position: int) -> Scope:
+        return self._owners[bisect_right(self._starts, position) - 1]
+
+    def settle(self, expr: Expr | None, scope: Scope, at: int) -> Expr | None:
+        """Replace the name that starts `expr` by what it means at that place."""
+        if not expr:
+            return expr
+        head = expr[0]
+        if head.__class__ is str:
+            start = self._lookup(head, scope, at)
+        elif head.__class__ is tuple and head[0] == FUNCTION:
+            start = ((FUNCTION, *(self.settle(part, scope, at) or None for part in head[1:])),)
+        elif head.__class__ is tuple and head[0] == ANY:
+            start = merge(self.settle(part, scope, at) for part in head[1:])
+        else:
+            return expr
+        return start + expr[1:] if start and len(start) < MAX_STEPS else None
+
+    def value(self, binding: Binding) -> Expr | None:
+        if not binding.settled:
+            if self._depth >= MAX_NESTING:
+                return None
+            # Unknown while it is being worked out, which ends a cycle.
+            written, binding.value, binding.settled = binding.value, None, True
+            self._depth += 1
+            binding.value = self.settle(written, binding.scope, binding.at)
+            self._depth -= 1
+        return binding.value
+
+    def merged(self, bindings: list[Binding]) -> Expr | None:
+        """The value of a name, seen from anywhere."""
+        if bindings and (bindings[0].declared or len(bindings) == 1):
+            return self.value(bindings[0])
+        return merge(map(self.value, bindings)) if len(bindings) <= MAX_NESTING else None
+
+    def _lookup(self, name: str, origin: Scope, at: int) -> Expr | None:
+        if origin.depth >= MAX_NESTING:
+            return None
+        scope: Scope | None = origin
+        direct = True  # No function lies between the use and `scope`.
+        member: Expr | None = None
+        language = self._language
+        special = name in (SUPER, RECEIVER, language.this)
+        while scope:
+            if (bindings := scope.names.get(name)) and self._sees(scope, direct, bindings, at):
+                if direct and len(bindings) > 1 and not bindings[0].declared:
+                    bindings = self._reaching(bindings, at)
+                found = self.merged(bindings)
+                return ((FIRST, member, found),) if member and scope.kind == "file" else found
+            if scope.owner:
+                if name == SUPER:
+                    return (*scope.owner, SUPER)
+                if special:
+                    return scope.owner if "static" in scope.traits else (*scope.owner, INSTANCE)
+                if language.implicit_this and not member:
+                    member = (*scope.owner, name)
+            elif special and scope.detached:
+                return None
+            direct = direct and scope.kind != "function"
+            scope = scope.parent
+        free = None if special else ((FREE, name),)
+        return ((FIRST, member, free),) if member else free
+
+    def _sees(self, scope: Scope, direct: bool, bindings: list[Binding], at: int) -> bool:
+        if scope.kind not in ("class", "interface", "object") or self._language.implicit_this:
+            return True
+        # Without a keyword for the object, a class's body is code that runs from the top.
+        return direct and not self._language.this and bindings[0].start <= at
+
+    def _reaching(self, bindings: list[Binding], at: int) -> list[Binding]:
+        """The bindings whose value the name can have at that place."""
+        if len(bindings) > MAX_NESTING:
+            return bindings
+        before = [binding for binding in bindings if binding.start <= at]
+        certain = max((i for i, binding in enumerate(before) if at < binding.end), default=0)
+        reaching = before[certain:]
+        index = bisect_right(self._loops, (at, at)) - 1
+        if reaching and index >= 0 and at < self._loops[index][1]:
+            reaching += [binding for binding in bindings if at < binding.start <= self._loops[index][1]]
+        return reaching or bindings

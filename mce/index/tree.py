@@ -1,0 +1,114 @@
+"""The project as the resolver sees it. Every question leaves a key in `asked`.
+
+A file's edges depend on nothing but its own text and the answers. So after a change, exactly the files that
+asked a question whose answer may differ are resolved again, and the rows equal those of a fresh build.
+"""
+
+import functools
+import posixpath
+import sqlite3
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from typing import Any
+from zlib import crc32
+
+from mce.index.facts import Outline, unpack
+
+
+def _key(question: str, subject: str) -> int:
+    return crc32(f"{question}:{subject}".encode(errors="replace"))
+
+
+def entry_key(file: int, owner: int, name: str) -> int:
+    return crc32(name.encode(), (file * 2654435761 + owner) & 0xFFFFFFFF)
+
+
+def content_key(path: str) -> int:
+    return _key("content", path)
+
+
+def existence_keys(path: str) -> Iterator[int]:
+    """The questions whose answers a new or deleted file can change, but for whether its folders exist."""
+    folder, name = posixpath.split(path)
+    yield from (_key("file", path), content_key(path), _key("named", name), _key("list", folder))
+
+
+def folder_key(folder: str) -> int:
+    return _key("folder", folder)
+
+
+def folders_of(paths: "Iterator[str]") -> set[str]:
+    """Every folder that holds one of `paths`, at any depth."""
+    folders: set[str] = set()
+    for path in paths:
+        while (path := path.rpartition("/")[0]) and path not in folders:
+            folders.add(path)
+    return folders
+
+
+class Tree:
+    def __init__(self, db: sqlite3.Connection, ids: dict[str, int], read: Callable[[str], bytes]) -> None:
+        self.asked: set[int] = set()
+        self.ids = ids
+        self.paths = {file: path for path, file in ids.items()}
+        self._db, self._read = db, read
+        self._outlines: dict[int, Outline] = {}
+        self._parsed: dict[tuple[str, object], Any] = {}
+
+    def first(self, *paths: str) -> str | None:
+        """The first of `paths` that is a file of the project."""
+        for path in paths:
+            self.asked.add(_key("file", path))
+            if path in self.ids:
+                return path
+        return None
+
+    def has_folder(self, folder: str) -> bool:
+        self.asked.add(folder_key(folder))
+        return folder in self._folders
+
+    def named(self, name: str) -> list[str]:
+        """The files with this base name, anywhere."""
+        self.asked.add(_key("named", name))
+        return self._by_part[1].get(name, [])
+
+    def files_in(self, folder: str) -> list[str]:
+        """The files directly in a folder."""
+        self.asked.add(_key("list", folder))
+        return self._by_part[0].get(folder, [])
+
+    def settings(self, path: str, parse: Callable[[bytes], Any]) -> Any:
+        """A file of the project, such as `tsconfig.json`, parsed once. None if missing or malformed."""
+        self.asked.add(content_key(path))
+        if (path, parse) not in self._parsed:
+            try:
+                self._parsed[path, parse] = parse(self._read(path)) if path in self.ids else None
+            except (OSError, ValueError, RecursionError):
+                self._parsed[path, parse] = None
+        return self._parsed[path, parse]
+
+    def entry(self, file: int, owner: int, name: str, missing: Any = None) -> Any:
+        """One entry of a file's outline."""
+        self.asked.add(entry_key(file, owner, name))
+        if (outline := self._outlines.get(file)) is None:
+            row = self._db.execute("SELECT outline FROM facts WHERE file = ?", (file,)).fetchone()
+            outline = self._outlines[file] = unpack(row[0]) if row else {}
+        return outline.get((owner, name), missing)
+
+    def forget_outlines(self, keep: int) -> None:
+        """Free memory, if more than `keep` outlines are loaded."""
+        if len(self._outlines) > keep:
+            self._outlines.clear()
+
+    @functools.cached_property
+    def _folders(self) -> set[str]:
+        return folders_of(iter(self.ids))
+
+    @functools.cached_property
+    def _by_part(self) -> tuple[dict[str, list[str]], dict[str, list[str]]]:
+        by_folder, by_name = defaultdict(list), defaultdict(list)
+        for path in sorted(self.ids):
+            folder, _, name = path.rpartition("/")
+            by_folder[folder].append(path)
+            by_name[name].append(path)
+        return by_folder, by_name
