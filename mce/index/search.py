@@ -2,6 +2,7 @@
 
 import re
 import sqlite3
+from itertools import accumulate
 
 from mce.index.results import Symbol
 
@@ -10,7 +11,7 @@ SYMBOLS = "symbols s JOIN names n ON n.id = s.name JOIN files f ON f.id = s.file
 # Words of a search past this many are ignored.
 MOST_WORDS = 16
 # SQLite finds this many symbols by substring, and only they are ranked by whole words.
-_SHORTLIST = 1000
+_SHORTLIST = 400
 _WORD = re.compile(r"[A-Z]+(?![^\W\d_A-Z])|[A-Z]?[^\W\d_A-Z]+|\d+")
 
 
@@ -55,10 +56,11 @@ def search(db: sqlite3.Connection, text: str, limit: int) -> list[Symbol]:
         )
 
     rows = db.execute(
-        f"""SELECT f.is_test, {COLUMNS} FROM {SYMBOLS} WHERE {hits("s.qualified")}
-            ORDER BY {hits("s.qualified")} + {hits("n.text")} + {hits("f.path")} DESC,
-                     length(n.text), f.is_test, f.path, s.line
-            LIMIT {max(_SHORTLIST, limit)}""",
+        f"""SELECT f.is_test, {COLUMNS} FROM (
+                SELECT s.id FROM names n CROSS JOIN symbols s ON s.name = n.id WHERE {hits("n.text")}
+                ORDER BY {hits("s.qualified")} DESC, length(n.text), s.qualified
+                LIMIT {max(_SHORTLIST, limit)}
+            ) shortlist JOIN {SYMBOLS} WHERE s.id = shortlist.id""",
         [f"%{word}%" for word in wanted],  # Words hold only letters and digits, so no wildcard.
     )
     ranked = []
@@ -73,16 +75,19 @@ def search(db: sqlite3.Connection, text: str, limit: int) -> list[Symbol]:
 def _score(symbol: Symbol, wanted: list[str]) -> float:
     own, scope = words(symbol.name), words(symbol.qualified)
     context = f"{symbol.file} {symbol.signature}".casefold()
-    named = [max(_match(word, own), 0.7 * _match(word, scope)) for word in wanted]
+    named = [max(_match(word, own), 0.8 * _match(word, scope)) for word in wanted]
     if not any(named):
         return 0
     coverage = sum(score or 0.3 * (word in context) for word, score in zip(wanted, named, strict=True))
-    return coverage + 0.5 * sum(word in wanted for word in own) / max(len(own), 1)
+    asked = "".join(wanted)
+    return coverage + 0.5 * sum(word in asked for word in own) / max(len(own), 1)
 
 
 def _match(word: str, among: list[str]) -> float:
-    """1 for a whole word, and less for a start of one, or for several run together."""
-    if word in among:
+    """1 for a whole word or several run together, and less for the start of one."""
+    if word not in "".join(among):
+        return 0
+    if any(word in accumulate(among[start:]) for start in range(len(among))):
         return 1
     return 0.6 * any("".join(among[start:]).startswith(word) for start in range(len(among)))
 

@@ -168,6 +168,12 @@ def test_odd_names_stay_text_and_addresses_stay_out(repo, db):
     assert "example.invalid" not in "".join(db.iterdump())
 
 
+def test_secrets_in_subjects_stay_out(repo, db):
+    repo.commit({"a": "a"}, "Log in with sshpass -p hunter2x9")
+    update_history(db, repo.project)
+    assert {row[1] for row in rows(db)} == {"Log in with sshpass -p [REDACTED]"}
+
+
 def test_fate_follows_chains_in_time_order(repo):
     repo.commit({"a": text("a"), "b": text("b"), "gone": text("g"), "back": text("k"), "empty": ""})
     repo.move("b", "elsewhere")
