@@ -68,7 +68,7 @@ def search(db: sqlite3.Connection, text: str, limit: int) -> list[Symbol]:
         symbol = Symbol(*columns)
         if score := _score(symbol, wanted):
             exact = text.strip() in (symbol.name, symbol.qualified)
-            ranked.append((not exact, -score * (0.8 if is_test else 1), symbol.file, symbol.line, symbol))
+            ranked.append((not exact, -score * (0.8 if is_test else 1), len(symbol.qualified), symbol))
     return [entry[-1] for entry in sorted(ranked)[:limit]]
 
 
