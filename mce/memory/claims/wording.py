@@ -129,7 +129,7 @@ class Source:
             return "planned"
         if re.match(rf"\W{{0,8}}{_DATE}", self.text[block.start : block.start + 20]):
             return "record"
-        leads = []
+        leads: list[Block] = []
         lead = block.lead
         while lead and lead.kind not in ("heading", "fence") and len(leads) < 8:
             leads.append(lead)

@@ -1,0 +1,86 @@
+"""Work that is not settled: uncommitted changes, unmerged branches and other worktrees."""
+
+import os
+from functools import cached_property
+
+from mce import git
+from mce.checks.context import Context
+from mce.checks.evidence.pathset import PathSet
+
+# The most recently used branches, and their newest unmerged commits, that are read.
+MAX_BRANCHES = 200
+MAX_BRANCH_COMMITS = 2000
+
+_TRUNKS = frozenset({"main", "master", "trunk", "develop"})
+
+
+class Branches:
+    """Each answer costs one git command, on first use."""
+
+    def __init__(self, context: Context) -> None:
+        self.top = context.project.top
+        self.head = (
+            git.ask(self.top, "rev-parse", "-q", "--verify", "HEAD^{commit}")
+            if context.project.checkout
+            else None
+        )
+
+    def _lines(self, *args: str) -> list[str]:
+        return (git.ask(self.top, *args) or "").splitlines() if self.head else []
+
+    @cached_property
+    def _refs(self) -> list[list[str]]:
+        fields = "--format=%(objectname) %(refname) %(symref)"
+        return [
+            line.split()
+            for line in self._lines(
+                "for-each-ref", "--sort=-committerdate", fields, "refs/heads", "refs/remotes"
+            )
+        ]
+
+    @cached_property
+    def unmerged(self) -> set[str]:
+        """The commits of HEAD that no main branch has. Empty if no branch is known as the main one."""
+        trunks = [
+            sha
+            for sha, name, *target in self._refs
+            if target or name.split("/", 2 if name.startswith("refs/heads/") else 3)[-1] in _TRUNKS
+        ]
+        if not trunks or self.head in trunks:
+            return set()
+        return set(self._lines("rev-list", "HEAD", "--not", *trunks, "--"))
+
+    @cached_property
+    def ahead(self) -> list[str]:
+        """Arguments for `git log` that select the commits of other branches which HEAD lacks."""
+        tips = dict.fromkeys(sha for sha, *_ in self._refs[:MAX_BRANCHES] if sha != self.head)
+        return [f"--max-count={MAX_BRANCH_COMMITS}", "--no-merges", *tips, "^HEAD"] if tips else []
+
+    @cached_property
+    def elsewhere(self) -> PathSet:
+        """The files that unmerged branches have added or changed.
+
+        A branch that merely started before a deletion does not count, or one forgotten branch would hide all.
+        """
+        if not self.ahead:
+            return PathSet(())
+        options = ("-z", "--format=", "--name-only", "--no-renames", "--diff-filter=AM")
+        return PathSet(filter(None, git.paths(self.top, "log", *options, *self.ahead, "--")))
+
+    @cached_property
+    def uncommitted(self) -> list[str]:
+        """The tracked files that differ from HEAD, or may: a file that was only touched is among them."""
+        return (
+            git.paths(self.top, "diff-index", "-z", "--name-only", "--no-renames", "HEAD", "--")
+            if self.head
+            else []
+        )
+
+    @cached_property
+    def _worktrees(self) -> list[str]:
+        lines = self._lines("worktree", "list", "--porcelain")
+        folders = [line.removeprefix("worktree ") for line in lines if line.startswith("worktree ")]
+        return [folder for folder in folders if os.path.realpath(folder) != str(self.top)]
+
+    def in_other_worktree(self, path: str) -> bool:
+        return any(os.path.lexists(os.path.join(folder, path)) for folder in self._worktrees)

@@ -1,0 +1,39 @@
+"""Answers that were slow to get, kept in the index beside the state of the checkout that they hold for."""
+
+import json
+import sqlite3
+from contextlib import closing, suppress
+from pathlib import Path
+from typing import Any
+
+# Raise this when the same checkout would give other answers.
+_VERSION = 1
+_TABLE = (
+    "CREATE TABLE IF NOT EXISTS evidence (topic TEXT PRIMARY KEY, state TEXT NOT NULL, answer TEXT NOT NULL)"
+)
+
+
+def load(db: Path, topic: str) -> tuple[str, Any]:
+    """The state that was saved under a topic, and its answer. The state is empty if there is none."""
+    with suppress(sqlite3.Error, ValueError), closing(_connect(db)) as connection:
+        row = connection.execute(
+            "SELECT state, answer FROM evidence WHERE topic = ?", (f"{topic} {_VERSION}",)
+        ).fetchone()
+        if row:
+            return row[0], json.loads(row[1])
+    return "", None
+
+
+def save(db: Path, topic: str, state: str, answer: Any) -> None:
+    """Keep an answer, unless the index is busy or read-only: the next run can work it out again."""
+    with suppress(sqlite3.Error), closing(_connect(db)) as connection, connection:
+        connection.execute(_TABLE)
+        connection.execute(
+            "REPLACE INTO evidence VALUES (?, ?, ?)", (f"{topic} {_VERSION}", state, json.dumps(answer))
+        )
+
+
+def _connect(db: Path) -> sqlite3.Connection:
+    connection = sqlite3.connect(f"{db.absolute().as_uri()}?mode=rw", uri=True, timeout=1)
+    connection.execute("PRAGMA trusted_schema = OFF")
+    return connection

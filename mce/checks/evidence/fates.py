@@ -1,0 +1,65 @@
+"""What became of a file or folder that the checkout no longer has."""
+
+import posixpath
+import unicodedata
+from collections import Counter
+
+from mce.checks.evidence.pathset import PathSet
+from mce.checks.evidence.verdict import UNKNOWN, Commit, Verdict
+from mce.index.lineage import Event, Fate, Lineage
+
+# Git calls it a rename at 50% of unchanged content, which two files of boilerplate can share.
+_CERTAIN_SIMILARITY = 80
+
+
+def fate_of(path: str, lineage: Lineage, gone: PathSet, present: PathSet) -> Verdict:
+    """Follow `path`, a member of `gone`, through the history."""
+    if path not in gone.spelling:
+        return fate_of_folder(path, gone.under(path), lineage, gone, present)
+    fate = lineage.fate(gone.spelling[path])
+    if fate is None:
+        return UNKNOWN
+    if fate.path is None:
+        return Verdict("deleted", _commit(fate.last), path)
+    now = unicodedata.normalize("NFC", fate.path)
+    if now not in present:
+        return UNKNOWN
+    if not fate.similarity:  # Any two empty files look like a rename.
+        return Verdict("deleted", _commit(fate.first), path)
+    same_name = posixpath.basename(path) == posixpath.basename(now)
+    return Verdict(
+        "moved", _commit(fate.first), path, now, same_name or fate.similarity >= _CERTAIN_SIMILARITY
+    )
+
+
+def fate_of_folder(
+    folder: str, files: list[str], lineage: Lineage, gone: PathSet, present: PathSet
+) -> Verdict:
+    """A folder went where its last files went."""
+    fates = {path: fate for path in files if (fate := lineage.fate(gone.spelling[path]))}
+    if not fates:
+        return UNKNOWN
+    emptied = max((fate.first for fate in fates.values()), key=lambda event: event.time)
+    last = {path: fate for path, fate in fates.items() if fate.first.sha == emptied.sha}
+    survivors = {path: fate for path, fate in last.items() if fate.path and fate.similarity}
+    if not survivors:
+        ending = max((fate.last for fate in last.values()), key=lambda event: event.time)
+        return Verdict("deleted", _commit(ending), folder)
+    homes = Counter(_new_home(path[len(folder) :], fate) for path, fate in survivors.items())
+    home, count = homes.most_common(1)[0]
+    if home not in present.folders or count * 2 <= len(survivors):
+        return Verdict("moved", _commit(emptied), folder)
+    # Files that joined another folder, or a few that were saved from deletion, are no rename of this one.
+    earlier = [fate for fate in fates.values() if fate.path and not fate.path.startswith(f"{home}/")]
+    is_whole = count * 2 > len(last) and len(earlier) <= count and len(homes.keys() - {""}) == 1
+    return Verdict("moved", _commit(emptied), folder, home, is_whole and not folder.startswith(f"{home}/"))
+
+
+def _new_home(inside: str, fate: Fate) -> str:
+    """The folder below which a file has the place that it had below the old one."""
+    path = unicodedata.normalize("NFC", fate.path or "")
+    return path.removesuffix(inside) if path.endswith(inside) else ""
+
+
+def _commit(event: Event) -> Commit:
+    return Commit(event.sha, event.time, event.subject)

@@ -1,0 +1,150 @@
+"""Verdicts on path claims."""
+
+import os
+import posixpath
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+
+from mce import git
+from mce.checks.context import Context
+from mce.checks.evidence.branches import Branches
+from mce.checks.evidence.code import Code, is_source
+from mce.checks.evidence.fates import fate_of, fate_of_folder
+from mce.checks.evidence.pathset import PathSet, is_pattern
+from mce.checks.evidence.tree import Lookup, Tree, alternatives, search
+from mce.checks.evidence.verdict import MISSING, PRESENT, UNKNOWN, Verdict
+from mce.index.lineage import Lineage
+from mce.memory.claims import Claim, claims_of
+from mce.memory.document import Document
+
+Judged = tuple[Document, Claim, Verdict]
+
+
+class Paths:
+    """Judges claims in batches, and keeps each answer for the next round."""
+
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        self._tree = context.shared(Tree)
+        self._branches = context.shared(Branches)
+        self._verdicts: dict[tuple[Lookup, bool], Verdict] = {}
+        self._ignored: dict[str, bool] = {}
+
+    def judge(self, documents: Sequence[Document]) -> list[Judged]:
+        """A verdict on every path claim of the documents, by the evidence alone."""
+        judged = list(self._by_history(documents))
+        suspects = [(claim, verdict) for _, claim, verdict in judged if verdict.was]
+        self._ask_ignored({verdict.was for _, verdict in suspects})
+        loose = {claim.name for claim, _ in suspects if _may_be_made_by_code(claim) and claim.is_current}
+        used = self._context.shared(Code).holding(loose)
+        return [
+            (document, claim, UNKNOWN if v.was and (self._ignored[v.was] or claim.name in used) else v)
+            for document, claim, v in judged
+        ]
+
+    def _by_history(self, documents: Sequence[Document]) -> Iterator[Judged]:
+        with Lineage(self._context.db) as self._lineage:
+            for document in documents:
+                for claim in claims_of(document):
+                    if claim.kind == "path":
+                        key = self._tree.lookup(claim, document), claim.is_listed
+                        if key not in self._verdicts:
+                            self._verdicts[key] = self._verdict(*key)
+                        verdict = self._verdicts[key]
+                        if verdict.was and document.store and _is_beside(document, claim):
+                            verdict = UNKNOWN
+                        yield document, claim, verdict
+
+    @cached_property
+    def _gone(self) -> PathSet:
+        return PathSet(self._lineage.gone())
+
+    @cached_property
+    def _unsettled(self) -> PathSet:
+        return PathSet(self._branches.uncommitted)
+
+    def _verdict(self, lookup: Lookup, is_listed: bool) -> Verdict:
+        verdicts = [self._single(each, is_listed) for each in alternatives(lookup)]
+        if len(verdicts) == 1:
+            return verdicts[0]
+        stale = next((verdict._replace(is_part=True) for verdict in verdicts if verdict.was), None)
+        return stale or (PRESENT if set(verdicts) == {PRESENT} else UNKNOWN)
+
+    def _single(self, lookup: Lookup, is_listed: bool) -> Verdict:
+        present = self._tree.paths
+        if any(place in present for place in lookup.places):
+            return PRESENT
+        if self._tree.find(lookup) and not self._is_anchored(lookup, is_listed):
+            return PRESENT
+        former = search(self._gone, lookup)
+        if not former and not (is_listed and lookup.places):
+            return UNKNOWN
+        if self._may_exist(lookup, former):
+            return UNKNOWN
+        if not former:
+            is_plain = not any(sign in lookup.places[0] for sign in "*?{")
+            return MISSING._replace(was=lookup.places[0]) if is_plain else UNKNOWN
+        if is_pattern(lookup.suffix):
+            return self._pattern(lookup.suffix, former)
+        if not lookup.is_folder and "/" not in lookup.suffix and lookup.suffix and not is_listed:
+            former = [path for path in former if path in self._gone.spelling]
+        elif lookup.is_folder:
+            former = [path for path in former if path in self._gone.folders]
+        if lookup.is_folder and "/" not in lookup.suffix and not set(former) & set(lookup.places):
+            return UNKNOWN  # A lone word and a slash may be any folder, or the prefix of a branch.
+        fates = [fate_of(path, self._lineage, self._gone, present) for path in former]
+        if not fates or UNKNOWN in fates:
+            return UNKNOWN
+        latest = max(fates, key=lambda fate: fate.commit.time if fate.commit else 0)
+        if len({fate.now for fate in fates}) > 1:
+            return latest._replace(is_certain=False)
+        return latest
+
+    def _is_anchored(self, lookup: Lookup, is_listed: bool) -> bool:
+        """Whether the path meant a place that is gone, though another ends in the same words."""
+        if not any(place in self._gone for place in lookup.places):
+            return False
+        first = lookup.suffix.partition("/")[0]
+        return is_listed or ("/" in lookup.suffix and first in self._tree.paths.folders)
+
+    def _may_exist(self, lookup: Lookup, former: list[str]) -> bool:
+        branches = self._branches
+        places = (*lookup.places, *former)
+        return (
+            any(self._tree.hides(place) or branches.in_other_worktree(place) for place in places)
+            or any(place in self._unsettled or place in branches.elsewhere for place in places)
+            or (not former and bool(search(branches.elsewhere, lookup)))
+        )
+
+    def _pattern(self, pattern: str, former: list[str]) -> Verdict:
+        """A pattern may describe files yet to come, so it is stale only if its folder is gone."""
+        folder = posixpath.dirname(pattern.replace("...", "*").partition("*")[0])
+        present = self._tree.paths
+        if folder not in self._gone.folders or present.ending_in(folder):
+            return UNKNOWN
+        inside = [path for path in former if path.startswith(f"{folder}/")]
+        return fate_of_folder(folder, inside, self._lineage, self._gone, present)._replace(is_part=True)
+
+    def _ask_ignored(self, paths: set[str]) -> None:
+        """What is ignored now is generated or private, and may be there on another machine."""
+        new = sorted(paths - self._ignored.keys())
+        ignored: set[str] = set()
+        if new and self._context.project.checkout:
+            slashes = {path: "/" if path in self._gone.folders else "" for path in new}
+            names = b"".join(os.fsencode(f"./{path}{slash}") + b"\0" for path, slash in slashes.items())
+            options = ("-z", "--stdin", "--no-index")
+            answer = git.paths(self._context.project.top, "check-ignore", *options, stdin=names, ok=(0, 1))
+            ignored = {posixpath.normpath(path) for path in answer}
+        self._ignored.update((path, path in ignored) for path in new)
+
+
+def _may_be_made_by_code(claim: Claim) -> bool:
+    """A lone name such as `state.json` may be a file that the program reads or writes when it runs."""
+    return "/" not in claim.name and not claim.is_listed and not is_source(claim.name)
+
+
+def _is_beside(document: Document, claim: Claim) -> bool:
+    """Whether a note names a file of its own store, which a store outside the checkout hides from git."""
+    assert document.store
+    folders = (document.path.parent, document.store.path)
+    return claim.name.endswith(".md") and any(os.path.lexists(folder / claim.name) for folder in folders)

@@ -1,0 +1,80 @@
+"""A set of paths that can be searched by ending and by pattern."""
+
+import re
+import unicodedata
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Iterable
+from fnmatch import fnmatchcase
+from functools import cached_property
+
+MAX_EXPANSIONS = 32
+
+_BRACES = re.compile(r"\{([^{},]*,[^{}]*)\}")
+
+
+class PathSet:
+    """Files, and the folders that hold them. Unicode forms compare as one."""
+
+    def __init__(self, files: Iterable[str]) -> None:
+        self.spelling = {unicodedata.normalize("NFC", path): path for path in files}
+        """Each file's name as git or the disk has it."""
+        self.folders: set[str] = set()
+        for path in self.spelling:
+            while (path := path.rpartition("/")[0]) and path not in self.folders:
+                self.folders.add(path)
+
+    def __contains__(self, path: str) -> bool:
+        return path in self.spelling or path in self.folders
+
+    @cached_property
+    def _by_name(self) -> dict[str, list[str]]:
+        names = defaultdict(list)
+        for path in (*self.spelling, *sorted(self.folders)):
+            names[path.rpartition("/")[2]].append(path)
+        return names
+
+    @cached_property
+    def _sorted(self) -> list[str]:
+        return sorted(self.spelling)
+
+    def ending_in(self, suffix: str) -> list[str]:
+        """The paths whose last parts are `suffix`."""
+        ending = f"/{suffix}"
+        return [
+            path for path in self._by_name.get(suffix.rpartition("/")[2], ()) if f"/{path}".endswith(ending)
+        ]
+
+    def under(self, folder: str) -> list[str]:
+        """The files below a folder."""
+        return self._sorted[bisect_left(self._sorted, f"{folder}/") : bisect_left(self._sorted, f"{folder}0")]
+
+    def matching(self, pattern: str) -> list[str]:
+        """The paths that end in a pattern. A star may cross folders, as writers often mean it to."""
+        pattern = re.sub(r"(?:\*\*|\.\.\.)/?", "*", pattern)
+        folder, _, name = pattern[: pattern.index("*")].rpartition("/")
+        ending = pattern.rpartition("*")[2]
+        if folder:
+            paths = [path for each in self.ending_in(folder) for path in self.under(each)]
+        else:
+            paths = [path for path in self.spelling if path.endswith(ending) and name in path]
+        pattern = "*/" + pattern.replace("[", "[[]")
+        return [path for path in paths if fnmatchcase(f"/{path}", pattern)]
+
+
+def is_pattern(name: str) -> bool:
+    return "*" in name or ".../" in name
+
+
+def expand_braces(name: str) -> list[str]:
+    """`a/{b,c}.py` as `a/b.py` and `a/c.py`. Nothing, if that makes too many."""
+    names = [name]
+    done: list[str] = []
+    while names and len(names) + len(done) <= MAX_EXPANSIONS:
+        name = names.pop()
+        if braces := _BRACES.search(name):
+            choices = reversed(braces[1].split(","))
+            names += [name[: braces.start()] + each.strip() + name[braces.end() :] for each in choices]
+        else:
+            done.append(name)
+    return [] if names else done

@@ -1,0 +1,83 @@
+"""Reading code by its text, in any language: its words, its comments and what a line defines."""
+
+import re
+from collections.abc import Iterator
+
+_C_LIKE = (
+    "c cc cjs cpp cs cts cxx dart go gradle groovy h hpp java js jsx kt kts m mjs mm mts php proto rs "
+    "scala sol svelte swift ts tsx vue zig"
+)
+_HASHED = "bash cr ex exs fish jl nim pl pm py pyi r rake rb sh zsh"
+_POWERSHELL = "ps1 psm1"
+_DASHED = "elm hs lua sql"
+SOURCE_EXTENSIONS = frozenset(f"{_C_LIKE} {_HASHED} {_POWERSHELL} {_DASHED}".split())
+
+_STRING = rb"""("(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+'|`[^`]*+`)"""
+_HASH = rb"(?<![^\s])#[^\n]*+"
+_DOCSTRING = rb'''^[ \t]*+r?"""(?s:.*?)(?:"""|\Z)|("""(?s:.*?)(?:"""|\Z))'''
+_COMMENTS = {
+    extension: re.compile(pattern, re.MULTILINE)
+    for extensions, pattern in (
+        (_C_LIKE, _STRING + rb"|//[^\n]*+|/\*(?s:.*?)(?:\*/|\Z)"),
+        (f"{_HASHED} yml yaml toml", _DOCSTRING + b"|" + _STRING + b"|" + _HASH),
+        (_POWERSHELL, rb"""("[^"\n]*+"|'[^'\n]*+')|<#(?s:.*?)(?:#>|\Z)|""" + _HASH),
+        (_DASHED, _STRING + rb"|--[^\n]*+"),
+    )
+    for extension in extensions.split()
+}
+
+
+def _keeping(extra: bytes) -> bytes:
+    return bytes(
+        byte if bytes([byte]).isalnum() or byte in extra or byte > 127 else 32 for byte in range(256)
+    )
+
+
+_SPLITS = (_keeping(b"_.-"), _keeping(b"_-"), _keeping(b"_"))
+
+_MODIFIERS = (
+    rb"(?:(?:export|default|declare|pub(?:\([a-z ]+\))?|public|private|protected|internal|static|final|abstract"
+    rb"|async|unsafe|open|override|sealed|data|partial|virtual|suspend|local|readonly|inline) ++)"
+)
+_NAME = rb"([A-Za-z_]\w*+)"
+_DEFINITION = re.compile(
+    rb"[ \t]*+" + _MODIFIERS + rb"*+(?:"
+    rb"[Ff]unction\*? ++(?:\w++[:.])?([A-Za-z_][\w-]*+)"
+    rb"|func \([^)]*+\) "
+    + _NAME
+    + rb"|(?:def|defp|defmodule|class|func|fn|fun|struct|enum|trait|interface|type"
+    rb"|module|protocol|record|object|message|sub|macro_rules!|#define) ++(?:self\.)?"
+    + _NAME
+    + rb"(?! [a-z]++ [a-z])"
+    rb"|(?:const|static|final) (?:\w++ )?([A-Z][A-Z0-9_]++)\s*+[:=]"
+    rb"|" + _NAME + rb"(?:<[^>]*+>)?\([^()]*+\)(?:: [^{;=]*+)? ?\{\s*+$)"
+    rb"|" + _MODIFIERS + rb"*+(?:const|let|var|val) " + _NAME + rb"|([A-Z_][A-Z0-9_]++)(?:: [^=]*+)? ?=(?!=)"
+    rb"|[ \t]*+" + _MODIFIERS + rb"++(?:[\w<>\[\],.?]++ ){1,3}" + _NAME + rb"\("
+    rb"|(?:[a-z_]\w*+ ){1,3}\*?" + _NAME + rb"\([^;]*+$"
+)
+
+
+def extension_of(path: str) -> str:
+    name = path.rpartition("/")[2]
+    return name.rpartition(".")[2].lower() if "." in name else ""
+
+
+def words_in(source: bytes) -> set[bytes]:
+    """Every identifier, hyphenated name and file name in a text."""
+    words: set[bytes] = set()
+    for table in _SPLITS:
+        words.update(source.translate(table).split())
+        source = b" ".join(words)
+    return words
+
+
+def without_comments(path: str, source: bytes) -> bytes:
+    """A file's text, less its comments and docstrings. Strings stay: code may use a name through one."""
+    pattern = _COMMENTS.get(extension_of(path))
+    return pattern.sub(lambda match: match[0] if match.lastindex else b" ", source) if pattern else source
+
+
+def defined_by(line: bytes) -> Iterator[str]:
+    """The function, type or top-level constant that a line defines, if any."""
+    if (match := _DEFINITION.match(line)) and match.lastindex:
+        yield match[match.lastindex].decode()

@@ -1,0 +1,153 @@
+"""The checkout's files as they are now, and the places that a written path can mean."""
+
+import os
+import posixpath
+import re
+from collections.abc import Iterator
+from functools import cached_property
+from itertools import islice
+from typing import NamedTuple
+
+from mce import git
+from mce.checks.context import Context
+from mce.checks.evidence.pathset import PathSet, expand_braces, is_pattern
+from mce.memory.claims import Claim
+from mce.memory.document import Document
+from mce.project import OWN_FOLDER
+
+# Without git nothing says what is ignored, so the walk is bounded.
+MAX_WALKED_FILES = 200_000
+
+_NOT_WALKED = frozenset({".git", ".venv", "venv", "node_modules", "__pycache__", OWN_FOLDER})
+_ABSOLUTE = re.compile(r"/|[A-Za-z]:/")
+
+
+class Lookup(NamedTuple):
+    """Where to look for a path: at each of `places`, and then at whatever ends in `suffix`."""
+
+    places: tuple[str, ...] = ()
+    suffix: str = ""
+    is_folder: bool = False
+
+
+class Tree:
+    """The files that git tracks or could track, whether or not a deletion is still uncommitted."""
+
+    def __init__(self, context: Context) -> None:
+        self.project = project = context.project
+        self.top = os.path.join(project.top, "")
+        self._roots = [f"{root.as_posix()}/" for root in (project.top, project.memory_root)]
+        self._found: dict[Lookup, list[str]] = {}
+        if project.checkout:
+            files = git.paths(project.top, "ls-files", "-z", "--cached", "--others", "--exclude-standard")
+            files = [path.rstrip("/") for path in files]
+        else:
+            files = list(islice(self._walk(), MAX_WALKED_FILES))
+        self.paths = PathSet(path for path in files if f"{OWN_FOLDER}/" not in path)
+
+    def _walk(self) -> Iterator[str]:
+        for folder, folders, names in os.walk(self.top):
+            folders[:] = sorted(set(folders) - _NOT_WALKED)
+            for name in sorted(names):
+                yield os.path.join(folder, name)[len(self.top) :].replace(os.sep, "/")
+
+    def folder_of(self, document: Document) -> str | None:
+        """The folder that holds a document, or None if that is outside the checkout."""
+        path = str(document.path)
+        return (
+            posixpath.dirname(path[len(self.top) :].replace(os.sep, "/"))
+            if path.startswith(self.top)
+            else None
+        )
+
+    def lookup(self, claim: Claim, document: Document) -> Lookup:
+        """Where a claim may point. Nowhere, if it is outside the checkout or a link between notes."""
+        name, is_folder = claim.name.rstrip("/"), claim.name.endswith("/")
+        if _ABSOLUTE.match(name):
+            return Lookup(self._from_root(name, claim), "", is_folder)
+        folder = self.folder_of(document)
+        if claim.form == "link" and document.store and not self._leaves_store(name, document):
+            return Lookup()
+        bases = [self.project.prefix, ""]
+        if folder is not None and not claim.is_listed:
+            bases.insert(0 if claim.form == "link" or not document.store else 2, folder)
+        joined = (posixpath.normpath(posixpath.join(base, name)) for base in bases)
+        places = [path for path in joined if path != "." and not f"{path}/".startswith("../")]
+        suffix = "" if name.startswith("../") else name.removeprefix("./")
+        if claim.form == "tree" and claim.parent and name.partition("/")[0] not in self._folder_names:
+            places.append(name.partition("/")[2])  # The tree's root is the checkout, by some name.
+        return Lookup(tuple(dict.fromkeys(places)), suffix, is_folder)
+
+    @cached_property
+    def _folder_names(self) -> set[str]:
+        return {folder.rpartition("/")[2] for folder in self.paths.folders}
+
+    def _leaves_store(self, name: str, document: Document) -> bool:
+        """Whether a link is to something other than a note. Agents write links to code from the root."""
+        assert document.store
+        target = os.path.normpath(document.path.parent / name)
+        if not target.startswith(os.path.join(document.store.path, "")):
+            return True
+        return posixpath.splitext(name)[1].lower() not in ("", ".md") and not os.path.lexists(target)
+
+    def _from_root(self, name: str, claim: Claim) -> tuple[str, ...]:
+        """An absolute path is ours if it passes through the checkout, or a folder named like it elsewhere."""
+        for root in self._roots:
+            if name.startswith(root):
+                return (posixpath.normpath(name[len(root) :]),)
+        if (
+            claim.form == "link"
+            or claim.is_listed
+            or not re.match(r"/(?:etc|usr|var|tmp|run|lib)/|.*/\.", name)
+        ):
+            for root in self._roots:
+                own_name = f"/{root.split('/')[-2]}/"
+                parts = name.split(own_name)
+                if len(parts) > 1 and parts[0] and not os.path.isdir(f"{parts[0]}{own_name}.git"):
+                    return tuple(own_name.join(parts[index:]) for index in range(1, len(parts)))
+        from_top = claim.form == "link" or (name.count("/") > 1 and name.split("/")[1] in self.paths.folders)
+        return (name[1:],) if name.startswith("/") and from_top and "." in posixpath.basename(name) else ()
+
+    def find(self, lookup: Lookup) -> list[str]:
+        """What exists where a lookup points."""
+        found = self._found.get(lookup)
+        if found is None:
+            found = self._found[lookup] = [
+                path for each in alternatives(lookup) for path in search(self.paths, each)
+            ]
+        return found
+
+    def hides(self, path: str) -> bool:
+        """Whether git's list may lack `path`: it is on disk but ignored, or in a submodule or behind a link."""
+        if os.path.lexists(self.top + path):
+            return not os.path.isdir(self.top + path) or self._holds_work(path)
+        while path := posixpath.dirname(path):
+            if path in self.paths.spelling or os.path.islink(self.top + path):
+                return True
+        return False
+
+    def _holds_work(self, folder: str) -> bool:
+        """A deleted folder often lingers on disk, empty or holding only compiled files."""
+        for _, folders, names in os.walk(self.top + folder):
+            folders[:] = set(folders) - {"__pycache__"}
+            if set(names) - {".DS_Store"}:
+                return True
+        return False
+
+
+def alternatives(lookup: Lookup) -> list[Lookup]:
+    """A lookup for each choice in a path's braces."""
+    if "{" not in lookup.suffix:
+        return [lookup]
+    columns = [expand_braces(path) for path in (lookup.suffix, *lookup.places)]
+    return [
+        Lookup(tuple(places), suffix, lookup.is_folder) for suffix, *places in zip(*columns, strict=False)
+    ]
+
+
+def search(paths: PathSet, lookup: Lookup) -> list[str]:
+    """The members of `paths` that a lookup without braces points at."""
+    if is_pattern(lookup.suffix):
+        return paths.matching(lookup.suffix)
+    exact = next(([place] for place in lookup.places if place in paths), None)
+    return exact or (paths.ending_in(lookup.suffix) if lookup.suffix else [])

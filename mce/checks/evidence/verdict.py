@@ -1,0 +1,35 @@
+"""What the evidence says of one claim."""
+
+import time
+from typing import Literal, NamedTuple
+
+
+class Commit(NamedTuple):
+    sha: str
+    time: int
+    subject: str
+
+    @property
+    def stamp(self) -> str:
+        """Its short id and its day."""
+        return f"{self.sha[:7]}, {time.strftime('%Y-%m-%d', time.gmtime(self.time))}"
+
+
+class Verdict(NamedTuple):
+    """`missing` is absent with no trace in the history. `unknown` is "cannot tell", and is no finding."""
+
+    state: Literal["present", "moved", "deleted", "missing", "unknown"]
+    commit: Commit | None = None
+    was: str = ""
+    """The path that is gone, or the file that defined the symbol."""
+    now: str | None = None
+    """Its successor, if there is a single one."""
+    is_certain: bool = False
+    """The successor is beyond doubt."""
+    is_part: bool = False
+    """Only one of the things that the claim names is meant, so its text cannot be rewritten."""
+
+
+PRESENT = Verdict("present")
+MISSING = Verdict("missing")
+UNKNOWN = Verdict("unknown")

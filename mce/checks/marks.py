@@ -1,0 +1,94 @@
+"""Putting our mark on a stale reference and taking it off, without harm to the text around it."""
+
+import re
+
+from mce.checks.finding import Edit, Fix
+from mce.memory.claims import Claim
+from mce.memory.document import Document
+
+_ENTRY_MARK = "  # STALE"
+_REASON = r"\[STALE:? (?:deleted|removed|moved(?: to \S+)?) in [0-9a-f]{7,40}, \d{4}-\d\d-\d\d\]"
+_OURS = {
+    "prose": re.compile(f"( {_REASON})"),
+    "scalar": re.compile(f"( {_REASON})"),
+    "command": re.compile(f"(  # {_REASON})"),
+    "string": re.compile(r"( \[STALE\])"),
+    "line": re.compile(r"([ \t]+# STALE)(?=[ \t]*(?:#|\r?\n))"),
+    "flow": re.compile(r"[ \t]*,?([ \t]+# STALE)(?=[ \t]*(?:#|\r?\n))"),
+}
+# A person may have reworded a mark, or moved it past closing emphasis. It still counts, and it stays.
+_ANY = re.compile(r"[*_,]{0,3}[ \t]*(?:#[ \t]*)?\[?STALE\b")
+_COMMA = re.compile(r"[ \t]*,")
+_LINE_END = re.compile(r"[ \t]*(?:#|\r?\n)")
+
+
+def is_marked(document: Document, claim: Claim) -> bool:
+    return bool(claim.spot and _ANY.match(document.text, claim.spot.at))
+
+
+def mark(document: Document, claim: Claim, reason: str) -> Fix | None:
+    """Add a mark. `reason` is such as "deleted in 1a2b3c4, 2026-05-03"."""
+    if claim.spot is None:
+        return None
+    at, style = claim.spot
+    text = {
+        "prose": f" [STALE: {reason}]",
+        "scalar": f" [STALE {reason}]",  # A colon would end a plain YAML value.
+        "command": f"  # [STALE: {reason}]",
+        "string": " [STALE]",
+    }.get(style, _ENTRY_MARK)
+    if style == "flow":
+        if comma := _COMMA.match(document.text, at):
+            at = comma.end()
+        if not _LINE_END.match(document.text, at):
+            text += document.newline + " " * (_indent(document, at) + 2)
+    return Fix("mark it as stale", (Edit(document.path, at, at, text),))
+
+
+def unmark(document: Document, claim: Claim) -> Fix | None:
+    """Take off a mark that we made."""
+    found = claim.spot and _OURS[claim.spot.style].match(document.text, claim.spot.at)
+    if not found:
+        return None
+    start, end = found.span(1)
+    if claim.spot and claim.spot.style == "flow":
+        end = _past_our_line_break(document, end)
+    return Fix("take the mark off", (Edit(document.path, start, end, ""),))
+
+
+def _past_our_line_break(document: Document, at: int) -> int:
+    """A mark inside brackets had to end its line, which can be joined again."""
+    ours = document.newline + " " * (_indent(document, at) + 2)
+    return at + len(ours) if document.text.startswith(ours, at) else at
+
+
+def _indent(document: Document, at: int) -> int:
+    line = document.text[slice(*document.line_span(document.line_of(at)))]
+    return len(line) - len(line.lstrip(" "))
+
+
+def drop(document: Document, claim: Claim) -> Fix | None:
+    """Take an entry out of an episode's list, with its mark."""
+    if claim.form != "entry" or claim.spot is None or claim.outer is None:
+        return None
+    text, start, (end, style) = document.text, claim.outer, claim.spot
+    line_start, line_end = document.line_span(document.line_of(start))
+    if style == "line":
+        if text[line_start:start].strip() == "-":
+            start, end = line_start, text.index("\n", line_end) + 1
+        else:
+            return Fix("drop the entry", (Edit(document.path, start, line_end, "[]"),))
+    else:
+        ours = _OURS[style].match(text, end)
+        if ours:
+            end = _past_our_line_break(document, ours.end()) if style == "flow" else ours.end()
+        if not (ours and "," in ours[0]) and (comma := _COMMA.match(text, end)):
+            end = comma.end()
+        end += (
+            len(text[end:line_end]) - len(text[end:line_end].lstrip(" "))
+            if text[end:line_end].strip()[:1] != "#"
+            else 0
+        )
+        if not text[line_start:start].strip() and end == line_end:
+            start, end = line_start, text.index("\n", line_end) + 1
+    return Fix("drop the entry", (Edit(document.path, start, end, ""),))

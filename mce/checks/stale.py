@@ -1,0 +1,108 @@
+"""From verdicts to findings, for every kind of stale reference."""
+
+from collections.abc import Callable, Iterator, Sequence
+from itertools import groupby
+from typing import NamedTuple
+
+from mce.checks import marks
+from mce.checks.context import Context
+from mce.checks.evidence.branches import Branches
+from mce.checks.evidence.tree import Tree
+from mce.checks.evidence.verdict import Verdict
+from mce.checks.finding import Finding, Fix
+from mce.memory.claims import Claim
+from mce.memory.document import Document
+
+_LONGEST_SUBJECT = 100
+
+
+class Account(NamedTuple):
+    """A check's words for one stale claim. `rewrite` is the repair, if one is beyond doubt."""
+
+    message: str
+    event: str
+    """What the commit did, such as "deleted"."""
+    suggestion: str | None = None
+    rewrite: Fix | None = None
+
+
+Explain = Callable[[Context, Document, Claim, Verdict], Account]
+
+
+def findings(
+    context: Context, kind: str, judged: Sequence[tuple[Document, Claim, Verdict]], explain: Explain
+) -> Iterator[Finding]:
+    """Claims that share a spot share one mark, which stays until all of them are true again."""
+    reported: set[Claim | None] = set()
+    for (document, _), group in groupby(judged, key=lambda each: (each[0], each[1].spot or each[1])):
+        claims = [(claim, verdict) for _, claim, verdict in group]
+        stale = [(claim, verdict) for claim, verdict in claims if verdict.state not in ("present", "unknown")]
+        is_marked = marks.is_marked(document, claims[0][0])
+        if is_marked and not stale and any(verdict.state == "present" for _, verdict in claims):
+            yield from _returned(context, kind, document, claims[0][0])
+        can_mark = not is_marked
+        for claim, verdict in stale:
+            if claim.parent and claim.parent in reported:
+                reported.add(claim)  # The finding on its folder covers it.
+            elif (is_marked or claim.is_current) and _concerns(context, document, verdict):
+                reported.add(claim)
+                account = explain(context, document, claim, verdict)
+                fix, advice = _remedy(context, document, claim, verdict, account, can_mark)
+                can_mark = can_mark and (fix is None or fix is account.rewrite)
+                yield Finding(
+                    kind,
+                    document.path,
+                    document.line_of(claim.start),
+                    claim.ref,
+                    account.message,
+                    _proof(context, verdict, account),
+                    account.suggestion,
+                    verdict.commit.sha if verdict.commit else None,
+                    fix=fix,
+                    advice="" if is_marked else advice,
+                    marked=is_marked and fix is None,
+                )
+
+
+def _is_unmerged(context: Context, verdict: Verdict) -> bool:
+    return verdict.commit is not None and verdict.commit.sha in context.shared(Branches).unmerged
+
+
+def _concerns(context: Context, document: Document, verdict: Verdict) -> bool:
+    """Memory outside the checkout serves all branches, so what only this one did is nothing to it."""
+    return not _is_unmerged(context, verdict) or context.shared(Tree).folder_of(document) is not None
+
+
+def _remedy(
+    context: Context, document: Document, claim: Claim, verdict: Verdict, account: Account, can_mark: bool
+) -> tuple[Fix | None, str]:
+    if document.store and _is_unmerged(context, verdict):
+        return None, "It is gone only on this branch. Update the note when the branch is merged."
+    fix = account.rewrite
+    if fix is None and context.drop_stale and not verdict.now:
+        fix = marks.drop(document, claim)
+    if fix is None and can_mark:
+        stamp = verdict.commit.stamp if verdict.commit else ""
+        fix = marks.mark(document, claim, f"{account.event} in {stamp}")
+    return fix, "" if fix else "Correct the reference, or take it out."
+
+
+def _proof(context: Context, verdict: Verdict, account: Account) -> str:
+    if verdict.commit is None:
+        searched = "the checkout, its history or its branches" if context.project.checkout else "the project"
+        return f"not found in {searched}"
+    subject = verdict.commit.subject
+    if len(subject) > _LONGEST_SUBJECT:  # Whole words only: half a secret would escape redaction.
+        subject = f"{subject[:_LONGEST_SUBJECT].rpartition(' ')[0]}…"
+    return f"{account.event.partition(' ')[0]} in {verdict.commit.stamp}: {subject}"
+
+
+def _returned(context: Context, kind: str, document: Document, claim: Claim) -> Iterator[Finding]:
+    """On an unmerged branch the target may be there only because the branch is older than its removal."""
+    fix = marks.unmark(document, claim)
+    if fix and not (document.store and context.shared(Branches).unmerged):
+        message = f"`{claim.ref}` is marked as stale, but exists"
+        line = document.line_of(claim.start)
+        yield Finding(
+            kind, document.path, line, claim.ref, message, "found in the checkout", fix=fix, level="info"
+        )

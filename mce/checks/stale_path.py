@@ -1,0 +1,96 @@
+"""`stale-path`: a file or folder that is cited as present, and gone."""
+
+import posixpath
+import re
+from collections.abc import Iterator, Sequence
+from urllib.parse import quote
+
+from mce.checks.context import Context
+from mce.checks.evidence.paths import Paths
+from mce.checks.evidence.tree import Tree
+from mce.checks.evidence.verdict import Verdict
+from mce.checks.finding import Edit, Finding, Fix
+from mce.checks.stale import Account, findings
+from mce.memory.claims import Claim
+from mce.memory.document import Document
+
+# A name of other characters could end a word, a table cell or a YAML value, or mean something to a shell.
+_PLAIN = re.compile(r"[\w./][\w./@+-]*")
+_PLAIN_IN_CODE = re.compile(r"[\w./@+\[\]()-]+")
+
+
+def check(context: Context, documents: Sequence[Document]) -> Iterator[Finding]:
+    return findings(context, "stale-path", context.shared(Paths).judge(documents), _explain)
+
+
+def _explain(context: Context, document: Document, claim: Claim, verdict: Verdict) -> Account:
+    prefix = context.project.prefix
+    was = verdict.was.removeprefix(prefix)
+    if verdict.state == "missing":
+        return Account(f"`{was}` does not exist", "missing")
+    if verdict.state == "deleted":
+        return Account(f"`{was}` was deleted", "deleted")
+    if verdict.now is None:
+        return Account(f"`{was}` is gone, and its files were moved", "moved")
+    now = verdict.now.removeprefix(prefix)
+    can_rewrite = verdict.is_certain and not verdict.is_part
+    return Account(
+        f"`{was}` {'moved' if verdict.is_certain else 'is gone, and seems to have moved'} to `{now}`",
+        f"moved to {now}" if verdict.is_certain and _PLAIN.fullmatch(now) else "moved",
+        now,
+        _rewrite(context, document, claim, verdict.was, verdict.now) if can_rewrite else None,
+    )
+
+
+def _rewrite(context: Context, document: Document, claim: Claim, was: str, now: str) -> Fix | None:
+    """Replace the path alone, in the style that it was written in."""
+    written = document.text[claim.start : claim.name_end]
+    new = _respell(context, document, claim, was, now)
+    if new is None:
+        return None
+    if claim.form == "link":
+        new = quote(new, safe="/@+") if "%" in written or not _PLAIN.fullmatch(new) else new
+    elif not (_PLAIN_IN_CODE if claim.form == "code" else _PLAIN).fullmatch(new.rpartition(":")[2]):
+        return None
+    if "\\" in written and "/" not in written:
+        new = new.replace("/", "\\\\" if "\\\\" in written else "\\")
+    edits = [Edit(document.path, claim.start, claim.name_end, new)]
+    if claim.form == "link" and claim.outer is not None and _PLAIN.fullmatch(now):
+        label = document.text[claim.outer : claim.start]
+        for old, fresh in ((written, new), (was, now), (posixpath.basename(was), posixpath.basename(now))):
+            if (
+                echo := re.search(rf"(?<![\w./-]){re.escape(old)}(?![\w/-])", label)
+                if "." in old or "/" in old
+                else None
+            ):
+                edits.insert(
+                    0, Edit(document.path, claim.outer + echo.start(), claim.outer + echo.end(), fresh)
+                )
+                break
+    return Fix(f"rewrite it as `{new}`", tuple(edits))
+
+
+def _respell(context: Context, document: Document, claim: Claim, was: str, now: str) -> str | None:
+    """The new place, relative to whatever the old one was relative to."""
+    tree = context.shared(Tree)
+    name, slash = claim.name.rstrip("/"), "/" if claim.name.endswith("/") else ""
+    if claim.parent:
+        parent = was.removesuffix(name[len(claim.parent.name.rstrip("/")) + 1 :])
+        return now.removeprefix(parent) + slash if now.startswith(parent) else None
+    if name.endswith(f"/{was}") and not name.startswith("../"):
+        return name.removesuffix(was) + now + slash
+    dot = "./" if name.startswith("./") else ""
+    folder = tree.folder_of(document)
+    from_note = folder is not None and posixpath.normpath(posixpath.join(folder, name)) == was
+    if from_note and (
+        claim.form == "link" or dot or name.startswith("../") or document.text[claim.start - 1] == "@"
+    ):
+        path = posixpath.relpath(f"/{now}", f"/{folder}")
+        return ("" if path.startswith("../") else dot) + path + slash
+    base = was.removesuffix(name.removeprefix("./"))
+    short = now.removeprefix(base)
+    if now.startswith(base) and (
+        tree.paths.ending_in(short) == [now] or base in ("", context.project.prefix)
+    ):
+        return dot + short + slash
+    return now.removeprefix(context.project.prefix) + slash
