@@ -42,7 +42,8 @@ _RULES = [
         "password",
         "pass",
         # "The password is required" gives nothing away: a bare value must not look like a word.
-        r"(?i)\bpass(?:word|phrase|code)(?: (?:for|to|of|on)(?: [\w.@-]{1,40}){1,3}?)? (?:is|was)(?: now)?:? +"
+        r"(?i)\bpass(?:word|phrase|code)(?: (?:for|to|of|on)(?: [\w.@-]{1,40}){1,3}?)?"
+        r" (?:is|was)(?: now)?:? +"
         rf"{_QUOTED}`([^`\n]{{1,200}})`|(?=[^\s]{{0,40}}(?:\d|[!@#$%^&*+]\w))([^\s]{{3,}}[^\s.,;)]))",
     ),
     (

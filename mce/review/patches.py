@@ -80,7 +80,7 @@ def write_patches(
         diff = make_diff(group, base)
         if warnings is not None:
             warnings += [
-                f"{project.show(file)}:{line}: a change is left out of {path.name}, as the line holds a secret"
+                f"{project.show(file)}:{line}: the line holds a secret, so {path.name} leaves it as it is"
                 for file, line in diff.withheld
             ]
         if diff.text:

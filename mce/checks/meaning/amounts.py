@@ -1,0 +1,138 @@
+"""Both sides give one setting a number, and the numbers differ."""
+
+import re
+from typing import NamedTuple
+
+from mce.checks.meaning import words as w
+from mce.checks.meaning.clauses import Clause, Difference
+from mce.checks.meaning.pairs import Subject
+
+_NUMBER = re.compile(r"v?(\d{1,12}(?:\.\d{1,6}){0,2})-?([a-z]*|%)")
+_IDENTIFIER = re.compile(r"\b(?:[a-z]+[A-Z]|[A-Za-z]+_)\w+")
+_DIGIT = re.compile(r"\d")
+_THOUSANDS = re.compile(r"\d,\d{3}")
+_SPELLED = {
+    word: str(n) for n, word in enumerate(w.words_of("two three four five six seven eight nine ten"), 2)
+}
+_UNITS = {
+    name: (dimension, size)
+    for dimension, size, names in (
+        ("time", 1, "ms millisecond milliseconds"),
+        ("time", 1000, "s sec secs second seconds"),
+        ("time", 60_000, "min mins minute minutes"),
+        ("time", 3_600_000, "h hr hrs hour hours"),
+        ("time", 86_400_000, "d day days"),
+        ("time", 604_800_000, "week weeks"),
+        ("size", 1 << 10, "kb kib"),
+        ("size", 1 << 20, "mb mib"),
+        ("size", 1 << 30, "gb gib"),
+        ("share", 1, "% percent"),
+        ("", 1, "chars characters columns times"),
+    )
+    for name in names.split()
+}
+# A number after one of these names a thing rather than measuring it.
+_NAMING = w.terms_of(
+    w.words_of("step phase issue pr session round tier level stage item part exit code status")
+)
+_BOUNDS = w.terms_of(w.words_of("max maximum most least min minimum limit cap default than more exceed"))
+
+
+class _Quantity(NamedTuple):
+    dimension: str
+    value: float | str
+    written: str
+
+
+class _Setting(NamedTuple):
+    quantities: list[_Quantity]
+    terms: frozenset[str]
+    names: frozenset[str]
+    """Identifiers, which name a setting on their own."""
+
+
+def _setting(clause: Clause) -> _Setting:
+    quantities, rest, names = [], [], set()
+    words = [] if _THOUSANDS.search(clause.text) else clause.words
+    for index, word in enumerate(words):
+        number = _NUMBER.fullmatch(_SPELLED.get(word, word))
+        if not number or f"#{word}" in clause.text or (index and w.term(words[index - 1]) in _NAMING):
+            rest += [word] if word not in _UNITS else []
+            continue
+        before = next((each for each in reversed(words[:index]) if w.term(each)), "")
+        if before in map(str.lower, _IDENTIFIER.findall(clause.text)):
+            names.add(w.term(before))
+        following = words[index + 1] if index + 1 < len(words) else ""
+        unit = number[2] or (following if following in _UNITS else "")
+        dimension, size = _UNITS.get(unit, (unit, 1))
+        value = float(number[1]) * size if dimension and number[1].count(".") < 2 else number[1]
+        quantities.append(_Quantity(dimension, value, word if number[2] else f"{word} {unit}".strip()))
+    return _Setting(quantities, (w.terms_of(rest) | clause.label) - _BOUNDS, frozenset(names))
+
+
+def subject(rule: Clause) -> Subject | None:
+    if not _DIGIT.search(rule.text) and _SPELLED.keys().isdisjoint(rule.words):
+        return None
+    quantities, terms, names = _setting(rule)
+    if names:
+        return Subject(names, 1)
+    return Subject(terms, len(terms) - len(terms) // 3) if quantities and terms else None
+
+
+def compare(rule: Clause, note: Clause) -> Difference | None:
+    ours, theirs = _setting(rule), _setting(note)
+    if rule.negative != note.negative or rule.exception != note.exception:
+        return None
+    changed = not w.CHANGES.isdisjoint(note.words)
+    if changed and "from" in note.words and len(theirs.quantities) == 2:
+        del theirs.quantities[w.position(note.words, w.vocabulary("to")) < note.words.index("from")]
+    if len(ours.quantities) != len(theirs.quantities) or not _same_setting(ours, theirs, changed):
+        return None
+    if {_bound(rule), _bound(note)} == {"least", "most"}:
+        return None
+    pairs = [(a, b) for a, b in zip(ours.quantities, theirs.quantities, strict=True) if a[:2] != b[:2]]
+    if len(pairs) != 1 or pairs[0][0].dimension != pairs[0][1].dimension:
+        return None
+    old, new = pairs[0]
+    if f"{new.value}.".startswith(f"{old.value}.") or f"{old.value}.".startswith(f"{new.value}."):
+        return None  # Version 3.11.4 is version 3.11.
+    if _is_status(rule, old) or _is_measurement(rule, note):
+        return None
+    return Difference("changes a number in", f"the rule says {old.written}, and the note says {new.written}")
+
+
+def _same_setting(ours: _Setting, theirs: _Setting, changed: bool) -> bool:
+    """A term that only the note has may name another scope, unless the note says that it is a change."""
+    shared, missing, extra = ours.terms & theirs.terms, ours.terms - theirs.terms, theirs.terms - ours.terms
+    if ours.names & theirs.names and not extra:
+        return True
+    if missing and extra:
+        return False
+    if extra:
+        return changed and len(shared) >= 2 and len(extra) <= 2
+    return bool(shared) and len(missing) <= len(ours.terms) // 3
+
+
+def _bound(clause: Clause) -> str:
+    words = set(clause.words)
+    if words & {"least", "min", "minimum", "above", "later", "newer"} or "+" in clause.text:
+        return "least"
+    return "most" if words & {"most", "max", "maximum", "under", "below", "limit", "within"} else ""
+
+
+def _is_measurement(rule: Clause, note: Clause) -> bool:
+    """A plain figure beside a rule's bound is a measurement of it rather than a new bound."""
+    return (
+        bool(_bound(rule))
+        and not _bound(note)
+        and w.CHANGES.isdisjoint(note.words)
+        and "limit" not in rule.words
+    )
+
+
+def _is_status(rule: Clause, quantity: _Quantity) -> bool:
+    """A status code names a case: a rule about a 503 says nothing about a 429."""
+    words = rule.words
+    before = words[: w.position(words, frozenset({quantity.written}))]
+    is_status = not quantity.dimension and re.fullmatch(r"[1-5]\d\d", quantity.written)
+    return bool(is_status and before and before[-1] in {"a", "an", "on", "http", "for"})

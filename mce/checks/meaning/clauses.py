@@ -1,0 +1,149 @@
+"""A statement as the clauses that it asserts today. Reasons, history, doubts and examples assert nothing."""
+
+import re
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Literal, NamedTuple
+
+from mce.checks.meaning import words as w
+from mce.memory.statements import Statement
+
+MAX_SENTENCE = 400
+"""Characters. A longer run of text is a listing rather than a decision, and is not compared."""
+
+_LABEL = re.compile(r"(?:\[[ xX]\] )?[*_]{0,2}([A-Za-z][\w /'-]{0,40})(?::[*_]{0,2}|[*_]{2}:) ")
+_PLAIN_LABEL = re.compile(
+    r"how to apply|(?:newer )?decision|decided|agreed|rule|note|important|update|convention|policy", re.I
+)
+_NOT_ASSERTED = re.compile(
+    r"\b(?:why|reasons?|rationale|histor\w+|previous\w*|old|legacy|deprecated|superseded|obsolete|archived?"
+    r"|rejected|alternatives?|options?|propos\w+|examples?|anti-?patterns?|bad|wrong|incorrect|mistakes?"
+    r"|problems?|symptoms?|causes?|violations?|evidence"
+    r"|pitfalls?|questions?|ideas?|red flags?)\b|❌|^before\W*$",
+    re.I,
+)
+_DOUBT = re.compile(
+    r"\b(?:maybe|perhaps|might|could|would|whether|consider\w*|tempting|propos\w+|suggest\w*|rejected|tried"
+    r"|says?|said|claims?|todo|someday)\b|\?\W*$|❌",
+    re.I,
+)
+_PAST = re.compile(
+    r"\b(?:was|were|wasn't|weren't|had|did|didn't|ran|took|gave|used to|(?:we|i|it|they) used|previously"
+    r"|formerly|originally|initially|historically|ago|back then|old|legacy|last (?:year|month|week))\b"
+    r"|^(?:until|before \W?v?\d)",
+    re.I,
+)
+_PRESENT = re.compile(r"\b(?:now|from here on|going forward)\b", re.I)
+_BREAK = re.compile(
+    r"; |(?<!e\.g)(?<!i\.e)\. | [—–-] |—|(?<!only)(?<!just), (?=(?:but |and )?(?:never|not|no|don't|do not)\b"
+    r"(?! only| just))|, but (?!also)| (?=instead of |rather than |because |since |so |otherwise )"
+    r"| and (?=never |don't |do not )",
+    re.I,
+)
+_EVERYWHERE = re.compile(
+    r" (?:in|on|to|against|from) (?:any \w+|(?:this|the) (?:repo\w*|project|codebase))\b"
+)
+_EITHER_VERB = re.compile(r"(\W*(?:never|don't|do not)\W+)(\w+) or (\w+ .+)", re.I)
+_REASON = re.compile(r"(?:because|since|so|otherwise)\b", re.I)
+_REPLACED = re.compile(r"(?:instead of|rather than) ", re.I)
+_ASIDE = re.compile(r" \([^()]*\)")
+_OPENING = re.compile(r"(?:(?:we|i) )?(?:have )?(?:decided|agreed|chose) (?:to|that) |from now on,? ", re.I)
+_FRONTED = re.compile(r"((?:if|when|whenever|for|in|on|after|before|during|while) [^,]+), (.+)", re.I)
+_NOT_NEGATION = re.compile(r"\bnot (?:only|just)\b|\bno (?:more|less|fewer|longer) than\b", re.I)
+_SUBORDINATE = w.EXCEPTIONS | w.vocabulary("if when whenever that which where while")
+_FORBIDDING_LEAD = re.compile(
+    r"\W*(?:you )?(?:never(?: do)?|don'?ts?|do not|must not|avoid|forbidden)\W*", re.I
+)
+
+
+@dataclass(slots=True, eq=False)
+class Clause:
+    """One thing that a statement asks for, or forbids if `negative`."""
+
+    statement: Statement
+    text: str
+    words: list[str]
+    """Without its label and its exception. A leading condition is moved to the end."""
+    terms: frozenset[str]
+    negative: bool
+    label: frozenset[str]
+    """The terms of a label such as "Unit tests:", which narrow its scope."""
+    exception: list[str]
+    """From "unless" or "without" on."""
+
+
+class Difference(NamedTuple):
+    """How two clauses disagree."""
+
+    kind: str
+    detail: str
+
+
+def clauses_of(statement: Statement) -> list[Clause]:
+    text, label = statement.text, ""
+    if labelled := _LABEL.match(text):
+        text = text[labelled.end() :]
+        label = "" if _PLAIN_LABEL.match(labelled[1]) else labelled[1]
+    if len(text) > MAX_SENTENCE or _DOUBT.search(text):
+        return []
+    frame = _frame(tuple(_setting(statement)), label)
+    # "What not to do" may turn an item round, and "No mocks" may not: only the item's own "not" is certain.
+    if frame == "aside" or (frame == "unsure" and w.NEGATIONS.isdisjoint(w.words_of(text)[:2])):
+        return []
+    clauses = []
+    for part in _BREAK.split(text):
+        if _PAST.search(_ASIDE.sub("", part)) and not _PRESENT.search(part):
+            if not _PRESENT.search(text):
+                break
+        elif not _REASON.match(part) or (part.startswith("so ") and w.CHANGES.intersection(w.words_of(part))):
+            either = _EITHER_VERB.fullmatch(part)
+            readings = [part]
+            if either:
+                readings = [either[1] + either[3], f"{either[1]}{either[2]} {either[3].partition(' ')[2]}"]
+            clauses += [_clause(statement, each, label, frame == "forbidding") for each in readings]
+    return clauses
+
+
+@lru_cache(maxsize=1024)
+def _frame(setting: tuple[str, ...], label: str) -> Literal["plain", "aside", "forbidding", "unsure"]:
+    """What the words above and before a statement make of it."""
+    if any(map(_NOT_ASSERTED.search, (*setting, label))):
+        return "aside"
+    nearest = (*setting[-1:], label)
+    if any(map(_FORBIDDING_LEAD.fullmatch, nearest)):
+        return "forbidding"
+    return "plain" if w.NEGATIONS.isdisjoint(w.words_of(" ".join(nearest))) else "unsure"
+
+
+def _setting(statement: Statement) -> list[str]:
+    """The headings above a statement, then the line that introduces its list."""
+    block, text = statement.block, statement.document.text
+    if block is None:
+        return []
+    above = list(block.headings)
+    if block.lead and text[block.lead.start : block.lead.end].rstrip("*_ ").endswith(":"):
+        above.append(block.lead)
+    return [text[max(each.start, each.end - MAX_SENTENCE) : each.end] for each in above]
+
+
+def _clause(statement: Statement, text: str, label: str, forbidding: bool) -> Clause:
+    core = _EVERYWHERE.sub("", _OPENING.sub("", _ASIDE.sub("", text)))
+    if replaced := _REPLACED.match(core):
+        core = core[replaced.end() :]
+    if fronted := _FRONTED.fullmatch(core):
+        core = f"{fronted[2]} {fronted[1]}"
+    words = w.words_of(core)
+    cut = w.position(words, w.EXCEPTIONS)
+    main = w.words_of(_NOT_NEGATION.sub("", core)) if _NOT_NEGATION.search(core) else words
+    negative = (
+        forbidding or bool(replaced) or not w.NEGATIONS.isdisjoint(main[: w.position(main, _SUBORDINATE)])
+    )
+    return Clause(
+        statement,
+        text,
+        words[:cut],
+        w.terms_of(words[:cut]),
+        negative,
+        w.terms_of(w.words_of(label)),
+        words[cut:],
+    )

@@ -1,0 +1,148 @@
+"""A rule chooses one tool, and a note chooses another that does the same job."""
+
+import re
+
+from mce.checks.meaning import words as w
+from mce.checks.meaning.clauses import Clause, Difference
+from mce.checks.meaning.pairs import Subject
+
+# A project uses one of each line. Tools that commonly work side by side are not rivals.
+_RIVALS = """
+npm pnpm yarn bun
+pip uv poetry pipenv pdm
+maven gradle
+cocoapods carthage
+jest vitest mocha jasmine ava
+playwright cypress selenium puppeteer webdriverio
+pytest unittest nose2
+rspec minitest
+junit testng spock
+phpunit pest
+xunit nunit mstest
+ruff black yapf autopep8
+ruff flake8 pylint
+ruff isort
+mypy pyright pyre
+eslint biome oxlint tslint
+prettier biome dprint
+webpack vite parcel rspack
+prisma drizzle typeorm sequelize knex mikro-orm
+sqlalchemy peewee tortoise
+gorm sqlc sqlx ent
+diesel sqlx sea-orm
+redux zustand mobx jotai recoil
+vuex pinia
+riverpod bloc flutter_bloc getx mobx
+hilt koin
+axios ky superagent
+requests httpx aiohttp
+moment dayjs date-fns luxon
+zod yup joi valibot
+slog log/slog zap zerolog logrus
+winston pino bunyan
+loguru structlog
+logback log4j log4j2
+serilog nlog
+gson moshi jackson
+express fastify koa hono
+flask fastapi
+gin chi fiber
+celery dramatiq huey
+sidekiq resque delayed_job
+tokio async-std smol
+tailwind styled-components bootstrap
+terraform pulumi opentofu cloudformation
+flyway liquibase
+docker podman
+"""
+_FAMILIES = [w.vocabulary(line) for line in _RIVALS.strip().split("\n")]
+TOOLS = frozenset().union(*_FAMILIES)
+_ALSO_ENGLISH = w.vocabulary("black requests moment express fiber parcel bootstrap pest prettier recoil")
+_CHOOSING = w.vocabulary("use prefer run adopt adopted choose chose switch switched migrate migrated moved")
+_MEANS = w.vocabulary("with via through using")
+_PROJECT_WIDE = w.terms_of(
+    w.words_of(
+        "everything everywhere repo repository project codebase code package dependency install script test"
+        " unit format lint log management manager build file change commit task command"
+    )
+)
+_ELSEWHERE = re.compile(
+    r" -g\b|--global|\bglobal|\bfall(?:s |ing )?back|\bif\b|\bupstream|\bpublish|\baudit", re.I
+)
+
+
+def named(clause: Clause) -> list[str]:
+    """The tools that a clause names. In `uv pip install`, that is uv."""
+    words = w.words_of(clause.text)
+    return [
+        word
+        for before, word in zip(["", *words], words, strict=False)
+        if word in TOOLS
+        and (before, word) != ("uv", "pip")
+        and (
+            word not in _ALSO_ENGLISH
+            or before == "use"
+            or re.search(f"`{word}|. {word.title()}", clause.text)
+        )
+    ]
+
+
+def _chosen(clause: Clause) -> list[str]:
+    """The tools that a clause tells one to use, and not those that it merely mentions."""
+    words, found = clause.words, []
+    for tool in set(named(clause)).intersection(words):
+        before = [word for word in words[: words.index(tool)] if word not in w.FILLERS | w.MODALS]
+        leads = bool(before) and before[0] in _CHOOSING and (len(before) <= 2 or before[-1] == "to")
+        if leads and before[-1] not in ("from", "off"):
+            found.append(tool)
+        elif (
+            before and (before[-1] in _MEANS or before[-1] == "use") and not before[0].endswith(("ed", "ing"))
+        ):
+            found += [tool] if w.terms_of(before).isdisjoint(_TROUBLE) else []
+        elif (not before and clause.label) or before[-1:] == ["is"]:
+            found += [tool] if w.terms_of(before) | clause.label <= _PROJECT_WIDE | _ROLES else []
+    return sorted(found)
+
+
+_TROUBLE = w.terms_of(w.words_of("fail break crash error bug problem issue work compatible conflict compare"))
+_ROLES = w.terms_of(
+    w.words_of("runner framework formatter linter logger library state orm tool bundler client")
+)
+
+
+def _rivals(tools: list[str]) -> frozenset[str]:
+    return frozenset().union(*(family for family in _FAMILIES if family.intersection(tools))) - set(tools)
+
+
+def subject(rule: Clause) -> Subject | None:
+    if rule.negative or TOOLS.isdisjoint(rule.words):
+        return None
+    rivals = _rivals(_chosen(rule))
+    return Subject(w.terms_of(list(rivals)), 1) if rivals else None
+
+
+def compare(rule: Clause, note: Clause) -> Difference | None:
+    if note.negative or _ELSEWHERE.search(note.text):
+        return None
+    kept = _chosen(rule)
+    others = sorted(_rivals(kept).intersection(_chosen(note)))
+    if not others or (set(kept).intersection(named(note)) and w.CHANGES.isdisjoint(note.words)):
+        return None
+    ours, theirs = _scope(rule), _scope(note)
+    if (ours or theirs) and ours.isdisjoint(note.terms | note.label) and theirs.isdisjoint(rule.terms):
+        return None
+    replaced = next(tool for tool in kept if others[0] in _rivals([tool]))
+    return Difference("swaps a tool in", f"the rule chooses {replaced}, and the note chooses {others[0]}")
+
+
+def _scope(clause: Clause) -> frozenset[str]:
+    """The part of the project that a choice is confined to: "in the docs site", "for the mobile app"."""
+    words = clause.words
+    start = w.position(words, w.vocabulary("in for inside under within"))
+    subject = words[: words.index("use")] if "use" in words else []
+    return (
+        (w.terms_of(words[start:] + subject) | clause.label)
+        - _PROJECT_WIDE
+        - _ROLES
+        - w.terms_of(list(TOOLS))
+    )
