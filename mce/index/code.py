@@ -5,19 +5,26 @@ import sqlite3
 import time
 from array import array
 from collections.abc import Callable, Collection
+from itertools import count, repeat
 from pathlib import Path
-from typing import Any
 
 from mce.index import tree as questions
-from mce.index.facts import KEY_BITS, Expr, Outline, unpack
+from mce.index.facts import KEY_BITS, Outline, unpack
 from mce.index.languages import is_test, language_name
-from mce.index.scan import MAX_SOURCE_BYTES, Job, Scanned, scan_all
-from mce.index.schema import EdgeKind
+from mce.index.pool import map_on_cores
+from mce.index.scan import MAX_SOURCE_BYTES, Job, Scanned, scan
 
 Progress = Callable[[str, int, int], None]
 # A file written this recently can change again without a new time stamp, so its stamp is not trusted.
 _RACY_NS = 2_000_000_000
 _UNTRUSTED = 0
+# Less work than this is done before a pool could start.
+_INLINE_SOURCE_BYTES = 300_000
+_INLINE_USE_BYTES = 100_000
+_INSERT_EDGE = """
+INSERT INTO edges (file, position, name, kind, line, source, target, target_file)
+VALUES (?, ?, ?, ?, ?, nullif(?, 0), nullif(?, 0), nullif(?, 0))
+"""
 
 
 def stamp(status: os.stat_result) -> int:
@@ -65,7 +72,9 @@ class Update:
                 jobs.append(Job(root, path, status.st_size, parse, None))
             elif row[2] != stamp(status):
                 jobs.append(Job(root, path, status.st_size, parse, row[4]))
-        for done, (scanned, job) in enumerate(zip(scan_all(jobs), jobs, strict=True), 1):
+        worthwhile = sum(job.size for job in jobs if job.parse) > _INLINE_SOURCE_BYTES
+        results = map_on_cores(scan, jobs, worthwhile=worthwhile)
+        for done, (scanned, job) in enumerate(zip(results, jobs, strict=True), 1):
             status = files[job.path]
             seen = stamp(status) if max(status.st_mtime_ns, status.st_ctime_ns) < recent else _UNTRUSTED
             if scanned.hash == job.known_hash:
@@ -76,7 +85,7 @@ class Update:
         for path in known.keys() - files.keys():
             self._remove(path)
         if known and known.keys() != files.keys():
-            folders = questions.folders_of(iter(known)) ^ questions.folders_of(iter(files))
+            folders = questions.folders_of(known) ^ questions.folders_of(files)
             self._changed.update(map(questions.folder_key, folders))
         if self._changed or self.parsed:
             self._resolve(sorted(self.parsed | self._affected()))
@@ -125,33 +134,20 @@ class Update:
         rows = self._db.execute("SELECT file, keys FROM lookups")
         return {file for file, keys in rows if not self._changed.isdisjoint(array("I", keys))}
 
-    def _read_settings(self, path: str) -> bytes:
-        with open(self._root / path, "rb") as file:
-            return file.read(MAX_SOURCE_BYTES)
-
     def _resolve(self, files: list[int]) -> None:
-        from mce.index.resolve import Resolver
+        from mce.index.edges import Linker
 
-        db, names = self._db, self._names
-        tree = questions.Tree(db, self._ids, self._read_settings)
-        resolver = Resolver(tree)
-        calls, references = EdgeKind.calls.value, EdgeKind.references.value
-        for done, file in enumerate(files, 1):
-            resolver.begin_file()
-            base = file << KEY_BITS
-            targets: dict[tuple[Expr | None, bool], tuple[int, int]] = {}
-            rows: list[tuple[Any, ...]] = []
-            uses = unpack(db.execute("SELECT uses FROM facts WHERE file = ?", (file,)).fetchone()[0])
-            for kind, line, name, source, expr in uses:
-                question = (expr, kind == calls)
-                if (found := targets.get(question)) is None:
-                    other, key = resolver.target(file, expr, is_call=question[1]) if expr else (None, None)
-                    found = targets[question] = (other << KEY_BITS | key if other and key else 0, other or 0)
-                if found[0] or kind != references:
-                    rows.append((file, len(rows), kind, line, names[name], source and base | source, *found))
+        db = self._db
+        outlines = dict(db.execute("SELECT file, outline FROM facts"))
+        linker = Linker(questions.Tree(self._root, self._ids, outlines))
+        jobs = [db.execute("SELECT file, uses FROM facts WHERE file = ?", (f,)).fetchone() for f in files]
+        worthwhile = sum(len(uses) for _, uses in jobs) > _INLINE_USE_BYTES
+        results = map_on_cores(linker, jobs, worthwhile=worthwhile)
+        for done, (linked, file) in enumerate(zip(results, files, strict=True), 1):
             if file not in self.parsed:
                 db.execute("DELETE FROM edges WHERE file = ?", (file,))
-            # Zero stands for NULL, since binding None takes sqlite3's slow path.
-            db.executemany("INSERT INTO edges VALUES (?,?,?,?,?,nullif(?,0),nullif(?,0),nullif(?,0),0)", rows)
-            db.execute("REPLACE INTO lookups VALUES (?,?)", (file, array("I", sorted(tree.asked)).tobytes()))
+            names = list(map(self._names.__getitem__, linked.names))
+            columns = [iter(linked.numbers)] * 5
+            db.executemany(_INSERT_EDGE, zip(repeat(file), count(), names, *columns))
+            db.execute("REPLACE INTO lookups VALUES (?,?)", (file, linked.asked))
             self._progress("Resolving", done, len(files))

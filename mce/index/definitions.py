@@ -1,6 +1,7 @@
 """The symbols of one file: their keys, spans, signatures and hashes."""
 
 import hashlib
+import re
 import zlib
 
 from tree_sitter import Node
@@ -10,6 +11,8 @@ from mce.index.languages.base import text
 
 MAX_SIGNATURE = 200
 _WORD = frozenset(b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_$")
+# A default value that is long enough to be a credential.
+_LONG_DEFAULT = re.compile(r"""(= ?)[a-z]?(?:"[^"]{8,}+"?|'[^']{8,}+'?|`[^`]{8,}+`?)""")
 _KEYS = (1 << KEY_BITS) - 1
 
 
@@ -63,7 +66,10 @@ class SymbolTable:
             key = key % _KEYS + 1
         start, end = node.byte_range
         head = self._source[start : min(max(head_end, name_node.end_byte), start + 4 * MAX_SIGNATURE)]
-        signature = b" ".join(head.split()).decode(errors="replace").rstrip(":;")[:MAX_SIGNATURE]
+        signature = b" ".join(head.split()).decode(errors="replace").rstrip(":;")
+        if "=" in signature:
+            signature = _LONG_DEFAULT.sub(r"\1...", signature)
+        signature = signature[:MAX_SIGNATURE]
         lines = node.start_point[0] + 1, node.end_point[0] + 1
         body_hash = _body_hash(self._source[start:end], name.encode())
         symbol = self.symbols[key] = Symbol(key, parent, kind, name, qualified, *lines, signature, body_hash)

@@ -1,7 +1,9 @@
 """From the text of one file to its `Facts`, through the captures that `languages/base.py` lists."""
 
 import functools
+import re
 from collections import defaultdict
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +21,9 @@ from mce.index.scopes import MAX_NESTING, Binding, Scope, Scopes
 
 Match = dict[str, list[Node]]
 _SHORT = 100
+_DOTTED = re.compile(rb"[A-Za-z_][\w.]*")
+_MAX_DOTTED = 30_000
+_UNSEEN: Any = object()
 _EDGES = {
     "call": EdgeKind.calls.value,
     "reference": EdgeKind.references.value,
@@ -50,6 +55,12 @@ def _compile(language: Language) -> tuple[tree_sitter.Parser, tree_sitter.Query,
     return tree_sitter.Parser(grammar), tree_sitter.Query(grammar, source), {}
 
 
+@functools.cache
+def _dotted_names(language: Language) -> dict[bytes, Expr | None]:
+    """Expressions such as `self.name`, which recur and read the same everywhere."""
+    return {}
+
+
 def _matches(language: Language, source: bytes) -> tuple[Node, dict[str, list[Match]]]:
     """The root node, and the query's matches by their main capture."""
     parser, query, roles = _compile(language)
@@ -77,7 +88,9 @@ class _File:
         self.variables: set[int] = set()
         self.links: list[Link] = []
         self._defined: set[int] = set()
-        self._read: dict[bytes, Expr | None] = {}
+        self._dotted = _dotted_names(language)
+        if len(self._dotted) > _MAX_DOTTED:
+            self._dotted.clear()
         self._open_scopes()
         self._bind_links()
         self._bind_names()
@@ -224,7 +237,8 @@ class _File:
         value = binding.value
         imported = value and isinstance(value[0], tuple) and value[0][0] == facts.IMPORT
         if not is_symbol and home.has_members:
-            home.names[f"{name} parameter"] = [binding]
+            home.generics = home.generics or {}
+            home.generics[name] = binding
             return
         bindings = home.names.setdefault(name, [])
         if not home.has_members or (imported and OPERATORS.isdisjoint(value or ())):
@@ -274,9 +288,12 @@ class _File:
         if end - start > _SHORT:
             return self.language.expression(node)
         written = self.source[start:end]
-        if written not in self._read:
-            self._read[written] = self.language.expression(node)
-        return self._read[written]
+        expr: Expr | None = self._dotted.get(written, _UNSEEN)
+        if expr is _UNSEEN:
+            expr = self.language.expression(node)
+            if _DOTTED.fullmatch(written) and not node.has_error:
+                self._dotted[written] = expr
+        return expr
 
     def uses(self) -> list[Use]:
         """Every edge that starts in the file, in order."""
@@ -286,27 +303,27 @@ class _File:
             is_reference, is_base = role == "reference", role in ("extends", "implements")
             for match in self.found[role]:
                 node = match[role][0]
-                at = node.start_byte
-                scope, written = scope_at(at), read(node)
-                if is_base and written and written[-1] == facts.ELEMENT:
-                    written = written[:-1]
-                expr = settle(written, scope.parent or scope if is_base else scope, at) or None
+                at, end = node.byte_range
+                place = scope = scope_at(at)
+                written = read(node)
+                if is_base:
+                    place = scope.parent or scope
+                    written = written[:-1] if written and written[-1] == facts.ELEMENT else written
+                expr = settle(written, place, at) or None
                 if role == "extends" and scope.key:
                     self.bases[scope.key].append(expr)
-                if expr and expr[-1] in OPERATORS:
+                if expr and (expr[-1] in OPERATORS or (expr[-1].__class__ is int and len(expr) > 1)):
                     expr = None
                 if expr or not is_reference:
                     name = written[-1] if written else _last_name(node)
-                    if isinstance(name, str) and name and name not in OPERATORS:
-                        placed.append(
-                            (node.end_byte, (kind, node.end_point[0] + 1, name, scope.source, expr))
-                        )
+                    if name.__class__ is str and name and name not in OPERATORS:
+                        placed.append((end, (kind, node.end_point[0] + 1, name, scope.source, expr)))
         for link in self.links:
             if edge := link.edge:
                 name, at = edge[-1] if len(edge) > 1 else edge[0][1], link.node.start_byte
                 line = link.node.start_point[0] + 1
                 placed.append((at, (EdgeKind.imports.value, line, name, scope_at(at).source, edge)))
-        placed.sort(key=lambda pair: pair[0])
+        placed.sort(key=itemgetter(0))
         return [use for _, use in placed]
 
     def outline(self) -> Outline:

@@ -1,7 +1,7 @@
 """What one file says, in a form that no language owns. The extractor writes it and the resolver reads it.
 
-An *expression* is a tuple of a head and then steps: `a.b().c` is `("a", "b", CALL, "c")`. A step is a member's
-name, a constant below, or a number (the declared type of that parameter). None is an unknown value.
+An *expression* is a tuple of a head and then steps: `a.b().c` is `("a", "b", CALL, "c")`. A step is a
+member's name, a constant below, or a number (the declared type of that parameter). None is an unknown value.
 A language gives a name as the head. The extractor replaces it by what the scopes say: the key of a symbol in
 the file, or a tuple that starts with one of the head constants.
 """

@@ -32,6 +32,7 @@ class Resolver:
         self._answers: dict[tuple[Any, ...], tuple[Any, tuple[int, ...], int]] = {}
         self._open: set[tuple[Any, ...]] = set()
         self._deepest = 0
+        self._languages: dict[int, Language] = {}
 
     def begin_file(self) -> None:
         """Start a new record of questions, and keep memory bounded."""
@@ -80,7 +81,9 @@ class Resolver:
         return known[0]
 
     def _language(self, file: int) -> Language:
-        return language_of(self._tree.paths[file])
+        if file not in self._languages:
+            self._languages[file] = language_of(self._tree.paths[file])
+        return self._languages[file]
 
     def _shape(self, value: tuple[Any, ...]) -> Shape:
         return Shape._make(self._tree.entry(value[1], value[2], SHAPE))
@@ -192,8 +195,8 @@ class Resolver:
         for ancestor in self._ask(Resolver._lineage, value[1], value[2])[value[0] == BASES :]:
             if ancestor[0] != SYMBOL:
                 return None  # A base from outside the project may define the name.
-            if (found := self._own_member(ancestor, name)) is not _ABSENT:
-                return found
+            if (found := self._ask(Resolver._own_member, ancestor, name)) is not _ABSENT:
+                return found  # type: ignore[no-any-return]
         return None
 
     def _own_member(self, symbol: tuple[Any, ...], name: str) -> Value:
@@ -225,10 +228,10 @@ class Resolver:
         tree, (_, path, language) = self._tree, module
         file = tree.ids.get(path)
         expr = tree.entry(file, TOP, name, _ABSENT) if file else _ABSENT
-        if file and expr is not _ABSENT:
-            # A package that imports its own submodule binds the name to that.
-            if not (expr and expr[1:] == (name,) and self._evaluate(file, expr[:1]) == module):
-                return self._evaluate(file, expr)
+        # A package that imports its own submodule binds the name to that.
+        is_own = file and expr and expr[1:] == (name,) and self._evaluate(file, expr[:1]) == module
+        if file and expr is not _ABSENT and not is_own:
+            return self._evaluate(file, expr)
         if inside := language.submodule(path, name, tree):
             return (MODULE, inside, language)
         if whole := self._whole(module):

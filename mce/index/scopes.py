@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 MAX_NESTING = 64  # Scopes below this depth, and names defined through more names, are unknown.
 MAX_ALTERNATIVES = 6  # So is a name that may hold more values than this.
+_TYPES = frozenset({"class", "interface", "object"})
 
 
 @dataclass(slots=True, eq=False)
@@ -44,6 +45,7 @@ class Scope:
     owner: Expr | None = None  # The type that a method belongs to.
     owner_name: str = ""  # Its name, if the method is declared outside it.
     names: dict[str, list[Binding]] = field(default_factory=dict)
+    generics: dict[str, Binding] | None = None  # A type's parameters, which are not its members.
     results: list[Binding] = field(default_factory=list)
     parameters: list[Binding] = field(default_factory=list)
 
@@ -75,6 +77,7 @@ class Scopes:
     def __init__(self, language: Language, scopes: list[Scope], loops: list[tuple[int, int]]) -> None:
         """`scopes` starts with the file's own, and has each one before those inside it."""
         self._language = language
+        self._special = {SUPER, RECEIVER, language.this}
         self._depth = 0
         self._starts, self._owners = [0], [scopes[0]]
         self._loops: list[tuple[int, int]] = []  # Only the outermost.
@@ -137,13 +140,18 @@ class Scopes:
         direct = True  # No function lies between the use and `scope`.
         member: Expr | None = None
         language = self._language
-        special = name in (SUPER, RECEIVER, language.this)
+        special = name in self._special
         while scope:
-            if (bindings := scope.names.get(name)) and self._sees(scope, direct, bindings, at):
-                if direct and len(bindings) > 1 and not bindings[0].declared:
-                    bindings = self._reaching(bindings, at)
-                found = self.merged(bindings)
+            bindings = scope.names.get(name)
+            if bindings and (scope.kind not in _TYPES or self._sees(direct, bindings, at)):
+                if len(bindings) == 1:
+                    found = bindings[0].value if bindings[0].settled else self.value(bindings[0])
+                else:
+                    flows = direct and not bindings[0].declared
+                    found = self.merged(self._reaching(bindings, at) if flows else bindings)
                 return ((FIRST, member, found),) if member and scope.kind == "file" else found
+            if scope.generics and name in scope.generics:
+                return self.value(scope.generics[name])
             if scope.owner:
                 if name == SUPER:
                     return (*scope.owner, SUPER)
@@ -158,8 +166,9 @@ class Scopes:
         free = None if special else ((FREE, name),)
         return ((FIRST, member, free),) if member else free
 
-    def _sees(self, scope: Scope, direct: bool, bindings: list[Binding], at: int) -> bool:
-        if scope.kind not in ("class", "interface", "object") or self._language.implicit_this:
+    def _sees(self, direct: bool, bindings: list[Binding], at: int) -> bool:
+        """Whether a bare name can mean a member of the type around it."""
+        if self._language.implicit_this:
             return True
         # Without a keyword for the object, a class's body is code that runs from the top.
         return direct and not self._language.this and bindings[0].start <= at

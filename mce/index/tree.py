@@ -6,17 +6,22 @@ asked a question whose answer may differ are resolved again, and the rows equal 
 
 import functools
 import posixpath
-import sqlite3
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
 from typing import Any
 from zlib import crc32
 
 from mce.index.facts import Outline, unpack
+from mce.index.scan import MAX_SOURCE_BYTES
 
 
 def _key(question: str, subject: str) -> int:
     return crc32(f"{question}:{subject}".encode(errors="replace"))
+
+
+def _file_key(path: str) -> int:
+    return crc32(path.encode())
 
 
 def entry_key(file: int, owner: int, name: str) -> int:
@@ -30,14 +35,14 @@ def content_key(path: str) -> int:
 def existence_keys(path: str) -> Iterator[int]:
     """The questions whose answers a new or deleted file can change, but for whether its folders exist."""
     folder, name = posixpath.split(path)
-    yield from (_key("file", path), content_key(path), _key("named", name), _key("list", folder))
+    yield from (_file_key(path), content_key(path), _key("named", name), _key("list", folder))
 
 
 def folder_key(folder: str) -> int:
     return _key("folder", folder)
 
 
-def folders_of(paths: "Iterator[str]") -> set[str]:
+def folders_of(paths: Iterable[str]) -> set[str]:
     """Every folder that holds one of `paths`, at any depth."""
     folders: set[str] = set()
     for path in paths:
@@ -47,18 +52,18 @@ def folders_of(paths: "Iterator[str]") -> set[str]:
 
 
 class Tree:
-    def __init__(self, db: sqlite3.Connection, ids: dict[str, int], read: Callable[[str], bytes]) -> None:
+    def __init__(self, root: Path, ids: dict[str, int], packed: dict[int, bytes]) -> None:
         self.asked: set[int] = set()
         self.ids = ids
         self.paths = {file: path for path, file in ids.items()}
-        self._db, self._read = db, read
+        self._root, self._packed = root, packed
         self._outlines: dict[int, Outline] = {}
         self._parsed: dict[tuple[str, object], Any] = {}
 
     def first(self, *paths: str) -> str | None:
         """The first of `paths` that is a file of the project."""
         for path in paths:
-            self.asked.add(_key("file", path))
+            self.asked.add(_file_key(path))
             if path in self.ids:
                 return path
         return None
@@ -87,12 +92,15 @@ class Tree:
                 self._parsed[path, parse] = None
         return self._parsed[path, parse]
 
+    def _read(self, path: str) -> bytes:
+        with open(self._root / path, "rb") as file:
+            return file.read(MAX_SOURCE_BYTES)
+
     def entry(self, file: int, owner: int, name: str, missing: Any = None) -> Any:
         """One entry of a file's outline."""
         self.asked.add(entry_key(file, owner, name))
         if (outline := self._outlines.get(file)) is None:
-            row = self._db.execute("SELECT outline FROM facts WHERE file = ?", (file,)).fetchone()
-            outline = self._outlines[file] = unpack(row[0]) if row else {}
+            outline = self._outlines[file] = unpack(self._packed[file]) if file in self._packed else {}
         return outline.get((owner, name), missing)
 
     def forget_outlines(self, keep: int) -> None:
@@ -102,7 +110,7 @@ class Tree:
 
     @functools.cached_property
     def _folders(self) -> set[str]:
-        return folders_of(iter(self.ids))
+        return folders_of(self.ids)
 
     @functools.cached_property
     def _by_part(self) -> tuple[dict[str, list[str]], dict[str, list[str]]]:

@@ -1,24 +1,20 @@
 """What a language supplies: a query with the captures below, and a `Language`.
 
-| Capture | Meaning | In the same match |
-|---|---|---|
-| `@definition.KIND` | A symbol, and its scope | `@name`; perhaps `@scope` (if another node), `@owner`, `@type` |
-| `@scope` | A block with names of its own | Perhaps `@owner`: the type whose methods it holds |
-| `@function` | A function, named or not, that sees the `this` around it | |
-| `@function.detached` | One that does not | |
-| `@bind` | A pattern that declares names. At the top or in a type, they are symbols | Perhaps `@type`, `@value` or `@each` |
-| `@bind.hoisted` | The same, for the whole function | The same |
-| `@bind.parameter`, `@bind.type` | A parameter; a type parameter | Perhaps `@type` |
-| `@bind.receiver` | The parameter that is the method's object | |
-| `@bind.field` | A field declared inside a method | Perhaps `@object` (which must be the receiver), `@type`, `@value` |
-| `@assign` | A pattern that gives declared names another value | Perhaps `@value` |
-| `@outer` | A name that this function assigns but does not own | |
-| `@return`, `@returns` | A returned value; the declared type of the result | |
-| `@call`, `@reference`, `@extends`, `@implements` | The expression that an edge points to | |
-| `@link` | An import or export, for `Language.links` | |
-| `@loop` | Code that can run again | |
-
-`@owner` names the type of a method declared outside it. `@each` is a collection that the pattern runs over.
+- `@definition.KIND` with `@name`: a symbol and its scope. It may have `@scope` (if that is another node),
+  `@owner` (the type of a method declared outside it) and `@type` (what an alias means).
+- `@scope`: a block with names of its own. With `@owner`, it holds that type's methods.
+- `@function`: a function, named or not. `@function.detached` does not see the `this` around it.
+- `@bind`: a pattern that declares names; at the top or in a type, they are symbols. It may have `@type`,
+  `@value`, or `@each` (a collection that it runs over). So may these:
+  - `@bind.hoisted`, for the whole function; `@bind.parameter`; `@bind.type`, a type parameter;
+  - `@bind.field`, a field declared inside a method, if its `@object` is absent or is the receiver;
+  - `@assign`, which gives declared names another value.
+- `@bind.receiver`: the parameter that is a method's object.
+- `@outer`: a name that this function assigns but does not own.
+- `@return`: a returned value. `@returns`: the declared type of the result.
+- `@call`, `@reference`, `@extends`, `@implements`: the expression that an edge points to.
+- `@link`: an import or export, for `Language.links`.
+- `@loop`: code that can run again.
 """
 
 from __future__ import annotations
@@ -61,7 +57,7 @@ def inner(node: Node) -> list[Node]:
     return [child for child in node.named_children if not child.is_extra]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Language:
     """A language's rules. Expressions are as `facts.py` describes them."""
 

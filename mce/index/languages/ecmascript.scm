@@ -23,6 +23,8 @@
   left: (member_expression object: (_) @_exports property: (_) @name)
   right: [(function_expression) (arrow_function)] @scope) @definition.function
  (#any-of? @_exports "exports" "module.exports"))
+((assignment_expression left: (_) @_exports right: (function_expression name: (_) @name) @definition.function)
+ (#eq? @_exports "module.exports"))
 
 (arrow_function) @function
 [(function_declaration) (generator_function_declaration) (function_expression) (generator_function)

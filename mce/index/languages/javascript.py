@@ -208,7 +208,7 @@ def _common_exports(node: Node) -> Iterator[Link]:
             if key.type in _NAMES:
                 yield Link(part, _expression(part.child_by_field_name("value") or key), exported=text(key))
     else:
-        name = right.child_by_field_name("name") if right.type == "class" else None
+        name = right.child_by_field_name("name") if right.type in ("class", "function_expression") else None
         yield Link(node, _expression(name or right), exported=facts.WHOLE)
 
 

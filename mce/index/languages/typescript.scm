@@ -3,7 +3,7 @@
 (interface_declaration name: (_) @name) @definition.interface
 (type_alias_declaration name: (_) @name value: (_) @type) @definition.type
 (enum_declaration name: (_) @name) @definition.enum
-(internal_module name: (identifier) @name) @definition.module
+(internal_module name: (identifier) @name body: (_) @scope) @definition.module
 (class_body [(method_signature name: (_) @name) (abstract_method_signature name: (_) @name)] @definition.method)
 (interface_body (method_signature name: (_) @name) @definition.method)
 (public_field_definition name: (_) @name value: [(arrow_function) (function_expression)] @scope) @definition.method
