@@ -1,6 +1,7 @@
 """Both sides give one setting a number, and the numbers differ."""
 
 import re
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from mce.checks.meaning import words as w
@@ -35,7 +36,9 @@ _UNITS = {
 _NAMING = w.terms_of(
     w.words_of("step phase issue pr session round tier level stage item part exit code status")
 )
-_BOUNDS = w.terms_of(w.words_of("max maximum most least min minimum limit cap default than more exceed"))
+_BOUNDS = w.terms_of(
+    w.words_of("max maximum most least min minimum limit cap default than more exceed above below")
+)
 
 
 class _Quantity(NamedTuple):
@@ -70,13 +73,13 @@ def _setting(clause: Clause) -> _Setting:
     return _Setting(quantities, (w.terms_of(rest) | clause.label) - _BOUNDS, frozenset(names))
 
 
-def subject(rule: Clause) -> Subject | None:
-    if not _DIGIT.search(rule.text) and _SPELLED.keys().isdisjoint(rule.words):
-        return None
-    quantities, terms, names = _setting(rule)
-    if names:
-        return Subject(names, 1)
-    return Subject(terms, len(terms) - len(terms) // 3) if quantities and terms else None
+def subjects(rule: Clause) -> Iterator[Subject]:
+    if _DIGIT.search(rule.text) or not _SPELLED.keys().isdisjoint(rule.words):
+        quantities, terms, names = _setting(rule)
+        if names:
+            yield Subject(names, 1)
+        elif quantities and terms:
+            yield Subject(terms, len(terms) - len(terms) // 3)
 
 
 def compare(rule: Clause, note: Clause) -> Difference | None:

@@ -13,7 +13,8 @@ MAX_SENTENCE = 400
 
 _LABEL = re.compile(r"(?:\[[ xX]\] )?[*_]{0,2}([A-Za-z][\w /'-]{0,40})(?::[*_]{0,2}|[*_]{2}:) ")
 _PLAIN_LABEL = re.compile(
-    r"how to apply|(?:newer )?decision|decided|agreed|rule|note|important|update|convention|policy", re.I
+    r"(?:how to apply|(?:newer )?decision|decided|agreed|rule|note|important|update|convention|policy)\b",
+    re.I,
 )
 _NOT_ASSERTED = re.compile(
     r"\b(?:why|reasons?|rationale|histor\w+|previous\w*|old|legacy|deprecated|superseded|obsolete|archived?"
@@ -90,8 +91,13 @@ def clauses_of(statement: Statement) -> list[Clause]:
     # "What not to do" may turn an item round, and "No mocks" may not: only the item's own "not" is certain.
     if frame == "aside" or (frame == "unsure" and w.NEGATIONS.isdisjoint(w.words_of(text)[:2])):
         return []
+    parts = _BREAK.split(text)
+    if frame == "forbidding":
+        # "Never:" turns round an item's first clause. The rest may explain it, or say what to do instead.
+        opens = statement.block is None or statement.start == statement.block.start
+        parts = parts[:1] if opens or label else []
     clauses = []
-    for part in _BREAK.split(text):
+    for part in parts:
         if _PAST.search(_ASIDE.sub("", part)) and not _PRESENT.search(part):
             if not _PRESENT.search(text):
                 break

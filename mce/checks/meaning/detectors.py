@@ -11,8 +11,8 @@ from mce.memory.statements import Statement
 
 
 class Detector(Protocol):
-    def subject(self, rule: Clause) -> Subject | None:
-        """What a sentence must mention to be at odds with `rule` in this way; None if none can be."""
+    def subjects(self, rule: Clause) -> Iterator[Subject]:
+        """What a sentence must mention to be at odds with `rule` in this way."""
 
     def compare(self, rule: Clause, note: Clause) -> Difference | None: ...
 
@@ -31,7 +31,7 @@ class Positions:
             for clause in clauses
             if _is_sentence(clause.statement)
             for detector in DETECTORS
-            if (subject := detector.subject(clause))
+            for subject in detector.subjects(clause)
         )
 
     def against(self, statement: Statement) -> Iterator[tuple[Statement, Difference]]:

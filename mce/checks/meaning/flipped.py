@@ -1,6 +1,7 @@
 """One side forbids what the other asks for."""
 
 import re
+from collections.abc import Iterator
 
 from mce.checks.meaning import words as w
 from mce.checks.meaning.clauses import Clause, Difference
@@ -15,11 +16,10 @@ _QUOTED = re.compile(r"`[^`]*`\W*|[\"“][^\"”]*[\"”]\W*")
 _RELATIONS = w.vocabulary("before after from to into")
 
 
-def subject(rule: Clause) -> Subject | None:
+def subjects(rule: Clause) -> Iterator[Subject]:
     count = len(rule.terms)
-    if count < 2 and not (count and "use" in rule.words):
-        return None
-    return Subject(rule.terms, count - count // 5)
+    if count > 1 or (count and "use" in rule.words):
+        yield Subject(rule.terms, count - count // 5)
 
 
 def compare(rule: Clause, note: Clause) -> Difference | None:
@@ -106,4 +106,8 @@ def _is_order(clause: Clause) -> bool:
     if clause.statement.block is None or not _OBLIGING.isdisjoint(clause.words):
         return True
     first = next(word for word in clause.words if w.term(word) or word == "use")
-    return first.isalpha() and not first.endswith(("ed", "ing")) and (first[-1] != "s" or first[-2:] == "ss")
+    return (
+        first.replace("-", "").isalpha()
+        and not first.endswith(("ed", "ing"))
+        and (first[-1] != "s" or first[-2:] == "ss")
+    )

@@ -1,6 +1,7 @@
 """A rule chooses one tool, and a note chooses another that does the same job."""
 
 import re
+from collections.abc import Iterator
 
 from mce.checks.meaning import words as w
 from mce.checks.meaning.clauses import Clause, Difference
@@ -66,6 +67,10 @@ _PROJECT_WIDE = w.terms_of(
         " unit format lint log management manager build file change commit task command"
     )
 )
+_TROUBLE = w.terms_of(w.words_of("fail break crash error bug problem issue work compatible conflict compare"))
+_ROLES = w.terms_of(
+    w.words_of("runner framework formatter linter logger library state orm tool bundler client")
+)
 _ELSEWHERE = re.compile(
     r" -g\b|--global|\bglobal|\bfall(?:s |ing )?back|\bif\b|\bupstream|\bpublish|\baudit", re.I
 )
@@ -104,21 +109,13 @@ def _chosen(clause: Clause) -> list[str]:
     return sorted(found)
 
 
-_TROUBLE = w.terms_of(w.words_of("fail break crash error bug problem issue work compatible conflict compare"))
-_ROLES = w.terms_of(
-    w.words_of("runner framework formatter linter logger library state orm tool bundler client")
-)
-
-
 def _rivals(tools: list[str]) -> frozenset[str]:
     return frozenset().union(*(family for family in _FAMILIES if family.intersection(tools))) - set(tools)
 
 
-def subject(rule: Clause) -> Subject | None:
-    if rule.negative or TOOLS.isdisjoint(rule.words):
-        return None
-    rivals = _rivals(_chosen(rule))
-    return Subject(w.terms_of(list(rivals)), 1) if rivals else None
+def subjects(rule: Clause) -> Iterator[Subject]:
+    if not rule.negative and not TOOLS.isdisjoint(rule.words) and (rivals := _rivals(_chosen(rule))):
+        yield Subject(w.terms_of(list(rivals)), 1)
 
 
 def compare(rule: Clause, note: Clause) -> Difference | None:

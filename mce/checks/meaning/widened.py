@@ -1,6 +1,8 @@
 """A rule allows something only in one case, and a note allows it in another."""
 
 import re
+from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 from mce.checks.meaning import words as w
@@ -14,16 +16,19 @@ _ONLY = w.vocabulary("only exclusively solely")
 _WIDENING = re.compile(
     r"\b(?:also|too$|too (?:when|if|for|in|on)|as well|additionally|in addition|besides|not (?:only|just))\b"
 )
+_AS_WELL = re.compile(r"\bas well\b(?! as\b)")
 _LIFTED = re.compile(r"\b(?:no longer|not|isn't|aren't)(?: be)? (?:limited|restricted|confined) to\b")
-_ALONGSIDE = re.compile(r"\b(?:as well as|in addition to|besides|not (?:only|just)|both|and|or|plus)\b")
+_ALONGSIDE = re.compile(r"\b(?:as well as|in addition to|besides|not (?:only|just)|both|and|or|but|plus)\b")
 _EXTENDING = w.terms_of(w.words_of("extend widen broaden expand"))
 _COVERING = _EXTENDING | w.terms_of(w.words_of("cover include apply handle happen occur trigger fire kick"))
+_RELATIVE = w.vocabulary("that which who if when where")
 _LETTING = w.PERMISSIONS | {"may", "can"}
 _PARTS = w.terms_of(w.words_of("logic policy rule behaviour behavior mechanism"))
 
 
 class _Limit(NamedTuple):
     topic: frozenset[str]
+    verb: str
     case: frozenset[str]
     wording: str
     prepositions: frozenset[str]
@@ -49,98 +54,121 @@ def _limit(rule: Clause) -> _Limit | None:
         topic, case = words[:cut], words[cut:]
     else:
         topic, case = words[:only], words[only + 1 :]
-    if not w.terms_of(case) or len(case) > MAX_CASE_WORDS:
+    if not _RELATIVE.isdisjoint(words[:only]) and only < len(words):
+        return None  # "A daemon that needs only the socket" describes, and limits nothing.
+    terms = [each for each in map(w.term, topic) if each and each not in _COVERING]
+    if not terms or not w.terms_of(case) or len(case) > MAX_CASE_WORDS or w.is_report(words):
         return None
     kinds = [kind for kind in (w.CONDITIONS, w.PLACES) if kind.intersection(case)] or [w.PLACES]
     prepositions = frozenset() if limits_actor else frozenset().union(*kinds)
-    return _Limit(w.terms_of(topic) - _COVERING, w.terms_of(case), " ".join(case), prepositions)
+    is_passive = not {"is", "are", "be"}.isdisjoint(topic)
+    verb = terms[-1 if is_passive else 0]
+    return _Limit(frozenset(terms), verb, w.terms_of(case), " ".join(case), prepositions)
 
 
-def subject(rule: Clause) -> Subject | None:
-    limit = _limit(rule)
-    return _subject(limit) if limit and limit.topic else None
+def subjects(rule: Clause) -> Iterator[Subject]:
+    if limit := _limit(rule):
+        yield Subject(limit.topic, _needed(limit))
+        if len(limit.topic) > 1:
+            yield Subject(_COVERING | {limit.verb}, 2)
 
 
-def _subject(limit: _Limit) -> Subject:
-    return Subject(limit.topic, len(limit.topic) - len(limit.topic) // 3)
+def _needed(limit: _Limit) -> int:
+    return len(limit.topic) - len(limit.topic) // 3
 
 
 def compare(rule: Clause, note: Clause) -> Difference | None:
     limit = _limit(rule)
-    if (
-        not limit
-        or not limit.topic
-        or len(limit.topic & note.terms) < _subject(limit).needed
-        or not _widens(limit, note)
-    ):
+    if not limit or limit.topic.isdisjoint(note.terms):
         return None
-    if len(limit.topic) == 1 and w.is_report(rule.words):
+    if len(limit.topic) == 1 and rule.label and rule.label.isdisjoint(note.terms | note.label):
         return None
-    if rule.label and len(limit.topic) == 1 and rule.label.isdisjoint(note.terms | note.label):
+    if not _widens(limit, note):
         return None
     return Difference("widens", f'the rule allows it only "{limit.wording}", and the note goes further')
 
 
+class _Mention(NamedTuple):
+    """A clause cut around its mention of a rule's topic."""
+
+    before: list[str]
+    topic: list[str]
+    after: list[str]
+
+    @property
+    def following(self) -> str:
+        return self.after[0] if self.after else ""
+
+    @property
+    def covers(self) -> bool:
+        """As in "retries cover ..." and "extend retries to ..."."""
+        extended = self.following == "to" and not _COVERING.isdisjoint(w.terms_of(self.before[-3:]))
+        return extended or w.term(self.following) in _COVERING
+
+
+def _mention(limit: _Limit, words: list[str]) -> _Mention:
+    start = end = next(index for index, word in enumerate(words) if w.term(word) in limit.topic)
+    for word in words[start:]:
+        if word in w.PREPOSITIONS or (w.term(word) and w.term(word) not in limit.topic | _PARTS):
+            break
+        end += 1
+    return _Mention(words[:start], words[start:end], words[end:])
+
+
+def _is_about(limit: _Limit, note: Clause, mention: _Mention) -> bool:
+    shared, before = limit.topic & note.terms, w.terms_of(mention.before) - _COVERING
+    if len(shared) < _needed(limit):
+        return shared == {limit.verb} and not before and mention.covers
+    if w.is_report(note.words) and note.statement.block and not mention.covers:
+        return False
+    if len(shared) == 1 and len(before) > 3:
+        return False
+    # Another word where the rule has its own, or none, makes another topic: "camera access", "empty commits".
+    qualified = bool(mention.before) and w.term(mention.before[-1]) in before
+    return not qualified or (shared == limit.topic and len(shared) > 1)
+
+
 def _widens(limit: _Limit, note: Clause) -> bool:
-    words, text = note.words, " ".join(note.words)
+    """What follows the topic says whether the note adds a case ("on a 503") or a detail ("with jitter")."""
+    text = _AS_WELL.sub("too", " ".join(note.words))
+    before, topic, after = mention = _mention(limit, text.split())
+    if not _is_about(limit, note, mention):
+        return False
     if _LIFTED.search(text):
         return limit.case <= note.terms
     if note.negative or not note.terms - limit.topic - limit.case - _COVERING:
         return False
-    terms = [w.term(word) for word in words]
-    first = next(index for index, each in enumerate(terms) if each in limit.topic)
-    # What follows the topic says whether the note adds a case ("retry on a 503") or a detail ("with jitter").
-    after = first
-    while after < len(words) and (
-        terms[after] in limit.topic | _PARTS or not (terms[after] or words[after] in w.PREPOSITIONS)
-    ):
-        after += 1
-    following = words[after] if after < len(words) else ""
-    missing = limit.topic - note.terms
-    if (
-        (missing or len(limit.topic) == 1)
-        and first
-        and terms[first - 1]
-        and terms[first - 1] not in _COVERING
-    ):
-        return (
-            False  # Another word stands where the rule has its own: "camera access", not "location access".
-        )
-    introduces_case = following in limit.prepositions
-    covers = w.term(following) in _COVERING or not _COVERING.isdisjoint(terms[:first][-3:])
-    widening = bool(_WIDENING.search(text)) or not _EXTENDING.isdisjoint(terms[: after + 1])
+    adds_case = mention.covers or mention.following in limit.prepositions
+    widening = bool(_WIDENING.search(text) or (mention.covers and _EXTENDING & note.terms))
     if len(limit.case & note.terms) * 3 > len(limit.case) * 2:
-        return (introduces_case or covers) and _names_another_case(limit, words[after:], widening)
-    if w.is_report(words) and not covers and note.statement.block:
+        return adds_case and _names_another_case(limit, after, widening)
+    if not _ONLY.isdisjoint(note.words) and "not" not in note.words:
         return False
-    if not _ONLY.isdisjoint(words) and "not" not in words:
-        return False
-    is_order = not any(terms[:first]) and not missing
     if not widening:
         # With no "also", only a short order that mirrors the rule is certain.
-        mirrors = following == limit.wording.split()[0] and limit.case.isdisjoint(note.terms)
-        return is_order and mirrors and following in ("on", "upon") and len(words) - after <= 4
+        mirrors = mention.following == limit.wording.split()[0] == "on" and limit.case.isdisjoint(note.terms)
+        return mirrors and not w.terms_of(before) and limit.topic <= note.terms and len(after) <= 4
     if not limit.prepositions:
-        return any(terms[:first]) and not _LETTING.isdisjoint(words[:first])
-    if introduces_case or covers:
+        return bool(w.terms_of(before)) and not _LETTING.isdisjoint(before)
+    if adds_case:
         return True
-    is_verb = is_order or words[first - 1] in w.AUXILIARIES | {"also"}
-    acts_on_it = not w.AUXILIARIES.intersection(words[first:after]) and "also" not in words[first:after]
-    return is_verb and acts_on_it and following not in w.PREPOSITIONS
+    if not after:
+        return not w.AUXILIARIES.isdisjoint(before)  # "A 503 is retried too."
+    is_verb = not w.terms_of(before) or before[-1] in w.AUXILIARIES | {"also"}
+    is_plain_object = mention.following not in w.PREPOSITIONS and len(w.terms_of(after)) <= 2
+    return is_verb and is_plain_object and (w.AUXILIARIES | {"also"}).isdisjoint(topic + after)
 
 
 def _names_another_case(limit: _Limit, rest: list[str], widening: bool) -> bool:
     """Whether the words list the rule's case beside another, as "on a timeout or a 503" does."""
-    cases = [w.words_of(each) for each in _ALONGSIDE.split(" ".join(rest))]
-    others = [
-        case for case in cases if w.terms_of(case) - _COVERING and limit.case.isdisjoint(w.terms_of(case))
-    ]
-    # "On a timeout and log it" names an action, so with no "also" the other case must show that it is one.
-    return any(
-        widening or "or" in rest or "both" in rest or case[0] in limit.prepositions or _is_code(case)
-        for case in others
-    )
-
-
-def _is_code(words: list[str]) -> bool:
-    return any(not word.isalpha() for word in words) and len(w.terms_of(words)) <= 2
+    for case in map(w.words_of, _ALONGSIDE.split(" ".join(rest))):
+        terms = w.terms_of(case) - _COVERING
+        is_action = any(
+            w.term(a) in terms and b in ("the", "a", "an", "it", "them") for a, b in pairwise(case)
+        )
+        if not terms or terms & limit.case or is_action:
+            continue
+        is_code = len(terms) <= 2 and not all(map(str.isalpha, case))
+        if widening or is_code or "or" in rest or "both" in rest or case[0] in limit.prepositions:
+            return True
+    return False
