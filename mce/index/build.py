@@ -84,9 +84,7 @@ def refresh(
                     raise
                 if not isinstance(error, _Unusable):
                     warnings.append(f"the index was damaged ({error}), and has been rebuilt")
-            for file in reversed(location.index_files(path)):
-                if not file.name.startswith(f"{path.name}.lock"):
-                    file.unlink(missing_ok=True)
+            location.discard(path)
             return _transact(path, fill)
     except sqlite3.Error as error:
         raise MceError(f"cannot write the index {path}: {error}", hint="Choose another --db.") from error

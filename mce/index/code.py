@@ -58,16 +58,16 @@ class Update:
         self.removed = 0
 
     def run(self, files: dict[str, os.stat_result], languages: Collection[str] | None) -> None:
-        rows = self._db.execute("SELECT path, id, stamp, parsed, hash FROM files")
+        rows = self._db.execute("SELECT path, id, stamp, parsed, hash, language FROM files")
         known = {row[0]: row for row in rows}
         self._is_first = not known
         self._ids = {path: row[1] for path, row in known.items()}
         jobs, root, recent = [], str(self._root), time.time_ns() - _RACY_NS
         for path, status in files.items():
-            language = language_name(path)
+            row = known.get(path)
+            language = row[5] if row else language_name(path)
             wanted = language is not None and (languages is None or language in languages)
             parse = wanted and status.st_size <= MAX_SOURCE_BYTES
-            row = known.get(path)
             if not row or row[3] != parse:
                 jobs.append(Job(root, path, status.st_size, parse, None))
             elif row[2] != stamp(status):

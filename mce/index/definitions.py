@@ -38,9 +38,9 @@ class SymbolTable:
         """Record a definition. Its signature is what stands before its body."""
         value = node.child_by_field_name("value") or node.child_by_field_name("right")
         body = node.child_by_field_name("body") or (value and value.child_by_field_name("body"))
-        if body and (before := body.prev_sibling):
-            while before.is_extra and before.prev_sibling:
-                before = before.prev_sibling
+        if body:
+            parts = (value if value and body not in node.children else node).children
+            before = next((part for part in parts[: parts.index(body)][::-1] if not part.is_extra), name)
             return self._add(kind, name, node, before.end_byte, parent, prefix)
         return self._add(
             kind, name, node, name.end_byte if kind == "constant" else node.end_byte, parent, prefix

@@ -1,5 +1,6 @@
 """From the text of one file to its `Facts`, through the captures that `languages/base.py` lists."""
 
+import dataclasses
 import functools
 import re
 from collections import defaultdict
@@ -17,7 +18,7 @@ from mce.index.languages import language_name, language_of
 from mce.index.languages.base import Language, Link, text, then
 from mce.index.scan import MAX_SOURCE_BYTES
 from mce.index.schema import EdgeKind
-from mce.index.scopes import MAX_NESTING, Binding, Scope, Scopes
+from mce.index.scopes import ANY_TIME, MAX_NESTING, Binding, Scope, Scopes
 
 Match = dict[str, list[Node]]
 _SHORT = 100
@@ -105,7 +106,8 @@ class _File:
                 continue
             for match in matches:
                 node = match.get("scope", match[role])[0]
-                scope = scopes.setdefault(node.id, Scope(node.start_byte, node.end_byte, "block"))
+                if not (scope := scopes.get(node.id)):
+                    scope = scopes[node.id] = Scope(*node.byte_range, "block")
                 if family == "function" or kind in ("function", "method"):
                     scope.kind = "function"
                 elif family == "definition":
@@ -192,12 +194,16 @@ class _File:
                     elif text(node) != self.language.this:
                         scope.parameters.append(binding)
                 home = self._home(role, match, scope)
-                for target, value in self.language.targets(node, binding.value) if home else ():
+                if not home:
+                    continue
+                is_name = not node.child_count and node.type.endswith("identifier")
+                whole = binding.value
+                for target, value in [(node, whole)] if is_name else self.language.targets(node, whole):
                     name = text(target)
-                    part = Binding(value, scope, binding.at, binding.start, binding.end, binding.declared)
+                    part = binding if value is whole else dataclasses.replace(binding, value=value)
                     if role == "assign" or (outer and (scope, name) in outer):
                         assignments.append((name, part))
-                    elif home and target.start_byte not in self._defined:
+                    elif target.start_byte not in self._defined:
                         self._bind(home, name, target, part, is_symbol=role != "bind.type")
         for name, binding in assignments:
             self._assign(name, binding)
@@ -209,17 +215,13 @@ class _File:
         if "type" in match:
             return Binding(self.language.annotation(match["type"][0]), scope, at, at, declared=True)
         if role == "bind.parameter":
-            return Binding(self.language.untyped(node), scope, at, at, scope.end)
+            return Binding(self.language.untyped(node), scope, at, at)
         if "each" in match:
             each = match["each"][0]
             return Binding(then(self._expression(each), facts.ELEMENT), scope, at, each.end_byte)
         if "value" in match:
             value = match["value"][0]
-            # Only a statement of its own is sure to run for the rest of its block.
-            statement = (parent := node.parent) and parent.parent
-            is_plain = statement and statement.type.endswith(("_statement", "_declaration"))
-            block = statement.parent if statement and is_plain else None
-            return Binding(self._expression(value), scope, at, value.end_byte, block.end_byte if block else 0)
+            return Binding(self._expression(value), scope, at, value.end_byte, node)
         return Binding(None, scope, at, at)
 
     def _home(self, role: str, match: Match, scope: Scope) -> Scope | None:
@@ -270,10 +272,7 @@ class _File:
             self._add_value(scope.names[name], binding)
         elif scope:
             if scope.function() is not binding.scope.function():
-                # A closure can run at any time.
-                binding.start, binding.end = 0, 0
-                for other in scope.names[name][:MAX_NESTING]:
-                    other.end = 0
+                binding.start, binding.target = ANY_TIME, None
             scope.names[name].append(binding)
 
     def _pair_types(self, scope: Scope) -> None:

@@ -36,7 +36,7 @@ def list_paths(project: Project, warnings: list[str]) -> Listing:
     # Nothing is listed for a project inside an ignored folder.
     if not tagged and not (project.checkout and not project.prefix and not warnings):
         tagged = [f"? {path}" for path in _walk(project.root)]
-    own = {entry for entry in tagged if f"{OWN_FOLDER}/" in entry.lower()}
+    own = {entry for entry in tagged if f"/{OWN_FOLDER}/" in f"/{entry[2:].lower()}/"}
     paths = sorted({entry[2:] for entry in tagged if entry not in own})
     return Listing(paths, frozenset(entry[2:].lower() for entry in own if entry[0] != "?"))
 

@@ -11,12 +11,19 @@ from mce.errors import MceError
 from mce.index.schema import APPLICATION_ID
 from mce.project import OWN_FOLDER, Project
 
-_SUFFIXES = ("", "-wal", "-shm", "-journal", ".lock", ".lock-journal")
+_DATA = ("-wal", "-shm", "-journal", "")
+_LOCK = "-mce-lock"
 
 
 def index_files(db: Path) -> list[Path]:
     """The index and the files that come and go beside it."""
-    return [db.with_name(db.name + suffix) for suffix in _SUFFIXES]
+    return [db.with_name(db.name + suffix) for suffix in (*_DATA, _LOCK, f"{_LOCK}-journal")]
+
+
+def discard(db: Path) -> None:
+    """Delete the index, but not its lock."""
+    for suffix in _DATA:
+        db.with_name(db.name + suffix).unlink(missing_ok=True)
 
 
 def choose(project: Project, tracked: frozenset[str], warnings: list[str]) -> Path:
@@ -29,7 +36,7 @@ def choose(project: Project, tracked: frozenset[str], warnings: list[str]) -> Pa
     files = index_files(db)
     if any(path.is_symlink() for path in (folder, *files)):
         problem = "is behind a symbolic link"
-    elif any(project.show(path).lower() in tracked for path in files):
+    elif any(project.show(path).lower() in tracked for path in (folder, *files)):
         problem = "is checked in, so it is not trusted"
     elif not _prepare(db):
         problem = "cannot be written"
@@ -41,7 +48,7 @@ def choose(project: Project, tracked: frozenset[str], warnings: list[str]) -> Pa
 
 def _require_ours(db: Path) -> None:
     """Refuse a path from `--db` that holds something else, which a rebuild would destroy."""
-    if db.exists():
+    if db.exists() and not db.with_name(db.name + _LOCK).exists():
         with db.open("rb") as file:
             header = file.read(72)
         if header and header[68:] != APPLICATION_ID.to_bytes(4):
@@ -52,6 +59,10 @@ def _prepare(db: Path) -> bool:
     ignore = db.with_name(".gitignore")
     try:
         db.parent.mkdir(exist_ok=True)
+        # A sandbox can refuse a write that the permissions allow.
+        probe = db.with_name(f"{db.name}-{os.urandom(6).hex()}")
+        probe.mkdir()
+        probe.rmdir()
         if not os.path.lexists(ignore):
             ignore.write_text(f"/.gitignore\n/{db.name}*\n", encoding="utf-8")
         elif ignore.is_file() and not ignore.is_symlink() and os.fsencode(db.name) not in ignore.read_bytes():
@@ -59,10 +70,7 @@ def _prepare(db: Path) -> bool:
                 file.write(f"\n/{db.name}*\n")
     except OSError:
         return False
-    existing = [path for path in index_files(db) if path.exists()]
-    return all(os.access(path, os.W_OK) for path in (db.parent, *existing)) and not any(
-        map(Path.is_dir, existing)
-    )
+    return not any(map(Path.is_dir, index_files(db))) and (not db.exists() or os.access(db, os.W_OK))
 
 
 def _temporary(project: Project) -> Path:
@@ -84,7 +92,7 @@ def _temporary(project: Project) -> Path:
 @contextmanager
 def locked(db: Path) -> Iterator[None]:
     """Wait for other builds. The lock is SQLite's own, so the system frees it when a build is killed."""
-    path = db.with_name(f"{db.name}.lock")
+    path = db.with_name(db.name + _LOCK)
     with closing(sqlite3.connect(path, timeout=1, isolation_level=None)) as lock:
         while True:
             try:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from bisect import bisect_right
 from dataclasses import dataclass, field
+from operator import attrgetter
 from typing import TYPE_CHECKING
 
 from mce.index.facts import ANY, FIRST, FREE, FUNCTION, INSTANCE, NOTHING, RECEIVER, SUPER, TOP, Expr
@@ -12,22 +13,33 @@ from mce.index.languages.base import MAX_STEPS, Language
 if TYPE_CHECKING:
     from collections.abc import Collection, Iterable
 
+    from tree_sitter import Node
+
 MAX_NESTING = 64  # Scopes below this depth, and names defined through more names, are unknown.
 MAX_ALTERNATIVES = 6  # So is a name that may hold more values than this.
+ANY_TIME = -1  # The start of an assignment in a closure.
 _TYPES = frozenset({"class", "interface", "object"})
 
 
 @dataclass(slots=True, eq=False)
 class Binding:
-    """One place that gives a name a value. It holds for certain from `start` to `end`."""
+    """One place that gives a name a value, from `start` on."""
 
     value: Expr | None
     scope: Scope  # Where `value` is written.
     at: int
     start: int = 0
-    end: int = 0
+    target: Node | None = None  # The left side, if this is an assignment.
     declared: bool = False  # The type is written down, so assignments do not matter.
     settled: bool = False  # `value` no longer starts with a name.
+
+    def surely_precedes(self, at: int) -> bool:
+        """Whether this is a statement of its own, in a block that also holds that later place."""
+        statement = self.target and (parent := self.target.parent) and parent.parent
+        if not statement or not statement.type.endswith(("_statement", "_declaration")):
+            return False
+        block = statement.parent
+        return block is not None and at < block.end_byte
 
 
 @dataclass(slots=True, eq=False)
@@ -177,9 +189,9 @@ class Scopes:
         """The bindings whose value the name can have at that place."""
         if len(bindings) > MAX_NESTING:
             return bindings
-        before = [binding for binding in bindings if binding.start <= at]
-        certain = max((i for i, binding in enumerate(before) if at < binding.end), default=0)
-        reaching = before[certain:]
+        before = sorted((binding for binding in bindings if binding.start <= at), key=attrgetter("start"))
+        certain = next((i for i in range(len(before) - 1, 0, -1) if before[i].surely_precedes(at)), 0)
+        reaching = [binding for i, binding in enumerate(before) if i >= certain or binding.start == ANY_TIME]
         index = bisect_right(self._loops, (at, at)) - 1
         if reaching and index >= 0 and at < self._loops[index][1]:
             reaching += [binding for binding in bindings if at < binding.start <= self._loops[index][1]]

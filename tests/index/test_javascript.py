@@ -42,6 +42,10 @@ ADD = "add>lib/cart.js:Cart.add"
         ("class A { m() {} f() { g(function () { this.m() }) } }", "m"),
         ("class A { m() {} f() { return { g() { this.m() } } } }", "m"),
         ("class A { m() {} f() { m() } }", "m"),
+        (
+            "class A { m() {} }\nfunction f() { let a; const g = () => { a = x }; a = new A(); g(); a.m() }",
+            "m",
+        ),
         ("const o = g({ m() {} }); m()", "m"),
         ("class A { m() {} }\nfunction f(x) { let a = new A(); g(() => { a = x }); a.m() }", "m"),
     ],

@@ -50,6 +50,7 @@ ADD = "add>cart.py:Cart.add"
         ("class A:\n def f(self): ...\n def g(self): f()", "f"),
         ("class A:\n def f(self): ...\n @staticmethod\n def g(other): other.f()", "f"),
         ("class A:\n def f(self): ...\n def g(self, other): other.f()", "f"),
+        ("from cart import Cart\ndef f():\n c = Cart()\n import c\n c.add()", "add"),
         ("class A(B): ...\nclass B(A):\n def f(self): self.g()", "g"),
     ],
 )

@@ -111,11 +111,12 @@ def _links(node: Node) -> Iterator[Link]:
 
 def _traits(node: Node) -> list[str]:
     traits = ["async"] if (first := node.child(0)) and first.type == "async" else []
-    before = node.prev_named_sibling
-    while before and before.type == "decorator":
+    before = node.prev_sibling
+    while before and (before.type == "decorator" or before.is_extra):
         name = text(before).partition("(")[0].partition("#")[0].strip("@ \r").rpartition(".")[2]
-        traits.append("property" if name.endswith("property") else _DECORATORS.get(name, ""))
-        before = before.prev_named_sibling
+        if not before.is_extra:
+            traits.append("property" if name.endswith("property") else _DECORATORS.get(name, ""))
+        before = before.prev_sibling
     return traits
 
 
