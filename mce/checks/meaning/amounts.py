@@ -8,7 +8,7 @@ from mce.checks.meaning import words as w
 from mce.checks.meaning.clauses import Clause, Difference
 from mce.checks.meaning.pairs import Subject
 
-_NUMBER = re.compile(r"v?(\d{1,12}(?:\.\d{1,6}){0,2})-?([a-z]*|%)")
+_NUMBER = re.compile(r"v?(\d{1,6}(?:\.\d{1,6}){0,2})-?([a-z]*|%)")
 _IDENTIFIER = re.compile(r"\b(?:[a-z]+[A-Z]|[A-Za-z]+_)\w+")
 _DIGIT = re.compile(r"\d")
 _THOUSANDS = re.compile(r"\d,\d{3}")
@@ -99,6 +99,8 @@ def compare(rule: Clause, note: Clause) -> Difference | None:
     old, new = pairs[0]
     if f"{new.value}.".startswith(f"{old.value}.") or f"{old.value}.".startswith(f"{new.value}."):
         return None  # Version 3.11.4 is version 3.11.
+    if _is_record(rule, old) and _is_record(note, new):
+        return None
     if _is_status(rule, old) or _is_measurement(rule, note):
         return None
     return Difference("changes a number in", f"the rule says {old.written}, and the note says {new.written}")
@@ -131,6 +133,12 @@ def _is_measurement(rule: Clause, note: Clause) -> bool:
         and w.CHANGES.isdisjoint(note.words)
         and "limit" not in rule.words
     )
+
+
+def _is_record(clause: Clause, quantity: _Quantity) -> bool:
+    """A score or a tally, such as "Confidence: 90%", belongs to the page that it stands on."""
+    is_bare = clause.words[0] == quantity.written.split()[0]
+    return is_bare and quantity.dimension in ("", "share") and clause.label.isdisjoint(_BOUNDS)
 
 
 def _is_status(rule: Clause, quantity: _Quantity) -> bool:

@@ -1,6 +1,7 @@
 """A statement as the clauses that it asserts today. Reasons, history, doubts and examples assert nothing."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Literal, NamedTuple
@@ -37,15 +38,18 @@ _PAST = re.compile(
 _PRESENT = re.compile(r"\b(?:now|from here on|going forward)\b", re.I)
 _BREAK = re.compile(
     r"; |(?<!e\.g)(?<!i\.e)\. | [—–-] |—|(?<!only)(?<!just), (?=(?:but |and )?(?:never|not|no|don't|do not)\b"
-    r"(?! only| just))|, but (?!also)| (?=instead of |rather than |because |since |so |otherwise )"
+    r"(?! only| just))|, but (?!also)|, (?=which )"
+    r"| (?=instead of |rather than |because |since |so |otherwise )"
     r"| and (?=never |don't |do not )",
     re.I,
 )
 _EVERYWHERE = re.compile(
     r" (?:in|on|to|against|from) (?:any \w+|(?:this|the) (?:repo\w*|project|codebase))\b"
 )
+_BAN = re.compile(r"\W*(?:never|don't|do not)\b", re.I)
 _EITHER_VERB = re.compile(r"(\W*(?:never|don't|do not)\W+)(\w+) or (\w+ .+)", re.I)
-_REASON = re.compile(r"(?:because|since|so|otherwise)\b", re.I)
+_REASON = re.compile(r"(?:because|since|so|otherwise|which)\b", re.I)
+_CONSEQUENCE = re.compile(r"so (?!that )(?=.*\b(?:must|should|now|" + "|".join(sorted(w.CHANGES)) + r")\b)")
 _REPLACED = re.compile(r"(?:instead of|rather than) ", re.I)
 _ASIDE = re.compile(r" \([^()]*\)")
 _OPENING = re.compile(r"(?:(?:we|i) )?(?:have )?(?:decided|agreed|chose) (?:to|that) |from now on,? ", re.I)
@@ -96,18 +100,29 @@ def clauses_of(statement: Statement) -> list[Clause]:
         # "Never:" turns round an item's first clause. The rest may explain it, or say what to do instead.
         opens = statement.block is None or statement.start == statement.block.start
         parts = parts[:1] if opens or label else []
-    clauses = []
+    forbidding = frame == "forbidding"
+    return [_clause(statement, each, label, forbidding) for part in _current(parts) for each in _acts(part)]
+
+
+def _current(parts: list[str]) -> Iterator[str]:
+    """The parts that hold today. A sentence that turns to the past stays there until it says otherwise."""
+    past = False
     for part in parts:
-        if _PAST.search(_ASIDE.sub("", part)) and not _PRESENT.search(part):
-            if not _PRESENT.search(text):
-                break
-        elif not _REASON.match(part) or (part.startswith("so ") and w.CHANGES.intersection(w.words_of(part))):
-            either = _EITHER_VERB.fullmatch(part)
-            readings = [part]
-            if either:
-                readings = [either[1] + either[3], f"{either[1]}{either[2]} {either[3].partition(' ')[2]}"]
-            clauses += [_clause(statement, each, label, frame == "forbidding") for each in readings]
-    return clauses
+        if _CONSEQUENCE.match(part) or (_PRESENT.search(part) and not _REASON.match(part)):
+            past = False
+            yield part
+        elif not _REASON.match(part):
+            past = past or bool(_PAST.search(_ASIDE.sub("", part)))
+            if not past:
+                yield part
+
+
+def _acts(part: str) -> list[str]:
+    """A ban on two verbs, "never tag or publish a release", as two bans."""
+    if either := _EITHER_VERB.fullmatch(part):
+        ban, first, second = either.groups()
+        return [ban + second, f"{ban}{first} {second.partition(' ')[2]}"]
+    return [part]
 
 
 @lru_cache(maxsize=1024)
@@ -133,7 +148,9 @@ def _setting(statement: Statement) -> list[str]:
 
 
 def _clause(statement: Statement, text: str, label: str, forbidding: bool) -> Clause:
-    core = _EVERYWHERE.sub("", _OPENING.sub("", _ASIDE.sub("", text)))
+    core = _OPENING.sub("", _ASIDE.sub("", text))
+    if _BAN.match(core):
+        core = _EVERYWHERE.sub("", core)
     if replaced := _REPLACED.match(core):
         core = core[replaced.end() :]
     if fronted := _FRONTED.fullmatch(core):

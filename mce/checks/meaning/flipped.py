@@ -52,6 +52,8 @@ def _is_fragment(ban: Clause, order: Clause) -> bool:
     words = ban.words
     if not words or words[0] == "not" or words[-1] == "not":
         return True
+    if words[0] == "never" and words[1:2] in (["a"], ["an"], ["the"]):
+        return "use" not in order.words
     if "no" in words and "longer" not in words:
         return words[0] != "no" or not (w.PERMISSIONS | {"use"}).intersection(order.words)
     return ban.text.lower().startswith(("instead", "rather")) and not words[0].endswith("ing")

@@ -43,6 +43,8 @@ def _limit(rule: Clause) -> _Limit | None:
         topic, case = words, rule.exception[1:]
     elif only == len(words) or rule.negative or rule.exception or words[only - 1 : only] == ["not"]:
         return None
+    elif only == 0 and rule.label and w.position(words, w.PREPOSITIONS) == 1:
+        topic, case = w.words_of(rule.statement.text.partition(":")[0]), words[1:]
     elif only == len(words) - 1:
         cut = w.position(words, w.CONDITIONS | w.PLACES)
         topic, case = words[:cut], words[cut:only]
@@ -103,7 +105,8 @@ class _Mention(NamedTuple):
     def covers(self) -> bool:
         """As in "retries cover ..." and "extend retries to ..."."""
         extended = self.following == "to" and not _COVERING.isdisjoint(w.terms_of(self.before[-3:]))
-        return extended or w.term(self.following) in _COVERING
+        is_verb = not self.following.endswith("ed") or not w.AUXILIARIES.isdisjoint(self.topic)
+        return extended or (is_verb and w.term(self.following) in _COVERING)
 
 
 def _mention(limit: _Limit, words: list[str]) -> _Mention:
@@ -119,13 +122,15 @@ def _is_about(limit: _Limit, note: Clause, mention: _Mention) -> bool:
     shared, before = limit.topic & note.terms, w.terms_of(mention.before) - _COVERING
     if len(shared) < _needed(limit):
         return shared == {limit.verb} and not before and mention.covers
-    if w.is_report(note.words) and note.statement.block and not mention.covers:
+    if w.is_report(note.words) and not mention.covers and mention.following not in limit.prepositions:
         return False
     if len(shared) == 1 and len(before) > 3:
         return False
     # Another word where the rule has its own, or none, makes another topic: "camera access", "empty commits".
-    qualified = bool(mention.before) and w.term(mention.before[-1]) in before
-    return not qualified or (shared == limit.topic and len(shared) > 1)
+    if not mention.before or w.term(mention.before[-1]) not in before or w.is_report(mention.before[-1:]):
+        return True
+    is_demand = mention.covers and not w.MODALS.isdisjoint(mention.topic)
+    return shared == limit.topic and (len(shared) > 1 or is_demand)
 
 
 def _widens(limit: _Limit, note: Clause) -> bool:
@@ -148,7 +153,7 @@ def _widens(limit: _Limit, note: Clause) -> bool:
         # With no "also", only a short order that mirrors the rule is certain.
         mirrors = mention.following == limit.wording.split()[0] == "on" and limit.case.isdisjoint(note.terms)
         return mirrors and not w.terms_of(before) and limit.topic <= note.terms and len(after) <= 4
-    if not limit.prepositions:
+    if not limit.prepositions and not mention.covers:
         return bool(w.terms_of(before)) and not _LETTING.isdisjoint(before)
     if adds_case:
         return True

@@ -12,7 +12,7 @@ def vocabulary(text: str) -> frozenset[str]:
 
 
 MODALS = vocabulary("must should shall may can will need needs")
-AUXILIARIES = MODALS | vocabulary("is are be being get gets do does has have")
+AUXILIARIES = MODALS | vocabulary("is are be being do does has have")
 NEGATIONS = vocabulary(
     "no not never don't doesn't mustn't shouldn't can't cannot won't isn't aren't avoid stop"
     " forbidden prohibited banned disallowed"
