@@ -68,13 +68,10 @@ class Branches:
         return PathSet(filter(None, git.paths(self.top, "log", *options, *self.ahead, "--")))
 
     @cached_property
-    def uncommitted(self) -> list[str]:
-        """The tracked files that differ from HEAD, or may: a file that was only touched is among them."""
-        return (
-            git.paths(self.top, "diff-index", "-z", "--name-only", "--no-renames", "HEAD", "--")
-            if self.head
-            else []
-        )
+    def staged_deletions(self) -> list[str]:
+        """The files that HEAD has and git's list no longer does."""
+        options = ("-z", "--cached", "--name-only", "--no-renames", "--diff-filter=D")
+        return git.paths(self.top, "diff-index", *options, "HEAD", "--") if self.head else []
 
     @cached_property
     def _worktrees(self) -> list[str]:

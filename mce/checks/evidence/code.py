@@ -14,6 +14,8 @@ from mce.checks.evidence.tree import Tree
 
 MAX_FILE_BYTES = 4 * 1024 * 1024
 
+# Up to this many, looking for each name is quicker than splitting a file into words.
+_FEW_NAMES = 24
 _DOCUMENTS = "adoc ipynb markdown md mdc mdx pdf rst txt"
 _DATA = "csv diff gif ico jpeg jpg jsonl lock log map patch png snap sum svg tsv webp woff woff2"
 _NOT_CODE = frozenset(f"{_DOCUMENTS} {_DATA}".split())
@@ -28,6 +30,13 @@ def _is_code(path: str) -> bool:
     extension = extension_of(path)
     is_record = extension == "json" and path.startswith(".") and path.count("/") > 1
     return extension not in _NOT_CODE and not is_record
+
+
+def _may_hold(source: bytes, names: set[bytes]) -> bool:
+    """A quick test that lets most files be skipped."""
+    if len(names) <= _FEW_NAMES:
+        return any(name in source for name in names)
+    return not names.isdisjoint(words_in(source))
 
 
 class Code:
@@ -62,7 +71,7 @@ class Code:
         if names and (new := names - self._held.keys()):
             wanted = {name.encode() for name in new}
             for path, source in self._sources():
-                if not wanted.isdisjoint(words_in(source)):
+                if _may_hold(source, wanted):
                     wanted -= words_in(without_comments(path, source))
                 if not wanted:
                     break
@@ -71,7 +80,7 @@ class Code:
         return {name for name in names if self._held[name]}
 
     def _sources(self) -> Iterator[tuple[str, bytes]]:
-        for path in self._files:
+        for path in sorted(self._files, key=is_source, reverse=True):
             try:
                 with open(self._tree.top + path, "rb") as file:
                     source = file.read(MAX_FILE_BYTES)

@@ -52,7 +52,15 @@ def fate_of_folder(
     # Files that joined another folder, or a few that were saved from deletion, are no rename of this one.
     earlier = [fate for fate in fates.values() if fate.path and not fate.path.startswith(f"{home}/")]
     is_whole = count * 2 > len(last) and len(earlier) <= count and len(homes.keys() - {""}) == 1
-    return Verdict("moved", _commit(emptied), folder, home, is_whole and not folder.startswith(f"{home}/"))
+    same_name = posixpath.basename(folder) == posixpath.basename(home)
+    is_new = same_name or not _predates(present.under(home), emptied, lineage)
+    return Verdict("moved", _commit(emptied), folder, home, is_whole and is_new)
+
+
+def _predates(files: list[str], event: Event, lineage: Lineage) -> bool:
+    """Whether any of the files had its place before a commit."""
+    firsts = (events[-1] for path in files if (events := lineage.events(path)))
+    return any(first.sha != event.sha and first.time <= event.time for first in firsts)
 
 
 def _new_home(inside: str, fate: Fate) -> str:

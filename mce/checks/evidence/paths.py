@@ -7,10 +7,11 @@ from functools import cached_property
 
 from mce import git
 from mce.checks.context import Context
+from mce.checks.evidence.ages import Ages
 from mce.checks.evidence.branches import Branches
 from mce.checks.evidence.code import Code, is_source
-from mce.checks.evidence.fates import fate_of, fate_of_folder
-from mce.checks.evidence.pathset import PathSet, is_pattern
+from mce.checks.evidence.fates import fate_of
+from mce.checks.evidence.pathset import PathSet
 from mce.checks.evidence.tree import Lookup, Tree, alternatives, search
 from mce.checks.evidence.verdict import MISSING, PRESENT, UNKNOWN, Verdict
 from mce.index.lineage import Lineage
@@ -35,11 +36,18 @@ class Paths:
         judged = list(self._by_history(documents))
         suspects = [(claim, verdict) for _, claim, verdict in judged if verdict.was]
         self._ask_ignored({verdict.was for _, verdict in suspects})
-        loose = {claim.name for claim, _ in suspects if _may_be_made_by_code(claim) and claim.is_current}
-        used = self._context.shared(Code).holding(loose)
+        loose = {
+            claim: posixpath.basename(claim.name)
+            for claim, _ in suspects
+            if _may_be_made_by_code(claim) and claim.is_current
+        }
+        used = self._context.shared(Code).holding(set(loose.values()))
+        doubtful = {
+            claim for claim, verdict in suspects if self._ignored[verdict.was] or loose.get(claim) in used
+        }
         return [
-            (document, claim, UNKNOWN if v.was and (self._ignored[v.was] or claim.name in used) else v)
-            for document, claim, v in judged
+            (document, claim, UNKNOWN if claim in doubtful else verdict)
+            for document, claim, verdict in judged
         ]
 
     def _by_history(self, documents: Sequence[Document]) -> Iterator[Judged]:
@@ -51,9 +59,14 @@ class Paths:
                         if key not in self._verdicts:
                             self._verdicts[key] = self._verdict(*key)
                         verdict = self._verdicts[key]
-                        if verdict.was and document.store and _is_beside(document, claim):
+                        if verdict.was and self._means_another(document, claim, verdict):
                             verdict = UNKNOWN
                         yield document, claim, verdict
+
+    def _means_another(self, document: Document, claim: Claim, verdict: Verdict) -> bool:
+        if document.store and _is_beside(document, claim):
+            return True
+        return _is_lone(claim) and self._context.shared(Ages).began_after(document, verdict)
 
     @cached_property
     def _gone(self) -> PathSet:
@@ -61,14 +74,13 @@ class Paths:
 
     @cached_property
     def _unsettled(self) -> PathSet:
-        return PathSet(self._branches.uncommitted)
+        return PathSet(self._branches.staged_deletions)
 
     def _verdict(self, lookup: Lookup, is_listed: bool) -> Verdict:
         verdicts = [self._single(each, is_listed) for each in alternatives(lookup)]
-        if len(verdicts) == 1:
-            return verdicts[0]
-        stale = next((verdict._replace(is_part=True) for verdict in verdicts if verdict.was), None)
-        return stale or (PRESENT if set(verdicts) == {PRESENT} else UNKNOWN)
+        if stale := next((verdict for verdict in verdicts if verdict.was), None):
+            return stale._replace(is_part=lookup.is_part or len(verdicts) > 1)
+        return PRESENT if set(verdicts) == {PRESENT} else UNKNOWN
 
     def _single(self, lookup: Lookup, is_listed: bool) -> Verdict:
         present = self._tree.paths
@@ -84,13 +96,11 @@ class Paths:
         if not former:
             is_plain = not any(sign in lookup.places[0] for sign in "*?{")
             return MISSING._replace(was=lookup.places[0]) if is_plain else UNKNOWN
-        if is_pattern(lookup.suffix):
-            return self._pattern(lookup.suffix, former)
-        if not lookup.is_folder and "/" not in lookup.suffix and lookup.suffix and not is_listed:
-            former = [path for path in former if path in self._gone.spelling]
-        elif lookup.is_folder:
-            former = [path for path in former if path in self._gone.folders]
-        if lookup.is_folder and "/" not in lookup.suffix and not set(former) & set(lookup.places):
+        is_lone = bool(lookup.suffix) and "/" not in lookup.suffix and not is_listed
+        if lookup.is_folder or is_lone:
+            kind = self._gone.folders if lookup.is_folder else self._gone.spelling
+            former = [path for path in former if path in kind]
+        if lookup.is_folder and is_lone and set(former).isdisjoint(lookup.places):
             return UNKNOWN  # A lone word and a slash may be any folder, or the prefix of a branch.
         fates = [fate_of(path, self._lineage, self._gone, present) for path in former]
         if not fates or UNKNOWN in fates:
@@ -116,15 +126,6 @@ class Paths:
             or (not former and bool(search(branches.elsewhere, lookup)))
         )
 
-    def _pattern(self, pattern: str, former: list[str]) -> Verdict:
-        """A pattern may describe files yet to come, so it is stale only if its folder is gone."""
-        folder = posixpath.dirname(pattern.replace("...", "*").partition("*")[0])
-        present = self._tree.paths
-        if folder not in self._gone.folders or present.ending_in(folder):
-            return UNKNOWN
-        inside = [path for path in former if path.startswith(f"{folder}/")]
-        return fate_of_folder(folder, inside, self._lineage, self._gone, present)._replace(is_part=True)
-
     def _ask_ignored(self, paths: set[str]) -> None:
         """What is ignored now is generated or private, and may be there on another machine."""
         new = sorted(paths - self._ignored.keys())
@@ -140,7 +141,12 @@ class Paths:
 
 def _may_be_made_by_code(claim: Claim) -> bool:
     """A lone name such as `state.json` may be a file that the program reads or writes when it runs."""
-    return "/" not in claim.name and not claim.is_listed and not is_source(claim.name)
+    return _is_lone(claim) and not is_source(claim.name)
+
+
+def _is_lone(claim: Claim) -> bool:
+    """Whether it is a file's name without a folder, which fits any file of that name in any project."""
+    return "/" not in claim.name.removeprefix("./") and not claim.is_listed and claim.form != "link"
 
 
 def _is_beside(document: Document, claim: Claim) -> bool:

@@ -1,11 +1,10 @@
-"""A set of paths that can be searched by ending and by pattern."""
+"""A set of paths that can be searched by ending."""
 
 import re
 import unicodedata
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable
-from fnmatch import fnmatchcase
 from functools import cached_property
 
 MAX_EXPANSIONS = 32
@@ -48,22 +47,6 @@ class PathSet:
     def under(self, folder: str) -> list[str]:
         """The files below a folder."""
         return self._sorted[bisect_left(self._sorted, f"{folder}/") : bisect_left(self._sorted, f"{folder}0")]
-
-    def matching(self, pattern: str) -> list[str]:
-        """The paths that end in a pattern. A star may cross folders, as writers often mean it to."""
-        pattern = re.sub(r"(?:\*\*|\.\.\.)/?", "*", pattern)
-        folder, _, name = pattern[: pattern.index("*")].rpartition("/")
-        ending = pattern.rpartition("*")[2]
-        if folder:
-            paths = [path for each in self.ending_in(folder) for path in self.under(each)]
-        else:
-            paths = [path for path in self.spelling if path.endswith(ending) and name in path]
-        pattern = "*/" + pattern.replace("[", "[[]")
-        return [path for path in paths if fnmatchcase(f"/{path}", pattern)]
-
-
-def is_pattern(name: str) -> bool:
-    return "*" in name or ".../" in name
 
 
 def expand_braces(name: str) -> list[str]:

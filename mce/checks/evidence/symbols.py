@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from mce.checks.context import Context
+from mce.checks.evidence.ages import Ages
 from mce.checks.evidence.code import Code
 from mce.checks.evidence.removals import removals, unsettled_words
 from mce.checks.evidence.syntax import SOURCE_EXTENSIONS
@@ -39,7 +40,9 @@ class Symbols:
             return []
         asked = [(document, claim, names) for document, claim in claims if (names := self._doubtful(claim))]
         held = self._context.shared(Code).holding({name for _, _, names in asked for name in names})
-        return [(document, claim, self._verdict(names, held)) for document, claim, names in asked]
+        return [
+            (document, claim, self._verdict(document, claim, names, held)) for document, claim, names in asked
+        ]
 
     @cached_property
     def _removed(self) -> dict[str, Verdict]:
@@ -61,8 +64,7 @@ class Symbols:
         names = [part for part in parts if part in self._removed and (part == name or part[:1].isupper())]
         if names and owners and not self._is_ours(owners, self._removed[names[0]]):
             return [part for part in names if part == owners[0] or (part == name and len(owners[0]) == 1)]
-        is_telling = owners or is_compound(name) or "(" in claim.ref or claim.form == "code"
-        return names if is_telling else []
+        return names
 
     def _is_ours(self, owners: list[str], removal: Verdict) -> bool:
         """Whether what stands before the dot is the project's own, and no library with a name in common."""
@@ -70,7 +72,7 @@ class Symbols:
         in_path = first in removal.was.replace(".", "/").split("/")
         return first in _RECEIVERS or first[0].isupper() or in_path or first in self._modules
 
-    def _verdict(self, names: list[str], held: set[str]) -> Verdict:
+    def _verdict(self, document: Document, claim: Claim, names: list[str], held: set[str]) -> Verdict:
         absent = [name for name in names if name not in held]
         if not absent:
             return PRESENT
@@ -78,4 +80,10 @@ class Symbols:
         is_module = name in self._modules and name not in self._removed
         if is_module or name.encode() in self._context.shared(unsettled_words):
             return UNKNOWN
-        return self._removed.get(name, MISSING)
+        verdict = self._removed.get(name, MISSING)
+        is_common_word = not is_compound(name) and not claim.is_listed
+        return (
+            UNKNOWN
+            if is_common_word and self._context.shared(Ages).began_after(document, verdict)
+            else verdict
+        )

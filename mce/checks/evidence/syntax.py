@@ -64,10 +64,11 @@ def extension_of(path: str) -> str:
 
 def words_in(source: bytes) -> set[bytes]:
     """Every identifier, hyphenated name and file name in a text."""
-    words: set[bytes] = set()
-    for table in _SPLITS:
-        words.update(source.translate(table).split())
-        source = b" ".join(words)
+    whole, *finer = _SPLITS
+    words = set(source.translate(whole).split())
+    distinct = b" ".join(words)
+    for table in finer:
+        words.update(distinct.translate(table).split())
     return words
 
 

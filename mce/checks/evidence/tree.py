@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from mce import git
 from mce.checks.context import Context
-from mce.checks.evidence.pathset import PathSet, expand_braces, is_pattern
+from mce.checks.evidence.pathset import PathSet, expand_braces
 from mce.memory.claims import Claim
 from mce.memory.document import Document
 from mce.project import OWN_FOLDER
@@ -28,6 +28,8 @@ class Lookup(NamedTuple):
     places: tuple[str, ...] = ()
     suffix: str = ""
     is_folder: bool = False
+    is_part: bool = False
+    """The path is a pattern, and this is the part of it that is spelt out."""
 
 
 class Tree:
@@ -63,20 +65,28 @@ class Tree:
     def lookup(self, claim: Claim, document: Document) -> Lookup:
         """Where a claim may point. Nowhere, if it is outside the checkout or a link between notes."""
         name, is_folder = claim.name.rstrip("/"), claim.name.endswith("/")
+        is_part = "*" in name or ".../" in name
+        if "*" in name:  # A pattern may describe files yet to come, so it claims only its folder.
+            name, is_folder = posixpath.dirname(name.partition("*")[0]), True
+        if ".../" in name:
+            return Lookup((), name.rpartition(".../")[2], is_folder, is_part)
         if _ABSOLUTE.match(name):
-            return Lookup(self._from_root(name, claim), "", is_folder)
-        folder = self.folder_of(document)
-        if claim.form == "link" and document.store and not self._leaves_store(name, document):
+            return Lookup(self._from_root(name, claim), "", is_folder, is_part)
+        if not name or (claim.form == "link" and document.store and not self._leaves_store(name, document)):
             return Lookup()
-        bases = [self.project.prefix, ""]
+        bases = [self.project.prefix, ""] if self.project.prefix else [""]
+        folder = self.folder_of(document)
         if folder is not None and not claim.is_listed:
-            bases.insert(0 if claim.form == "link" or not document.store else 2, folder)
-        joined = (posixpath.normpath(posixpath.join(base, name)) for base in bases)
-        places = [path for path in joined if path != "." and not f"{path}/".startswith("../")]
+            bases.insert(0 if claim.form == "link" or not document.store else 2, f"{folder}/".lstrip("/"))
+        places = [base + name for base in bases]
+        if name[0] == "." or "/." in name:
+            places = [
+                path for path in map(posixpath.normpath, places) if path.split("/")[0] not in (".", "..")
+            ]
         suffix = "" if name.startswith("../") else name.removeprefix("./")
-        if claim.form == "tree" and claim.parent and name.partition("/")[0] not in self._folder_names:
+        if claim.parent and "/" in name and name.partition("/")[0] not in self._folder_names:
             places.append(name.partition("/")[2])  # The tree's root is the checkout, by some name.
-        return Lookup(tuple(dict.fromkeys(places)), suffix, is_folder)
+        return Lookup(tuple(dict.fromkeys(places)), suffix, is_folder, is_part)
 
     @cached_property
     def _folder_names(self) -> set[str]:
@@ -118,7 +128,7 @@ class Tree:
         return found
 
     def hides(self, path: str) -> bool:
-        """Whether git's list may lack `path`: it is on disk but ignored, or in a submodule or behind a link."""
+        """Whether git's list may lack `path`: it is ignored, in a submodule or behind a link."""
         if os.path.lexists(self.top + path):
             return not os.path.isdir(self.top + path) or self._holds_work(path)
         while path := posixpath.dirname(path):
@@ -140,14 +150,11 @@ def alternatives(lookup: Lookup) -> list[Lookup]:
     if "{" not in lookup.suffix:
         return [lookup]
     columns = [expand_braces(path) for path in (lookup.suffix, *lookup.places)]
-    return [
-        Lookup(tuple(places), suffix, lookup.is_folder) for suffix, *places in zip(*columns, strict=False)
-    ]
+    rows = zip(*columns, strict=False)
+    return [Lookup(tuple(places), suffix, lookup.is_folder, is_part=True) for suffix, *places in rows]
 
 
 def search(paths: PathSet, lookup: Lookup) -> list[str]:
     """The members of `paths` that a lookup without braces points at."""
-    if is_pattern(lookup.suffix):
-        return paths.matching(lookup.suffix)
     exact = next(([place] for place in lookup.places if place in paths), None)
     return exact or (paths.ending_in(lookup.suffix) if lookup.suffix else [])

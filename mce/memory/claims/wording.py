@@ -26,7 +26,7 @@ _REMOVED = (
     r"|relocated|migrated|ported|consolidated|eliminated|purged|inlined|obsolete|gone|no longer|any ?more"
     r"|formerly|former|previously|originally|(?<!is )(?<!are )(?<!be )used to (?:be|live|have|exist|hold)"
     r"|(?:merged|folded|split|absorbed|extracted|refactored|converted|collapsed) (?:into|from|out|to)"
-    r"|(?:removal|deletion|rename) of|existed|nonexistent|non-existent"
+    r"|removal|deletion|rename of|absent|(?:is|are|now) stale|existed|nonexistent|non-existent"
     r"|(?:not|n't|never) (?:yet |actually |even )?exists?"
     r"|eliminad[oa]s?|borrad[oa]s?|removid[oa]s?|renombrad[oa]s?|renomead[oa]s?|ya no|supprimée?s?"
     r"|renommée?s?|gelöscht|entfernt|umbenannt|rimoss[oa]|удал[её]н\w*|переименован\w*)\b"
@@ -47,12 +47,15 @@ _IN_SENTENCE = _cues(
 _GAP = r"[\s`*_\"'(\[:@]*$"
 _FEW_WORDS = r"(?:\s+[\w-]+){0,3}"
 _BEFORE = _cues(
-    removed=r"(?:\b(?:old|legacy|was(?: in| at| called| named)?|instead of|rather than|replaces|replacing"
-    rf"|supersedes|remove|removing|delete|deleting|rename|renaming|stale|dead)(?: the)?){_GAP}",
-    negated=rf"\b(?:no|not|without|(?:n't|not|never) (?:use|call|have|add|re\w+)(?: the| an?)?|avoid){_GAP}",
+    removed=r"\b(?:old|legacy|was(?: in| at| called| named)?|instead of|rather than|replaces|replacing"
+    rf"|supersedes|remove|removing|delete|deleting|rename|renaming|stale|dead)(?: the)?{_GAP}",
+    negated=rf"\b(?:no|not|without|avoid|(?:not|never|\w+n't) (?:use|call|have|add)(?: the| an?)?){_GAP}"
+    r"|\b(?:no|zero)(?: [\w-]+){0,2} (?:callers?|references?|uses|hits|matches|traces?) (?:of|to|for) [^;]*$",
     planned=rf"\b(?:create|creating|new(?: file)?|(?:add|write|make) an?){_FEW_WORDS}{_GAP}",
-    generated=rf"\b(?:creates|generates?|produces|emits|outputs?|writes|(?:written|saved?) (?:to|as)){_GAP}",
-    example=rf"(?:\be\.g\.|\bfor (?:example|instance)|\bexamples?\W{{0,3}}:|\bsuch as)[^;)]{{0,120}}$|\blike{_GAP}",
+    generated=r"\b(?:creates|generates?|produces|emits|outputs?|writes(?: to)?|(?:written|saved?) (?:to|as))"
+    + _GAP,
+    example=r"(?:\be\.g\.|\bfor (?:example|instance)|\b(?:examples?|anti-?patterns?[\w ]*)\W{0,3}:"
+    rf"|\bsuch as)[^;)]{{0,120}}$|\blike{_GAP}",
 )
 _AFTER = _cues(
     removed=r"[`*\s]*(?:→|->|=>|⇒)|[`*\s]*(?:became|is now|is missing|not found|had\b|\((?:old|legacy|now\b))",
@@ -65,7 +68,8 @@ _ABOVE = _cues(
     planned=r"\b(?:plan(?:ned)?|propos\w+|future|roadmap|todo|backlog|next steps|to (?:create|add)|new files)\b",
     example=r"\b(?:examples?|samples?|anti-?patterns?|wrong|bad|incorrect)\b",
     record=rf"{_DATE}|\b(?:history|historical|changelog|retrospective|post-?mortem|incident|evidence"
-    r"|(?:files?|artifacts?) (?:changed|modified|created|touched)|changes made|(?:PR|session)[ -]#?\d+)\b",
+    r"|(?:files?|artifacts?) (?:changed|modified|created|touched|updated)|changes made|this session"
+    r"|(?:PR|session)[ -]#?\d+)\b",
 )
 _RECORD_NAME = re.compile(rf"{_DATE}|(?:^|[\W_])(?:changelog|retrospective|(?:pr|session)[-_ ]#?\d+)", re.I)
 _RETIRED = re.compile(

@@ -1,0 +1,37 @@
+"""When a committed document was begun. One begun long after a removal does not mean the thing removed."""
+
+from mce.checks.context import Context
+from mce.checks.evidence.tree import Tree
+from mce.checks.evidence.verdict import Verdict
+from mce.index.lineage import Lineage
+from mce.memory.document import Document
+
+# Notes are often committed some days after they were written.
+_GRACE_SECONDS = 14 * 24 * 3600
+
+
+class Ages:
+    def __init__(self, context: Context) -> None:
+        self._db = context.db
+        self._tree = context.shared(Tree)
+        self._begun: dict[str, int] = {}
+
+    def began_after(self, document: Document, verdict: Verdict) -> bool:
+        """False if the history does not tell."""
+        folder = self._tree.folder_of(document)
+        if folder is None or verdict.commit is None:
+            return False
+        path = f"{folder}/{document.path.name}".lstrip("/")
+        if path not in self._begun:
+            with Lineage(self._db) as lineage:
+                self._begun[path] = _first_commit_time(path, lineage)
+        return self._begun[path] > verdict.commit.time + _GRACE_SECONDS
+
+
+def _first_commit_time(path: str, lineage: Lineage) -> int:
+    """Under this name or an earlier one. 0 if it was never committed."""
+    time, seen = 0, set()
+    while path not in seen and (events := lineage.events(path)):
+        seen.add(path)
+        time, path = events[-1].time, events[-1].path
+    return time
