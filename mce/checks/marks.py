@@ -14,11 +14,13 @@ _OURS = {
     "command": re.compile(f"(  # {_REASON})"),
     "string": re.compile(r"( \[STALE\])"),
     "line": re.compile(r"([ \t]+# STALE)(?=[ \t]*(?:#|\r?\n))"),
-    "flow": re.compile(r"[ \t]*,?([ \t]+# STALE)(?=[ \t]*(?:#|\r?\n))"),
+    "flow": re.compile(r"(?:[ \t]*,)?([ \t]+# STALE)(?=[ \t]*(?:#|\r?\n))"),
 }
 # A person may have reworded a mark, or moved it past closing emphasis. It still counts, and it stays.
 _ANY = re.compile(r"[*_,]{0,3}[ \t]*(?:#[ \t]*)?\[?STALE\b")
 _COMMA = re.compile(r"[ \t]*,")
+_SPACE_BEFORE_ENTRY = re.compile(r"[ \t]++(?!#)")
+_ALONE = re.compile(r",?[ \t]*(?:#.*)?")
 _LINE_END = re.compile(r"[ \t]*(?:#|\r?\n)")
 
 
@@ -73,22 +75,21 @@ def drop(document: Document, claim: Claim) -> Fix | None:
         return None
     text, start, (end, style) = document.text, claim.outer, claim.spot
     line_start, line_end = document.line_span(document.line_of(start))
-    if style == "line":
-        if text[line_start:start].strip() == "-":
-            start, end = line_start, text.index("\n", line_end) + 1
-        else:
-            return Fix("drop the entry", (Edit(document.path, start, line_end, "[]"),))
+    before = text[line_start:start].rstrip()
+    alone = _ALONE.fullmatch(text, end, line_end) and not before
+    if alone or (style == "line" and before.strip() == "-"):
+        edit = Edit(document.path, line_start, text.index("\n", line_end) + 1, "")
+    elif style == "line":
+        edit = Edit(document.path, start, line_end, "[]")
     else:
-        ours = _OURS[style].match(text, end)
-        if ours:
+        if ours := _OURS[style].match(text, end):
             end = _past_our_line_break(document, ours.end()) if style == "flow" else ours.end()
-        if not (ours and "," in ours[0]) and (comma := _COMMA.match(text, end)):
-            end = comma.end()
-        end += (
-            len(text[end:line_end]) - len(text[end:line_end].lstrip(" "))
-            if text[end:line_end].strip()[:1] != "#"
-            else 0
-        )
-        if not text[line_start:start].strip() and end == line_end:
-            start, end = line_start, text.index("\n", line_end) + 1
-    return Fix("drop the entry", (Edit(document.path, start, end, ""),))
+        has_comma = bool(ours and "," in ours[0])
+        if not has_comma and (comma := _COMMA.match(text, end)):
+            end, has_comma = comma.end(), True
+        if has_comma and (space := _SPACE_BEFORE_ENTRY.match(text, end)):
+            end = space.end()
+        elif not has_comma and before.endswith(","):
+            start = line_start + len(before) - 1
+        edit = Edit(document.path, start, end, "")
+    return Fix("drop the entry", (edit,))

@@ -50,7 +50,9 @@ def _rewrite(context: Context, document: Document, claim: Claim, was: str, now: 
         return None
     if claim.form == "link":
         new = quote(new, safe="/@+") if "%" in written or not _PLAIN.fullmatch(new) else new
-    elif not (_PLAIN_IN_CODE if claim.form == "code" else _PLAIN).fullmatch(new.rpartition(":")[2]):
+    elif not (_PLAIN_IN_CODE if claim.form == "code" else _PLAIN).fullmatch(
+        new.removeprefix(posixpath.dirname(posixpath.commonprefix([new, claim.name])))
+    ):
         return None
     if "\\" in written and "/" not in written:
         new = new.replace("/", "\\\\" if "\\\\" in written else "\\")

@@ -15,11 +15,13 @@ _CERTAIN_SIMILARITY = 80
 def fate_of(path: str, lineage: Lineage, gone: PathSet, present: PathSet) -> Verdict:
     """Follow `path`, a member of `gone`, through the history."""
     if path not in gone.spelling:
-        return fate_of_folder(path, gone.under(path), lineage, gone, present)
+        return _fate_of_folder(path, gone.under(path), lineage, gone, present)
     fate = lineage.fate(gone.spelling[path])
     if fate is None:
         return UNKNOWN
     if fate.path is None:
+        if namesake := _namesake(fate.last, lineage, present):
+            return Verdict("moved", _commit(fate.last), path, namesake)
         return Verdict("deleted", _commit(fate.last), path)
     now = unicodedata.normalize("NFC", fate.path)
     if now not in present:
@@ -32,7 +34,14 @@ def fate_of(path: str, lineage: Lineage, gone: PathSet, present: PathSet) -> Ver
     )
 
 
-def fate_of_folder(
+def _namesake(deletion: Event, lineage: Lineage, present: PathSet) -> str | None:
+    """The only file of that name, if the deleting commit added it: a move and a rewrite in one."""
+    others = present.ending_in(posixpath.basename(deletion.path))
+    events = lineage.events(others[0]) if len(others) == 1 else []
+    return others[0] if any(each.sha == deletion.sha and each.status == "A" for each in events) else None
+
+
+def _fate_of_folder(
     folder: str, files: list[str], lineage: Lineage, gone: PathSet, present: PathSet
 ) -> Verdict:
     """A folder went where its last files went."""

@@ -8,7 +8,13 @@ from mce import git
 from mce.checks.context import Context
 from mce.checks.evidence import cache
 from mce.checks.evidence.branches import Branches
-from mce.checks.evidence.syntax import SOURCE_EXTENSIONS, defined_by, without_comments, words_in
+from mce.checks.evidence.syntax import (
+    FOREIGN_FOLDERS,
+    SOURCE_EXTENSIONS,
+    defined_by,
+    without_comments,
+    words_in,
+)
 from mce.checks.evidence.verdict import Commit, Verdict
 from mce.errors import GitError
 
@@ -17,11 +23,10 @@ MAX_PATCH_BYTES = 256 * 1024 * 1024
 MAX_LINE_BYTES = 400
 
 _PATCH = ("-p", "-U0", "-M", "-l1000", "--no-ext-diff", "--no-textconv", "--src-prefix=a/", "--dst-prefix=b/")
-_NOT_OURS = ("vendor", "node_modules", "third_party", "dist", "testdata", "fixtures")
 _SOURCES = (
     "--",
     *(f"*.{extension}" for extension in sorted(SOURCE_EXTENSIONS)),
-    *(f":(exclude,glob)**/{folder}/**" for folder in _NOT_OURS),
+    *(f":(exclude,glob)**/{folder}/**" for folder in FOREIGN_FOLDERS),
 )
 
 

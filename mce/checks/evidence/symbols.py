@@ -1,5 +1,6 @@
 """Verdicts on symbol claims: a symbol is gone if code once defined it, and no code holds it now."""
 
+import re
 from collections.abc import Sequence
 from functools import cached_property
 
@@ -14,6 +15,9 @@ from mce.memory.claims import Claim, claims_of
 from mce.memory.claims.tokens import is_compound
 from mce.memory.document import Document
 
+# A name of three words is the project's own, whatever variable stands before it.
+_JOINTS_OF_A_RARE_NAME = 2
+_JOINT = re.compile(r"[a-z0-9](?=_|[A-Z])")
 _RECEIVERS = frozenset({"self", "this", "cls"})
 _FILE_EXTENSIONS = SOURCE_EXTENSIONS | {
     "md",
@@ -63,7 +67,7 @@ class Symbols:
             return []
         names = [part for part in parts if part in self._removed and (part == name or part[:1].isupper())]
         if names and owners and not self._is_ours(owners, self._removed[names[0]]):
-            return [part for part in names if part == owners[0] or (part == name and len(owners[0]) == 1)]
+            return [part for part in names if len(_JOINT.findall(part)) >= _JOINTS_OF_A_RARE_NAME]
         return names
 
     def _is_ours(self, owners: list[str], removal: Verdict) -> bool:

@@ -11,6 +11,8 @@ _HASHED = "bash cr ex exs fish jl nim pl pm py pyi r rake rb sh zsh"
 _POWERSHELL = "ps1 psm1"
 _DASHED = "elm hs lua sql"
 SOURCE_EXTENSIONS = frozenset(f"{_C_LIKE} {_HASHED} {_POWERSHELL} {_DASHED}".split())
+# What these hold is another project's code, a build of ours, or sample data.
+FOREIGN_FOLDERS = ("vendor", "node_modules", "third_party", "dist", "testdata", "fixtures")
 
 _STRING = rb"""("(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+'|`[^`]*+`)"""
 _HASH = rb"(?<![^\s])#[^\n]*+"

@@ -84,8 +84,9 @@ class Tree:
                 path for path in map(posixpath.normpath, places) if path.split("/")[0] not in (".", "..")
             ]
         suffix = "" if name.startswith("../") else name.removeprefix("./")
-        if claim.parent and "/" in name and name.partition("/")[0] not in self._folder_names:
-            places.append(name.partition("/")[2])  # The tree's root is the checkout, by some name.
+        root, _, inside = name.partition("/")
+        if claim.parent and inside and (root == self.project.top.name or root not in self._folder_names):
+            places.append(inside)  # The tree's root is the checkout, by some name.
         return Lookup(tuple(dict.fromkeys(places)), suffix, is_folder, is_part)
 
     @cached_property

@@ -14,17 +14,17 @@ _LINE = re.compile(r"[^\r\n]+")
 _BRANCH = re.compile(r"[├└┣┗][─━]|[|`+\\]-- ")
 _ENTRY = re.compile(r"((?:[\s│┃|>]|[├└┣┗][─━]*+|[`+\\]?--+ )*+)([^\s│]+)(.*)")
 _REMARK = re.compile(r"\s*$|\s{2}|\s+(?:[#(←→—–-]|//|<-)")
-_HEADER_COMMENT = re.compile(r"\s*(?://|#|--)\s*(?:(?i:file|from|in|see):?\s+)?(\S+/\S+\.\w+\S*)\s*$")
+_COMMENT_LINE = re.compile(r"\s*(?://|#|--) ")
 _COMMENT = re.compile(r"(?:^|\s)#")
 # A word after these is made or removed by the command, or belongs to another machine or revision.
 _NOT_READ = re.compile(
-    r"(?:^|[\s(])(?:mkdir|touch|rm|mv|cp|tee|echo|printf|curl|wget|ssh|scp|git|gh|New-Item|Remove-Item|"
-    r"-o|--out[\w-]*)[\s=]|>"
+    r"(?:^|[\s(])(?:mkdir|touch|rm|mv|cp|tee|echo|printf|curl|wget|ssh|scp|git|gh|New-Item|Remove-Item)\s|>"
 )
+_OUTPUT_OPTION = re.compile(r"\s(?:-o|--out[\w-]*)[\s=]+[\"']?$")
 
 
 def fence_claims(source: Source, block: Block) -> Iterator[Claim]:
-    """The claims of a code block. Sample code and sample output claim nothing but the file they are from."""
+    """The claims of a code block. Sample code claims nothing but the paths in its comments."""
     text = source.text
     language = block.info.partition(" ")[0]
     lines = list(_LINE.finditer(text, block.start, block.end))
@@ -33,13 +33,20 @@ def fence_claims(source: Source, block: Block) -> Iterator[Claim]:
         yield from _listing(source, block, lines)
     elif language in _SHELLS:
         yield from _commands(source, block, lines)
-    elif lines and (header := _HEADER_COMMENT.match(text, *lines[0].span())):
-        for reading in paths_in(text, *header.span(1)):
-            yield Claim(*reading, "fence", source, block, Spot(reading.stop, "prose"))
+    else:
+        yield from _comments(source, block, lines)
+
+
+def _comments(source: Source, block: Block, lines: list[re.Match[str]]) -> Iterator[Claim]:
+    for line in lines:
+        if opening := _COMMENT_LINE.match(source.text, *line.span()):
+            for reading in paths_in(source.text, opening.end(), line.end()):
+                if "/" in reading.name.rstrip("/"):
+                    yield Claim(*reading, "fence", source, block, Spot(reading.stop, "prose"))
 
 
 def _listing(source: Source, block: Block, lines: list[re.Match[str]]) -> Iterator[Claim]:
-    """A tree or list of files, each line under the nearest one that is less indented. Others may be commands."""
+    """A tree or list of files, each under the nearest line that is less indented. The rest are commands."""
     text = source.text
     is_drawn = bool(_BRANCH.search(text, block.start, block.end))
     margin = block.start - text.rfind("\n", 0, block.start) - 1
@@ -78,6 +85,9 @@ def _commands(source: Source, block: Block, lines: list[re.Match[str]]) -> Itera
     text = source.text
     in_string = False
     for line in lines:
+        if not in_string and _COMMENT_LINE.match(line[0]):
+            yield from _comments(source, block, [line])
+            continue
         comment = _COMMENT.search(line[0])
         code = line[0][: comment.start()] if comment else line[0]
         was_in_string, in_string = in_string, in_string != bool((code.count('"') + code.count("'")) % 2)
@@ -85,7 +95,8 @@ def _commands(source: Source, block: Block, lines: list[re.Match[str]]) -> Itera
             made = _NOT_READ.search(code)
             spot = None if in_string or "<<" in code else _line_end(source, line)
             for reading in paths_in(text, line.start(), line.start() + (made.start() if made else len(code))):
-                yield Claim(*reading, "fence", source, block, spot)
+                if not _OUTPUT_OPTION.search(text, max(line.start(), reading.start - 30), reading.start):
+                    yield Claim(*reading, "fence", source, block, spot)
         if "<<" in code:
             return  # What follows is a document, not commands.
 

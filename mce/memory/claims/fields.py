@@ -12,7 +12,7 @@ from mce.memory.frontmatter import Field, Frontmatter
 _LISTS: dict[str | int, Kind] = {"files_touched": "path", "symbols": "symbol", "symbols_touched": "symbol"}
 _NAMING_KEYS = ("path", "file", "name", "symbol")
 _ITEM = re.compile(r"""[^\s,;'"`\[\]|>-](?:[^\n,;'"`]*[^\s,;'"`\]])?""")
-_REMARK = re.compile(r"\s+(?:[(#—–]|- )")
+_REMARK = re.compile(r"(?<!\s)\s++(?:[(#—–]|- )")
 _WORD = re.compile(r"\S+")
 _SYMBOL_IN_FILE = re.compile(r"\S*(?:/[^\s:#]*|\.[a-z]{1,4})(?:::?|#)(?=[A-Za-z_])")
 _NOTHING = frozenset({"null", "none", "n/a", "tbd"})
@@ -57,7 +57,8 @@ def _typed_as_string(source: Source, field: Field, kind: Kind) -> Iterator[Claim
     for item in _ITEM.finditer(text, field.start, end):
         words = [word.span() for word in _WORD.finditer(text, *item.span())]
         spans += words if all(_read(text, *word, kind, sure=False) for word in words) else [item.span()]
-    if len(spans) == 1 and text[field.start] not in "[|>" and not field.in_flow:
+    is_whole = [text[slice(*span)] for span in spans] == [text[field.start : end].strip().strip("\"'")]
+    if is_whole and not field.in_flow:
         yield from _entry(source, field, kind, "entry")
         return
     for span in spans:

@@ -10,7 +10,7 @@ from mce.memory.claims.tokens import calls_in, paths_in, read_path, read_symbol
 from mce.memory.claims.wording import Source
 from mce.memory.markdown import Block, Inline
 
-_TARGET = re.compile(r"[^#?]*")
+_TARGET = re.compile(r"(?:mdc:)?([^#?]*)")  # Cursor's rules link to files with `mdc:`.
 _ONE_SPACED_PATH = re.compile(r"(?:[A-Za-z]:\\|[\w.-]*/)[^.]* [^.]*\.\w+")
 _CLOSERS = re.compile(r"[\"'”’]?")
 
@@ -65,7 +65,7 @@ def _link_claims(source: Source, block: Block, inline: Inline) -> Iterator[Claim
         if reading.end < len(name) and not name[reading.end + 1 : reading.end + 2].isdigit():
             return  # A scheme, as in `mailto:name`.
         end = start + len(target) - (len(name) - reading.end)
-        stop = min(start + len(inline.value), inline.end)
+        stop = min(start + len(inline.value.removeprefix("mdc:")), inline.end)
         yield Claim(
             "path",
             reading.name,

@@ -5,6 +5,7 @@ Cues are read in the reference's own sentence, in what leads into it, and in the
 
 import re
 from bisect import bisect_right
+from functools import cached_property
 
 from mce.memory.document import Document
 from mce.memory.markdown import Block, sentences
@@ -45,7 +46,9 @@ _IN_SENTENCE = _cues(
     record=rf"^\W{{0,8}}{_DATE}|\b(?:on|in) {_DATE}|\b(?:PR|pull request|commit|session)[ -]#?[0-9a-f]*\d",
 )
 _GAP = r"[\s`*_\"'(\[:@]*$"
-_FEW_WORDS = r"(?:\s+[\w-]+){0,3}"
+_FEW_WORDS = r"(?:\s+(?!(?:to|in|for|from|with|using|via|of|under)\b)[\w-]+){0,3}"
+# The code spans listed before a reference share its cue: "not `a`, `b` or `c`".
+_LISTED_BEFORE = re.compile(r"(?:`[^`]++`(?:\s*+[,/]|\s++(?:and|n?or)\b)++\s*+)++`?$")
 _BEFORE = _cues(
     removed=r"\b(?:old|legacy|was(?: in| at| called| named)?|instead of|rather than|replaces|replacing"
     rf"|supersedes|remove|removing|delete|deleting|rename|renaming|stale|dead)(?: the)?{_GAP}",
@@ -95,17 +98,22 @@ class Source:
         self._sentences: dict[Block, list[tuple[int, int]]] = {}
         self._above: dict[Block, str | None] = {}
 
+    @cached_property
+    def _is_record(self) -> bool:
+        """Whether the whole note tells of a past time, by its name or its opening."""
+        opening = self.text[: self._body + _OPENING]
+        return self._is_note and bool(_RECORD_NAME.search(self._stem) or _RETIRED.search(opening))
+
     def excuse(self, block: Block | None, start: int, end: int) -> str | None:
         """Why the reference at `[start:end]` is not presented as existing now, or None if it is."""
-        if self._is_note and (
-            _RECORD_NAME.search(self._stem) or _RETIRED.search(self.text[: self._body + _OPENING])
-        ):
+        if self._is_record:
             return "record"
         first, last, following = self._sentence(block, start)
         first, last = max(first, start - MAX_REACH), min(last, end + MAX_REACH)
         before, after = self.text[first:start], self.text[end:last]
         words = _words(f"{before}_{after}")
-        cue = _IN_SENTENCE.search(words) or _BEFORE.search(before[-140:]) or _AFTER.match(after)
+        nearest = _LISTED_BEFORE.sub("", before)[-140:]
+        cue = _IN_SENTENCE.search(words) or _BEFORE.search(nearest) or _AFTER.match(after)
         if cue:
             return cue.lastgroup
         if _NEXT_SENTENCE.match(following) and re.search(_REMOVED, _words(following), re.IGNORECASE):
@@ -117,7 +125,8 @@ class Source:
         text = self.text
         if block is None or block.kind in ("fence", "row"):
             end = text.find("\n", at, at + 2 * MAX_REACH)
-            return text.rfind("\n", 0, at) + 1, end if end >= 0 else len(text), ""
+            start = max(at - MAX_REACH, 0)
+            return max(text.rfind("\n", start, at) + 1, start), end if end >= 0 else len(text), ""
         spans = self._spans(block)
         index = max(bisect_right(spans, (at, len(text))) - 1, 0)
         following = "".join(text[start:end][:MAX_REACH] for start, end in spans[index + 1 : index + 2])

@@ -1,0 +1,99 @@
+import pytest
+
+from mce import git
+from mce.checks.evidence.syntax import defined_by
+from tests.checks.staleness import DAY, context_of, episode, note, repaired, stale
+
+BEFORE = {
+    "cart.py": "MAX_ITEMS = 3\nclass Cart:\n    def old_total(self): ...\ndef gather(): ...\ndef add_item(): ...\n",
+    "pay.go": "package pay\nfunc (c *Card) ChargeCard(n int) error {\n}\n",
+    "tool.ps1": "function Get-Price {\n}\n",
+}
+AFTER = {
+    "cart.py": '"""Had MAX_ITEMS."""\nclass Cart: ...  # old_total is no more\n',
+    "items.py": "def add_item(): ...\n",
+    "pay.go": "package pay\n// ChargeCard charged.\n",
+    "tool.ps1": "<#\nGet-Price\n#>\n",
+    "README.md": "Call `ChargeCard`.\n",
+}
+
+
+@pytest.fixture
+def shop(repo):
+    repo.commit(BEFORE)
+    repo.sha = repo.commit(AFTER, date=DAY)
+    return repo
+
+
+def refs(repo, text, **options):
+    return [finding.ref for finding in stale(context_of(repo.project, **options), note(repo, text))]
+
+
+def test_a_name_that_survives_only_in_comments_is_gone(shop):
+    text = "Use `Cart.old_total()`, `MAX_ITEMS`, `pay.ChargeCard`, `Get-Price` and gather()."
+    assert refs(shop, text) == ["Cart.old_total()", "MAX_ITEMS", "pay.ChargeCard", "Get-Price", "gather()"]
+    assert refs(shop, text, verify_symbols=False) == []
+
+
+def test_what_is_no_finding(shop):
+    text = "Use `add_item`, `Cart`, `asyncio.gather()`, `gather` and `never_here()`. `MAX_ITEMS` was removed."
+    assert refs(shop, text) == []
+
+
+def test_marks(shop):
+    before = episode("symbols:\n  - cart.py::Cart\n  - never_here") + "Call `old_total()`.\n"
+    after = before.replace("never_here", "never_here  # STALE").replace(
+        "`.", f"` [STALE: removed in {shop.sha[:7]}, 2026-05-03]."
+    )
+    assert repaired(context_of(shop.project), note(shop, before)) == after
+    shop.commit({"new.py": "def old_total(): ...\ndef never_here(): ...\n"})
+    assert repaired(context_of(shop.project), note(shop, after)) == before
+
+
+def test_unsettled_work_is_no_evidence(shop):
+    shop.git("switch", "-qc", "other")
+    shop.commit({"more.py": "def old_total(): ...\n"})
+    shop.git("switch", "-q", "main")
+    shop.write({"items.py": ""})
+    assert refs(shop, episode("symbols: [add_item, old_total, MAX_ITEMS]")) == ["MAX_ITEMS"]
+
+
+def test_a_removal_inside_a_merge_is_found(shop):
+    shop.git("switch", "-qc", "other")
+    shop.commit({"a.txt": "a"})
+    shop.git("switch", "-q", "main")
+    shop.git("merge", "-q", "--no-ff", "--no-commit", "other")
+    merge = shop.commit({"items.py": ""})
+    assert stale(context_of(shop.project), note(shop, "`add_item`"))[0].commit == merge
+
+
+def test_history_is_read_once_and_then_only_what_is_new(shop, monkeypatch):
+    text = "`MAX_ITEMS`, `add_item`"
+    assert refs(shop, text) == ["MAX_ITEMS"]
+    commands, stream = [], git.stream
+    monkeypatch.setattr(git, "stream", lambda cwd, *args: commands.append(args) or stream(cwd, *args))
+    assert refs(shop, text) == ["MAX_ITEMS"]
+    assert not any("--first-parent" in command for command in commands)
+    head = shop.commit({"items.py": None})
+    assert refs(shop, text) == ["MAX_ITEMS", "add_item"]
+    assert any(f"{shop.sha}..{head}" in command for command in commands)
+
+
+@pytest.mark.parametrize(
+    ("line", "names"),
+    [
+        ("    async def fetch_all(self):", ["fetch_all"]),
+        ("export default async function loadCart(id) {", ["loadCart"]),
+        ("export const useCart = () => {", ["useCart"]),
+        ("  private async sendMail(to: string): Promise<void> {", ["sendMail"]),
+        ("pub(crate) struct RateLimit {", ["RateLimit"]),
+        ("    public static int CountItems(List<int> all)", ["CountItems"]),
+        ("static int read_block(struct file *f)", ["read_block"]),
+        ("set_up_tools() {", ["set_up_tools"]),
+        ("    const local = 1", []),
+        ("    total = add_item(cart)", []),
+        ("# def add_item():", []),
+    ],
+)
+def test_definitions_by_their_text(line, names):
+    assert list(defined_by(line.encode())) == names
