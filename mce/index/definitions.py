@@ -13,6 +13,7 @@ MAX_SIGNATURE = 200
 _WORD = frozenset(b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_$")
 # A default value that is long enough to be a credential.
 _LONG_DEFAULT = re.compile(r"""(= ?)[a-z]?(?:"[^"]{8,}+"?|'[^']{8,}+'?|`[^`]{8,}+`?)""")
+_FEW = 8
 _KEYS = (1 << KEY_BITS) - 1
 
 
@@ -49,6 +50,8 @@ class SymbolTable:
     def add_variable(self, kind: str, name: Node, parent: int, prefix: str) -> Symbol:
         """Record a variable. Its signature leaves out the value, which may be a secret."""
         node = name.parent or name
+        if node.named_child_count > _FEW:  # One name in a long pattern.
+            node = name
         if node.child_by_field_name("object") and node.parent:
             node = node.parent
         if node.child_by_field_name("body"):

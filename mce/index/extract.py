@@ -21,6 +21,7 @@ from mce.index.schema import EdgeKind
 from mce.index.scopes import ANY_TIME, MAX_NESTING, Binding, Scope, Scopes
 
 Match = dict[str, list[Node]]
+MAX_SYNTAX_DEPTH = 500  # Code nested deeper in the syntax tree is not read.
 _SHORT = 100
 _DOTTED = re.compile(rb"[A-Za-z_][\w.]*")
 _MAX_DOTTED = 30_000
@@ -45,7 +46,9 @@ def extract(path: str, source: bytes) -> Facts:
     """All the facts of a file that has a grammar. With syntax errors, those of what parses."""
     file = _File(language_of(path), source)
     uses = file.uses()
-    return Facts(file.table.in_order(), file.outline(), uses)
+    found = Facts(file.table.in_order(), file.outline(), uses)
+    file.scopes.release()
+    return found
 
 
 @functools.cache
@@ -67,7 +70,9 @@ def _matches(language: Language, source: bytes) -> tuple[Node, dict[str, list[Ma
     parser, query, roles = _compile(language)
     root = parser.parse(source).root_node
     found = defaultdict(list)
-    for pattern, match in tree_sitter.QueryCursor(query).matches(root):
+    cursor = tree_sitter.QueryCursor(query)
+    cursor.set_max_start_depth(MAX_SYNTAX_DEPTH)
+    for pattern, match in cursor.matches(root):
         if (role := roles.get(pattern)) is None:
             role = roles[pattern] = min(
                 match.keys() - _DETAILS, key=lambda name: (name[0] == "_", name == "scope")

@@ -110,6 +110,11 @@ class Scopes:
             self._starts.append(stack.pop().end)
             self._owners.append(stack[min(len(stack) - 1, MAX_NESTING)])
 
+    def release(self) -> None:
+        """Break the cycles between scopes and bindings, so that the syntax tree is freed at once."""
+        for scope in self._owners:
+            scope.names, scope.results, scope.parameters, scope.generics = {}, [], [], None
+
     def at(self, position: int) -> Scope:
         return self._owners[bisect_right(self._starts, position) - 1]
 

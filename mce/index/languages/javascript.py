@@ -40,9 +40,10 @@ def _expression(node: Node | None, depth: int = 0) -> Expr | None:
         return start if name == "prototype" else then(start, name)
     if kind == "call_expression":
         callee, given = field("function"), field("arguments")
-        if text(callee) in ("require", "import") and given and given.named_child_count:
+        name = text(callee) if callee and not callee.named_child_count else ""
+        if name in ("require", "import") and given and given.named_child_count:
             module = _module(given.named_child(0))
-            return module if text(callee) == "require" else then(module, facts.LATER)
+            return module if name == "require" else then(module, facts.LATER)
         return then(_expression(callee, depth), CALL)
     if kind == "new_expression":
         return then(_expression(field("constructor"), depth), INSTANCE)
@@ -129,9 +130,11 @@ def callback_parameter(node: Node) -> Expr | None:
         return None
     call = arguments.parent or arguments
     callee = call.child_by_field_name("function") or call.child_by_field_name("constructor")
-    if max(arguments.named_child_count, holder.named_child_count) > MAX_STEPS:
+    if max(arguments.named_child_count, holder.named_child_count) > MAX_STEPS or function.is_error:
         return None
-    position = 0 if holder == function else inner(holder).index(parameter)
+    position = (
+        sum(other.end_byte <= parameter.start_byte for other in inner(holder)) if holder != function else 0
+    )
     return then(_expression(callee), inner(arguments).index(function), position)
 
 
