@@ -65,7 +65,9 @@ def _past_our_line_break(document: Document, at: int) -> int:
 
 
 def _indent(document: Document, at: int) -> int:
-    line = document.text[slice(*document.line_span(document.line_of(at)))]
+    """Of the line that opens the brackets around a position."""
+    opening = document.text.rfind("[", 0, at)
+    line = document.text[slice(*document.line_span(document.line_of(opening if opening >= 0 else at)))]
     return len(line) - len(line.lstrip(" "))
 
 

@@ -121,7 +121,7 @@ LISTS = [
     ('\n- "src/never.py" # why', '\n- "src/never.py"  # STALE # why', None),
     (" [src/gone.py, src/app.py]", " [src/gone.py,  # STALE\n   src/app.py]", ["src/app.py"]),
     (" [src/app.py, 'src/gone.py']", " [src/app.py, 'src/gone.py'  # STALE\n  ]", ["src/app.py"]),
-    (" [src/gone.py,src/lost.py]", " [src/gone.py,  # STALE\n  src/lost.py  # STALE\n    ]", []),
+    (" [src/gone.py,src/lost.py]", " [src/gone.py,  # STALE\n  src/lost.py  # STALE\n  ]", []),
     (" [\n  src/gone.py,\n  src/app.py\n ]", " [\n  src/gone.py,  # STALE\n  src/app.py\n ]", ["src/app.py"]),
     (" src/gone.py", " src/gone.py  # STALE", []),
     (" src/gone.py, src/app.py", " src/gone.py [STALE], src/app.py", "src/app.py"),

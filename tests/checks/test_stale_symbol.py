@@ -5,7 +5,8 @@ from mce.checks.evidence.syntax import defined_by
 from tests.checks.staleness import DAY, context_of, episode, note, repaired, stale
 
 BEFORE = {
-    "cart.py": "MAX_ITEMS = 3\nclass Cart:\n    def old_total(self): ...\ndef gather(): ...\ndef add_item(): ...\n",
+    "cart.py": "MAX_ITEMS = 3\nclass Cart:\n    def old_total(self): ...\n"
+    "def gather(): ...\ndef add_item(): ...\n",
     "pay.go": "package pay\nfunc (c *Card) ChargeCard(n int) error {\n}\n",
     "tool.ps1": "function Get-Price {\n}\n",
 }

@@ -12,7 +12,7 @@ from mce.checks.evidence.branches import Branches
 from mce.checks.evidence.code import Code, is_source
 from mce.checks.evidence.fates import fate_of
 from mce.checks.evidence.pathset import PathSet
-from mce.checks.evidence.syntax import FOREIGN_FOLDERS
+from mce.checks.evidence.syntax import is_foreign
 from mce.checks.evidence.tree import Lookup, Tree, alternatives, search
 from mce.checks.evidence.verdict import MISSING, PRESENT, UNKNOWN, Verdict
 from mce.index.lineage import Lineage
@@ -90,7 +90,7 @@ class Paths:
         if self._tree.find(lookup) and not self._is_anchored(lookup, is_listed):
             return PRESENT
         former = [
-            path for path in search(self._gone, lookup) if path in lookup.places or not _is_library(path)
+            path for path in search(self._gone, lookup) if path in lookup.places or not is_foreign(path)
         ]
         if not former and not (is_listed and lookup.places):
             return UNKNOWN
@@ -140,10 +140,6 @@ class Paths:
             answer = git.paths(self._context.project.top, "check-ignore", *options, stdin=names, ok=(0, 1))
             ignored = {posixpath.normpath(path) for path in answer}
         self._ignored.update((path, path in ignored) for path in new)
-
-
-def _is_library(path: str) -> bool:
-    return not set(FOREIGN_FOLDERS).isdisjoint(path.split("/"))
 
 
 def _may_be_made_by_code(claim: Claim) -> bool:

@@ -12,7 +12,7 @@ _POWERSHELL = "ps1 psm1"
 _DASHED = "elm hs lua sql"
 SOURCE_EXTENSIONS = frozenset(f"{_C_LIKE} {_HASHED} {_POWERSHELL} {_DASHED}".split())
 # What these hold is another project's code, a build of ours, or sample data.
-FOREIGN_FOLDERS = ("vendor", "node_modules", "third_party", "dist", "testdata", "fixtures")
+_FOREIGN = frozenset({"vendor", "node_modules", "third_party", "dist", "testdata", "fixtures"})
 
 _STRING = rb"""("(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+'|`[^`]*+`)"""
 _HASH = rb"(?<![^\s])#[^\n]*+"
@@ -37,31 +37,38 @@ def _keeping(extra: bytes) -> bytes:
 
 _SPLITS = (_keeping(b"_.-"), _keeping(b"_-"), _keeping(b"_"))
 
-_MODIFIERS = (
-    rb"(?:(?:export|default|declare|pub(?:\([a-z ]+\))?|public|private|protected|internal|static|final|abstract"
-    rb"|async|unsafe|open|override|sealed|data|partial|virtual|suspend|local|readonly|inline) ++)"
+_MODIFIER = (
+    r"(?:(?:export|default|declare|pub(?:\([a-z ]+\))?|public|private|protected|internal|static|final"
+    r"|abstract|async|unsafe|open|override|sealed|data|partial|virtual|suspend|local|readonly|inline) ++)"
 )
-_NAME = rb"([A-Za-z_]\w*+)"
-_DEFINITION = re.compile(
-    rb"[ \t]*+" + _MODIFIERS + rb"*+(?:"
-    rb"[Ff]unction\*? ++(?:\w++[:.])?([A-Za-z_][\w-]*+)"
-    rb"|func \([^)]*+\) "
-    + _NAME
-    + rb"|(?:def|defp|defmodule|class|func|fn|fun|struct|enum|trait|interface|type"
-    rb"|module|protocol|record|object|message|sub|macro_rules!|#define) ++(?:self\.)?"
-    + _NAME
-    + rb"(?! [a-z]++ [a-z])"
-    rb"|(?:const|static|final) (?:\w++ )?([A-Z][A-Z0-9_]++)\s*+[:=]"
-    rb"|" + _NAME + rb"(?:<[^>]*+>)?\([^()]*+\)(?:: [^{;=]*+)? ?\{\s*+$)"
-    rb"|" + _MODIFIERS + rb"*+(?:const|let|var|val) " + _NAME + rb"|([A-Z_][A-Z0-9_]++)(?:: [^=]*+)? ?=(?!=)"
-    rb"|[ \t]*+" + _MODIFIERS + rb"++(?:[\w<>\[\],.?]++ ){1,3}" + _NAME + rb"\("
-    rb"|(?:[a-z_]\w*+ ){1,3}\*?" + _NAME + rb"\([^;]*+$"
+_KEYWORD = (
+    "def|defp|defmodule|class|func|fn|fun|struct|enum|trait|interface|type|module|protocol|record|object"
+    "|message|sub|macro_rules!|#define"
 )
+_NAME = r"([A-Za-z_]\w*+)"
+_AT_ANY_DEPTH = (
+    r"[Ff]unction\*? ++(?:\w++[:.])?([A-Za-z_][\w-]*+)",
+    rf"func \([^)]*+\) {_NAME}",  # A method in Go.
+    rf"(?:{_KEYWORD}) ++(?:self\.)?{_NAME}(?! [a-z]++ [a-z])",  # Unless it is a sentence in a comment.
+    r"(?:const|static|final) (?:\w++ )?([A-Z][A-Z0-9_]++)\s*+[:=]",
+    rf"{_NAME}(?:<[^>]*+>)?\([^()]*+\)(?:: [^{{;=]*+)? ?\{{\s*+$",  # `name() {`
+)
+_OTHERS = (
+    rf"{_MODIFIER}*+(?:const|let|var|val) {_NAME}",  # Not indented, so no local variable.
+    r"([A-Z_][A-Z0-9_]++)(?:: [^=]*+)? ?=(?!=)",
+    rf"[ \t]*+{_MODIFIER}++(?:[\w<>\[\],.?]++ ){{1,3}}{_NAME}\(",  # A method in Java or C#.
+    rf"(?:[a-z_]\w*+ ){{1,3}}\*?{_NAME}\([^;]*+$",  # A function in C.
+)
+_DEFINITION = re.compile(rf"[ \t]*+{_MODIFIER}*+(?:{'|'.join(_AT_ANY_DEPTH)})|{'|'.join(_OTHERS)}".encode())
 
 
 def extension_of(path: str) -> str:
     name = path.rpartition("/")[2]
     return name.rpartition(".")[2].lower() if "." in name else ""
+
+
+def is_foreign(path: str) -> bool:
+    return not _FOREIGN.isdisjoint(path.split("/"))
 
 
 def words_in(source: bytes) -> set[bytes]:

@@ -52,8 +52,10 @@ _LISTED_BEFORE = re.compile(r"(?:`[^`]++`(?:\s*+[,/]|\s++(?:and|n?or)\b)++\s*+)+
 _BEFORE = _cues(
     removed=r"\b(?:old|legacy|was(?: in| at| called| named)?|instead of|rather than|replaces|replacing"
     rf"|supersedes|remove|removing|delete|deleting|rename|renaming|stale|dead)(?: the)?{_GAP}",
-    negated=rf"\b(?:no|not|without|avoid|(?:not|never|\w+n't) (?:use|call|have|add)(?: the| an?)?){_GAP}"
-    r"|\b(?:no|zero)(?: [\w-]+){0,2} (?:callers?|references?|uses|hits|matches|traces?) (?:of|to|for) [^;]*$",
+    negated=rf"\b(?:no(?: [\w-]+)?|not|without|avoid|(?:not|never|\w+n't) (?:use|call|have|add)){_GAP}"
+    rf"|\b(?:not|never|\w+n't) (?:use|call|have|add) (?:the|an?){_GAP}"
+    r"|\b(?:no|zero)(?: [\w-]+){0,2} (?:callers?|references?|uses|matches) (?:of|to|for) [^;]*$",
+    foreign=rf"(?<=[a-z,] )(?-i:[A-Z][a-z]+)['’]s{_GAP}|\b(?:upstream|their|third-party){_GAP}",
     planned=rf"\b(?:create|creating|new(?: file)?|(?:add|write|make) an?){_FEW_WORDS}{_GAP}",
     generated=r"\b(?:creates|generates?|produces|emits|outputs?|writes(?: to)?|(?:written|saved?) (?:to|as))"
     + _GAP,
@@ -67,12 +69,14 @@ _AFTER = _cues(
 )
 _ABOVE = _cues(
     removed=r"\b(?:removed|deleted|renamed|moved|deprecated|retired|superseded|obsolete|legacy|archived?"
-    r"|old|removals?|deletions?|renames|to (?:delete|remove)|no longer|before\W*$)\b|削除|删除|廃止",
-    planned=r"\b(?:plan(?:ned)?|propos\w+|future|roadmap|todo|backlog|next steps|to (?:create|add)|new files)\b",
+    r"|old|dead|kill|removals?|deletions?|renames|to (?:delete|remove)|no longer|before\W*$)\b"
+    r"|削除|删除|廃止",
+    planned=r"\b(?:plan(?:ned)?|propos\w+|future|roadmap|todo|backlog|next steps|to (?:create|add)"
+    r"|new files|(?:out of|not in) scope)\b",
     example=r"\b(?:examples?|samples?|anti-?patterns?|wrong|bad|incorrect)\b",
     record=rf"{_DATE}|\b(?:history|historical|changelog|retrospective|post-?mortem|incident|evidence"
     r"|(?:files?|artifacts?) (?:changed|modified|created|touched|updated)|changes made|this session"
-    r"|(?:PR|session)[ -]#?\d+)\b",
+    r"|(?:migration|upgrade) guide|(?:PR|session)[ -]#?\d+)\b",
 )
 _RECORD_NAME = re.compile(rf"{_DATE}|(?:^|[\W_])(?:changelog|retrospective|(?:pr|session)[-_ ]#?\d+)", re.I)
 _RETIRED = re.compile(
