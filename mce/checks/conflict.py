@@ -45,7 +45,7 @@ def check(context: Context, notes: Sequence[Document], rules: Sequence[Document]
                     f'This {difference.kind} the rule "{redact(rule.text, 160)}"',
                     proof=difference.detail,
                     other=Place(rule.document.path, rule.line, rule.text),
-                    advice="Decide which holds, then correct the note or change the rule.",
+                    advice="decide which holds, then correct the note or change the rule",
                 )
 
 

@@ -1,6 +1,8 @@
 """What a check returns: a finding, with its fix as data."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -42,13 +44,18 @@ class Edit(NamedTuple):
     text: str
 
 
-class Fix(NamedTuple):
+@dataclass(frozen=True)
+class Fix:
     """Changes that are safe to make unattended, all or none. In an instruction file they become a patch."""
 
     summary: str
     """An imperative phrase, such as "rewrite it as `lib/a.py`"."""
     edits: tuple[Edit, ...] = ()
     archive: tuple[Path, ...] = ()
+
+    @cached_property
+    def paths(self) -> frozenset[Path]:
+        return frozenset((*(edit.path for edit in self.edits), *self.archive))
 
 
 @dataclass(frozen=True)
@@ -80,3 +87,12 @@ class Finding:
     @property
     def severity(self) -> Severity:
         return self.level or SEVERITIES[self.kind]
+
+
+def splice(text: str, edits: Iterable[Edit]) -> str:
+    """`text` with these edits, which must not overlap. Insertions at one place keep their order."""
+    pieces, position = [], 0
+    for edit in sorted(edits, key=lambda each: (each.start, each.end)):
+        pieces += [text[position : edit.start], edit.text]
+        position = edit.end
+    return "".join([*pieces, text[position:]])

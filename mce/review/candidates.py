@@ -3,22 +3,21 @@
 import os
 import re
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 from mce.checks.conflict import DECISION_LABEL
 from mce.checks.finding import Finding, Place
 from mce.files import write_atomically
+from mce.markup import code, inline
 from mce.memory.document import Document
 from mce.project import Project
-from mce.redact import redact
 from mce.review.patches import FileChange, Patch, write_patches
 
 PATCH_NAME = "claude-md.proposed.patch"
 MAX_QUOTE = 1000
 
 _CANDIDATE_TITLE = "# Conflict "
-_CODE_OR_MARKUP = re.compile(r"(?<!`)(`[^`]+`)(?!`)|[\\`<\[]|(?<=<)!|(?<![^\W_])@")
 _MARGIN = re.compile(r"\ufeff?(?P<indent>[ \t>]*)(?:(?P<marker>[-*+]|\d{1,9}[.)])(?P<gap>[ \t]+))?")
 
 _PAGE = """\
@@ -56,18 +55,19 @@ def write_candidates(
     *,
     warnings: list[str] | None = None,
     shared: bool = False,
+    scrub: Callable[[str], str] = str,
 ) -> list[Patch]:
     """Make `inbox` hold the pages and the patch for exactly these conflicts. See `write_patches`."""
     pages = set()
     decisions: dict[str, list[tuple[Place, str]]] = defaultdict(list)
     for finding in conflicts:
         rule = finding.other
-        if rule is None or rule.path not in documents or documents[rule.path].store:
+        if rule is None or rule.path not in documents:
             continue
         page = inbox / f"conflict-{finding.id}.md"
-        write_atomically(page, _page(project, finding, rule).encode())
+        write_atomically(page, scrub(_page(project, finding, rule)).encode(errors="replace"))
         pages.add(page)
-        decisions[os.path.realpath(rule.path)].append((rule, _inert(finding.ref)))
+        decisions[os.path.realpath(rule.path)].append((rule, scrub(inline(finding.ref, MAX_QUOTE))))
     for page in inbox.glob("conflict-*.md"):
         if page not in pages and page.is_file() and page.read_bytes().startswith(_CANDIDATE_TITLE.encode()):
             page.unlink()
@@ -79,20 +79,13 @@ def _page(project: Project, finding: Finding, rule: Place) -> str:
     return _PAGE.format(
         title=_CANDIDATE_TITLE,
         id=finding.id,
-        proof=_inert(finding.proof),
-        rule_place=_inert(f"`{project.show(rule.path)}:{rule.line}`"),
-        rule=f"“{_inert(rule.quote)}”",
-        note_place=_inert(f"`{project.show(finding.path)}:{finding.line}`"),
-        decision=f"“{_inert(finding.ref)}”",
+        proof=inline(finding.proof, MAX_QUOTE),
+        rule_place=code(f"{project.show(rule.path)}:{rule.line}"),
+        rule=inline(rule.quote, MAX_QUOTE),
+        note_place=code(f"{project.show(finding.path)}:{finding.line}"),
+        decision=inline(finding.ref, MAX_QUOTE),
         patch=PATCH_NAME,
     )
-
-
-def _inert(text: str) -> str:
-    """Redacted text for the middle of a line: code spans stay, and no import, link or HTML is live."""
-    text = "".join(each for each in " ".join(text.split()) if each.isprintable())
-    text = _CODE_OR_MARKUP.sub(lambda match: match[1] or f"\\{match[0]}", redact(text, MAX_QUOTE))
-    return text.replace("\\[REDACTED]", "[REDACTED]") if "](" not in text else text
 
 
 def _change(document: Document, decisions: list[tuple[Place, str]]) -> FileChange:

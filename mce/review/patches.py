@@ -30,12 +30,23 @@ class FileChange(NamedTuple):
 
 
 class Patch(NamedTuple):
-    """A written patch, and the shell command that applies it from any folder."""
+    """A written patch, with the folder and the options that `git apply` needs for it."""
 
     path: Path
-    command: str
+    base: Path
+    options: tuple[str, ...]
     private: bool
     """It changes files outside the checkout."""
+
+    @property
+    def command(self) -> str:
+        """Applies it from any folder."""
+        return shlex.join(["git", "-C", str(self.base), "apply", *self.options, os.path.abspath(self.path)])
+
+    @property
+    def portable_command(self) -> str:
+        """Applies it from `base`, on any machine."""
+        return shlex.join(["git", "apply", *self.options, os.path.relpath(self.path, self.base)])
 
 
 class Diff(NamedTuple):
@@ -85,8 +96,7 @@ def write_patches(
             ]
         if diff.text:
             write_atomically(path, diff.text.encode())
-            words = ["git", "-C", str(base), "apply", *diff.options, os.path.abspath(path)]
-            patches.append(Patch(path, shlex.join(words), private))
+            patches.append(Patch(path, base, tuple(diff.options), private))
         else:
             path.unlink(missing_ok=True)
     return patches

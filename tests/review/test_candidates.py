@@ -52,6 +52,6 @@ def test_the_decision_stays_text_and_holds_no_secret(repo, tmp_path):
     inbox = tmp_path / "inbox"
     decision = f'---\ndecisions: ["Retry must also cover a 503 @a.md `@b` <!--\\n# x {TOKEN}"]\n---\n'
     result = propose(repo, inbox, decision)
-    assert result.endswith("a 503 \\@a.md `@b` \\<\\!-- # x [REDACTED]\n")
+    assert result.endswith("a 503 `@`a.md `@b` \\<\\!-- # x [REDACTED]\n")
     assert not any(TOKEN in path.read_text() for path in inbox.iterdir())
     assert propose(repo, inbox, decision) == result

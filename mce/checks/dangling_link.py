@@ -1,0 +1,83 @@
+"""`dangling-link`: an index links a note that is not there. The link is repointed, or only its words stay."""
+
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from mce.checks.context import Context
+from mce.checks.finding import Edit, Finding, Fix
+from mce.memory.document import Document
+from mce.memory.links import Links, Pointer, fold
+from mce.memory.load import Memory
+
+
+def check(context: Context, memory: Memory) -> Iterator[Finding]:
+    for links in memory.links.values():
+        for index, pointer, heir in dangling_links(context, links):
+            yield _finding(links, index, pointer, heir)
+
+
+def dangling_links(context: Context, links: Links) -> Iterator[tuple[Document, Pointer, Document | None]]:
+    """Each dangling link with its index, and the one note that it must mean, if there is one."""
+    dangling = [
+        (index, pointer)
+        for index in links.indexes
+        for pointer, target in links.outgoing(index)
+        if not target and pointer.form == "link" and _means_missing_note(context, links, index, pointer)
+    ]
+    heirs = _heirs(links) if dangling else {}
+    for index, pointer in dangling:
+        candidates = heirs.get(_loosely(Path(fold(pointer.target)).stem), set()) - {index}
+        yield index, pointer, candidates.pop() if len(candidates) == 1 else None
+
+
+def _means_missing_note(context: Context, links: Links, index: Document, pointer: Pointer) -> bool:
+    """Indexes also link the repository's own documents, which are no notes."""
+    target = pointer.target.replace("\\", "/")
+    path = Path(os.path.normpath(index.path.parent / target))
+    if not target.lower().endswith(".md") or not path.is_relative_to(links.store.path) or target[0] in "~$":
+        return False
+    first = target.removeprefix("./").partition("/")[0]
+    bases = (context.project.root, context.project.top)
+    if any(os.path.lexists(base / target) for base in bases):
+        return False
+    in_project = "/" in target and any(os.path.isdir(base / first) for base in bases)
+    return not os.path.lexists(path) and (os.path.isdir(path.parent) or not in_project)
+
+
+def _loosely(name: str) -> str:
+    return re.sub(r"[-_ ]+", "-", fold(name))
+
+
+def _heirs(links: Links) -> dict[str, set[Document]]:
+    """Each note under its file's stem, its `name`, and the stems of the notes merged into it."""
+    heirs: dict[str, set[Document]] = {}
+    for note in links.notes:
+        merged = (
+            Path(item.value).stem for item in note.front.under("merged_from") if item.keys[-1] == "file"
+        )
+        for name in (note.path.stem, note.name, *merged):
+            heirs.setdefault(_loosely(name), set()).add(note)
+    return heirs
+
+
+def _finding(links: Links, index: Document, pointer: Pointer, heir: Document | None) -> Finding:
+    written = index.text[slice(*pointer.span)] if pointer.span else pointer.target
+    suggestion = links.respell(index, pointer, heir) if heir else None
+    fix = None
+    if pointer.span and suggestion:
+        fix = Fix(f"point it at `{suggestion}`", (Edit(index.path, *pointer.span, suggestion),))
+    elif pointer.span and index.text[pointer.start] == "[":
+        words = index.text[pointer.start + 1 : index.text.rindex("](", pointer.start, pointer.span[0])]
+        fix = Fix("unlink it and keep its words", (Edit(index.path, pointer.start, pointer.end, words),))
+    return Finding(
+        "dangling-link",
+        index.path,
+        index.line_of(pointer.start),
+        written,
+        f"The index links `{pointer.target}`, which does not exist",
+        "neither the store nor the project has a file at that path",
+        suggestion,
+        fix=fix,
+    )

@@ -1,0 +1,84 @@
+"""`duplicate`: notes of one store that say the same thing in the same words.
+
+One survives and gains whatever only the others held. They are archived, and links to them are repointed.
+"""
+
+from collections.abc import Iterator
+
+from mce.checks.context import Context
+from mce.checks.duplicate.merge import merge_edits
+from mce.checks.duplicate.sameness import groups_of_equals
+from mce.checks.finding import Edit, Finding, Fix, Place
+from mce.memory.document import Document
+from mce.memory.links import Links
+from mce.memory.load import Memory
+
+
+def check(context: Context, memory: Memory) -> Iterator[Finding]:
+    for links in memory.links.values():
+        notes = [note for note in links.notes if not note.is_index and note.path not in memory.aside]
+        for group in groups_of_equals(notes):
+            yield from _findings(context, memory, links, group)
+
+
+def _findings(context: Context, memory: Memory, links: Links, group: list[Document]) -> Iterator[Finding]:
+    obstacles = {note: _obstacle(memory, links, note) for note in group}
+    survivor = min(
+        group,
+        key=lambda note: (
+            not obstacles[note],
+            bool(note.front.problem),
+            note.type not in ("feedback", "user"),
+            note not in links.reachable,
+            note.front.get("date") or "~",
+            len(note.path.name),
+            note.path,
+        ),
+    )
+    fix = merge_fix(links, survivor, [note for note in group if note is not survivor and not obstacles[note]])
+    same = "task and decisions" if survivor.is_episode else "text"
+    for copy in group:
+        if copy is not survivor:
+            yield Finding(
+                "duplicate",
+                copy.path,
+                1,
+                copy.path.name,
+                f"This note repeats `{survivor.path.name}`",
+                f"both have the same {same}, apart from case, spacing and markup",
+                context.project.show(survivor.path),
+                other=Place(survivor.path, 1),
+                fix=None if obstacles[copy] else fix,
+                advice=f"merge by hand: {obstacles[copy] or 'the frontmatter is too unusual to extend'}",
+            )
+
+
+def _obstacle(memory: Memory, links: Links, note: Document) -> str:
+    """Why the note cannot be archived, if it cannot."""
+    fixed = memory.pinned | memory.instruction_paths | memory.aside
+    if note.path in memory.pinned:
+        return "it is pinned"
+    if links.store.kind == "memory-bank":
+        return "a memory bank's files are read by name"
+    if note.path in fixed or any(note.path.name in rules.text for rules in memory.instructions):
+        return "an instruction file names it"
+    if any(not pointer.span or source.path in fixed for source, pointer in links.incoming[note]):
+        return "a link to it cannot be repointed"
+    if any(each.store is links.store and each.path.name.lower() == "memory.md" for each in memory.unreadable):
+        return "the index cannot be read"
+    return ""
+
+
+def merge_fix(links: Links, survivor: Document, copies: list[Document]) -> Fix | None:
+    """Archive `copies`, keep what only they held in `survivor`, and repoint the links to them."""
+    if not copies or (gained := merge_edits(survivor, copies)) is None:
+        return None
+    gone = set(copies)
+    repointed = [
+        Edit(source.path, *pointer.span, links.respell(source, pointer, survivor))
+        for copy in copies
+        for source, pointer in links.incoming[copy]
+        if pointer.span and source not in gone
+    ]
+    summary = f"merge it into `{survivor.path.name}` and archive it"
+    return Fix(summary, (*gained, *repointed), tuple(copy.path for copy in copies))

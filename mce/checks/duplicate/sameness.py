@@ -1,0 +1,136 @@
+"""When two notes are the same note. In doubt they are not: a wrong merge loses a fact."""
+
+import re
+import unicodedata
+from collections.abc import Iterator, Sequence
+
+from mce.memory.document import Document
+
+_LINE_MARKUP = re.compile(
+    r"^[ \t]*(?:(?:#{1,6}|[-*+>]|\d{1,3}[.)])[ \t]+)+|^[ \t]*(?:[-*_=]{3,}|```.*)[ \t\r]*$", re.M
+)
+_EMPHASIS = re.compile(r"(?<![\w*/.])(\*{1,3}|_{1,2})(?=[^\s*_./])([^\n*]{1,400}?)(?<=[^\s*_/])\1(?![\w*/])")
+# Punctuation that only paces a sentence. What stands inside a word or a number, or is an operator, counts.
+_PACING = re.compile(r"(?<=[^\s.])[.,;:!。、]+(?=[\s\"')]|$)|(?<!\S)[–—](?!\S)|[\"“”‘’'`。、]")
+_WORD = re.compile(r"[^\W_]+")
+_REASON = re.compile(r"^\W*(why|how to apply|reason|source)\W*:.*(\n.+)*", re.I | re.M)
+_LEANS_ON_TITLE = re.compile(r"(it|its|this|that|these|those|they|them|yes|no|same|see|ditto|todo|tbd)\b")
+_REFERS_BACK = re.compile(r"\b(it|this|that|them|these|those|there|here|above)$")
+_FILLER = frozenset(
+    """a an and are as at be by copy dup duplicate for from how in is it note notes of on or the to use
+    with""".split()
+)
+# Words that give a fact its scope or its sense, so that a title holding one is part of the fact.
+_SCOPES = frozenset(
+    """prod production staging stage dev development qa sandbox preview canary local remote ci linux windows
+    macos mac ios android frontend backend client server mobile desktop web primary replica inbound outbound
+    internal external public private admin guest eu us deprecated""".split()
+)
+_LEAST_WORDS = 3
+_MOST_VARIANTS = 50
+
+
+def normalise(text: str) -> str:
+    """`text` without its case, spacing and markup. Struck-out text and ticks are meaning, and stay."""
+    text = _LINE_MARKUP.sub("", unicodedata.normalize("NFC", text))
+    return " ".join(_PACING.sub("", _EMPHASIS.sub(r"\2", text).replace("`", "")).casefold().split())
+
+
+def groups_of_equals(notes: Sequence[Document]) -> Iterator[list[Document]]:
+    for rough in _buckets(notes):
+        groups: dict[str, list[list[Document]]] = {}
+        for note in rough:
+            variants = groups.setdefault(normalise(_substance(note)), [])
+            fits = (g for g in variants[:_MOST_VARIANTS] if all(_same(note, n) for n in g[:_MOST_VARIANTS]))
+            if group := next(fits, None):
+                group.append(note)
+            else:
+                variants.append([note])
+        yield from (group for variants in groups.values() for group in variants if len(group) > 1)
+
+
+def _buckets(notes: Sequence[Document]) -> Iterator[list[Document]]:
+    """Notes with the same last letters, which is cheap to see and spares normalising nearly all of them."""
+    buckets: dict[tuple[bool, str], list[Document]] = {}
+    for note in notes:
+        if text := _substance(note).strip():
+            tail = unicodedata.normalize("NFC", text[-600:]).casefold()
+            letters = "".join(filter(str.isalpha, tail.rpartition("```")[2] or tail))[-60:]
+            buckets.setdefault((note.is_episode, letters), []).append(note)
+    return (bucket for bucket in buckets.values() if len(bucket) > 1)
+
+
+def _substance(note: Document) -> str:
+    if note.is_episode:
+        decisions = sorted({normalise(item.value) for item in note.front.under("decisions")})
+        # Without decisions, a task's name alone does not make two days' work the same.
+        return "\n".join([note.front.get("task"), "\0", *(decisions or [note.body])])
+    return note.body
+
+
+def _same(a: Document, b: Document) -> bool:
+    if a.is_episode:
+        return _scope_keys(a) == _scope_keys(b)
+    return _same_code(a, b) and _same_code(b, a) and _scope_keys(a) == _scope_keys(b) and _titles_agree(a, b)
+
+
+def _scope_keys(note: Document) -> list[str]:
+    keys = ("scope", "project", "repo", "org", "paths", "globs", "applies_to", "environment", "env")
+    return sorted(item.value.casefold() for item in note.front.under(*keys))
+
+
+def _same_code(a: Document, b: Document) -> bool:
+    """Case, quotes and indentation matter in code: `-r` is not `-R`."""
+    spans = {span.value for block in b.blocks for span in block.inlines if span.kind == "code"}
+    folded = {span.casefold() for span in spans}
+    theirs = [line.rstrip() for line in b.body.splitlines()]
+    flat = " ".join(b.body.casefold().split())
+    for block in a.blocks:
+        if block.kind == "fence":
+            lines = (line.rstrip() for line in a.text[block.start : block.end].splitlines())
+            if "\n".join(lines) not in "\n".join(theirs):
+                return False
+        for span in block.inlines:
+            loose = span.value.casefold()
+            if span.kind == "code" and span.value not in spans and (loose in folded or loose not in flat):
+                return False
+    return True
+
+
+def _titles_agree(a: Document, b: Document) -> bool:
+    """Equal bodies under different titles are one fact only if the body itself states it."""
+    names = [_words(note.name or note.path.stem) for note in (a, b)]
+    descriptions = [_words(note.description) for note in (a, b)]
+    if descriptions[0] == descriptions[1] and names[0] == names[1]:
+        return True
+    said = _words(a.body)
+    titles = [name | description for name, description in zip(names, descriptions, strict=True)]
+    if not _SCOPES.isdisjoint((titles[0] ^ titles[1]) - said):
+        return False
+    if descriptions[0] and descriptions[0] == descriptions[1]:
+        return True
+    if not _stands_alone(a.body) or _contrast(descriptions[0], descriptions[1], said):
+        return False
+    # A body that shares no word with either description is about whatever they are about.
+    stems = {word[:4] for word in said}
+    return not all(descriptions) or any(word[:4] in stems for word in titles[0] | titles[1])
+
+
+def _words(text: str) -> set[str]:
+    return set(_WORD.findall(normalise(text))) - _FILLER
+
+
+def _stands_alone(body: str) -> bool:
+    claim = normalise(_REASON.sub("", body))
+    words = _WORD.findall(claim)
+    # Scripts without spaces have a word for every two or three characters.
+    length = sum(1 if word.isascii() else max(1, len(word) // 3) for word in words)
+    leans = _LEANS_ON_TITLE.match(claim) or (length < 8 and _REFERS_BACK.search(claim))
+    return length >= _LEAST_WORDS and not leans
+
+
+def _contrast(a: set[str], b: set[str], said: set[str]) -> bool:
+    """Whether two descriptions are one template filled in differently, with words that the body lacks."""
+    only_a, only_b = a - b - said, b - a - said
+    numbers = all(any(word.isdigit() for word in only) for only in (only_a, only_b))
+    return bool(only_a and only_b) and (numbers or len(a & b) >= max(len(a - b), len(b - a)))

@@ -1,0 +1,41 @@
+"""`orphan`: a note that its store's index does not reach, so the host never hears of it."""
+
+from collections.abc import Iterator
+
+from mce.checks.context import Context
+from mce.checks.dangling_link import dangling_links
+from mce.checks.finding import Edit, Finding, Fix
+from mce.memory.document import Document
+from mce.memory.load import Memory
+from mce.memory.summary import index_line
+
+
+def check(context: Context, memory: Memory) -> Iterator[Finding]:
+    # A file that we cannot read may be the one that links the rest.
+    uncertain = {each.store for each in memory.unreadable if "index" in each.path.name.lower()}
+    for store, links in memory.links.items():
+        if not links.index or store in uncertain:
+            continue
+        about_to_be_linked = {heir for _, _, heir in dangling_links(context, links)}
+        for note in links.notes:
+            if not (note in links.reachable or note in about_to_be_linked or note.path in memory.aside):
+                yield _finding(note, links.index)
+
+
+def _finding(note: Document, index: Document) -> Finding:
+    name = note.path.name
+    proof = f"no link, wikilink or name leads from {index.path.name} to it, directly or through other notes"
+    if not note.text.strip("\ufeff \t\r\n"):
+        message = f"The note is empty, and {index.path.name} does not list it"
+        return Finding("orphan", note.path, 1, name, message, proof, advice="write it or delete it")
+    fix = Fix(f"add a line for it to {index.path.name}", (append_line(index, index_line(index.path, note)),))
+    return Finding(
+        "orphan", note.path, 1, name, f"{index.path.name} does not reach this note", proof, fix=fix
+    )
+
+
+def append_line(document: Document, line: str) -> Edit:
+    """Add a last line, keeping the file's line ends and its lack of a final one."""
+    end, newline = len(document.text), document.newline
+    ends_open = document.text.strip("\ufeff") and not document.text.endswith("\n")
+    return Edit(document.path, end, end, newline + line if ends_open else line + newline)

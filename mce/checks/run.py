@@ -1,0 +1,66 @@
+"""The tables of checks, and running them."""
+
+import hashlib
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from mce.checks import conflict, dangling_link, duplicate, orphan, stale_path, stale_symbol, unreadable
+from mce.checks.context import Context
+from mce.checks.finding import SEVERITIES, Finding
+from mce.memory.document import Document
+from mce.memory.load import Memory
+
+# These judge whole stores. Where two fixes collide, the earlier check's goes first.
+STORE_CHECKS: tuple[Callable[[Context, Memory], Iterable[Finding]], ...] = (
+    duplicate.check,
+    dangling_link.check,
+    orphan.check,
+    unreadable.check,
+)
+# These judge each document against the code.
+CODE_CHECKS: tuple[Callable[[Context, Sequence[Document]], Iterable[Finding]], ...] = (
+    stale_path.check,
+    stale_symbol.check,
+)
+_RANKS = {name: rank for rank, name in enumerate(("error", "warning", "info", *SEVERITIES))}
+
+
+def run_checks(context: Context, memory: Memory, only: Collection[Path] | None = None) -> list[Finding]:
+    """Run the checks that can lead to a fix. `only` limits the documents that are held against the code."""
+    documents = [
+        document
+        for path, document in memory.documents.items()
+        if not document.universal and path not in memory.aside and (only is None or path in only)
+    ]
+    findings = [finding for check in STORE_CHECKS for finding in check(context, memory)]
+    findings += [finding for check in CODE_CHECKS for finding in check(context, documents)]
+    return identify(context, memory, findings)
+
+
+def find_conflicts(context: Context, memory: Memory, gone: Collection[Path] = ()) -> list[Finding]:
+    """Hold the notes, except those that are `gone`, against the approved rules."""
+    skipped = memory.instruction_paths.union(gone)
+    notes = [note for note in memory.own_notes if note.path not in skipped and not note.universal]
+    return identify(context, memory, conflict.check(context, notes, memory.instructions))
+
+
+def identify(context: Context, memory: Memory, findings: Iterable[Finding]) -> list[Finding]:
+    """Give each finding an id made from its own line's text, which edits to other lines don't change."""
+    seen: Counter[str] = Counter()
+    named = []
+    for finding in findings:
+        document = memory.documents.get(finding.path)
+        whole_file = finding.ref == finding.path.name
+        line = document.text[slice(*document.line_span(finding.line))] if document and not whole_file else ""
+        other = f"{context.project.show(finding.other.path)}\0{finding.other.quote}" if finding.other else ""
+        key = "\0".join((finding.kind, context.project.show(finding.path), finding.ref, line.strip(), other))
+        seen[key] += 1
+        digest = hashlib.sha256(f"{key}\0{seen[key]}".encode(errors="surrogatepass"))
+        named.append(replace(finding, id=digest.hexdigest()[:12]))
+    return named
+
+
+def by_importance(findings: Iterable[Finding]) -> list[Finding]:
+    return sorted(findings, key=lambda f: (_RANKS[f.severity], _RANKS[f.kind], str(f.path), f.line))

@@ -1,0 +1,82 @@
+"""When memory belongs to a parent workspace: which notes are about the project's siblings."""
+
+import os
+import re
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+
+from mce.checks.context import Context
+from mce.checks.evidence import cited_files
+from mce.memory.claims import claims_of
+from mce.memory.document import Document
+from mce.memory.links import fold
+from mce.memory.load import Memory
+
+_PROJECT_SIGNS = (
+    *(
+        ".git",
+        "package.json",
+        "pyproject.toml",
+        "setup.py",
+        "go.mod",
+        "Cargo.toml",
+        "pom.xml",
+        "build.gradle",
+    ),
+    *("build.gradle.kts", "CMakeLists.txt", "Gemfile", "composer.json", "CLAUDE.md", "AGENTS.md"),
+)
+
+
+def set_siblings_aside(context: Context, memory: Memory) -> Memory:
+    """Put aside each note that speaks of another part of the workspace and not of this project."""
+    root = context.project.root
+    siblings = cache(lambda workspace: _siblings(root, workspace))
+    aside = frozenset(
+        note.path
+        for note in memory.notes
+        if note.store and (workspace := note.store.workspace) and not note.is_index
+        if _about_siblings(context, note, workspace, siblings(workspace))
+    )
+    return replace(memory, aside=aside) if aside else memory
+
+
+def _siblings(root: Path, workspace: Path) -> dict[str, bool]:
+    """The folders beside each step from the workspace down to the project, and whether each is a project."""
+    return {
+        fold(path.relative_to(workspace).as_posix()): any(
+            os.path.exists(path / sign) for sign in _PROJECT_SIGNS
+        )
+        for step in (root, *root.parents)
+        if step != workspace and step.is_relative_to(workspace)
+        for path in step.parent.glob("[!.]*")
+        if path != step and os.path.isdir(path)
+    }
+
+
+def _about_siblings(context: Context, note: Document, workspace: Path, siblings: dict[str, bool]) -> bool:
+    project = context.project
+    own, own_name = fold(project.root.relative_to(workspace).as_posix()), fold(project.root.name)
+    if stated := note.front.get("project", "repo", "repository"):
+        return fold(stated).rstrip("/").rpartition("/")[2] != own_name
+    base = f"{fold(str(workspace))}/"
+    written = [fold(claim.name).removeprefix(base) for claim in claims_of(note) if claim.kind == "path"]
+    cited = cited_files(context, note)
+    if any(f"{path}/".startswith(f"{own}/") for path in written):
+        return False
+    cites_own = any(f"{path}/".startswith(project.prefix) for path in cited)
+    folders = tuple(f"{sibling}/" for sibling in siblings)
+    if not cites_own and any("/" in path and f"{path}/".startswith(folders) for path in written):
+        return True
+    title = fold(f"{note.path.stem} {note.name} {note.description} {note.front.get('task')}")
+    text = fold(note.text)
+    names = [sibling.rpartition("/")[2] for sibling, is_project in siblings.items() if is_project]
+    if any(_names(title, name) for name in names) and not _names(title, own_name):
+        return True
+    if cited:
+        return not cites_own
+    return any(_names(text, name) for name in names) and not _names(text, own_name)
+
+
+def _names(text: str, name: str) -> bool:
+    return name in text and bool(re.search(rf"(?<![^\W_]){re.escape(name)}(?![^\W_])", text))

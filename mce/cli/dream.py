@@ -1,0 +1,114 @@
+"""`mce dream`: the main job."""
+
+import shlex
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from mce.cli.options import PATH, project_options
+from mce.cli.terminal import echo_json, plain, progress, warn
+from mce.project import Project
+
+if TYPE_CHECKING:
+    from mce.dream.result import Dream
+
+
+@click.command()
+@click.option("--apply", is_flag=True, help="Make the safe fixes. What is removed is archived.")
+@click.option(
+    "--max-changes", type=click.IntRange(0), metavar="N", help="Change at most N files; defer the rest."
+)
+@click.option("--drop-stale", is_flag=True, help="Remove a stale entry from an episode's list, not mark it.")
+@click.option("--verify-symbols/--no-verify-symbols", default=True, help="Check cited symbols [default: on].")
+@click.option(
+    "--scope-filter",
+    type=click.Choice(["auto", "off"]),
+    default="auto",
+    help="In a workspace's memory, leave notes about sibling projects alone [default: auto].",
+)
+@click.option(
+    "--repo-claude",
+    "rule_files",
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    multiple=True,
+    metavar="FILE",
+    help="An instruction file to read besides those found.",
+)
+@click.option(
+    "--instructions", default="", metavar="TEXT", help="Steering for the agent that reads the report."
+)
+@click.option(
+    "--output-mode",
+    type=click.Choice(["native", "project-root"]),
+    default="native",
+    help="project-root also writes a shared copy to .code-dreaming/.",
+)
+@click.option("--out-dir", type=PATH, metavar="DIR", help="Also write a shared copy here.")
+@click.option(
+    "--keep",
+    type=click.IntRange(0),
+    default=20,
+    metavar="N",
+    help="Reports to keep, 0 for all [default: 20].",
+)
+@click.option("--print-report-path", is_flag=True, help="Print nothing but the report's path.")
+@project_options()
+def command(
+    project: Project, form: str, scope_filter: str, output_mode: str, print_report_path: bool, **options: Any
+) -> None:
+    """Check memory against the code, write the report and show the plan.
+
+    No note changes without --apply, and instruction files are only ever offered a patch.
+    """
+    from mce.dream.result import Options
+    from mce.dream.run import dream
+
+    chosen = Options(scope_filter=scope_filter == "auto", in_project=output_mode == "project-root", **options)
+    with progress() as step:
+        result = dream(project, chosen, step)
+    for warning in result.warnings:
+        warn(warning)
+    if print_report_path:
+        click.echo(result.outputs[0].report)
+    elif form == "json":
+        echo_json(result.as_json())
+    else:
+        _show(result)
+
+
+def _show(dream: "Dream") -> None:
+    from mce.cli.findings import echo_findings, tally
+    from mce.markup import count, one_line
+
+    project, memory, own = dream.project, dream.memory, dream.outputs[0]
+    echo_findings(project, dream.findings, dream.remedy)
+    checked = (
+        f"{count(len(memory.own_notes), 'note')} and {count(len(memory.instructions), 'instruction file')}"
+    )
+    click.secho(f"Checked {checked}: {tally(dream.findings) or 'nothing is wrong'}.", bold=True)
+    if dream.marked:
+        click.echo(f"Already marked stale: {count(len(dream.marked), 'reference')}.")
+    if memory.aside:
+        click.echo(f"Left alone as being about sibling projects: {count(len(memory.aside), 'note')}.")
+    if dream.changes:
+        click.echo("Changed:" if dream.run else "Plan (nothing has been changed):")
+        for change in dream.changes:
+            click.echo(f"  {change.action:8}{one_line(project.show(change.path))}")
+    if dream.plan.deferred:
+        click.echo(f"Deferred by --max-changes: {count(len(dream.plan.deferred), 'fix', 'fixes')}.")
+    click.echo(f"Dream index: {own.digest}.")
+    click.echo(plain(f"Report: {own.report}"))
+    for shared in dream.outputs[1:]:
+        click.echo(plain(f"Shared copy: {project.show(shared.report)}"))
+    if dream.run:
+        click.echo(plain(f"Old versions: {project.state_dir / 'archive' / 'runs' / dream.run.id}"))
+    steps = [patch.command for patch in own.patches]
+    if dream.changes and not dream.run:
+        steps.insert(0, one_line(shlex.join(["mce", *sys.argv[1:], "--apply"])))
+    if not memory.notes and not memory.instructions:
+        steps.append(shlex.join(["mce", "status", "--repo-root", str(project.root)]))
+    if steps:
+        click.secho("\nNext:", bold=True)
+        click.echo(plain("\n".join(f"  {step}" for step in steps)))

@@ -1,0 +1,56 @@
+"""`mce status`: what was found, where and why."""
+
+from typing import Any
+
+import click
+
+from mce.cli.options import project_options
+from mce.cli.terminal import echo_json, plain
+from mce.markup import count
+from mce.project import Project
+
+
+@click.command()
+@project_options()
+def command(project: Project, form: str) -> None:
+    """Show the memory and instruction files found, where and why."""
+    from mce.dream.status import status
+
+    found = status(project)
+    if form == "json":
+        echo_json(found)
+        return
+    checkout = f"in the git checkout {found['checkout']}" if project.prefix else "a git checkout"
+    _section(
+        "Project", [f"{found['project']}: {checkout if found['checkout'] else 'no git, so less evidence'}"]
+    )
+    _section("Memory", [_store(store) for store in found["stores"]] or ["none found"])
+    _section("Instruction files", [_entry(each) for each in found["instruction_files"]] or ["none found"])
+    _section("Passed over", [_entry(each) for each in found["passed_over"]])
+    _section(
+        "Our files",
+        [
+            f"index: {found['index']['path']}{'' if found['index']['exists'] else ' (not built yet)'}",
+            f"state: {found['state_dir']}",
+            f"last report: {found['last_report'] or 'none; run `mce dream`'}",
+        ],
+    )
+
+
+def _section(title: str, lines: list[str]) -> None:
+    if lines:
+        click.secho(title, bold=True)
+        click.echo(plain("".join(f"  {line}\n" for line in lines)))
+
+
+def _entry(found: dict[str, Any]) -> str:
+    shared = "" if found.get("checked_against_code", True) else "; shared, so not checked against this code"
+    return f"{found['path']}: {found['why']}{shared}"
+
+
+def _store(store: dict[str, Any]) -> str:
+    facts = [count(store["notes"], "note")]
+    facts += [f"{store[key]:,} {key}" for key in ("episodes", "pinned") if store[key]]
+    if unresolved := store["unresolved_wikilinks"]:
+        facts.append(f"{count(len(unresolved), 'wikilink')} to a note not yet written")
+    return f"{_entry(store)}\n    {', '.join(facts)}"

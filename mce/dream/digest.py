@@ -1,0 +1,81 @@
+"""`semantic/dream-index.md`: a line for each surviving note, grouped by the part of the code it concerns."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from mce.checks.context import Context
+from mce.checks.evidence import cited_files
+from mce.dream.audience import Audience
+from mce.markup import code, count, inline
+from mce.memory.document import Document
+from mce.memory.own_output import SIGNATURE
+from mce.memory.summary import gist_of, title_of
+
+_HEAD = f"{SIGNATURE}\n# Dream index\n\nOne line for each note, by the part of the code that it concerns.\n"
+_LEFT_OUT = "\n{} left out to stay within the size budget.\n"
+_GENERAL = "General"
+# A line's summary is cut to the first of these lengths that lets every note in; the last one is the floor.
+_LENGTHS = (160, 100, 60)
+
+
+class Digest(NamedTuple):
+    text: str
+    size: str
+    """A sentence on how much of the budget it takes."""
+
+
+def make_digest(context: Context, audience: Audience, notes: Sequence[Document], budget: int) -> Digest:
+    """Where not all fit, rules and preferences stay, and then the newest notes."""
+    wanted = [
+        note for note in notes if note.text.strip() and not note.is_index and audience.may_see(note.path)
+    ]
+    wanted.sort(key=lambda note: (note.type not in ("feedback", "user"), -note.mtime_ns))
+    for length in _LENGTHS:
+        groups = _fill(context, audience, wanted, length, budget)
+        if (listed := sum(map(len, groups.values()))) == len(wanted):
+            break
+    text = _HEAD + "".join(
+        heading + "".join(sorted(groups[heading]))
+        for heading in sorted(groups, key=lambda h: ("`" not in h, h))
+    )
+    if listed < len(wanted):
+        text += _LEFT_OUT.format(count(len(wanted) - listed, "more note"))
+    held = count(listed, "note") if listed == len(wanted) else f"{listed:,} of {count(len(wanted), 'note')}"
+    return Digest(text, f"{held} in {len(text):,} of {budget:,} characters")
+
+
+def _fill(
+    context: Context, audience: Audience, notes: list[Document], length: int, budget: int
+) -> dict[str, list[str]]:
+    groups: dict[str, list[str]] = defaultdict(list)
+    room = budget - len(_HEAD) - len(_LEFT_OUT) - 20
+    several_stores = len({note.store for note in notes}) > 1
+    for note in notes:
+        heading = f"\n## {_part_of_code(context, note)}\n"
+        line = audience.scrub(_line(note, length, several_stores))
+        room -= len(line) + (0 if heading in groups else len(heading))
+        if room < 0:
+            break
+        groups[heading].append(line)
+    return groups
+
+
+def _line(note: Document, length: int, name_store: bool) -> str:
+    assert note.store
+    where = note.path.relative_to(note.store.path.parent if name_store else note.store.path).as_posix()
+    gist = gist_of(note)
+    summary = f"{title_of(note)}: {gist}" if note.is_episode and gist else gist or title_of(note)
+    return f"- {inline(summary, length)} ({code(where)})\n"
+
+
+def _part_of_code(context: Context, note: Document) -> str:
+    """The folder, at most three levels down, that the note cites most."""
+    project = context.project
+    folders = Counter(
+        "/".join((path if (project.top / path).is_dir() else path.rpartition("/")[0]).split("/")[:3])
+        for path in ([] if note.universal else cited_files(context, note))
+    )
+    if not folders:
+        return _GENERAL
+    return code(f"{folders.most_common(1)[0][0]}/".removeprefix(project.prefix).lstrip("/") or "./")

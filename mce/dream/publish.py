@@ -1,0 +1,119 @@
+"""Writing a dream's files: into our own folder, and into a shared copy that holds nothing private."""
+
+import os
+import re
+from collections import Counter
+from pathlib import Path
+
+from mce.checks.context import Context
+from mce.dream.audience import Audience
+from mce.dream.digest import make_digest
+from mce.dream.report import render_report
+from mce.dream.result import Dream, Options, Outputs
+from mce.errors import MceError
+from mce.files import require_within, write_atomically
+from mce.markup import count
+from mce.memory.load import Memory
+from mce.memory.own_output import SIGNATURE, is_own_output
+from mce.project import OWN_FOLDER, Project
+from mce.review.candidates import write_candidates
+from mce.review.patches import FileChange, Patch, write_patches
+from mce.settings import Settings
+from mce.state import stamp
+
+DIGEST = "semantic/dream-index.md"
+_REPORTS = "dream-agent-*.report.md"
+_LOG_ENTRY = re.compile(r"^- \[.*\]\(inbox/(dream-agent-[\w-]+\.report\.md)\).*$", re.M)
+
+
+def shared_folder(project: Project, options: Options, memory: Memory) -> Path | None:
+    """Where the shared copy goes, if anywhere. It is checked now, before any note is changed."""
+    if options.out_dir:
+        folder = Path(os.path.realpath(options.out_dir.expanduser()))
+    elif options.in_project:
+        folder = project.root / OWN_FOLDER
+        require_within(folder, project.root)
+    elif project.memory_dir and memory.stores[0].kind == "given":
+        folder = project.memory_dir
+    else:
+        return None
+    if folder.exists() and not folder.is_dir():
+        raise MceError(f"the output folder {folder} is a file", hint="Choose another --out-dir.")
+    for name in ("inbox", "semantic"):
+        require_within(folder / name, folder)
+    return None if folder == project.output_dir else folder
+
+
+def publish(
+    context: Context, dream: Dream, settings: Settings, folder: Path, *, shared: bool = False
+) -> Outputs:
+    audience = Audience(dream.project, dream.memory, folder, shared)
+    outputs = Outputs(folder / "inbox" / _REPORTS.replace("*", stamp()), _write_patches(dream, audience))
+    digest = make_digest(context, audience, dream.plan.memory.own_notes, settings.dream_index_budget)
+    outputs.digest = digest.size
+    _write_signed(dream, folder / DIGEST, digest.text)
+    if shared:
+        _write_signed(dream, folder / "POINTER.suggested.md", _pointer(dream, audience))
+    write_atomically(outputs.report, render_report(dream, audience, outputs).encode(errors="replace"))
+    _log(dream, audience, outputs.report)
+    return outputs
+
+
+def _write_patches(dream: Dream, audience: Audience) -> list[Patch]:
+    project, inbox, shared = dream.project, audience.folder / "inbox", audience.shared
+    before, after = dream.memory.documents, dream.plan.memory.documents
+    warnings = None if shared else dream.warnings
+    repairs = [
+        FileChange(p, before[p].text, after[p].text) for p in dream.plan.patched if audience.may_see(p)
+    ]
+    conflicts = [finding for finding in audience.findings(dream.findings) if finding.kind == "conflict"]
+    decisions = write_candidates(
+        project, inbox, conflicts, before, warnings=warnings, shared=shared, scrub=audience.scrub
+    )
+    fixes = write_patches(project, inbox, "fixes.patch", repairs, warnings=warnings, shared=shared)
+    if any(finding.other and finding.other.path in dream.plan.patched for finding in conflicts):
+        # An added decision may change a repair's context. With -C0, git finds the line without it.
+        fixes = [patch._replace(options=(*patch.options, "-C0")) for patch in fixes]
+    return decisions + fixes
+
+
+def _write_signed(dream: Dream, path: Path, text: str) -> None:
+    if os.path.lexists(path) and not is_own_output(path):
+        dream.warnings.append(f"{dream.project.show(path)} is not ours, so it was left as it is")
+    else:
+        write_atomically(path, text.encode(errors="replace"))
+
+
+def _pointer(dream: Dream, audience: Audience) -> str:
+    root = dream.project.root
+    target = audience.path_to(audience.folder / DIGEST, root).replace(" ", "\\ ")
+    advice = "Add this to `CLAUDE.md` in the project's root. Only an import loads a file; a link does not."
+    lines = [f"@{target}"]
+    if (root / "AGENTS.md").exists() and not (root / "CLAUDE.md").exists():
+        advice += " A new `CLAUDE.md` switches `AGENTS.md` off, so it needs both lines."
+        lines.insert(0, "@AGENTS.md")
+    if not audience.folder.is_relative_to(root):
+        advice += (
+            " This folder is outside the project, so Claude Code asks first, and skips it when headless."
+        )
+    return "\n".join([SIGNATURE, advice, "", *lines, ""])
+
+
+def _log(dream: Dream, audience: Audience, report: Path) -> None:
+    """Drop the oldest reports past `keep`, and list the rest in DREAMS.md."""
+    older = sorted((path for path in report.parent.glob(_REPORTS) if path != report), reverse=True)
+    for path in older[dream.options.keep - 1 :] if dream.options.keep else ():
+        path.unlink()
+    log = audience.folder / "DREAMS.md"
+    earlier = log.read_text(encoding="utf-8", errors="replace") if is_own_output(log) else ""
+    severities = Counter(finding.severity for finding in audience.findings(dream.findings))
+    changes = count(sum(audience.may_see(change.path) for change in dream.changes), "change")
+    entries = [
+        f"- [{report.name.removesuffix('.report.md')}](inbox/{report.name}): "
+        f"{count(severities['error'], 'error')}, {count(severities['warning'], 'warning')}; "
+        f"{changes} {'applied' if dream.options.apply else 'planned'}",
+        *(entry[0] for entry in _LOG_ENTRY.finditer(earlier) if (report.parent / entry[1]).exists()),
+    ]
+    _write_signed(
+        dream, log, "\n".join([SIGNATURE, "# Dreams", "", "Newest first; times in UTC.", "", *entries, ""])
+    )

@@ -1,0 +1,111 @@
+"""What a dream is asked for, and what comes of it."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from mce.checks.export import finding_json
+from mce.checks.finding import Finding
+from mce.gc.journal import Run
+from mce.gc.plan import Change, Plan
+from mce.index.results import Commit, Coupling, KeySymbol, Overview
+from mce.memory.load import Memory
+from mce.project import Project
+from mce.review.patches import Patch
+
+
+@dataclass(frozen=True)
+class Options:
+    apply: bool = False
+    max_changes: int | None = None
+    drop_stale: bool = False
+    verify_symbols: bool = True
+    scope_filter: bool = True
+    rule_files: tuple[Path, ...] = ()
+    """Instruction files to read besides those that are found."""
+    instructions: str = ""
+    out_dir: Path | None = None
+    """Where the shared copy goes."""
+    in_project: bool = False
+    """Put the shared copy in the project's own folder, unless there is an `out_dir`."""
+    keep: int = 20
+
+
+@dataclass(frozen=True)
+class CodeSummary:
+    overview: Overview
+    key_symbols: list[KeySymbol]
+    co_changed: list[Coupling]
+    recent: list[Commit]
+
+
+@dataclass
+class Outputs:
+    """The files written to one place."""
+
+    report: Path
+    patches: list[Patch] = field(default_factory=list)
+    digest: str = ""
+    """A sentence on the size of the dream index against its budget."""
+
+
+@dataclass
+class Dream:
+    project: Project
+    options: Options
+    memory: Memory
+    """As it was found."""
+    plan: Plan
+    findings: list[Finding]
+    """Most important first, without those that the notes already show as marks."""
+    marked: list[Finding]
+    code: CodeSummary
+    warnings: list[str]
+    run: Run | None = None
+    outputs: list[Outputs] = field(default_factory=list)
+    """Our own folder's, then the shared copy's."""
+
+    @property
+    def skipped(self) -> dict[Path, str]:
+        """The planned files that were not changed after all, and why."""
+        return {step.path: step.reason for step in self.run.steps if step.reason} if self.run else {}
+
+    @property
+    def changes(self) -> list[Change]:
+        """What was done or, in a dry run, would be."""
+        skipped = self.skipped
+        return [change for change in self.plan.changes if change.path not in skipped]
+
+    @property
+    def cold_start(self) -> bool:
+        return not self.code.overview.languages and not self.code.overview.commits
+
+    def remedy(self, finding: Finding) -> tuple[str, str]:
+        """What becomes of a finding, as a label and a phrase."""
+        if not finding.fix:
+            return "next", finding.advice
+        if finding.path in self.plan.patched:
+            return "patch", finding.fix.summary
+        if finding.id in self.plan.deferred:
+            return "deferred", finding.fix.summary
+        if not self.run:
+            return "fix", finding.fix.summary
+        return "skipped" if finding.id in self.run.skipped_findings else "fixed", finding.fix.summary
+
+    def as_json(self) -> dict[str, Any]:
+        project = self.project
+        return {
+            "report": str(self.outputs[0].report),
+            "findings": [finding_json(project, finding) for finding in self.findings],
+            "changes": [
+                {"action": change.action, "file": project.show(change.path), "finding": change.findings[0].id}
+                for change in self.changes
+            ],
+            "applied": self.options.apply,
+            "shortlist": [],
+            "signals": [],
+            "run": self.run and self.run.id,
+            "patches": [{"file": str(p.path), "command": p.command} for p in self.outputs[0].patches],
+            "dream_index": self.outputs[0].digest,
+            "warnings": self.warnings,
+        }

@@ -1,0 +1,93 @@
+"""The dream pass: refresh the index, check, plan, perhaps apply, and report."""
+
+import sqlite3
+import tempfile
+from collections.abc import Callable
+from contextlib import ExitStack
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+
+from mce.checks.context import Context
+from mce.checks.run import by_importance, find_conflicts
+from mce.checks.scope import set_siblings_aside
+from mce.dream.publish import publish, shared_folder
+from mce.dream.report import RECENT_DAYS
+from mce.dream.result import CodeSummary, Dream, Options
+from mce.errors import MceError
+from mce.gc.apply import apply_changes, recover
+from mce.gc.plan import make_plan
+from mce.index.build import refresh
+from mce.index.queries import CodeQueries
+from mce.memory.load import load_memory
+from mce.project import Project
+from mce.settings import load_settings
+from mce.state import is_writable, locked, make_private, open_state
+
+
+def dream(
+    project: Project, options: Options, progress: Callable[[str, int, int], None] = lambda *_: None
+) -> Dream:
+    """Run the pass. No note changes unless `options.apply` is set."""
+    settings = load_settings(project)
+    refreshed = refresh(project, line_counts=False, progress=progress)
+    context = Context(project, refreshed.db, options.verify_symbols, options.drop_stale, refreshed.warnings)
+    with ExitStack() as stack:
+        state, folder = _enter_state(stack, context, options)
+        progress("Reading memory", 0, 3)
+        memory = load_memory(project, settings, options.rule_files)
+        shared = shared_folder(project, options, memory)
+        context.warnings += [f"{project.show(path)}: {text}" for path, text in memory.remarks]
+        if options.scope_filter:
+            memory = set_siblings_aside(context, memory)
+        progress("Checking memory", 1, 3)
+        plan = make_plan(context, memory, max_changes=options.max_changes)
+        archived = [change.path for change in plan.changes if change.after is None]
+        findings = by_importance([*plan.findings, *find_conflicts(context, memory, archived)])
+        result = Dream(
+            project,
+            options,
+            memory,
+            plan,
+            findings=[finding for finding in findings if finding.fix or not finding.marked],
+            marked=[finding for finding in findings if finding.marked and not finding.fix],
+            code=_summarise(refreshed.db),
+            warnings=context.warnings,
+        )
+        if state and options.apply and plan.changes:
+            result.run = apply_changes(state, project, "dream", plan.changes)
+            result.warnings += [
+                f"{project.show(path)} was skipped: {why}" for path, why in result.skipped.items()
+            ]
+        progress("Writing the report", 2, 3)
+        result.outputs.append(publish(context, result, settings, make_private(folder)))
+        if shared:
+            result.outputs.append(publish(context, result, settings, shared, shared=True))
+    return result
+
+
+def _enter_state(
+    stack: ExitStack, context: Context, options: Options
+) -> tuple[sqlite3.Connection | None, Path]:
+    """Lock and open our state, and return it with the folder for the report."""
+    project = context.project
+    if not is_writable(project.state_dir):
+        cause = f"the state folder {project.state_dir} cannot be written"
+        if options.apply:
+            raise MceError(f"{cause}, so nothing could be archived or changed", hint="Set MCE_STATE_DIR.")
+        folder = Path(tempfile.mkdtemp(prefix="code-dreaming-"))
+        context.warnings.append(f"{cause}, so the report is in the temporary folder {folder}")
+        return None, folder
+    stack.enter_context(locked(project.state_dir))
+    state = stack.enter_context(open_state(project.state_dir))
+    context.warnings += [
+        f"run {run.id} had been cut off, and is now finished" for run in recover(state, project)
+    ]
+    return state, project.output_dir
+
+
+def _summarise(db: Path) -> CodeSummary:
+    with CodeQueries(db) as queries:
+        since = datetime.now(UTC) - timedelta(days=RECENT_DAYS)
+        return CodeSummary(
+            queries.overview(), queries.key_symbols(), queries.co_changed(), queries.changes_since(since)
+        )

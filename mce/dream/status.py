@@ -1,0 +1,43 @@
+"""What was found for a project, where and why. Nothing is written."""
+
+from typing import Any
+
+from mce.memory.load import load_memory
+from mce.memory.stores import native_store
+from mce.project import Project
+from mce.redact import redact
+from mce.settings import load_settings
+
+
+def status(project: Project) -> dict[str, Any]:
+    memory = load_memory(project, load_settings(project))
+    reports = sorted((project.output_dir / "inbox").glob("dream-agent-*.report.md"))
+    native = native_store(project, [])
+    passed_over = [*memory.remarks, *((each.path, f"not read: {each.cause}") for each in memory.unreadable)]
+    if not project.memory_dir and not native.path.is_dir():
+        passed_over.insert(0, (native.path, f"does not exist yet ({native.why})"))
+    return {
+        "project": str(project.root),
+        "checkout": project.checkout and str(project.top),
+        "stores": [
+            {
+                "path": project.show(store.path),
+                "kind": store.kind,
+                "why": store.why,
+                "notes": len(links.notes),
+                "episodes": sum(note.is_episode for note in links.notes),
+                "pinned": sum(note.path in memory.pinned for note in links.notes),
+                "checked_against_code": not store.universal,
+                "unresolved_wikilinks": [redact(link.target) for _, link in links.unresolved_wikilinks()],
+            }
+            for store, links in memory.links.items()
+        ],
+        "instruction_files": [
+            {"path": project.show(each.path), "why": each.why, "checked_against_code": not each.universal}
+            for each in memory.instructions
+        ],
+        "passed_over": [{"path": project.show(path), "why": redact(text)} for path, text in passed_over],
+        "index": {"path": project.show(project.db), "exists": project.db.is_file()},
+        "state_dir": str(project.output_dir),
+        "last_report": str(reports[-1]) if reports else None,
+    }

@@ -1,0 +1,181 @@
+"""Turning findings into a plan: the final text of each file, worked out in memory.
+
+Fixes are tried and the checks run again until nothing is left to fix, because one fix can uncover another
+(a repaired path makes two notes equal). That is why a second `--apply` changes nothing.
+"""
+
+from bisect import bisect_left, insort
+from collections import defaultdict
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Literal
+
+from mce.checks.context import Context
+from mce.checks.finding import Edit, Finding, Fix, splice
+from mce.checks.run import run_checks
+from mce.files import is_within
+from mce.memory.load import Memory
+
+MAX_ROUNDS = 12
+
+
+@dataclass(frozen=True)
+class Change:
+    """One file's whole content, before and after. None is no file."""
+
+    path: Path
+    store: Path
+    before: bytes | None
+    after: bytes | None
+    findings: tuple[Finding, ...] = ()
+
+    @property
+    def action(self) -> Literal["edit", "archive", "create"]:
+        return "create" if self.before is None else "archive" if self.after is None else "edit"
+
+
+@dataclass
+class Plan:
+    memory: Memory
+    """As it will be once the changes and the patch are applied."""
+    findings: list[Finding] = field(default_factory=list)
+    changes: list[Change] = field(default_factory=list)
+    """In a safe order: the new is saved, then indexes are repointed, and the old goes last."""
+    patched: dict[Path, list[Finding]] = field(default_factory=dict)
+    """The instruction files with repairs, which only a patch may make."""
+    deferred: set[str] = field(default_factory=set)
+    """The ids of findings whose fixes `max_changes` left for another run."""
+
+
+def make_plan(context: Context, memory: Memory, *, max_changes: int | None = None) -> Plan:
+    """Check `memory` and plan the safe fixes, which change at most `max_changes` files."""
+    first = run_checks(context, memory)
+    unsettled: set[Path] = set()
+    while True:
+        planner = _Planner(memory, max_changes, unsettled)
+        if not (more := planner.settle(context, first)):
+            return planner.result()
+        unsettled |= more
+
+
+@dataclass
+class _Planner:
+    start: Memory
+    max_changes: int | None
+    unsettled: set[Path]
+
+    def __post_init__(self) -> None:
+        self.memory = self.start
+        self.findings: dict[str, Finding] = {}
+        self.causes: dict[Path, list[Finding]] = defaultdict(list)
+        self.changed: set[Path] = set()
+        self.deferred: set[str] = set()
+
+    def settle(self, context: Context, findings: list[Finding]) -> set[Path]:
+        """Fix in rounds. Returns the files whose findings keep coming back, as in an unclosed fence."""
+        self.findings = {finding.id: self._vetted(finding) for finding in findings}
+        self.subjects = {(finding.kind, finding.path, finding.ref) for finding in findings}
+        for _ in range(MAX_ROUNDS):
+            batch = _Batch()
+            taken = [finding for finding in map(self._vetted, findings) if self._take(finding, batch)]
+            if not taken:
+                return set()
+            texts = batch.texts(self.memory)
+            self.memory = self.memory.after(texts)
+            waiting = {finding.path for finding in findings if finding.fix}
+            findings = run_checks(context, self.memory, only=waiting.union(texts))
+        return {finding.path for finding in taken}
+
+    def _vetted(self, finding: Finding) -> Finding:
+        if finding.fix and finding.path in self.unsettled:
+            return replace(finding, fix=None, advice="repair it by hand: the usual fix has no effect here")
+        if finding.fix and (reason := self._refusal(finding.fix)):
+            return replace(finding, fix=None, advice=reason)
+        return finding
+
+    def _refusal(self, fix: Fix) -> str:
+        start, paths = self.start, fix.paths
+        if not paths.isdisjoint(start.pinned):
+            return "change it by hand: a pinned note is never changed"
+        if not paths.isdisjoint(start.aside):
+            return "change it by hand: it involves a note about another project"
+        if not paths.isdisjoint(start.instruction_paths):
+            patchable = paths <= start.instruction_paths and not fix.archive
+            return "" if patchable else "change it by hand: it involves an instruction file"
+        for path in (path for path in paths if path not in start.documents):
+            if not ((store := start.store_of(path)) and is_within(path, store.path)):
+                return "change it by hand: it would write outside the store"
+        return ""
+
+    def _take(self, finding: Finding, batch: "_Batch") -> bool:
+        if not (fix := finding.fix):
+            return False
+        if id(fix) not in batch.fixes:
+            if finding.path in batch.archived or not batch.fits(fix):
+                return False
+            more = fix.paths - self.changed - self.start.instruction_paths
+            if self.max_changes is not None and more and len(self.changed) + len(more) > self.max_changes:
+                self.deferred.add(finding.id)
+                return False
+            batch.add(fix)
+            self.changed |= more
+            for path in fix.paths.difference(fix.archive):
+                self.causes[path].append(finding)
+            batch.fixes[id(fix)] = finding
+        # A copy's step names the finding that its survivor's step names, which ties the two together.
+        if finding.path in fix.paths and finding.path in batch.archived:
+            self.causes[finding.path] += [finding, batch.fixes[id(fix)]]
+        # A finding of a later round may be an earlier one, on a line that has changed since.
+        if (subject := (finding.kind, finding.path, finding.ref)) not in self.subjects:
+            self.subjects.add(subject)
+            self.findings[finding.id] = finding
+        return True
+
+    def result(self) -> Plan:
+        plan = Plan(self.memory, deferred=self.deferred)
+        for path, causes in self.causes.items():
+            old, new = (memory.documents.get(path) for memory in (self.start, self.memory))
+            before, after = (each.text.encode() if each else None for each in (old, new))
+            if path in self.start.instruction_paths:
+                plan.patched[path] = causes
+            elif before != after and (note := old or new) and note.store:
+                plan.changes.append(Change(path, note.store.path, before, after, tuple(causes)))
+        order = {"create": 0, "edit": 1, "archive": 3}
+        plan.changes.sort(key=lambda c: (order[c.action] + (c.path.name.lower() == "memory.md"), c.path))
+        archived = {change.path: change.findings[-1] for change in plan.changes if change.after is None}
+        # What else was wrong with a copy goes into the archive with it.
+        plan.findings = [f for f in self.findings.values() if archived.get(f.path, f).kind == f.kind]
+        return plan
+
+
+@dataclass
+class _Batch:
+    """Fixes that do not collide, and so can be made in one round."""
+
+    fixes: dict[int, Finding] = field(default_factory=dict)
+    """By the fix's identity, since several findings may share one: the first of them."""
+    edits: dict[Path, list[Edit]] = field(default_factory=lambda: defaultdict(list))
+    spans: dict[Path, list[tuple[int, int]]] = field(default_factory=lambda: defaultdict(list))
+    archived: set[Path] = field(default_factory=set)
+
+    def fits(self, fix: Fix) -> bool:
+        if not self.archived.isdisjoint(fix.paths) or any(path in self.edits for path in fix.archive):
+            return False
+        return not any(self._collides(edit) for edit in fix.edits)
+
+    def _collides(self, edit: Edit) -> bool:
+        spans = self.spans[edit.path]
+        at = bisect_left(spans, (edit.start, edit.end))
+        return any(start < edit.end and edit.start < end for start, end in spans[max(at - 1, 0) : at + 1])
+
+    def add(self, fix: Fix) -> None:
+        self.archived.update(fix.archive)
+        for edit in fix.edits:
+            self.edits[edit.path].append(edit)
+            insort(self.spans[edit.path], (edit.start, edit.end))
+
+    def texts(self, memory: Memory) -> dict[Path, str | None]:
+        texts: dict[Path, str | None] = dict.fromkeys(self.archived)
+        for path, edits in self.edits.items():
+            texts[path] = splice(document.text if (document := memory.documents.get(path)) else "", edits)
+        return texts

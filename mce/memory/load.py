@@ -1,0 +1,109 @@
+"""Everything that agents have written down for a project, read once."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from fnmatch import fnmatch
+from functools import cached_property
+from pathlib import Path
+
+from mce.memory.document import Document, Store, Unreadable, read_document
+from mce.memory.instructions import NAMES, find_instructions
+from mce.memory.links import Links, fold
+from mce.memory.stores import Remark, find_stores, note_paths
+from mce.project import Project
+from mce.settings import Settings
+
+# What the user has put away is kept as it is.
+_SHELVES = frozenset({"archive", "archived", "archives", "_archive"})
+
+
+@dataclass(frozen=True)
+class Memory:
+    stores: list[Store]
+    notes: list[Document]
+    instructions: list[Document]
+    """A note that an instruction file imports stands in both lists, and is never edited."""
+    unreadable: list[Unreadable] = field(default_factory=list)
+    remarks: list[Remark] = field(default_factory=list)
+    pinned: frozenset[Path] = frozenset()
+    aside: frozenset[Path] = frozenset()
+    """Notes about other projects. They count as link targets, but are neither checked nor changed."""
+
+    @cached_property
+    def documents(self) -> dict[Path, Document]:
+        return {document.path: document for document in (*self.instructions, *self.notes)}
+
+    @cached_property
+    def instruction_paths(self) -> frozenset[Path]:
+        return frozenset(document.path for document in self.instructions)
+
+    @cached_property
+    def links(self) -> dict[Store, Links]:
+        notes: dict[Store, list[Document]] = {store: [] for store in self.stores}
+        for note in self.notes:
+            assert note.store
+            notes[note.store].append(note)
+        return {store: Links(store, held) for store, held in notes.items()}
+
+    @property
+    def own_notes(self) -> list[Document]:
+        return [note for note in self.notes if note.path not in self.aside]
+
+    def store_of(self, path: Path) -> Store | None:
+        """The innermost store that holds `path`, which need not exist."""
+        holders = (store for store in self.stores if path.is_relative_to(store.path))
+        return max(holders, key=lambda store: len(store.path.parts), default=None)
+
+    def after(self, texts: Mapping[Path, str | None]) -> "Memory":
+        """The memory as it would be with these texts. None removes a note; a new path adds one."""
+
+        def changed(documents: list[Document]) -> list[Document]:
+            pairs = ((document, texts.get(document.path, document.text)) for document in documents)
+            return [
+                old if text is old.text else old.with_text(text) for old, text in pairs if text is not None
+            ]
+
+        created = [
+            Document(path, text, 0, store, store.universal)
+            for path, text in texts.items()
+            if text is not None and path not in self.documents and (store := self.store_of(path))
+        ]
+        return replace(self, notes=changed(self.notes) + created, instructions=changed(self.instructions))
+
+
+def load_memory(project: Project, settings: Settings, extra_rules: tuple[Path, ...] = ()) -> Memory:
+    """Find and read the project's stores and instruction files."""
+    remarks: list[Remark] = []
+    read = {found.path: found for found in find_instructions(project, remarks, extra_rules)}
+    instructions = [found for found in read.values() if isinstance(found, Document)]
+    stores = find_stores(project, remarks)
+    notes: dict[Path, Document | Unreadable] = {}
+    # Innermost first, so that a store inside another keeps its own notes.
+    for store in sorted(stores, key=lambda store: -len(store.path.parts)):
+        for owner, path in note_paths(project, store, remarks):
+            folders = str(path)[len(str(store.path)) :].lower().replace("\\", "/").split("/")[:-1]
+            is_instruction = path.name.lower() in NAMES and path.name[:6].isupper()
+            if path not in notes and _SHELVES.isdisjoint(folders) and not is_instruction:
+                notes[path] = read_document(path, owner)
+    readable = sorted(
+        (note for note in notes.values() if isinstance(note, Document)), key=lambda n: str(n.path)
+    )
+    return Memory(
+        stores=list(dict.fromkeys([*stores, *(note.store for note in notes.values() if note.store)])),
+        notes=readable,
+        instructions=instructions,
+        unreadable=[found for found in (read | notes).values() if isinstance(found, Unreadable)],
+        remarks=remarks,
+        pinned=frozenset(note.path for note in readable if _is_pinned(note, settings)),
+    )
+
+
+def _is_pinned(note: Document, settings: Settings) -> bool:
+    if note.front.get("pinned").lower() in ("true", "yes", "on", "1"):
+        return True
+    patterns = (fold(pattern).removeprefix("./").strip("/") for pattern in settings.pinned)
+    return any(
+        fnmatch(fold(str(note.path)), f"*/{pattern}{ending}")
+        for pattern in patterns
+        for ending in ("", ".md", "/*")
+    )

@@ -1,0 +1,182 @@
+"""Finding a project's stores, by the rules of the hosts that keep them."""
+
+import json
+import os
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from mce import git
+from mce.files import is_within
+from mce.memory.document import INDEX_NAME, MAX_BYTES, Document, Store, StoreKind, read_document
+from mce.memory.own_output import is_own_output
+from mce.project import OWN_FOLDER, Project, claude_home, host_folder, memory_key
+
+# Stores at a fixed place in the project. A `*` stands for a subagent's name.
+IN_PROJECT: tuple[tuple[str, StoreKind, str], ...] = (
+    (".claude/agent-memory/*", "subagent", "a subagent's project memory"),
+    (".claude/agent-memory-local/*", "subagent", "a subagent's local memory"),
+    (".serena/memories", "serena", "Serena's memories"),
+    *(
+        (place, "memory-bank", "a memory bank")
+        for place in ("memory-bank", "memory_bank", "cline_docs", ".kilocode/rules/memory-bank")
+    ),
+    *(
+        (f"{parent}{name}", "episodes", "a folder of episodes")
+        for parent in ("", f"{OWN_FOLDER}/", ".claude/", ".claude/memory/", "memory/")
+        for name in ("episodes", "episodic")
+    ),
+)
+_NOT_NOTES = frozenset({"node_modules", "__pycache__"})
+
+
+class Remark(NamedTuple):
+    """Why a place was not used."""
+
+    path: Path
+    text: str
+
+
+def find_stores(project: Project, remarks: list[Remark]) -> list[Store]:
+    """The project's stores, or only the one given. What was passed over is added to `remarks`."""
+    if project.memory_dir:
+        return [_given(project, project.memory_dir)]
+    stores: dict[Path, Store] = {}
+    for store in _host_stores(project, remarks):
+        if store.path.is_dir():
+            stores.setdefault(store.path, store)
+    return list(stores.values())
+
+
+def native_store(project: Project, remarks: list[Remark]) -> Store:
+    """Where Claude Code keeps this project's memory. The folder may not exist yet."""
+    for path, scope in _settings_files(project):
+        value = _read_json(path, remarks).get("autoMemoryDirectory")
+        if not isinstance(value, str):
+            continue
+        if not (os.path.isabs(value) or value.startswith("~/")) or "\0" in value:
+            remarks.append(
+                Remark(path, f"autoMemoryDirectory {value!r} is not absolute, so the host ignores it")
+            )
+            continue
+        folder = _real(Path(value).expanduser())
+        if not folder.is_relative_to(project.root) and _is_checked_in(path, scope):
+            text = f"its autoMemoryDirectory {value!r} is checked in and leaves the project: not followed"
+            remarks.append(Remark(path, f"{text} (pass --memory-dir to use it)"))
+            continue
+        return _native(project, folder, f"autoMemoryDirectory in {project.show(path)}", scope == "user")
+    root = project.memory_root
+    owner = "this project" if root == project.root else f"its main repository, {root}"
+    return _native(project, _real(host_folder(root) / "memory"), f"Claude Code's memory for {owner}")
+
+
+def _native(project: Project, folder: Path, why: str, universal: bool = False) -> Store:
+    private = not folder.is_relative_to(project.top)
+    return Store("native", folder, why, universal, private, project.top if project.prefix else None)
+
+
+def _settings_files(project: Project) -> Iterator[tuple[Path, str]]:
+    """In the host's order. The local file also applies from a sub-folder and from a worktree."""
+    for folder in dict.fromkeys((project.root, project.top, project.memory_root)):
+        yield folder / ".claude" / "settings.local.json", "local"
+    if (shared := project.root / ".claude") != claude_home():
+        yield shared / "settings.json", "project"
+    yield claude_home() / "settings.json", "user"
+
+
+def _is_checked_in(path: Path, scope: str) -> bool:
+    if scope != "local":
+        return scope == "project"
+    real = _real(path)
+    return bool(git.ask(real.parent, "ls-files", "--", f":(literal,icase){real.name}"))
+
+
+def _read_json(path: Path, remarks: list[Remark]) -> dict[str, Any]:
+    try:
+        if not path.is_file() or path.stat().st_size > MAX_BYTES:
+            return {}
+        value = json.loads(path.read_bytes())
+    except (OSError, ValueError, RecursionError) as error:
+        remarks.append(Remark(path, f"not read: {error}"))
+        return {}
+    return value if isinstance(value, dict) else {}
+
+
+def _host_stores(project: Project, remarks: list[Remark]) -> Iterator[Store]:
+    yield native_store(project, remarks)
+    if project.root != project.memory_root:
+        why = "under this folder's own key, which Claude Code does not load"
+        yield Store("native", _real(host_folder(project.root) / "memory"), why, private=True)
+    for folder in sorted(claude_home().glob("agent-memory/*")):
+        yield Store("subagent", _real(folder), "a subagent's user-level memory", universal=True, private=True)
+    for pattern, kind, why in IN_PROJECT:
+        for folder in sorted(project.root.glob(pattern)):
+            store = Store(kind, _real(folder), why, private="-local" in pattern)
+            if not store.path.is_relative_to(project.root):
+                remarks.append(Remark(folder, "a link that leaves the project: not followed"))
+            elif kind != "episodes" or _holds_episodes(folder):
+                yield store
+    if gemini := gemini_folder(project, remarks):
+        yield Store("gemini", _real(gemini / "memory"), "Gemini CLI's memory for this project", private=True)
+
+
+def gemini_folder(project: Project, remarks: list[Remark]) -> Path | None:
+    """Gemini CLI's folder for this project."""
+    home = Path.home() / ".gemini"
+    slugs = _read_json(home / "projects.json", remarks).get("projects")
+    if isinstance(slugs, dict) and isinstance(slug := slugs.get(str(project.root)), str):
+        return home / "tmp" / slug
+    markers = (path for path in sorted(home.glob("tmp/*/.project_root")) if os.access(path, os.R_OK))
+    return next((path.parent for path in markers if path.read_bytes().strip() == bytes(project.root)), None)
+
+
+def _holds_episodes(folder: Path) -> bool:
+    """A podcast's site has an `episodes` folder too."""
+    found = (read_document(path) for path in sorted(folder.glob("*.md"))[:20] if not path.is_symlink())
+    return any(isinstance(note, Document) and note.is_episode for note in found)
+
+
+def _given(project: Project, folder: Path) -> Store:
+    why = "given by --memory-dir"
+    for store in _host_stores(project, []):
+        if store.path == folder and store.kind != "episodes":
+            return replace(store, why=why)
+    if folder.is_relative_to(claude_home()):
+        key = folder.parent.name
+        owner = next((parent for parent in project.root.parents if memory_key(str(parent)) == key), None)
+        return Store("native", folder, why, private=True, workspace=owner)
+    holder = next((parent for parent in folder.parents[:3] if project.root.is_relative_to(parent)), None)
+    return Store("given", folder, why, workspace=None if holder == project.root else holder)
+
+
+def note_paths(project: Project, store: Store, remarks: list[Remark]) -> Iterator[tuple[Store, Path]]:
+    """Each Markdown file below a store, with its store: a sub-folder with an index of its own is one too."""
+    state_dir = project.state_dir
+    pending = [(store, store.path)]
+    while pending:
+        owner, folder = pending.pop()
+        try:
+            with os.scandir(folder) as listing:
+                entries = sorted(listing, key=lambda entry: entry.name)
+        except OSError as error:
+            remarks.append(Remark(folder, f"not read: {error.strerror}"))
+            continue
+        if folder != store.path and any(entry.name.lower() == INDEX_NAME.lower() for entry in entries):
+            owner = replace(store, path=folder, why=f"has its own {INDEX_NAME}")
+        for entry in entries:
+            path = folder / entry.name
+            if entry.name.startswith(".") or entry.name in _NOT_NOTES:
+                continue
+            if entry.is_symlink():
+                if not is_within(path, store.path):
+                    remarks.append(Remark(path, "a link that leaves its store: not followed"))
+            elif entry.is_dir():
+                if path != state_dir:
+                    pending.append((owner, path))
+            elif entry.name.lower().endswith(".md") and not is_own_output(path):
+                yield owner, path
+
+
+def _real(path: Path) -> Path:
+    return Path(os.path.realpath(path))

@@ -1,0 +1,100 @@
+"""The state folder and `state.db`. They are the user's data: migrated, never rebuilt or overwritten."""
+
+import os
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from datetime import UTC, datetime
+from pathlib import Path
+
+from mce.errors import MceError
+
+LOCK_SECONDS = 120
+
+# Only ever append: a step's position is the version that it leads to.
+MIGRATIONS: tuple[tuple[str, ...], ...] = (
+    (
+        """CREATE TABLE runs (
+            id TEXT PRIMARY KEY, command TEXT NOT NULL, project BLOB NOT NULL, started TEXT NOT NULL,
+            finished INTEGER NOT NULL DEFAULT 0)""",
+        # A step's bytes are in the archive. `reason` says why it was skipped, if it was.
+        """CREATE TABLE steps (
+            run TEXT NOT NULL REFERENCES runs, number INTEGER NOT NULL, path BLOB NOT NULL,
+            store BLOB NOT NULL, existed INTEGER NOT NULL, remains INTEGER NOT NULL, mode INTEGER,
+            mtime_ns INTEGER, reason TEXT NOT NULL,
+            PRIMARY KEY (run, number))""",
+        # The record of marks and merges, which outlives a host's rewriting of frontmatter.
+        """CREATE TABLE fixes (
+            run TEXT NOT NULL REFERENCES runs, step INTEGER NOT NULL, finding TEXT NOT NULL,
+            kind TEXT NOT NULL, summary TEXT NOT NULL, PRIMARY KEY (run, step, finding))""",
+    ),
+)
+
+
+def stamp() -> str:
+    """The time in UTC, as a name that sorts in order."""
+    return datetime.now(UTC).strftime("%Y%m%d-%H%M%S-%f")[:-3]
+
+
+def make_private(folder: Path) -> Path:
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    folder.chmod(0o700)
+    return folder
+
+
+def is_writable(folder: Path) -> bool:
+    """Whether the state folder can be made and written. Inside a host's sandbox it often cannot."""
+    try:
+        return os.access(make_private(folder), os.W_OK)
+    except OSError:
+        return False
+
+
+@contextmanager
+def locked(folder: Path) -> Iterator[None]:
+    """Keep other runs out of a state folder. The system frees the lock if the process dies."""
+    # SQLite is the portable file lock that is loaded already; a locking library doubles our start-up time.
+    with closing(sqlite3.connect(make_private(folder) / "lock", timeout=LOCK_SECONDS)) as lock:
+        try:
+            lock.execute("PRAGMA journal_mode = OFF")
+            lock.execute("BEGIN EXCLUSIVE")
+        except sqlite3.Error as error:
+            if error.sqlite_errorname == "SQLITE_BUSY":
+                raise MceError(f"another run is using {folder}", hint="Wait for it to finish.") from None
+            raise MceError(f"cannot lock {folder}: {error}") from None
+        yield
+
+
+@contextmanager
+def open_state(folder: Path) -> Iterator[sqlite3.Connection]:
+    """Open `state.db`, migrated. `with db:` makes a transaction."""
+    path = make_private(folder) / "state.db"
+    try:
+        with closing(sqlite3.connect(path, timeout=LOCK_SECONDS, isolation_level="IMMEDIATE")) as db:
+            db.row_factory = sqlite3.Row
+            _migrate(db, path)
+            yield db
+    except sqlite3.OperationalError as error:
+        raise MceError(f"cannot use {path}: {error}", hint="Check the disk and its permissions.") from None
+    except sqlite3.DatabaseError as error:
+        if type(error) is not sqlite3.DatabaseError:
+            raise
+        hint = "It was left as it is. Restore it from a backup, or move it aside to start a new one."
+        raise MceError(f"{path} is damaged: {error}", hint=hint) from None
+
+
+def _migrate(db: sqlite3.Connection, path: Path) -> None:
+    if _version(db) == len(MIGRATIONS):
+        return
+    with db:
+        db.execute("BEGIN IMMEDIATE")
+        if (version := _version(db)) > len(MIGRATIONS):
+            raise MceError(f"{path} was written by a newer code-dreaming", hint="Upgrade code-dreaming.")
+        for migration in MIGRATIONS[version:]:
+            for statement in migration:
+                db.execute(statement)
+        db.execute(f"PRAGMA user_version = {len(MIGRATIONS)}")
+
+
+def _version(db: sqlite3.Connection) -> int:
+    return int(db.execute("PRAGMA user_version").fetchone()[0])
