@@ -43,7 +43,7 @@ def mark(document: Document, claim: Claim, reason: str) -> Fix | None:
         if comma := _COMMA.match(document.text, at):
             at = comma.end()
         if not _LINE_END.match(document.text, at):
-            text += document.newline + " " * (_indent(document, at) + 2)
+            text += _line_break(document, at)
     return Fix("mark it as stale", (Edit(document.path, at, at, text),))
 
 
@@ -60,15 +60,19 @@ def unmark(document: Document, claim: Claim) -> Fix | None:
 
 def _past_our_line_break(document: Document, at: int) -> int:
     """A mark inside brackets had to end its line, which can be joined again."""
-    ours = document.newline + " " * (_indent(document, at) + 2)
-    return at + len(ours) if document.text.startswith(ours, at) else at
+    ours = _line_break(document, at)
+    is_column = _LINE_END.match(document.text, _opening(document, at) + 1)
+    return at + len(ours) if document.text.startswith(ours, at) and not is_column else at
 
 
-def _indent(document: Document, at: int) -> int:
-    """Of the line that opens the brackets around a position."""
-    opening = document.text.rfind("[", 0, at)
-    line = document.text[slice(*document.line_span(document.line_of(opening if opening >= 0 else at)))]
-    return len(line) - len(line.lstrip(" "))
+def _line_break(document: Document, at: int) -> str:
+    """A new line inside the brackets around a position, indented as YAML requires."""
+    line = document.text[slice(*document.line_span(document.line_of(_opening(document, at))))]
+    return document.newline + " " * (len(line) - len(line.lstrip(" ")) + 2)
+
+
+def _opening(document: Document, at: int) -> int:
+    return max(document.text.rfind(bracket, 0, at) for bracket in "[{")
 
 
 def drop(document: Document, claim: Claim) -> Fix | None:

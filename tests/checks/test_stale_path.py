@@ -45,6 +45,7 @@ REPAIRS = {
     "See src/gone.py.": "See src/gone.py @@.",
     "See (src/gone.py) and **src/lost.py**": "See (src/gone.py @@) and **src/lost.py @@**",
     "See [`src/gone.py`](src/gone.py#L3).": "See [`src/gone.py`](src/gone.py#L3) @@.",
+    "'src/gone.py' has src/lost.py's job": "'src/gone.py' @@ has src/lost.py @@'s job",
     "@src/gone.py": "@src/gone.py @@",
     "Run `python src/gone.py src/lost.py src/app.py`": "Run `python src/gone.py src/lost.py src/app.py` @@",
     "| a | b |\n|-|-|\n| `src/gone.py` | x |": "| a | b |\n|-|-|\n| `src/gone.py` @@ | x |",

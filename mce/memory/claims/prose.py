@@ -12,7 +12,7 @@ from mce.memory.markdown import Block, Inline
 
 _TARGET = re.compile(r"(?:mdc:)?([^#?]*)")  # Cursor's rules link to files with `mdc:`.
 _ONE_SPACED_PATH = re.compile(r"(?:[A-Za-z]:\\|[\w.-]*/)[^.]* [^.]*\.\w+")
-_CLOSERS = re.compile(r"[\"'”’]?")
+_CLOSERS = re.compile(r"[\"'”’](?!\w)")
 
 
 def prose_claims(source: Source, block: Block) -> Iterator[Claim]:

@@ -63,7 +63,8 @@ _BEFORE = _cues(
     rf"|\bsuch as)[^;)]{{0,120}}$|\blike{_GAP}",
 )
 _AFTER = _cues(
-    removed=r"[`*\s]*(?:→|->|=>|⇒)|[`*\s]*(?:became|is now|is missing|not found|had\b|\((?:old|legacy|now\b))",
+    removed=r"[`*\s]*(?:→|->|=>|⇒)"
+    r"|[`*\s]*(?:became|is now|is missing|not found|had\b|\((?:old|legacy|now\b))",
     planned=r"[`*\s#(—–-]*(?:new|future|optional)\W*(?:\)|$)",
     generated=r"[`*\s#(—–-]*(?:is |are )?(?:auto-?)?generated\b",
 )
