@@ -58,6 +58,7 @@ def parse_blocks(text: str, start: int = 0) -> list[Block]:
     kind: Any = "paragraph"
     level, info = 0, ""
     event: Any
+    detail: Any
     for event, span in pyromark.events_with_range(body, options=_OPTIONS):
         if isinstance(event, str):
             continue
