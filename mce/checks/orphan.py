@@ -6,8 +6,10 @@ from mce.checks.context import Context
 from mce.checks.dangling_link import dangling_links
 from mce.checks.finding import Edit, Finding, Fix
 from mce.memory.document import Document
+from mce.memory.links import link_target
 from mce.memory.load import Memory
 from mce.memory.summary import index_line
+from mce.redact import redact
 
 
 def check(context: Context, memory: Memory) -> Iterator[Finding]:
@@ -28,10 +30,12 @@ def _finding(note: Document, index: Document) -> Finding:
     if not note.text.strip("\ufeff \t\r\n"):
         message = f"The note is empty, and {index.path.name} does not list it"
         return Finding("orphan", note.path, 1, name, message, proof, advice="write it or delete it")
+    message = f"{index.path.name} does not reach this note"
+    if redact(link := link_target(index.path, note.path)) != link:
+        advice = "rename it: its name holds a secret, which a link would put before the agent"
+        return Finding("orphan", note.path, 1, name, message, proof, advice=advice)
     fix = Fix(f"add a line for it to {index.path.name}", (append_line(index, index_line(index.path, note)),))
-    return Finding(
-        "orphan", note.path, 1, name, f"{index.path.name} does not reach this note", proof, fix=fix
-    )
+    return Finding("orphan", note.path, 1, name, message, proof, fix=fix)
 
 
 def append_line(document: Document, line: str) -> Edit:

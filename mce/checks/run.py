@@ -43,7 +43,24 @@ def find_conflicts(context: Context, memory: Memory, gone: Collection[Path] = ()
     """Hold the notes, except those that are `gone`, against the approved rules."""
     skipped = memory.instruction_paths.union(gone)
     notes = [note for note in memory.own_notes if note.path not in skipped and not note.universal]
-    return identify(context, memory, conflict.check(context, notes, memory.instructions))
+    findings = list(conflict.check(context, notes, memory.instructions))
+    raised = {(finding.path, finding.other) for finding in findings}
+    # An index line that sums up a note repeats that note's conflict.
+    distinct = (f for f in findings if raised.isdisjoint((path, f.other) for path in _summed_up(memory, f)))
+    return identify(context, memory, distinct)
+
+
+def _summed_up(memory: Memory, finding: Finding) -> list[Path]:
+    """The notes that the finding's line points at, if it is a line of an index."""
+    index = memory.documents[finding.path]
+    if not (index.is_index and index.store):
+        return []
+    start, end = index.line_span(finding.line)
+    return [
+        note.path
+        for pointer, note in memory.links[index.store].outgoing(index)
+        if note and note is not index and start <= pointer.start < end
+    ]
 
 
 def identify(context: Context, memory: Memory, findings: Iterable[Finding]) -> list[Finding]:

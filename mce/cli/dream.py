@@ -87,7 +87,10 @@ def _show(dream: "Dream") -> None:
     checked = (
         f"{count(len(memory.own_notes), 'note')} and {count(len(memory.instructions), 'instruction file')}"
     )
-    click.secho(f"Checked {checked}: {tally(dream.findings) or 'nothing is wrong'}.", bold=True)
+    if memory.documents or dream.findings:
+        click.secho(f"Checked {checked}: {tally(dream.findings) or 'nothing is wrong'}.", bold=True)
+    else:
+        click.secho("Found no notes and no instruction files to check.", bold=True)
     if dream.marked:
         click.echo(f"Already marked stale: {count(len(dream.marked), 'reference')}.")
     if memory.aside:

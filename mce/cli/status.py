@@ -50,7 +50,10 @@ def _entry(found: dict[str, Any]) -> str:
 
 def _store(store: dict[str, Any]) -> str:
     facts = [count(store["notes"], "note")]
-    facts += [f"{store[key]:,} {key}" for key in ("episodes", "pinned") if store[key]]
+    if store["episodes"]:
+        facts.append(count(store["episodes"], "episode"))
+    if store["pinned"]:
+        facts.append(f"{store['pinned']:,} pinned")
     if unresolved := store["unresolved_wikilinks"]:
         facts.append(f"{count(len(unresolved), 'wikilink')} to a note not yet written")
     return f"{_entry(store)}\n    {', '.join(facts)}"

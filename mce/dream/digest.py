@@ -14,6 +14,7 @@ from mce.memory.summary import gist_of, title_of
 
 _HEAD = f"{SIGNATURE}\n# Dream index\n\nOne line for each note, by the part of the code that it concerns.\n"
 _LEFT_OUT = "\n{} left out to stay within the size budget.\n"
+_PRIVATE = "This shared copy leaves out the notes in private memory.\n"
 _GENERAL = "General"
 # A line's summary is cut to the first of these lengths that lets every note in; the last one is the floor.
 _LENGTHS = (160, 100, 60)
@@ -30,12 +31,14 @@ def make_digest(context: Context, audience: Audience, notes: Sequence[Document],
     wanted = [
         note for note in notes if note.text.strip() and not note.is_index and audience.may_see(note.path)
     ]
+    private = not all(audience.may_see(note.path) for note in notes)
+    head = _HEAD + (_PRIVATE if private else "")
     wanted.sort(key=lambda note: (note.type not in ("feedback", "user"), -note.mtime_ns))
     for length in _LENGTHS:
-        groups = _fill(context, audience, wanted, length, budget)
+        groups = _fill(context, audience, wanted, length, budget - len(head))
         if (listed := sum(map(len, groups.values()))) == len(wanted):
             break
-    text = _HEAD + "".join(
+    text = head + "".join(
         heading + "".join(sorted(groups[heading]))
         for heading in sorted(groups, key=lambda h: ("`" not in h, h))
     )
@@ -49,7 +52,7 @@ def _fill(
     context: Context, audience: Audience, notes: list[Document], length: int, budget: int
 ) -> dict[str, list[str]]:
     groups: dict[str, list[str]] = defaultdict(list)
-    room = budget - len(_HEAD) - len(_LEFT_OUT) - 20
+    room = budget - len(_LEFT_OUT) - 20
     several_stores = len({note.store for note in notes}) > 1
     for note in notes:
         heading = f"\n## {_part_of_code(context, note)}\n"

@@ -36,6 +36,8 @@ def dream(
         progress("Reading memory", 0, 3)
         memory = load_memory(project, settings, options.rule_files)
         shared = shared_folder(project, options, memory)
+        if shared and (store := memory.store_of(shared)) and store.kind == "native":
+            context.warnings.append(f"{shared} is in Claude Code's memory, which may recall reports as notes")
         context.warnings += [f"{project.show(path)}: {text}" for path, text in memory.remarks]
         if options.scope_filter:
             memory = set_siblings_aside(context, memory)

@@ -128,8 +128,14 @@ class _Planner:
         # A finding of a later round may be an earlier one, on a line that has changed since.
         if (subject := (finding.kind, finding.path, finding.ref)) not in self.subjects:
             self.subjects.add(subject)
-            self.findings[finding.id] = finding
+            if not self._in_our_own_line(finding):
+                self.findings[finding.id] = finding
         return True
+
+    def _in_our_own_line(self, finding: Finding) -> bool:
+        """A new index line quotes its note, so it needs the note's fixes, but is no second finding."""
+        old = self.start.documents.get(finding.path)
+        return bool(old and old.is_index and finding.ref not in old.text)
 
     def result(self) -> Plan:
         plan = Plan(self.memory, deferred=self.deferred)
@@ -154,11 +160,15 @@ class _Batch:
 
     fixes: dict[int, Finding] = field(default_factory=dict)
     """By the fix's identity, since several findings may share one: the first of them."""
+    merging: set[Path] = field(default_factory=set)
     edits: dict[Path, list[Edit]] = field(default_factory=lambda: defaultdict(list))
     spans: dict[Path, list[tuple[int, int]]] = field(default_factory=lambda: defaultdict(list))
     archived: set[Path] = field(default_factory=set)
 
     def fits(self, fix: Fix) -> bool:
+        # A merge may add a list entry just where another fix would mark the entry before it.
+        if not fix.archive and not self.merging.isdisjoint(fix.paths):
+            return False
         if not self.archived.isdisjoint(fix.paths) or any(path in self.edits for path in fix.archive):
             return False
         return not any(self._collides(edit) for edit in fix.edits)
@@ -170,6 +180,8 @@ class _Batch:
 
     def add(self, fix: Fix) -> None:
         self.archived.update(fix.archive)
+        if fix.archive:
+            self.merging |= fix.paths
         for edit in fix.edits:
             self.edits[edit.path].append(edit)
             insort(self.spans[edit.path], (edit.start, edit.end))

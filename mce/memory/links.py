@@ -100,6 +100,13 @@ class Links:
         names = {fold(note.name): note for note in self.notes if note.name}
         return names | {fold(note.path.stem): note for note in self.notes}
 
+    @cached_property
+    def aliases(self) -> dict[str, Path]:
+        """The symbolic links beside the notes, and where each leads."""
+        folders = {self.store.path, *(note.path.parent for note in self.notes)}
+        paths = (path for folder in folders for path in folder.glob("*.[mM][dD]"))
+        return {str(path): Path(os.path.realpath(path)) for path in paths if os.path.islink(path)}
+
     def resolve(self, source: Document, pointer: Pointer) -> Document | None:
         """Markdown links start at the file, `mem:` at the store, and wikilinks go by name."""
         target = pointer.target
@@ -113,7 +120,8 @@ class Links:
 
     def _at(self, folder: Path, target: str) -> Document | None:
         path = os.path.normpath(os.path.join(folder, target.replace("\\", "/")))
-        return self._by_exact_path.get(path) or self._by_path.get(fold(path))
+        found = self._by_exact_path.get(path) or self._by_path.get(fold(path))
+        return found or self._by_exact_path.get(str(self.aliases.get(path, path)))
 
     def outgoing(self, source: Document) -> Iterator[tuple[Pointer, Document | None]]:
         return ((pointer, self.resolve(source, pointer)) for pointer in pointers_of(source))

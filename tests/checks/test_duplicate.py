@@ -120,3 +120,43 @@ def test_notes_are_not_merged_across_stores_nor_when_pinned(repo):
     repo.write({".serena/memories/a.md": text, ".code-dreaming/config.toml": "Pinned = 'b.md'"})
     result = repo.json("dream", "--apply")
     assert ([f["kind"] for f in result["findings"]], result["changes"]) == (["duplicate"], [])
+
+
+def test_the_case_of_an_option_is_meaning():
+    episode = "---\ntask: Tidy\ndecisions:\n  - Remove with git branch {}\nfiles_touched: []\n---\n"
+    assert equal(episode.format("-d"), episode.format("-d."))
+    assert not equal(episode.format("-d"), episode.format("-D"))
+    assert not equal(note("Remove with git branch -d"), note("Remove with git branch -D"))
+
+
+def test_a_merge_keeps_other_code_and_no_secret_from_the_copys_name(repo):
+    token = "ghp_" + "R7x2Kq9LmN4pZ8vT1bY6cW3dF5gH0jS2aE9u"
+    episode = "---\ntask: Tidy\ndecisions:\n  - Copy first\nfiles_touched: []\n---\nRan `cp {}`.\n"
+    repo.remember({"a.md": episode.format("-r"), f"{token}.md": episode.format("-R")})
+    repo.mce("dream", "--apply")
+    (kept,) = snapshot(repo.memory).values()
+    assert b"cp -r" in kept and b"cp -R" in kept and token.encode() not in kept
+
+
+def test_a_note_behind_a_symbolic_link_is_neither_archived_nor_an_orphan(repo):
+    text = "Drain the queue before a deploy.\n"
+    repo.remember({"MEMORY.md": "- [Queue](alias.md)\n- [Q](q.md)\n", "q.md": text, "queue.md": text})
+    (repo.memory / "alias.md").symlink_to("queue.md")
+    assert [f["kind"] for f in repo.json("dream", "--apply")["findings"]] == ["duplicate"]
+    assert text in (repo.memory / "alias.md").read_text()
+
+
+def test_a_stale_entry_gained_in_a_merge_is_reported(repo):
+    repo.commit({"src/a.py": "a = 1\n", "src/b.py": "b = 1\n", "src/c.py": ""})
+    repo.commit({"src/a.py": None, "src/b.py": None})
+    episode = "---\ntask: Tidy\ndecisions:\n  - Copy first\nfiles_touched:\n  - src/{}.py\n---\n"
+    repo.remember({"a.md": episode.format("a"), "b.md": episode.format("b")})
+    assert {f["ref"] for f in repo.json("dream")["findings"]} == {"src/a.py", "src/b.py", "b.md"}
+
+
+def test_a_merge_keeps_the_decisions_of_a_note_that_is_no_episode(repo):
+    text = "---\nname: queue\n{}---\nDrain the queue before a deploy.\n"
+    repo.remember({"a.md": text.format(""), "b.md": text.format("decisions:\n  - Wait a minute\n")})
+    repo.mce("dream", "--apply")
+    (kept,) = snapshot(repo.memory).values()
+    assert b"Wait a minute" in kept

@@ -25,3 +25,20 @@ def test_a_fix_that_would_not_work_is_not_made(repo):
     repo.remember({"MEMORY.md": "```\nnever closed\n", "a.md": "A fact."})
     result = repo.json("dream", "--apply")
     assert ([f["kind"] for f in result["findings"]], result["changes"]) == (["orphan"], [])
+
+
+def test_the_index_line_that_we_add_raises_no_finding_of_its_own(repo):
+    repo.commit({"CLAUDE.md": "- Retry only on a timeout\n", "src/gone.py": "x = 1\n", "src/a.py": ""})
+    repo.commit({"src/gone.py": None})
+    episode = "---\ntask: Retries\ndecisions:\n  - Retry must also cover a 503\nfiles_touched: []\n---\n"
+    repo.remember({"MEMORY.md": "# Index\n", "a.md": "Cards are charged in `src/gone.py`.", "e.md": episode})
+    assert not [f for f in repo.json("dream", "--apply")["findings"] if f["file"].endswith("MEMORY.md")]
+    again = repo.json("dream", "--apply")
+    assert [(f["kind"], f["file"][-4:]) for f in again["findings"]] == [("conflict", "e.md")]
+    assert again["changes"] == []
+
+
+def test_a_secret_in_a_file_name_stays_out_of_the_index(repo):
+    repo.remember({"MEMORY.md": "# Index\n", "ghp_" + "R7x2Kq9LmN4pZ8vT1bY6cW3dF5gH0jS2aE9u.md": "A fact."})
+    assert "rename it" in repo.mce("dream", "--apply").stdout
+    assert (repo.memory / "MEMORY.md").read_text() == "# Index\n"

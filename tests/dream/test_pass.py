@@ -197,3 +197,16 @@ def test_the_demo_prints_what_the_readme_shows(tmp_path):
     shown = (SOURCE / "README.md").read_text().split("```console\n")[1].split("```")[0]
     assert shown.strip() in done.stdout and "\x1b" not in done.stdout
     assert "nothing is wrong" in done.stdout.rpartition("$ mce dream --apply")[2]
+
+
+def test_finding_no_memory_is_not_called_a_clean_result(repo):
+    assert repo.mce("dream").stdout.startswith("Found no notes and no instruction files")
+
+
+def test_a_shared_copy_explains_its_gaps_and_warns_when_it_is_in_native_memory(rotten):
+    assert "may recall reports" in rotten.mce("dream", "--out-dir", rotten.memory).stderr
+    assert "leaves out the notes in private" in (rotten.memory / "semantic/dream-index.md").read_text()
+
+
+def test_status_counts_one_episode(rotten):
+    assert "3 notes, 1 episode\n" in rotten.mce("status").stdout

@@ -58,6 +58,8 @@ def _obstacle(memory: Memory, links: Links, note: Document) -> str:
     fixed = memory.pinned | memory.instruction_paths | memory.aside
     if note.path in memory.pinned:
         return "it is pinned"
+    if note.path in links.aliases.values():
+        return "a symbolic link leads to it"
     if links.store.kind == "memory-bank":
         return "a memory bank's files are read by name"
     if note.path in fixed or any(note.path.name in rules.text for rules in memory.instructions):

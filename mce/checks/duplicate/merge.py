@@ -4,7 +4,7 @@ import json
 import os
 from collections.abc import Iterator
 
-from mce.checks.duplicate.sameness import normalise
+from mce.checks.duplicate.sameness import normalise, same_code
 from mce.checks.finding import Edit, splice
 from mce.memory.document import Document
 from mce.memory.frontmatter import Field, read_frontmatter
@@ -48,14 +48,15 @@ def _records(
     survivor: Document, copy: Document, known: set[tuple[str | int, str]]
 ) -> Iterator[dict[str, str]]:
     """The copy's entry for `merged_from`, then the entries that it had itself."""
-    record = {"file": os.path.relpath(copy.path, survivor.path.parent).replace(os.sep, "/")}
+    record = {"file": redact(os.path.relpath(copy.path, survivor.path.parent).replace(os.sep, "/"))}
     earlier: dict[object, dict[str, str]] = {}
+    compared = ("task", "decisions") if copy.is_episode else ()
     for item in copy.front.fields:
         key = item.keys[0]
         if key == "merged_from":
             earlier.setdefault(item.keys[1:2], {})[_label(item.keys[2:]) or "file"] = redact(item.value)
         elif key in ("name", "description") or not (
-            key in (*_BOOKKEEPING, "task", "decisions") or (key, item.value) in known
+            key in (*_BOOKKEEPING, *compared) or (key, item.value) in known
         ):
             record["its_file" if key == "file" else _label(item.keys)] = redact(item.value)
     yield {key: value for key, value in record.items() if value}
@@ -69,12 +70,12 @@ def _label(keys: tuple[str | int, ...]) -> str:
 
 def _extra_bodies(survivor: Document, copies: list[Document]) -> Iterator[str]:
     """Episodes are equal by task and decisions, so their bodies may differ."""
-    held = [normalise(survivor.body)]
+    held = {normalise(survivor.body): survivor}
     for copy in copies:
         body = normalise(copy.body)
-        if body and not any(f"\n{body}\n" == f"\n{text}\n" for text in held):
-            held.append(body)
-            yield f"\n## From {copy.path.stem}\n\n{redact(copy.body.strip())}\n"
+        if body and not (body in held and same_code(copy, held[body])):
+            held.setdefault(body, copy)
+            yield f"\n## From {redact(copy.path.stem)}\n\n{redact(copy.body.strip())}\n"
 
 
 def _with_ends(text: str, like: Document) -> str:

@@ -12,6 +12,7 @@ _LINE_MARKUP = re.compile(
 _EMPHASIS = re.compile(r"(?<![\w*/.])(\*{1,3}|_{1,2})(?=[^\s*_./])([^\n*]{1,400}?)(?<=[^\s*_/])\1(?![\w*/])")
 # Punctuation that only paces a sentence. What stands inside a word or a number, or is an operator, counts.
 _PACING = re.compile(r"(?<=[^\s.])[.,;:!。、]+(?=[\s\"')]|$)|(?<!\S)[–—](?!\S)|[\"“”‘’'`。、]")
+_OPTION = re.compile(r"(?<![\w-])-[A-Za-z]+")
 _WORD = re.compile(r"[^\W_]+")
 _REASON = re.compile(r"^\W*(why|how to apply|reason|source)\W*:.*(\n.+)*", re.I | re.M)
 _LEANS_ON_TITLE = re.compile(r"(it|its|this|that|these|those|they|them|yes|no|same|see|ditto|todo|tbd)\b")
@@ -70,8 +71,17 @@ def _substance(note: Document) -> str:
 
 def _same(a: Document, b: Document) -> bool:
     if a.is_episode:
-        return _scope_keys(a) == _scope_keys(b)
-    return _same_code(a, b) and _same_code(b, a) and _scope_keys(a) == _scope_keys(b) and _titles_agree(a, b)
+        return _scope_keys(a) == _scope_keys(b) and _options(a) == _options(b)
+    if _OPTION.findall(a.body) != _OPTION.findall(b.body):
+        return False
+    return same_code(a, b) and same_code(b, a) and _scope_keys(a) == _scope_keys(b) and _titles_agree(a, b)
+
+
+def _options(episode: Document) -> set[str]:
+    """The command-line options in an episode's task and decisions, whose case is their meaning."""
+    return {
+        option for item in episode.front.under("task", "decisions") for option in _OPTION.findall(item.value)
+    }
 
 
 def _scope_keys(note: Document) -> list[str]:
@@ -79,7 +89,7 @@ def _scope_keys(note: Document) -> list[str]:
     return sorted(item.value.casefold() for item in note.front.under(*keys))
 
 
-def _same_code(a: Document, b: Document) -> bool:
+def same_code(a: Document, b: Document) -> bool:
     """Case, quotes and indentation matter in code: `-r` is not `-R`."""
     spans = {span.value for block in b.blocks for span in block.inlines if span.kind == "code"}
     folded = {span.casefold() for span in spans}
