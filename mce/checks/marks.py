@@ -7,7 +7,7 @@ from mce.memory.claims import Claim
 from mce.memory.document import Document
 
 _ENTRY_MARK = "  # STALE"
-_REASON = r"\[STALE:? (?:deleted|removed|moved(?: to \S+)?) in [0-9a-f]{7,40}, \d{4}-\d\d-\d\d\]"
+_REASON = r"\[STALE:? (?:deleted|moved(?: to \S+)?) in [0-9a-f]{7,40}, \d{4}-\d\d-\d\d\]"
 _OURS = {
     "prose": re.compile(f"( {_REASON})"),
     "scalar": re.compile(f"( {_REASON})"),

@@ -19,4 +19,4 @@ def check(context: Context, documents: Sequence[Document]) -> Iterator[Finding]:
 def _explain(context: Context, document: Document, claim: Claim, verdict: Verdict) -> Account:
     if verdict.commit is None:
         return Account(f"`{claim.name}` is not in the code", "missing")
-    return Account(f"`{claim.name}` was removed from `{verdict.was}`, and no code has it now", "removed")
+    return Account(f"`{claim.name}` was removed from `{verdict.was}`, and no code has it now", "deleted")

@@ -9,7 +9,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from mce.memory.frontmatter import Frontmatter, read_frontmatter
+from mce.memory.frontmatter import Frontmatter, plain, read_frontmatter
 from mce.memory.markdown import Block, parse_blocks
 
 MAX_BYTES = 2 * 1024 * 1024
@@ -53,11 +53,11 @@ class Document:
 
     @cached_property
     def blocks(self) -> list[Block]:
-        return parse_blocks(self.text, self.front.end)
+        return parse_blocks(plain(self.text), self.front.end)
 
     @cached_property
     def _line_starts(self) -> list[int]:
-        return [0, *(match.end() for match in re.finditer("\n", self.text))]
+        return [0, *(match.end() for match in re.finditer("\r\n?|\n", self.text))]
 
     @property
     def body(self) -> str:

@@ -14,6 +14,7 @@ _BLOCK = re.compile(
 )
 _KEY_LINE = re.compile(r"([ \t]*)([\w.-]+)[ \t]*:(?:[ \t]+(.*?))?\r?$")
 _ITEM_LINE = re.compile(r"[ \t]*- +(.*?)\r?$")
+_LONE_CR = re.compile(r"\r(?!\n)")
 _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 # In these values ` #` starts no comment, whatever YAML says: "Fix for issue #41".
 _PROSE_KEYS = frozenset({"name", "description", "title", "task", "subject", "summary", "decisions"})
@@ -52,8 +53,14 @@ class Frontmatter:
         return next((values[key,] for key in keys if (key,) in values), "")
 
 
+def plain(text: str) -> str:
+    """`text` with ordinary spaces and line ends in place of their stand-ins, each at the same position."""
+    return _LONE_CR.sub("\n", text).replace("\xa0", " ")
+
+
 def read_frontmatter(text: str) -> Frontmatter:
     """Read the leading blocks of `text` as one. A block is frontmatter only if it holds keys."""
+    text = plain(text)
     front = Frontmatter(end=int(text.startswith("\ufeff")))
     while (block := _BLOCK.match(text, front.end)) and _opens_with_key(block[1]):
         try:

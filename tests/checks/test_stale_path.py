@@ -244,3 +244,12 @@ def test_the_memory_shapes_have_one_stale_reference(tmp_path):
     assert cited_files(context, notes["設計 メモ.md"]) == ["src/tidepool/clock.py", "src/tidepool/format.py"]
     assert cited_files(context, notes["windows_setup.md"]) == ["scripts/build.ps1", "src/tidepool/cli.py"]
     assert cited_files(context, notes["activeContext.md"])[-1] == "src/tidepool/queue/worker.py"
+
+
+@pytest.mark.parametrize(("old", "new"), [("\n", "\r"), (" ", "\xa0")])
+def test_an_episode_with_odd_spaces_or_line_ends_is_still_read(repo, old, new):
+    repo.commit({"src/a.py": "a = 1\n", "src/b.py": "b = 1\n"})
+    repo.commit({"src/a.py": None})
+    repo.remember({"e.md": "---\ntask: Tidy\nfiles_touched:\n  - src/a.py\n---\n".replace(old, new)})
+    assert [(f["ref"], f["line"]) for f in repo.json("dream", "--apply")["findings"]] == [("src/a.py", 4)]
+    assert repo.json("dream", "--apply")["changes"] == []

@@ -44,7 +44,7 @@ def test_what_is_no_finding(shop):
 def test_marks(shop):
     before = episode("symbols:\n  - cart.py::Cart\n  - never_here") + "Call `old_total()`.\n"
     after = before.replace("never_here", "never_here  # STALE").replace(
-        "`.", f"` [STALE: removed in {shop.sha[:7]}, 2026-05-03]."
+        "`.", f"` [STALE: deleted in {shop.sha[:7]}, 2026-05-03]."
     )
     assert repaired(context_of(shop.project), note(shop, before)) == after
     shop.commit({"new.py": "def old_total(): ...\ndef never_here(): ...\n"})
