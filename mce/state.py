@@ -2,8 +2,9 @@
 
 import os
 import sqlite3
+import time
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -51,18 +52,31 @@ def is_writable(folder: Path) -> bool:
 
 
 @contextmanager
-def locked(folder: Path) -> Iterator[None]:
-    """Keep other runs out of a state folder. The system frees the lock if the process dies."""
+def lock_file(path: Path, seconds: float) -> Iterator[None]:
+    """Hold a lock, waiting that long for it. The system frees it if the process dies."""
+    deadline = time.monotonic() + seconds
     # SQLite is the portable file lock that is loaded already; a locking library doubles our start-up time.
-    with closing(sqlite3.connect(make_private(folder) / "lock", timeout=LOCK_SECONDS)) as lock:
-        try:
-            lock.execute("PRAGMA journal_mode = OFF")
-            lock.execute("BEGIN EXCLUSIVE")
-        except sqlite3.Error as error:
-            if error.sqlite_errorname == "SQLITE_BUSY":
-                raise MceError(f"another run is using {folder}", hint="Wait for it to finish.") from None
-            raise MceError(f"cannot lock {folder}: {error}") from None
+    # It waits a second at a time, since it does not notice Ctrl-C.
+    with closing(sqlite3.connect(path, timeout=min(seconds, 1))) as lock:
+        while True:
+            try:
+                lock.execute("PRAGMA journal_mode = OFF")
+                lock.execute("BEGIN EXCLUSIVE")
+                break
+            except sqlite3.Error as error:
+                if error.sqlite_errorname == "SQLITE_NOTADB" and not path.is_symlink():
+                    path.write_bytes(b"")
+                elif error.sqlite_errorname != "SQLITE_BUSY":
+                    raise MceError(f"cannot lock {path.parent}: {error}") from None
+                elif time.monotonic() >= deadline:
+                    hint = "Wait for it to finish."
+                    raise MceError(f"another run is using {path.parent}", hint=hint) from None
         yield
+
+
+def locked(folder: Path) -> AbstractContextManager[None]:
+    """Keep other runs out of a state folder."""
+    return lock_file(make_private(folder) / "lock", LOCK_SECONDS)
 
 
 @contextmanager

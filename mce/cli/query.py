@@ -111,14 +111,13 @@ def changes(project: Project, form: str, date: str | None, since: str | None) ->
 
 @command.command()
 @click.option("--kind", type=click.Choice(list(EdgeKind.__members__)), help="Only edges of this kind.")
-@click.option("--guesses", is_flag=True, help="Also give the targets that are guesses.")
 @_options
-def edges(project: Project, form: str, kind: str | None, guesses: bool) -> None:
+def edges(project: Project, form: str, kind: str | None) -> None:
     """Print the edges as JSON lines."""
     import json
 
     with _open(project) as queries:
-        sys.stdout.writelines(f"{json.dumps(e._asdict())}\n" for e in queries.edges(kind, guesses=guesses))
+        sys.stdout.writelines(f"{json.dumps(e._asdict())}\n" for e in queries.edges(kind))
         sys.stdout.flush()
 
 

@@ -1,9 +1,7 @@
 """Building and refreshing the index."""
 
-import pickle
 import sqlite3
 import time
-import zlib
 from collections.abc import Callable, Collection
 from contextlib import closing
 from pathlib import Path
@@ -11,6 +9,7 @@ from typing import Literal, NamedTuple
 
 from mce.errors import GitError, MceError
 from mce.index import history, listing, location, schema
+from mce.index.blobs import DamagedError
 from mce.index.code import Progress, Update
 from mce.index.languages import LANGUAGES
 from mce.project import Project
@@ -79,7 +78,7 @@ def refresh(
         with location.locked(path):
             try:
                 return _transact(path, fill)
-            except (_Unusable, sqlite3.DatabaseError, zlib.error, pickle.UnpicklingError) as error:
+            except (_Unusable, sqlite3.DatabaseError, DamagedError) as error:
                 if getattr(error, "sqlite_errorcode", 0) & 0xFF in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_FULL):
                     raise
                 if not isinstance(error, _Unusable):

@@ -9,7 +9,8 @@ from itertools import count, repeat
 from pathlib import Path
 
 from mce.index import tree as questions
-from mce.index.facts import KEY_BITS, Outline, unpack
+from mce.index.blobs import DamagedError, unpack
+from mce.index.facts import KEY_BITS, Outline
 from mce.index.languages import is_test, language_name
 from mce.index.pool import map_on_cores
 from mce.index.scan import MAX_SOURCE_BYTES, Job, Scanned, scan
@@ -58,6 +59,15 @@ class Update:
         self.removed = 0
 
     def run(self, files: dict[str, os.stat_result], languages: Collection[str] | None) -> None:
+        try:
+            self._run(files, languages)
+        except (TypeError, ValueError, LookupError, AttributeError, OverflowError) as error:
+            # Checking the shape of all facts would double the work. A fault of ours recurs in the rebuild.
+            if self._is_first:
+                raise
+            raise DamagedError(f"malformed facts: {error}") from error
+
+    def _run(self, files: dict[str, os.stat_result], languages: Collection[str] | None) -> None:
         rows = self._db.execute("SELECT path, id, stamp, parsed, hash, language FROM files")
         known = {row[0]: row for row in rows}
         self._is_first = not known

@@ -3,7 +3,8 @@
 from array import array
 from typing import NamedTuple
 
-from mce.index.facts import KEY_BITS, Expr, unpack
+from mce.index.blobs import unpack
+from mce.index.facts import KEY_BITS, Expr
 from mce.index.resolve import Resolver
 from mce.index.schema import EdgeKind
 from mce.index.tree import Tree

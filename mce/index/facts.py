@@ -6,9 +6,6 @@ A language gives a name as the head. The extractor replaces it by what the scope
 the file, or a tuple that starts with one of the head constants.
 """
 
-import io
-import pickle
-import zlib
 from typing import Any, NamedTuple
 
 Expr = tuple[Any, ...]
@@ -75,17 +72,3 @@ class Facts(NamedTuple):
     symbols: list[Symbol]
     outline: Outline
     uses: list[Use]
-
-
-class _PlainData(pickle.Unpickler):
-    def find_class(self, module: str, name: str) -> Any:
-        raise pickle.UnpicklingError("facts hold only plain data")
-
-
-def pack(value: object) -> bytes:
-    return zlib.compress(pickle.dumps(value, 5), 1)
-
-
-def unpack(blob: bytes) -> Any:
-    """The reverse of `pack`. It can name no class or function, so a planted index runs no code."""
-    return _PlainData(io.BytesIO(zlib.decompress(blob))).load()

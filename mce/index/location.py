@@ -1,15 +1,14 @@
 """Where the index may be written, and the lock that lets one build run at a time."""
 
 import os
-import sqlite3
 import stat
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import AbstractContextManager
 from pathlib import Path
 
 from mce.errors import MceError
 from mce.index.schema import APPLICATION_ID
 from mce.project import OWN_FOLDER, Project
+from mce.state import lock_file
 
 _DATA = ("-wal", "-shm", "-journal", "")
 _LOCK = "-mce-lock"
@@ -89,18 +88,6 @@ def _temporary(project: Project) -> Path:
     return folder / f"{hashlib.sha256(os.fsencode(project.root)).hexdigest()[:16]}.db"
 
 
-@contextmanager
-def locked(db: Path) -> Iterator[None]:
-    """Wait for other builds. The lock is SQLite's own, so the system frees it when a build is killed."""
-    path = db.with_name(db.name + _LOCK)
-    with closing(sqlite3.connect(path, timeout=1, isolation_level=None)) as lock:
-        while True:
-            try:
-                lock.execute("BEGIN EXCLUSIVE")
-                break
-            except sqlite3.DatabaseError as error:
-                if error.sqlite_errorcode == sqlite3.SQLITE_NOTADB:
-                    path.write_bytes(b"")
-                elif error.sqlite_errorcode != sqlite3.SQLITE_BUSY:
-                    raise
-        yield
+def locked(db: Path) -> AbstractContextManager[None]:
+    """Wait for other builds, however long they take."""
+    return lock_file(db.with_name(db.name + _LOCK), float("inf"))

@@ -13,7 +13,7 @@ from mce.index.results import Call, Calls, Commit, Coupling, Edge, FileChange, K
 from mce.index.schema import EdgeKind, open_reader
 from mce.index.search import COLUMNS, SYMBOLS
 
-_CALL = f"e.kind = {EdgeKind.calls.value} AND NOT e.guess"
+_CALL = f"e.kind = {EdgeKind.calls.value}"
 _CALLERS = f"""
 SELECT f.path, e.line, e.source FROM edges e JOIN files f ON f.id = e.file
 WHERE e.target = ? AND {_CALL} ORDER BY f.path, e.line, e.position
@@ -107,17 +107,17 @@ class CodeQueries:
         keys.sort(key=lambda key: (-key.callers - key.callees, key.symbol.file, key.symbol.line))
         return keys[:limit]
 
-    def edges(self, kind: str | None = None, *, guesses: bool = False) -> Iterator[Edge]:
-        """Every edge, or those of one kind, by file and line. A guess is unresolved unless asked for."""
+    def edges(self, kind: str | None = None) -> Iterator[Edge]:
+        """Every edge, or those of one kind, by file and line."""
         if kind is not None and kind not in EdgeKind.__members__:
             raise MceError(f"{kind!r} is no kind of edge", hint=f"Use {', '.join(EdgeKind.__members__)}.")
         rows = self._db.execute(
             """SELECT e.kind, f.path, e.line, n.text, t.path, s.line, s.end_line
                FROM files f CROSS JOIN edges e ON e.file = f.id JOIN names n ON n.id = e.name
-               LEFT JOIN files t ON t.id = e.target_file AND (?2 OR NOT e.guess)
-               LEFT JOIN symbols s ON s.id = e.target AND (?2 OR NOT e.guess)
+               LEFT JOIN files t ON t.id = e.target_file
+               LEFT JOIN symbols s ON s.id = e.target
                WHERE ?1 IS NULL OR e.kind = ?1 ORDER BY f.path, e.line, e.position""",
-            (None if kind is None else EdgeKind[kind].value, guesses),
+            (None if kind is None else EdgeKind[kind].value,),
         )
         return (Edge(EdgeKind(row[0]).name, *row[1:]) for row in rows)
 

@@ -4,7 +4,7 @@ import hashlib
 import os
 from typing import Any, NamedTuple
 
-from mce.index.facts import pack
+from mce.index.blobs import pack
 
 MAX_SOURCE_BYTES = 1_000_000  # A larger file is recorded, but not parsed.
 

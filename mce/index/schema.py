@@ -11,7 +11,7 @@ between two indexes of the same code: sort by path and line.
   symbol. `kind` is function, method, class, interface, type, enum, module, constant, variable or field.
 - `edges.kind` is an `EdgeKind`, and `name` is the name as written. `source` is the enclosing symbol, or NULL
   at the top of a file. `target` is a symbol, and `target_file` its file; an import of a whole module has only
-  `target_file`. Both are NULL if the name is unresolved. Rows with `guess` set are left out by default.
+  `target_file`. Both are NULL if the name is unresolved. A target is never guessed.
 - `meta` has `indexed_at` (Unix seconds), and is open to other keys.
 - `facts` and `lookups` are private to the builder.
 """
@@ -24,7 +24,7 @@ from mce.errors import MceError
 
 # Raise this when a table changes, history's included, or when the same code would give other rows
 # (as it does after a language is added).
-VERSION = 1
+VERSION = 2
 APPLICATION_ID = 0x6D636569
 _BUSY_SECONDS = 30
 
@@ -74,7 +74,6 @@ CREATE TABLE IF NOT EXISTS edges (
     source INTEGER REFERENCES symbols,
     target INTEGER REFERENCES symbols,
     target_file INTEGER REFERENCES files,
-    guess INTEGER NOT NULL DEFAULT 0,
     PRIMARY KEY (file, position)
 ) WITHOUT ROWID;
 CREATE TABLE IF NOT EXISTS facts (

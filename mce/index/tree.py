@@ -12,7 +12,8 @@ from pathlib import Path
 from typing import Any
 from zlib import crc32
 
-from mce.index.facts import Outline, unpack
+from mce.index.blobs import unpack
+from mce.index.facts import Outline
 from mce.index.scan import MAX_SOURCE_BYTES
 
 

@@ -1,14 +1,17 @@
 import os
+import pickle
 import sqlite3
 import subprocess
 import sys
 import tempfile
+import zlib
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 import pytest
 
 from mce.index import code
+from mce.index.blobs import pack
 from mce.index.build import refresh
 from mce.index.languages import is_test
 from mce.index.scan import MAX_SOURCE_BYTES
@@ -94,6 +97,27 @@ def test_a_bad_index_is_rebuilt(repo, harm):
     assert dump(db) == before
 
 
+class _Planted:
+    def __reduce__(self):
+        return open, ("ran", "w")
+
+
+@pytest.mark.parametrize("column", ["outline", "uses"])
+@pytest.mark.parametrize(
+    "blob", [zlib.compress(pickle.dumps(_Planted())), b"junk", "text", pack(7), pack([[1]]), pack({})[:-2]]
+)
+def test_bad_facts_run_nothing_and_are_rebuilt(repo, monkeypatch, column, blob):
+    monkeypatch.chdir(repo.root)
+    repo.commit(CODE)
+    with closing(sqlite3.connect(refresh(repo.project).db)) as db, db:
+        db.execute(f"UPDATE facts SET {column} = ?", (blob,))
+    repo.write({"b.py": "def g(): ...\n"})
+    done = refresh(repo.project)
+    assert done.parsed == 2
+    assert "damaged" in done.warnings[0]
+    assert not (repo.root / "ran").exists()
+
+
 def test_db_never_replaces_another_file(repo):
     repo.commit({"notes.txt": "mine"})
     assert "not a code index" in repo.mce("index", "--db", "notes.txt", status=2).stderr
@@ -114,7 +138,8 @@ def test_a_killed_build_leaves_the_old_index(repo):
     before = dump(refresh(repo.project).db)
     repo.write({"b.py": "def g(): ..."})
     script = (
-        "import os; from mce.index.build import refresh; from mce.project import open_project\n"
+        "import os; from mce.index.blobs import pack
+from mce.index.build import refresh; from mce.project import open_project\n"
         "refresh(open_project(), progress=lambda *_: os._exit(9))"
     )
     env = os.environ | {"PYTHONPATH": str(SOURCE)}
