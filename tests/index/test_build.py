@@ -138,8 +138,7 @@ def test_a_killed_build_leaves_the_old_index(repo):
     before = dump(refresh(repo.project).db)
     repo.write({"b.py": "def g(): ..."})
     script = (
-        "import os; from mce.index.blobs import pack
-from mce.index.build import refresh; from mce.project import open_project\n"
+        "import os; from mce.index.build import refresh; from mce.project import open_project\n"
         "refresh(open_project(), progress=lambda *_: os._exit(9))"
     )
     env = os.environ | {"PYTHONPATH": str(SOURCE)}
