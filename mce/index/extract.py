@@ -13,8 +13,8 @@ from tree_sitter import Node
 
 from mce.index import facts
 from mce.index.definitions import SymbolTable
-from mce.index.facts import INSTANCE, OPERATORS, SHAPE, STARS, TOP, Expr, Facts, Outline, Symbol, Use
-from mce.index.languages import language_name, language_of
+from mce.index.facts import INSTANCE, OPERATORS, SHAPE, STARS, TOP, Expr, Facts, Outline, Symbol, Uses
+from mce.index.languages import NOMINAL, language_name, language_of
 from mce.index.languages.base import Language, Link, text, then
 from mce.index.scan import MAX_SOURCE_BYTES
 from mce.index.schema import EdgeKind
@@ -39,11 +39,17 @@ def symbols_of(path: str, source: bytes) -> list[Symbol]:
     """The symbols of one source text, in order. Empty if `path` has no grammar or the text is too large."""
     if not language_name(path) or len(source) > MAX_SOURCE_BYTES:
         return []
+    if language_name(path) in NOMINAL:
+        return extract(path, source).symbols
     return _File(language_of(path), source).table.in_order()
 
 
 def extract(path: str, source: bytes) -> Facts:
     """All the facts of a file that has a grammar. With syntax errors, those of what parses."""
+    if (name := language_name(path)) in NOMINAL:
+        from mce.index.nominal.extract import extract as extract_nominal
+
+        return extract_nominal(name, path, source)
     file = _File(language_of(path), source)
     uses = file.uses()
     found = Facts(file.table.in_order(), file.outline(), uses)
@@ -93,6 +99,9 @@ class _File:
         self.twins: dict[int, int] = {}
         self.variables: set[int] = set()
         self.links: list[Link] = []
+        # The scopes that give a type members from outside: the type as written, and (name, key) pairs.
+        self.extensions: dict[Scope, tuple[Expr, list[tuple[str, int]]]] = {}
+        self.implemented: dict[Scope, Expr | None] = {}
         self._defined: set[int] = set()
         self._dotted = _dotted_names(language)
         if len(self._dotted) > _MAX_DOTTED:
@@ -100,6 +109,12 @@ class _File:
         self._open_scopes()
         self._bind_links()
         self._bind_names()
+        for scope, (owner, _) in self.extensions.items():
+            # Only now are all the names known that the type may go by.
+            scope.owner = self.scopes.settle(owner, scope.parent or self.top, scope.start)
+        for scope in self.bodies.values() if self.extensions else ():
+            if scope.parent in self.extensions and scope.parent.kind == "block":
+                scope.owner = scope.parent.owner
 
     def _open_scopes(self) -> None:
         scopes: dict[int, Scope] = {}
@@ -129,16 +144,18 @@ class _File:
         for scope, (_, node, match) in definitions.items():
             scope.traits = self.language.traits(node)
             if "declaration" not in scope.traits:
-                real.add((scope.parent, text(match["name"][0])))
+                real.add((scope.parent, self._text(match["name"][0])))
         for scope in ordered:
             parent = scope.parent or self.top
             scope.source, scope.qualified = parent.source, parent.qualified
             if scope in owners and (owner := self.language.expression(owners[scope])):
                 scope.owner, scope.owner_name = self.scopes.settle(owner, parent, scope.start), str(owner[-1])
                 scope.qualified = f"{parent.qualified}{scope.owner_name}."
+                if self.language.extenders:
+                    self.extensions[scope] = (owner, [])
             if scope in definitions and scope.depth < MAX_NESTING:
                 kind, node, match = definitions[scope]
-                place = (parent, text(match["name"][0]))
+                place = (parent, self._text(match["name"][0]))
                 if "declaration" not in scope.traits or place not in real:
                     real.add(place)
                     self._define(scope, kind, node, match)
@@ -159,12 +176,17 @@ class _File:
         scope.qualified = f"{symbol.qualified}."
         self.bodies[key] = scope
         self._defined.add(name_node.start_byte)
+        if "nominal" in scope.traits:
+            scope.kind = "class"
         if scope.kind in ("class", "interface", "enum", "object"):
             scope.owner = (key,)
         if "type" in match:
             value = self.language.annotation(match["type"][0])
             self.values[key].append(Binding(value, scope, scope.start, declared=True))
         if "unbound" in scope.traits:
+            return
+        if scope.owner_name and (extension := self.extensions.get(scope) or self.extensions.get(parent)):
+            extension[1].append((symbol.name, key))
             return
         home, name = (
             (self.top, f"{scope.owner_name}.{symbol.name}") if scope.owner_name else (parent, symbol.name)
@@ -196,15 +218,18 @@ class _File:
                 if role == "bind.parameter":
                     if node.start_byte in receivers and scope.owner and "plain" not in scope.traits:
                         binding.value, binding.declared = (facts.RECEIVER,), True
-                    elif text(node) != self.language.this:
+                    elif self._text(node) != self.language.this:
                         scope.parameters.append(binding)
+                if self.language.visible:
+                    binding.start, end = self.language.visible(node)
+                    binding.end = end or scope.end
                 home = self._home(role, match, scope)
                 if not home:
                     continue
                 is_name = not node.child_count and node.type.endswith("identifier")
                 whole = binding.value
                 for target, value in [(node, whole)] if is_name else self.language.targets(node, whole):
-                    name = text(target)
+                    name = self._text(target)
                     part = binding if value is whole else dataclasses.replace(binding, value=value)
                     if role == "assign" or (outer and (scope, name) in outer):
                         assignments.append((name, part))
@@ -247,7 +272,8 @@ class _File:
             home.generics = home.generics or {}
             home.generics[name] = binding
             return
-        bindings = home.names.setdefault(name, [])
+        is_apart = home.owner and node.type == self.language.field_node
+        bindings = home.names.setdefault(f".{name}" if is_apart else name, [])
         if not home.has_members or (imported and OPERATORS.isdisjoint(value or ())):
             bindings.append(binding)
         elif not bindings:
@@ -287,9 +313,13 @@ class _File:
             if value and types[0].value and value != types[0].value and isinstance(value[0], int):
                 self.twins[value[0]] = types[0].value[0]
 
+    def _text(self, node: Node) -> str:
+        """As `text`, in a third of the time."""
+        return self.source[node.start_byte : node.end_byte].decode(errors="replace")
+
     def _expression(self, node: Node) -> Expr | None:
         start, end = node.byte_range
-        if end - start > _SHORT:
+        if end - start > _SHORT or self.language.extenders:
             return self.language.expression(node)
         written = self.source[start:end]
         expr: Expr | None = self._dotted.get(written, _UNSEEN)
@@ -299,21 +329,31 @@ class _File:
                 self._dotted[written] = expr
         return expr
 
-    def uses(self) -> list[Use]:
+    def uses(self) -> Uses:
         """Every edge that starts in the file, in order."""
-        placed: list[tuple[int, Use]] = []
+        targets: dict[tuple[int, str, Expr | None], int] = {}
+        placed: list[tuple[int, tuple[int, int, int]]] = []
         scope_at, settle, read = self.scopes.at, self.scopes.settle, self._expression
+        dotted, source = self._dotted.get, self.source
         for role, kind in _EDGES.items():
             is_reference, is_base = role == "reference", role in ("extends", "implements")
             for match in self.found[role]:
                 node = match[role][0]
                 at, end = node.byte_range
                 place = scope = scope_at(at)
-                written = read(node)
+                written = (end - at <= _SHORT and dotted(source[at:end])) or read(node)
                 if is_base:
                     place = scope.parent or scope
                     written = written[:-1] if written and written[-1] == facts.ELEMENT else written
                 expr = settle(written, place, at) or None
+                source = scope.source
+                if is_base and scope in self.extensions:
+                    self.implemented[scope] = expr or ((facts.FIRST,),)
+                    source = (
+                        scope.owner[0]
+                        if scope.owner and scope.owner[0] in self.bodies and len(scope.owner) == 1
+                        else source
+                    )
                 if role == "extends" and scope.key:
                     self.bases[scope.key].append(expr)
                 if expr and (expr[-1] in OPERATORS or (expr[-1].__class__ is int and len(expr) > 1)):
@@ -321,14 +361,17 @@ class _File:
                 if expr or not is_reference:
                     name = written[-1] if written else _last_name(node)
                     if name.__class__ is str and name and name not in OPERATORS:
-                        placed.append((end, (kind, node.end_point[0] + 1, name, scope.source, expr)))
+                        number = targets.setdefault((kind, name, expr), len(targets))
+                        placed.append((end, (number, node.end_point[0] + 1, scope.source)))
         for link in self.links:
             if edge := link.edge:
                 name, at = edge[-1] if len(edge) > 1 else edge[0][1], link.node.start_byte
                 line = link.node.start_point[0] + 1
-                placed.append((at, (EdgeKind.imports.value, line, name, scope_at(at).source, edge)))
+                edge, name = settle(edge, scope_at(at), at), name.removesuffix("::")
+                number = targets.setdefault((EdgeKind.imports.value, name, edge), len(targets))
+                placed.append((at, (number, line, scope_at(at).source)))
         placed.sort(key=itemgetter(0))
-        return [use for _, use in placed]
+        return Uses(list(targets), [place for _, place in placed])
 
     def outline(self) -> Outline:
         """What other files can see. Call `uses` first, which finds the bases."""
@@ -350,6 +393,11 @@ class _File:
             outline[key, SHAPE] = (kind, symbol.name, value, bases, parameters, self.twins.get(key, TOP))
             if body and body.has_members:
                 outline.update(((key, name), merged(bound) or None) for name, bound in body.names.items())
+        extensions = defaultdict(list)
+        for scope, (_, members) in self.extensions.items():
+            extension = (scope.owner, self.implemented.get(scope), tuple(members))
+            extensions[TOP, facts.EXTENSION + scope.owner_name].append(extension)
+        outline.update((place, tuple(found)) for place, found in extensions.items())
         return outline | self._exports()
 
     def _collect_results(self) -> None:
@@ -386,7 +434,10 @@ class _File:
         for link in self.links:
             at = link.node.start_byte
             if STARS in (link.local, link.exported):
-                stars.append(link.value)
+                star = self.scopes.settle(link.value, self.top, at)
+                # Looking for a free name would ask these very stars.
+                is_free = star and isinstance(star[0], tuple) and star[0][0] == facts.FREE
+                stars.append(((facts.IMPORT, star[0][1]), *star[1:]) if star and is_free else star)
             elif link.exported and self.scopes.at(at).function().kind != "module":
                 exports[link.exported] = self.scopes.settle(link.value, self.scopes.at(at), at) or None
         exports |= {STARS: tuple(stars), facts.PUBLIC: self.language.public(self.root)}

@@ -31,6 +31,8 @@ Outline = dict[tuple[int, str], Any]
 TOP = 0
 SHAPE = ""  # A `Shape`, as a plain tuple.
 STARS = "*"  # Expressions for the modules whose names all come along.
+NEAR_STARS = "<*>"  # As a link's local name: a star import that holds only in its own scope.
+EXTENSION = "+"  # Before a type's name: (the type, a trait or None, (name, key) pairs) for each `impl`.
 PUBLIC = "<public>"  # The only names that a star import takes from this file.
 WHOLE = "<module>"  # The value that stands for the module, as in `module.exports = f`.
 KEY_BITS = 24
@@ -64,11 +66,14 @@ class Symbol(NamedTuple):
     body_hash: int
 
 
-# (edge kind, line, name, key of the enclosing symbol, expression)
-Use = tuple[int, int, str, int, Expr | None]
+class Uses(NamedTuple):
+    """The edges that start in a file. Most repeat a target, which is stored and resolved once."""
+
+    targets: list[tuple[int, str, Expr | None]]  # Edge kind, name and expression.
+    places: list[tuple[int, int, int]]  # Number of the target, line, and key of the enclosing symbol.
 
 
 class Facts(NamedTuple):
     symbols: list[Symbol]
     outline: Outline
-    uses: list[Use]
+    uses: Uses

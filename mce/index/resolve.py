@@ -4,11 +4,10 @@ A value is a tuple: (SYMBOL | OBJECT | BASES, file, key), (MODULE, path, languag
 (FUNCTION, file, result, *parameters). None is unknown.
 """
 
-from collections.abc import Callable
 from typing import Any
 
 from mce.index import facts
-from mce.index.facts import FUNCTION, LATER, MANY, SHAPE, STARS, TOP, TYPE_KINDS, VALUE_KINDS, Expr, Shape
+from mce.index.facts import FUNCTION, LATER, MANY, STARS, TOP, TYPE_KINDS, VALUE_KINDS, Expr, Shape
 from mce.index.languages import language_of
 from mce.index.languages.base import Language
 from mce.index.tree import Tree
@@ -18,6 +17,7 @@ SYMBOL, OBJECT, BASES, MODULE = "symbol", "object", "bases", "module"
 MAX_DEPTH = 60  # A name defined through more questions than this is unknown.
 _MAX_REMEMBERED = 40_000
 _MAX_OUTLINES = 1_000
+_RECEIVER = (facts.RECEIVER,)
 _ABSENT: Any = ("absent",)
 _STANDS_FOR_VALUE = VALUE_KINDS | {"property", "type"}
 
@@ -52,12 +52,15 @@ class Resolver:
         if value and value[0] == SYMBOL:
             return value[1], value[2]
         if value and value[0] == MODULE and not is_call:
-            return self._tree.ids.get(value[1]), None
+            # A package that is a folder goes by its first file.
+            is_folder = value[1].endswith("/") and value[2].extenders
+            path = next(iter(value[2].package(value[1], self._tree)), "") if is_folder else value[1]
+            return self._tree.ids.get(path), None
         return None, None
 
-    def _ask(self, question: Callable[..., Any], *subject: Any) -> Any:
-        """Answer a question once, and remember with the answer what it asked of the tree."""
-        tree, key, depth = self._tree, (question, *subject), len(self._open)
+    def _ask(self, *key: Any) -> Any:
+        """Answer a question (a method and its two arguments) once, and remember what it asked of the tree."""
+        tree, depth = self._tree, len(self._open)
         known = self._answers.get(key)
         if known is None:
             if key in self._open or depth >= MAX_DEPTH:
@@ -66,7 +69,7 @@ class Resolver:
             deepest, self._deepest = self._deepest, depth
             self._open.add(key)
             try:
-                known = (question(self, *subject), tuple(tree.asked), self._deepest - depth + 1)
+                known = (key[0](self, key[1], key[2]), tuple(tree.asked), self._deepest - depth + 1)
                 self._answers[key] = known
             finally:
                 self._open.remove(key)
@@ -86,7 +89,7 @@ class Resolver:
         return self._languages[file]
 
     def _shape(self, value: tuple[Any, ...]) -> Shape:
-        return Shape._make(self._tree.entry(value[1], value[2], SHAPE))
+        return self._tree.shape(value[1], value[2])
 
     def _evaluate(self, file: int, expr: Expr | None) -> Value:
         if not expr:
@@ -100,7 +103,7 @@ class Resolver:
             if value is None:
                 break
             after = self._ask(Resolver._step, value, step)
-            if after == (facts.RECEIVER,):
+            if after == _RECEIVER:
                 after = self._ask(Resolver._step, receiver, facts.INSTANCE) if receiver else None
             receiver, value = value, after
         return value
@@ -113,6 +116,8 @@ class Resolver:
         if tag == facts.FREE:
             if language.explicit_exports:
                 return None
+            if found := language.prelude(head[1], path, self._tree):
+                return (MODULE, found, language)
             return self._top_level([path, *language.package(path, self._tree)], head[1], skip=path)
         if tag == FUNCTION:
             return (FUNCTION, file, *head[1:])
@@ -184,7 +189,7 @@ class Resolver:
         if shape.kind in TYPE_KINDS or shape.kind == "object":
             return (BASES if step == facts.SUPER else OBJECT, file, key)
         if step == facts.CALL:
-            return shape.value if shape.value == (facts.RECEIVER,) else self._evaluate(file, shape.value)
+            return shape.value if shape.value == _RECEIVER else self._evaluate(file, shape.value)
         return (OBJECT, file, key) if step == facts.INSTANCE else None
 
     def _member(self, value: tuple[Any, ...], name: str) -> Value:
@@ -192,17 +197,22 @@ class Resolver:
             return self._module_member(value, name)
         if value[0] not in (SYMBOL, OBJECT, BASES):
             return None
+        if self._language(value[1]).extenders:
+            return self._nearest_member((SYMBOL, value[1], value[2]), name)
         for ancestor in self._ask(Resolver._lineage, value[1], value[2])[value[0] == BASES :]:
             if ancestor[0] != SYMBOL:
                 return None  # A base from outside the project may define the name.
-            if (found := self._ask(Resolver._own_member, ancestor, name)) is not _ABSENT:
-                return found  # type: ignore[no-any-return]
+            _, file, key = ancestor
+            if (expr := self._tree.entry(file, key, name, _ABSENT)) is not _ABSENT:
+                return self._evaluate(file, expr)
+            if self._language(file).outside_methods:
+                found: Value = self._ask(Resolver._outside_member, ancestor, name)
+                if found is not _ABSENT:
+                    return found
         return None
 
-    def _own_member(self, symbol: tuple[Any, ...], name: str) -> Value:
+    def _outside_member(self, symbol: tuple[Any, ...], name: str) -> Value:
         tree, file = self._tree, symbol[1]
-        if (expr := tree.entry(file, symbol[2], name, _ABSENT)) is not _ABSENT:
-            return self._evaluate(file, expr)
         path, outside = tree.paths[file], f"{self._shape(symbol).name}.{name}"
         for other in (path, *self._language(file).package(path, tree)):
             if expr := tree.entry(tree.ids[other], TOP, outside):

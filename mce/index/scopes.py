@@ -7,7 +7,20 @@ from dataclasses import dataclass, field
 from operator import attrgetter
 from typing import TYPE_CHECKING
 
-from mce.index.facts import ANY, FIRST, FREE, FUNCTION, INSTANCE, NOTHING, RECEIVER, SUPER, TOP, Expr
+from mce.index.facts import (
+    ANY,
+    FIRST,
+    FREE,
+    FUNCTION,
+    IMPORT,
+    INSTANCE,
+    NEAR_STARS,
+    NOTHING,
+    RECEIVER,
+    SUPER,
+    TOP,
+    Expr,
+)
 from mce.index.languages.base import MAX_STEPS, Language
 
 if TYPE_CHECKING:
@@ -32,6 +45,7 @@ class Binding:
     target: Node | None = None  # The left side, if this is an assignment.
     declared: bool = False  # The type is written down, so assignments do not matter.
     settled: bool = False  # `value` no longer starts with a name.
+    end: int | None = None  # Where the name stops being visible, in a language that has `visible`.
 
     def surely_precedes(self, at: int) -> bool:
         """Whether this is a statement of its own, in a block that also holds that later place."""
@@ -81,6 +95,16 @@ def merge(values: Iterable[Expr | None]) -> Expr | None:
     # Alternatives do not nest, or an expression could double with each line.
     simple = all(value and (isinstance(value[0], int) or value[0][0] != ANY) for value in distinct)
     return ((ANY, *distinct),) if simple and 0 < len(distinct) <= MAX_ALTERNATIVES else None
+
+
+def _innermost(bindings: list[Binding], at: int) -> list[Binding]:
+    """The last variable declared before a place. Failing that, the definitions, which hold throughout."""
+    if len(bindings) > 4 * MAX_NESTING:
+        return [Binding(None, bindings[0].scope, 0, settled=True)]
+    for binding in reversed(bindings):
+        if binding.end is not None and binding.start <= at < binding.end:
+            return [binding]
+    return [binding for binding in bindings if binding.end is None]
 
 
 class Scopes:
@@ -157,16 +181,18 @@ class Scopes:
         direct = True  # No function lies between the use and `scope`.
         member: Expr | None = None
         language = self._language
-        special = name in self._special
+        special, starred = name in self._special, False
         while scope:
             bindings = scope.names.get(name)
+            if bindings and language.visible and not scope.has_members:
+                bindings = _innermost(bindings, at)
             if bindings and (scope.kind not in _TYPES or self._sees(direct, bindings, at)):
                 if len(bindings) == 1:
                     found = bindings[0].value if bindings[0].settled else self.value(bindings[0])
                 else:
                     flows = direct and not bindings[0].declared
                     found = self.merged(self._reaching(bindings, at) if flows else bindings)
-                return ((FIRST, member, found),) if member and scope.kind == "file" else found
+                return ((FIRST, member, found),) if member and (starred or scope.kind == "file") else found
             if scope.generics and name in scope.generics:
                 return self.value(scope.generics[name])
             if scope.owner:
@@ -178,6 +204,15 @@ class Scopes:
                     member = (*scope.owner, name)
             elif special and scope.detached:
                 return None
+            if language.visible and not special:
+                if stars := scope.names.get(NEAR_STARS, [])[:MAX_ALTERNATIVES]:
+                    # Stars that rest on other stars are left out, or the expression would double with each.
+                    plain = [
+                        v for v in map(self.value, stars) if v and (isinstance(v[0], int) or v[0][0] != FIRST)
+                    ]
+                    member, starred = ((FIRST, member, *((*value, name) for value in plain)),), True
+                if "closed" in scope.traits:
+                    return ((FIRST, member, ((IMPORT, name),)),) if member else ((IMPORT, name),)
             direct = direct and scope.kind != "function"
             scope = scope.parent
         free = None if special else ((FREE, name),)

@@ -13,7 +13,14 @@ LANGUAGES = {
     "python": (".py", ".pyi"),
     "javascript": (".js", ".jsx", ".mjs", ".cjs"),
     "typescript": (".ts", ".tsx", ".mts", ".cts"),
+    "go": (".go",),
+    "rust": (".rs",),
+    "java": (".java",),
+    "c": (".c", ".h"),
+    "cpp": (".cc", ".cpp", ".cxx", ".hh", ".hpp", ".hxx"),
 }
+# These have a `DIALECT` instead (see `nominal/model.py`). Name: the languages whose declarations it can use.
+NOMINAL = {"java": ("java",), "c": ("c", "cpp"), "cpp": ("c", "cpp")}
 _BY_ENDING = {ending: name for name, endings in LANGUAGES.items() for ending in endings}
 _TEST = re.compile(
     r"(?:^|/)(?:(?i:tests?|specs?|e2e|testdata)|__tests__|__mocks__|\w+[_-]tests)/"

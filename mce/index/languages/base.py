@@ -19,7 +19,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -52,6 +52,13 @@ def then(expr: Expr | None, *steps: str | int) -> Expr | None:
     return expr + steps if expr and len(expr) < MAX_STEPS else None
 
 
+def folders_above(path: str) -> Iterator[str]:
+    """The folders that hold a file, nearest first. The last is the project's, which is empty."""
+    while path:
+        path = path.rpartition("/")[0]
+        yield path
+
+
 def inner(node: Node) -> list[Node]:
     """The named children, without comments."""
     return [child for child in node.named_children if not child.is_extra]
@@ -74,6 +81,7 @@ class Language:
     find_module: Callable[[str, str, Tree], str | None]
     # Of a definition: "declaration" (yields to a definition of its name), "property", "unbound" (binds no
     # name), "static" (its receiver is the class), "plain" (it has no receiver), "async".
+    # Also "nominal" (it has members as a class does) and "closed" (it sees no name of the scopes around it).
     traits: Callable[[Node], Collection[str]] = lambda node: ()
     # The value of a parameter that has no written type, such as a callback's.
     untyped: Callable[[Node], Expr | None] = lambda node: None
@@ -83,8 +91,17 @@ class Language:
     submodule: Callable[[str, str, Tree], str | None] = lambda module, name, tree: None
     # (file or folder, tree) -> the files that share its top-level names and may hold its types' methods.
     package: Callable[[str, Tree], Iterable[str]] = lambda path, tree: ()
+    # (file, tree) -> the files that may give its types methods. With this, an `@owner` must resolve to the
+    # very type, the nearest base wins, and `expression` may look at a node's surroundings.
+    extenders: Callable[[str, Tree], Iterable[str]] | None = None
+    # (name, file, tree) -> the module that a name means without an import.
+    prelude: Callable[[str, str, Tree], str | None] = lambda name, path, tree: None
+    # The bytes in which a local `@bind` holds, if each one is a new variable that hides those before it.
+    visible: Callable[[Node], tuple[int, int | None]] | None = None
+    field_node: str = ""  # A name of this node type is bound as `.name`, apart from methods.
     this: str | None = None  # The keyword for a method's object.
     constructor: str = ""
     implicit_this: bool = False  # A bare name in a method may be a member.
+    outside_methods: bool = True  # A method can be declared outside its type, with `@owner`.
     explicit_exports: bool = False  # Other files see only what `links` exports.
     empty_bases: frozenset[str] = frozenset()  # Outside classes known to hide no inherited member.
