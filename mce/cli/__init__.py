@@ -6,13 +6,18 @@ import sys
 
 def main() -> None:
     """Run `mce`. Exit 0 is success, 1 is an error found by `check`, 2 is a refusal or failure."""
-    from mce.cli.root import root
     from mce.errors import MceError
 
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     try:
-        root(prog_name="mce")
+        _run(sys.argv[1:])
+    except KeyboardInterrupt:
+        sys.exit(130)
+    except BrokenPipeError:
+        # The reader has had enough, as `head` does. Python would complain again on closing the stream.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(141)
     except MceError as error:
         _fail(str(error), error.hint)
     except OSError as error:
@@ -23,6 +28,17 @@ def main() -> None:
         _fail(
             f"unexpected {type(error).__name__}: {error}", "This is a bug. MCE_DEBUG=1 shows the traceback."
         )
+
+
+def _run(words: list[str]) -> None:
+    if words[:1] in (["query"], ["index"]):
+        from mce.cli import quick
+
+        if quick.run(words):
+            return
+    from mce.cli.root import root
+
+    root(prog_name="mce")
 
 
 def _fail(cause: str, hint: str = "") -> None:

@@ -4,9 +4,8 @@ from typing import Any
 
 import click
 
-from mce.cli import terminal
+from mce.cli import answers
 from mce.cli.options import project_options
-from mce.index.build import refresh
 from mce.index.languages import LANGUAGES
 from mce.index.listing import MAX_FILES
 from mce.project import Project
@@ -26,14 +25,4 @@ _COUNT = click.IntRange(min=1)
 def command(project: Project, form: str, languages: str | None, **options: Any) -> None:
     """Build or refresh the index. Only what changed is read again."""
     chosen = languages.lower().replace(",", " ").split() if languages else None
-    with terminal.progress() as step:
-        done = refresh(project, languages=chosen, progress=step, **options)
-    for warning in done.warnings:
-        terminal.warn(warning)
-    if form == "json":
-        terminal.echo_json(done._asdict() | {"db": str(done.db)})
-        return
-    click.echo(terminal.plain(f"Indexed {project.show(done.db)}"))
-    click.echo(f"  files: {done.files:,} ({done.parsed:,} parsed, {done.removed:,} removed)")
-    click.echo(f"  symbols: {done.symbols:,}")
-    click.echo(f"  new commits: {done.new_commits:,}")
+    answers.index(project, form, languages=chosen, **options)

@@ -1,47 +1,32 @@
-"""`mce query`: a thin view of `CodeQueries`."""
-
-import os
-import sys
-import time
-from collections.abc import Iterable
-from pathlib import Path
+"""`mce query`: its arguments and help. `answers.py` does the work."""
 
 import click
 
+from mce.cli import answers
 from mce.cli.options import project_options
-from mce.cli.terminal import echo_json, plain, progress, warn
-from mce.errors import MceError
-from mce.index.queries import CodeQueries
-from mce.index.results import Calls, Commit, Symbol, as_json
 from mce.index.schema import EdgeKind
 from mce.project import Project
 
 _options = project_options(memory=False)
 _limit = click.option(
-    "--limit", type=click.IntRange(1, 10**9), default=20, metavar="N", help="Most results [default: 20]."
+    "--limit",
+    type=click.IntRange(1, 10**9),
+    default=answers.LIMIT,
+    metavar="N",
+    help=f"Most results [default: {answers.LIMIT}].",
 )
 
 
 @click.group("query")
 def command() -> None:
-    """Ask the index. It is built if there is none; `mce index` refreshes it."""
+    """Ask the index, which is first built or refreshed if need be."""
 
 
 @command.command()
 @_options
 def overview(project: Project, form: str) -> None:
     """Count files, languages, symbols and commits."""
-    with _open(project) as queries:
-        found = queries.overview()
-    languages = ", ".join(f"{name} {count:,}" for name, count in found.languages.items())
-    lines = [
-        f"Files      {found.files:,}",
-        f"Languages  {languages or 'none'}",
-        f"Symbols    {found.symbols:,}",
-        f"Commits    {found.commits:,}",
-        f"Indexed    {_when(found.indexed_at) if found.indexed_at else 'unknown'}",
-    ]
-    _show(form, found, lines)
+    answers.overview(project, form)
 
 
 @command.command()
@@ -50,9 +35,7 @@ def overview(project: Project, form: str) -> None:
 @_options
 def search(project: Project, form: str, text: tuple[str, ...], limit: int) -> None:
     """Find symbols by the words in their names."""
-    with _open(project) as queries:
-        found = queries.search(" ".join(text), limit)
-    _show(form, found, map(_symbol, found), "No symbol matches.")
+    answers.search(project, form, " ".join(text), limit)
 
 
 @command.command()
@@ -60,9 +43,7 @@ def search(project: Project, form: str, text: tuple[str, ...], limit: int) -> No
 @_options
 def symbols(project: Project, form: str, path: str) -> None:
     """List what a file defines."""
-    with _open(project) as queries:
-        found = queries.file_symbols(_known_file(queries, project, path))
-    _show(form, found, map(_symbol, found), f"No symbols in {path}.")
+    answers.symbols(project, form, path)
 
 
 @command.command()
@@ -70,9 +51,7 @@ def symbols(project: Project, form: str, path: str) -> None:
 @_options
 def callers(project: Project, form: str, name: str) -> None:
     """List the calls to NAME, Class.NAME or PATH::NAME."""
-    with _open(project) as queries:
-        found = queries.callers(name)
-    _show(form, found, _calls(name, found), f"No known call to {name}.")
+    answers.callers(project, form, name)
 
 
 @command.command()
@@ -80,9 +59,7 @@ def callers(project: Project, form: str, name: str) -> None:
 @_options
 def callees(project: Project, form: str, name: str) -> None:
     """List the calls made by NAME, Class.NAME or PATH::NAME."""
-    with _open(project) as queries:
-        found = queries.callees(name)
-    _show(form, found, _calls(name, found), f"No known call from {name} to the project's own code.")
+    answers.callees(project, form, name)
 
 
 @command.command()
@@ -91,10 +68,7 @@ def callees(project: Project, form: str, name: str) -> None:
 @_options
 def coupling(project: Project, form: str, path: str, limit: int) -> None:
     """List the files that change with PATH, by Jaccard similarity."""
-    with _open(project) as queries:
-        found = queries.coupling(_known_file(queries, project, path), limit)
-    lines = (f"{pair.jaccard:.2f}  {pair.other}  ({pair.shared} shared)" for pair in found)
-    _show(form, found, lines, f"No file has changed with {path}, sweeping commits aside.")
+    answers.coupling(project, form, path, limit)
 
 
 @command.command()
@@ -103,10 +77,7 @@ def coupling(project: Project, form: str, path: str, limit: int) -> None:
 @_options
 def changes(project: Project, form: str, date: str | None, since: str | None) -> None:
     """List the commits since DATE (YYYY-MM-DD), by default a week ago."""
-    start = date or since or _when(time.time() - 7 * 86400)
-    with _open(project) as queries:
-        found = queries.changes_since(start)
-    _show(form, found, map(_commit, found), f"No commits since {start}.")
+    answers.changes(project, form, date or since)
 
 
 @command.command()
@@ -114,62 +85,4 @@ def changes(project: Project, form: str, date: str | None, since: str | None) ->
 @_options
 def edges(project: Project, form: str, kind: str | None) -> None:
     """Print the edges as JSON lines."""
-    import json
-
-    with _open(project) as queries:
-        sys.stdout.writelines(f"{json.dumps(e._asdict())}\n" for e in queries.edges(kind))
-        sys.stdout.flush()
-
-
-def _open(project: Project) -> CodeQueries:
-    try:
-        return CodeQueries(project.db)
-    except MceError:
-        from mce.index.build import refresh
-
-        with progress() as step:
-            built = refresh(project, progress=step)
-        for warning in built.warnings:
-            warn(warning)
-        return CodeQueries(built.db)
-
-
-def _known_file(queries: CodeQueries, project: Project, path: str) -> str:
-    """`path` as the index has it, whether it was given from the project, from here or in full."""
-    for name in (path, project.show(Path(os.path.realpath(path)))):
-        if queries.knows(name):
-            return name
-    raise MceError(f"{path} is not in the index", hint="Check the path, or run `mce index` if it is new.")
-
-
-def _show(form: str, result: object, lines: Iterable[str], nothing: str = "") -> None:
-    if form == "json":
-        echo_json(as_json(result))
-    else:
-        click.echo(plain("\n".join(lines) or nothing))
-
-
-def _symbol(symbol: Symbol) -> str:
-    return f"{symbol.file}:{symbol.line}  {symbol.kind} {symbol.qualified}"
-
-
-def _calls(name: str, found: Calls) -> list[str]:
-    if found.status == "ambiguous":
-        return [f"{name} is ambiguous. Ask for one of:", *(f"  {s.address}" for s in found.candidates)]
-    if found.status == "not found":
-        similar = [f"  {symbol.address}" for symbol in found.suggestions]
-        return [f"{name}: not found", *(["Similar names:", *similar] if similar else [])]
-    return [f"{c.file}:{c.line}  {c.symbol.address if c.symbol else '(top level)'}" for c in found.calls]
-
-
-def _commit(commit: Commit) -> str:
-    lines = [f"{commit.sha[:7]}  {_when(commit.time)}  {commit.subject}"]
-    for file in commit.files:
-        name = f"{file.old_path} -> {file.path}" if file.old_path else file.path
-        counts = "" if file.added is None else f"  +{file.added} -{file.deleted}"
-        lines.append(f"  {file.status} {name}{counts}")
-    return "\n".join(lines)
-
-
-def _when(seconds: float) -> str:
-    return time.strftime("%Y-%m-%d %H:%M", time.localtime(seconds))
+    answers.edges(project, form, kind)

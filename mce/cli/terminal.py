@@ -1,12 +1,13 @@
-"""Talking to a person: results on standard output; progress, warnings and errors on standard error."""
+"""Talking to a person: results on standard output; progress, warnings and errors on standard error.
+
+The short cuts in `quick.py` come through here, so click is imported only for colour.
+"""
 
 import re
 import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-
-import click
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _QUIET_SECONDS = 0.3
@@ -18,17 +19,26 @@ def plain(text: str) -> str:
     return _CONTROL.sub("\ufffd", text.replace("\r\n", "\n"))
 
 
+def echo(text: str) -> None:
+    """Print a result that holds users' text."""
+    print(plain(text), flush=True)
+
+
 def echo_json(value: object) -> None:
     import json
 
-    click.echo(json.dumps(value, indent=2))
+    print(json.dumps(value, indent=2), flush=True)
 
 
 def warn(message: str) -> None:
+    import click
+
     click.echo(f"{click.style('warning', fg='yellow', bold=True)}: {plain(message)}", err=True)
 
 
 def fail(cause: str, hint: str = "") -> None:
+    import click
+
     click.echo(f"{click.style('error', fg='red', bold=True)}: {plain(cause)}", err=True)
     if hint:
         click.echo(f"  {plain(hint)}", err=True)
@@ -46,10 +56,10 @@ def progress() -> Iterator[Callable[[str, int, int], None]]:
             due, drawn = now + 0.05, True
             filled = _BAR_WIDTH * done // total if total else 0
             bar = f"[{'#' * filled:-<{_BAR_WIDTH}}] {done:,}/{total:,}" if total else f"{done:,}"
-            click.echo(f"\r\x1b[K{label} {bar}", err=True, nl=False)
+            print(f"\r\x1b[K{label} {bar}", end="", file=sys.stderr, flush=True)
 
     try:
         yield step
     finally:
         if drawn:
-            click.echo("\r\x1b[K", err=True, nl=False)
+            print("\r\x1b[K", end="", file=sys.stderr, flush=True)

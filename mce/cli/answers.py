@@ -1,0 +1,145 @@
+"""What `mce index` and each `mce query` do and print. Both click and `quick.py` lead here."""
+
+import os
+import sys
+import time
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from mce.cli.terminal import echo, echo_json, progress, warn
+from mce.errors import MceError
+from mce.index.fresh import current_index, refresh_with
+from mce.index.queries import CodeQueries
+from mce.index.results import Calls, Commit, Symbol, as_json
+from mce.project import OWN_FOLDER, Project
+
+LIMIT = 20
+
+
+def index(project: Project, form: str, **limits: Any) -> None:
+    with progress() as step:
+        done = refresh_with(project, limits, step)
+    for warning in done.warnings:
+        warn(warning)
+    if form == "json":
+        echo_json(done._asdict() | {"db": str(done.db)})
+        return
+    echo(f"Indexed {project.show(done.db)}")
+    echo(f"  files: {done.files:,} ({done.parsed:,} parsed, {done.removed:,} removed)")
+    echo(f"  symbols: {done.symbols:,}")
+    echo(f"  new commits: {done.new_commits:,}")
+
+
+def overview(project: Project, form: str) -> None:
+    with _open(project) as queries:
+        found = queries.overview()
+    languages = ", ".join(f"{name} {count:,}" for name, count in found.languages.items())
+    lines = [
+        f"Files      {found.files:,}",
+        f"Languages  {languages or 'none'}",
+        f"Symbols    {found.symbols:,}",
+        f"Commits    {found.commits:,}",
+        f"Indexed    {_when(found.indexed_at) if found.indexed_at else 'unknown'}",
+    ]
+    _show(form, found, lines)
+
+
+def search(project: Project, form: str, text: str, limit: int) -> None:
+    with _open(project) as queries:
+        found = queries.search(text, limit)
+    _show(form, found, map(_symbol, found), "No symbol matches.")
+
+
+def symbols(project: Project, form: str, path: str) -> None:
+    with _open(project) as queries:
+        found = queries.file_symbols(_known_file(queries, project, path))
+    _show(form, found, map(_symbol, found), f"No symbols in {path}.")
+
+
+def callers(project: Project, form: str, name: str) -> None:
+    with _open(project) as queries:
+        found = queries.callers(name)
+    _show(form, found, _calls(name, found), f"No known call to {name}.")
+
+
+def callees(project: Project, form: str, name: str) -> None:
+    with _open(project) as queries:
+        found = queries.callees(name)
+    _show(form, found, _calls(name, found), f"No known call from {name} to the project's own code.")
+
+
+def coupling(project: Project, form: str, path: str, limit: int) -> None:
+    with _open(project) as queries:
+        found = queries.coupling(_known_file(queries, project, path), limit)
+    lines = (f"{pair.jaccard:.2f}  {pair.other}  ({pair.shared} shared)" for pair in found)
+    _show(form, found, lines, f"No file has changed with {path}, sweeping commits aside.")
+
+
+def changes(project: Project, form: str, date: str | None) -> None:
+    start = date or _when(time.time() - 7 * 86400)
+    with _open(project) as queries:
+        found = queries.changes_since(start)
+    _show(form, found, map(_commit, found), f"No commits since {start}.")
+
+
+def edges(project: Project, form: str, kind: str | None) -> None:
+    import json
+
+    with _open(project) as queries:
+        sys.stdout.writelines(f"{json.dumps(e._asdict())}\n" for e in queries.edges(kind))
+        sys.stdout.flush()
+
+
+def _open(project: Project) -> CodeQueries:
+    # An index kept elsewhere may be another project's, which a refresh would overwrite with this one.
+    if project.db.parent != project.root / OWN_FOLDER and project.db.exists():
+        queries = CodeQueries(project.db)
+        warn(f"{project.show(project.db)} is read as it stands; `mce index --db` refreshes it")
+        return queries
+    with progress() as step:
+        db, warnings = current_index(project, step)
+    for warning in warnings:
+        warn(warning)
+    return CodeQueries(db)
+
+
+def _known_file(queries: CodeQueries, project: Project, path: str) -> str:
+    """`path` as the index has it, whether it was given from the project, from here or in full."""
+    for name in (path, project.show(Path(os.path.realpath(path)))):
+        if queries.knows(name):
+            return name
+    raise MceError(f"{path} is not in the index", hint="Give the path of a file that git does not ignore.")
+
+
+def _show(form: str, result: object, lines: Iterable[str], nothing: str = "") -> None:
+    if form == "json":
+        echo_json(as_json(result))
+    else:
+        echo("\n".join(lines) or nothing)
+
+
+def _symbol(symbol: Symbol) -> str:
+    return f"{symbol.file}:{symbol.line}  {symbol.kind} {symbol.qualified}"
+
+
+def _calls(name: str, found: Calls) -> list[str]:
+    if found.status == "ambiguous":
+        return [f"{name} is ambiguous. Ask for one of:", *(f"  {s.address}" for s in found.candidates)]
+    if found.status == "not found":
+        similar = [f"  {symbol.address}" for symbol in found.suggestions]
+        return [f"{name}: not found", *(["Similar names:", *similar] if similar else [])]
+    return [f"{c.file}:{c.line}  {c.symbol.address if c.symbol else '(top level)'}" for c in found.calls]
+
+
+def _commit(commit: Commit) -> str:
+    lines = [f"{commit.sha[:7]}  {_when(commit.time)}  {commit.subject}"]
+    for file in commit.files:
+        name = f"{file.old_path} -> {file.path}" if file.old_path else file.path
+        counts = "" if file.added is None else f"  +{file.added} -{file.deleted}"
+        lines.append(f"  {file.status} {name}{counts}")
+    return "\n".join(lines)
+
+
+def _when(seconds: float) -> str:
+    return time.strftime("%Y-%m-%d %H:%M", time.localtime(seconds))

@@ -1,0 +1,151 @@
+"""An index that matches the project now, at the least cost.
+
+A refresh that finds nothing to do still runs git. So a *witness* beside the index lists everything that a
+refresh depends on, with a digest of their time stamps: while that holds, the index is current.
+"""
+
+import os
+import sqlite3
+import time
+import zlib
+from collections.abc import Callable
+from contextlib import closing, suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from mce.errors import MceError
+from mce.index.schema import VERSION, open_reader
+from mce.project import OWN_FOLDER, Project
+
+if TYPE_CHECKING:
+    from mce.index.build import Refreshed
+
+Progress = Callable[[str, int, int], None]
+# Within one tick of the file system's clock, a file can change again and keep its time stamp.
+_FINE_TICK_NS, _COARSE_TICK_NS = 20_000_000, 2_000_000_000
+_LARGEST_WITNESS = 64_000_000
+
+
+def current_index(project: Project, progress: Progress | None = None) -> tuple[Path, list[str]]:
+    """The index to read, refreshed if need be within the limits that it was built with, and any warnings."""
+    if _is_witnessed(project):
+        return project.db, []
+    start = time.time_ns()
+    done = refresh_with(project, _limits(project.db), progress)
+    if not done.warnings and project.checkout and project.db.parent == project.root / OWN_FOLDER:
+        with suppress(OSError, MceError):
+            _witness(project, start)
+    return done.db, done.warnings
+
+
+def refresh_with(project: Project, limits: dict[str, Any], progress: Progress | None) -> "Refreshed":
+    """Refresh with the options in `limits`, which then hold for queries until the next refresh."""
+    from mce.index.build import refresh
+
+    done = refresh(project, progress=progress, **limits)
+    chosen = {name: value for name, value in limits.items() if value is not None}
+    with closing(sqlite3.connect(done.db, timeout=30)) as db, db:
+        if chosen:
+            import json
+
+            (stamp,) = db.execute("SELECT value FROM meta WHERE key = 'indexed_at'").fetchone()
+            db.execute("REPLACE INTO meta VALUES ('limits', ?)", (json.dumps([stamp, chosen]),))
+        elif db.execute("SELECT 1 FROM meta WHERE key = 'limits'").fetchone():
+            db.execute("DELETE FROM meta WHERE key = 'limits'")
+    return done
+
+
+def _limits(path: Path) -> dict[str, Any]:
+    from mce import git
+
+    try:
+        with closing(open_reader(path)) as db:
+            meta = dict(db.execute("SELECT key, value FROM meta WHERE key IN ('limits', 'indexed_at')"))
+            if "limits" not in meta or git.ask(path.parent, "ls-files", "--", path.name):
+                return {}
+            import json
+
+            stamp, limits = json.loads(meta["limits"])
+            # A part that the index has is kept current, whatever the last refresh left aside.
+            if db.execute("SELECT 1 FROM files, commits LIMIT 1").fetchone():
+                limits.pop("only", None)
+            return dict(limits) if stamp == meta["indexed_at"] else {}
+    except (MceError, sqlite3.DatabaseError, ValueError):
+        return {}
+
+
+def _witness_path(project: Project) -> Path:
+    return project.db.with_name(f"{project.db.name}-seen")
+
+
+def _is_witnessed(project: Project) -> bool:
+    path = _witness_path(project)
+    try:
+        if path.is_symlink() or path.stat().st_size > _LARGEST_WITNESS:
+            return False
+        digest, *names = path.read_bytes().split(b"\0")
+        return digest == _digest(project, _change_times(project, names))
+    except OSError:
+        return False
+
+
+def _witness(project: Project, start: int) -> None:
+    """Leave a witness, unless something changed too near to `start`, when the refresh began."""
+    from mce.files import write_atomically
+
+    names = [os.fsencode(name) for name in _watched(project)]
+    times = _change_times(project, names)
+    latest = max(times)
+    if latest < start - (_FINE_TICK_NS if latest % 10**9 else _COARSE_TICK_NS):
+        write_atomically(_witness_path(project), b"\0".join([_digest(project, times), *names]))
+
+
+def _watched(project: Project) -> list[str]:
+    """The files whose content matters, the folders that a new file could appear in, and git's state."""
+    from mce import git
+
+    assert project.checkout
+    with closing(open_reader(project.db)) as db:
+        files = db.execute("SELECT path, language FROM files").fetchall()
+    # A file with no grammar counts only by its name, unless it steers git or a resolver.
+    steering = (".json", ".toml", ".yaml", ".cfg", ".mod", ".work", ".gitignore")
+    watched = {path for path, language in files if language or path.endswith(steering)}
+    folders = {""}
+    for path, _ in files:
+        while (path := path.rpartition("/")[0]) not in folders:
+            folders.add(path)
+    # These may hold no file yet.
+    for new in git.paths(project.root, "ls-files", "-z", "-o", "--directory", "--exclude-standard"):
+        if new.endswith("/") and new != f"{OWN_FOLDER}/":
+            folders.update(folder for folder, _, _ in os.walk(project.root / new))
+    _, own, common = project.checkout
+    state = [own / "HEAD", own / "index", own / "reftable", common / "reftable"]
+    state += [common / name for name in ("packed-refs", "shallow", "config", "info/exclude")]
+    state += [folder / ".gitignore" for folder in project.root.parents if folder.is_relative_to(project.top)]
+    if branch := git.ask(project.top, "symbolic-ref", "-q", "HEAD"):
+        state.append(common / branch)
+    return sorted({*watched, *(folder or "." for folder in folders), *map(str, state)})
+
+
+def _change_times(project: Project, names: list[bytes]) -> list[int]:
+    """Unlike the time of modification, that of the last change cannot be set back. 0 is a missing file."""
+    if os.stat not in os.supports_dir_fd:
+        raise OSError("this system does not keep the time of a change")
+    root, stat, times = os.open(project.root, os.O_RDONLY), os.stat, []
+    try:
+        for name in names:
+            try:
+                times.append(stat(name, dir_fd=root).st_ctime_ns)
+            except (FileNotFoundError, NotADirectoryError):
+                times.append(0)
+    finally:
+        os.close(root)
+    return times
+
+
+def _digest(project: Project, times: list[int]) -> bytes:
+    """It covers the index file itself, so a witness that was copied or checked in never holds."""
+    index, log = os.lstat(project.db), Path(f"{project.db}-wal")
+    pending = log.stat().st_size if log.exists() else 0
+    place = zlib.crc32(os.fsencode(project.root))
+    return b"%d" % hash((VERSION, place, index.st_ino, index.st_ctime_ns, pending, *times))
