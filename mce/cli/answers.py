@@ -12,7 +12,7 @@ from mce.errors import MceError
 from mce.index.fresh import current_index, refresh_with
 from mce.index.queries import CodeQueries
 from mce.index.results import Calls, Commit, Symbol, as_json
-from mce.project import OWN_FOLDER, Project
+from mce.project import Project
 
 LIMIT = 20
 
@@ -92,11 +92,6 @@ def edges(project: Project, form: str, kind: str | None) -> None:
 
 
 def _open(project: Project) -> CodeQueries:
-    # An index kept elsewhere may be another project's, which a refresh would overwrite with this one.
-    if project.db.parent != project.root / OWN_FOLDER and project.db.exists():
-        queries = CodeQueries(project.db)
-        warn(f"{project.show(project.db)} is read as it stands; `mce index --db` refreshes it")
-        return queries
     with progress() as step:
         db, warnings = current_index(project, step)
     for warning in warnings:

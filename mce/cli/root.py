@@ -15,6 +15,7 @@ GROUPS = {
     "The code graph": {
         "index": "Build or refresh the index",
         "query": "Ask the index",
+        "artifact": "Export the index for a teammate, or import one",
     },
 }
 SUMMARIES = {name: summary for group in GROUPS.values() for name, summary in group.items()}

@@ -30,9 +30,14 @@ def current_index(project: Project, progress: Progress | None = None) -> tuple[P
     """The index to read, refreshed if need be within the limits that it was built with, and any warnings."""
     if _is_witnessed(project):
         return project.db, []
+    is_own = project.db.parent == project.root / OWN_FOLDER
+    if not is_own and project.db.exists() and not _is_of(project):
+        problem = "may be another project's index, so it is read as it stands"
+        return project.db, [f"{project.show(project.db)} {problem}; `mce index --db` refreshes it"]
     start = time.time_ns()
     done = refresh_with(project, _limits(project.db), progress)
-    if not done.warnings and project.checkout and project.db.parent == project.root / OWN_FOLDER:
+    # Elsewhere in the checkout, git would not ignore the witness.
+    if not done.warnings and project.checkout and (is_own or not done.db.is_relative_to(project.top)):
         with suppress(OSError, MceError):
             _witness(project, start)
     return done.db, done.warnings
@@ -53,6 +58,17 @@ def refresh_with(project: Project, limits: dict[str, Any], progress: Progress | 
         elif db.execute("SELECT 1 FROM meta WHERE key = 'limits'").fetchone():
             db.execute("DELETE FROM meta WHERE key = 'limits'")
     return done
+
+
+def _is_of(project: Project) -> bool:
+    """Whether an index named by `--db` has this project's history. A refresh would overwrite another's."""
+    from mce import git
+
+    with closing(open_reader(project.db)) as db:
+        state = dict(db.execute("SELECT key, value FROM history_state"))
+    if not (project.checkout and state.get("head") and state.get("prefix") == project.prefix):
+        return False
+    return git.ask(project.top, "cat-file", "-t", "--", state["head"]) == "commit"
 
 
 def _limits(path: Path) -> dict[str, Any]:
