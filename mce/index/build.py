@@ -46,16 +46,16 @@ def refresh(
     if unknown := sorted(set(languages or ()) - LANGUAGES.keys()):
         raise MceError(f"unknown language: {', '.join(unknown)}", hint=f"Choose from {', '.join(LANGUAGES)}.")
     warnings: list[str] = []
-    found = listing.list_paths(project, warnings)
+    found = listing.list_files(project, warnings)
     path = location.choose(project, found.tracked_own, warnings)
-    own = {project.show(file) for file in location.index_files(path)}
+    for own in location.index_files(path):
+        found.files.pop(project.show(own), None)
 
     def fill(db: sqlite3.Connection) -> Refreshed:
         update = Update(db, project.root, progress or (lambda label, done, total: None), warnings)
         if only != "history":
             limit = listing.MAX_FILES if max_files is None else max_files
-            paths = [name for name in found.paths if name not in own]
-            update.run(listing.stat_files(project.root, paths, limit, warnings), languages)
+            update.run(listing.at_most(limit, found.files, warnings), languages)
         commits = 0
         if only != "code":
             db.execute("SAVEPOINT history")

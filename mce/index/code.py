@@ -5,7 +5,6 @@ import sqlite3
 import time
 from array import array
 from collections.abc import Callable, Collection
-from itertools import count, repeat
 from pathlib import Path
 
 from mce.index import tree as questions
@@ -13,6 +12,7 @@ from mce.index.blobs import DamagedError, unpack
 from mce.index.facts import KEY_BITS, Outline
 from mce.index.languages import is_test, language_name
 from mce.index.pool import map_on_cores
+from mce.index.rows import Names, insert_flat
 from mce.index.scan import MAX_SOURCE_BYTES, Job, Scanned, scan
 
 Progress = Callable[[str, int, int], None]
@@ -21,29 +21,11 @@ _RACY_NS = 2_000_000_000
 _UNTRUSTED = 0
 # Less work than this is done before a pool could start.
 _INLINE_SOURCE_BYTES = 300_000
-_INLINE_USE_BYTES = 100_000
-_INSERT_EDGE = """
-INSERT INTO edges (file, position, name, kind, line, source, target, target_file)
-VALUES (?, ?, ?, ?, ?, nullif(?, 0), nullif(?, 0), nullif(?, 0))
-"""
+_INLINE_USE_BYTES = 150_000
 
 
 def stamp(status: os.stat_result) -> int:
     return hash((status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino))
-
-
-class _Names(dict[str, int]):
-    """The id of each name, added on first use."""
-
-    def __init__(self, db: sqlite3.Connection) -> None:
-        self._db = db
-
-    def __missing__(self, name: str) -> int:
-        row = self._db.execute("SELECT id FROM names WHERE text = ?", (name,)).fetchone()
-        self[name] = (
-            row[0] if row else self._db.execute("INSERT INTO names (text) VALUES (?)", (name,)).lastrowid or 0
-        )
-        return self[name]
 
 
 class Update:
@@ -51,7 +33,7 @@ class Update:
 
     def __init__(self, db: sqlite3.Connection, root: Path, progress: Progress, warnings: list[str]) -> None:
         self._db, self._root, self._progress, self._warnings = db, root, progress, warnings
-        self._names = _Names(db)
+        self._names = Names(db)
         self._ids: dict[str, int] = {}
         self._changed: set[int] = set()  # Keys of the questions whose answers may differ.
         self._is_first = False
@@ -92,13 +74,15 @@ class Update:
             else:
                 self._store(job, scanned, seen)
             self._progress("Parsing", done, len(jobs))
-        for path in known.keys() - files.keys():
+        is_same_set = known.keys() == files.keys()
+        for path in () if is_same_set else known.keys() - files.keys():
             self._remove(path)
-        if known and known.keys() != files.keys():
+        if known and not is_same_set:
             folders = questions.folders_of(known) ^ questions.folders_of(files)
             self._changed.update(map(questions.folder_key, folders))
         if self._changed or self.parsed:
             self._resolve(sorted(self.parsed | self._affected()))
+        self._names.save()
 
     def _store(self, job: Job, scanned: Scanned, seen: int) -> None:
         db, path = self._db, job.path
@@ -109,9 +93,15 @@ class Update:
             self._changed.update([questions.content_key(path)] if file else questions.existence_keys(path))
         if file:
             self._clear(file, unpack(scanned.outline) if scanned.outline else {})
-        row = (file, path, language_name(path), job.size, scanned.lines, scanned.hash, is_test(path))
+        elif scanned.outline and not self._is_first:
+            # Only names looked up across the project can have been asked of a new file.
+            places = [place for place in unpack(scanned.outline) if place[0] == questions.EVERYWHERE]
+            self._changed.update(questions.entry_key(0, *place) for place in places)
+        # None and booleans take the slow way into SQLite.
+        row = (file or 0, path, language_name(path) or "", job.size, scanned.lines, scanned.hash)
         cursor = db.execute(
-            "REPLACE INTO files VALUES (?,?,?,?,?,?,?,?,?)", (*row, bool(scanned.outline), seen)
+            "REPLACE INTO files VALUES (nullif(?,0),?,nullif(?,''),?,?,?,?,?,?)",
+            (*row, int(is_test(path)), int(bool(scanned.outline)), seen),
         )
         file = self._ids[path] = cursor.lastrowid or 0
         if scanned.symbols is None:
@@ -119,11 +109,12 @@ class Update:
         self.parsed.add(file)
         base, names = file << KEY_BITS, self._names
         db.execute("INSERT INTO facts VALUES (?,?,?)", (file, scanned.outline, scanned.uses))
-        symbols = [
-            (base | key, file, base | parent if parent else None, kind, names[name], *rest)
-            for key, parent, kind, name, *rest in sorted(scanned.symbols)
-        ]
-        db.executemany("INSERT INTO symbols VALUES (?,?,?,?,?,?,?,?,?,?)", symbols)
+        values: list[object] = []
+        for symbol in scanned.symbols:
+            key, parent, kind, name = symbol[:4]
+            values += (base | key, file, parent and base | parent, kind, names[name])
+            values += symbol[4:]
+        insert_flat(db, "symbols", "(?,?,nullif(?,0),?,?,?,?,?,?,?)", values)
 
     def _remove(self, path: str) -> None:
         file = self._ids.pop(path)
@@ -145,7 +136,7 @@ class Update:
         return {file for file, keys in rows if not self._changed.isdisjoint(array("I", keys))}
 
     def _resolve(self, files: list[int]) -> None:
-        from mce.index.edges import Linker
+        from mce.index.edges import NAME, ROW, WIDTH, Linker
 
         db = self._db
         outlines = dict(db.execute("SELECT file, outline FROM facts"))
@@ -157,7 +148,8 @@ class Update:
             if file not in self.parsed:
                 db.execute("DELETE FROM edges WHERE file = ?", (file,))
             names = list(map(self._names.__getitem__, linked.names))
-            columns = [iter(linked.numbers)] * 5
-            db.executemany(_INSERT_EDGE, zip(repeat(file), count(), names, *columns))
+            values = linked.values
+            values[NAME::WIDTH] = map(names.__getitem__, values[NAME::WIDTH])
+            insert_flat(db, "edges", ROW, values)
             db.execute("REPLACE INTO lookups VALUES (?,?)", (file, linked.asked))
             self._progress("Resolving", done, len(files))

@@ -7,7 +7,6 @@ import zlib
 from tree_sitter import Node
 
 from mce.index.facts import KEY_BITS, Symbol
-from mce.index.languages.base import text
 
 MAX_SIGNATURE = 200
 _WORD = frozenset(b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_$")
@@ -42,8 +41,8 @@ class SymbolTable:
         if body:
             parts = (value if value and body not in node.children else node).children
             before = next((part for part in parts[: parts.index(body)][::-1] if not part.is_extra), name)
-            return self._add(kind, name, node, before.end_byte, parent, prefix)
-        return self._add(
+            return self.add_span(kind, name, node, before.end_byte, parent, prefix)
+        return self.add_span(
             kind, name, node, name.end_byte if kind == "constant" else node.end_byte, parent, prefix
         )
 
@@ -56,19 +55,22 @@ class SymbolTable:
             node = node.parent
         if node.child_by_field_name("body"):
             node = name
-        return self._add(
+        return self.add_span(
             kind, name, node, (node.child_by_field_name("type") or name).end_byte, parent, prefix
         )
 
-    def _add(self, kind: str, name_node: Node, node: Node, head_end: int, parent: int, prefix: str) -> Symbol:
-        name = text(name_node)
+    def add_span(
+        self, kind: str, name_node: Node, node: Node, head_end: int, parent: int, prefix: str
+    ) -> Symbol:
+        name_start, name_end = name_node.byte_range
+        name = self._source[name_start:name_end].decode(errors="replace")
         qualified = prefix + name
         count = self._seen[qualified] = self._seen.get(qualified, 0) + 1
         key = zlib.crc32(qualified.encode(), count) % _KEYS + 1
         while key in self.symbols:
             key = key % _KEYS + 1
         start, end = node.byte_range
-        head = self._source[start : min(max(head_end, name_node.end_byte), start + 4 * MAX_SIGNATURE)]
+        head = self._source[start : min(max(head_end, name_end), start + 4 * MAX_SIGNATURE)]
         signature = b" ".join(head.split()).decode(errors="replace").rstrip(":;")
         if "=" in signature:
             signature = _LONG_DEFAULT.sub(r"\1...", signature)

@@ -4,16 +4,21 @@ from array import array
 from typing import NamedTuple
 
 from mce.index.blobs import unpack
-from mce.index.facts import KEY_BITS, Expr
+from mce.index.facts import KEY_BITS
+from mce.index.languages import NOMINAL, language_name
+from mce.index.nominal.resolve import FileResolver
 from mce.index.resolve import Resolver
 from mce.index.schema import EdgeKind
 from mce.index.tree import Tree
 
+ROW = "(?,?,?,?,?,nullif(?,0),nullif(?,0),nullif(?,0))"
+WIDTH, NAME = 8, 4
+
 
 class Linked(NamedTuple):
     names: list[str]
-    # For each name in turn: kind, line, source, target and target file, with 0 for none.
-    numbers: "array[int]"
+    # One row of `edges` after another, with 0 for NULL and a place in `names` for the name.
+    values: list[int]
     asked: bytes
 
 
@@ -26,16 +31,21 @@ class Linker:
     def __call__(self, job: tuple[int, bytes]) -> Linked:
         file, uses = job
         self._resolver.begin_file()
+        is_nominal = language_name(self._tree.paths[file]) in NOMINAL
+        resolver = FileResolver(self._tree, file) if is_nominal else self._resolver
         calls, references, base = EdgeKind.calls.value, EdgeKind.references.value, file << KEY_BITS
-        callees: dict[Expr | None, tuple[int, int]] = {None: (0, 0)}
-        others = dict(callees)
-        names, numbers = [], []
-        for kind, line, name, source, expr in unpack(uses):
-            targets = callees if kind == calls else others
-            if (found := targets.get(expr)) is None:
-                other, key = self._resolver.target(file, expr, is_call=kind == calls)
-                found = targets[expr] = (other << KEY_BITS | key if other and key else 0, other or 0)
-            if found[0] or kind != references:
-                names.append(name)
-                numbers += [kind, line, source and base | source, *found]
-        return Linked(names, array("q", numbers), array("I", sorted(self._tree.asked)).tobytes())
+        targets, places = unpack(uses)
+        names: dict[str, int] = {}
+        found: list[tuple[int, int, int, int] | None] = []
+        for kind, name, expr in targets:
+            other, key = resolver.target(file, expr, is_call=kind == calls) if expr else (0, 0)
+            target = other << KEY_BITS | key if other and key else 0
+            is_edge = target or kind != references
+            found.append((kind, names.setdefault(name, len(names)), target, other or 0) if is_edge else None)
+        values: list[int] = []
+        position = 0
+        for number, line, source in places:
+            if edge := found[number]:
+                values += (file, position, edge[0], line, edge[1], source and base | source, edge[2], edge[3])
+                position += 1
+        return Linked(list(names), values, array("I", sorted(self._tree.asked)).tobytes())

@@ -332,7 +332,7 @@ class _File:
     def uses(self) -> Uses:
         """Every edge that starts in the file, in order."""
         targets: dict[tuple[int, str, Expr | None], int] = {}
-        placed: list[tuple[int, tuple[int, int, int]]] = []
+        placed: list[tuple[int, int, int]] = []  # Position, target and enclosing symbol.
         scope_at, settle, read = self.scopes.at, self.scopes.settle, self._expression
         dotted, source = self._dotted.get, self.source
         for role, kind in _EDGES.items():
@@ -346,14 +346,11 @@ class _File:
                     place = scope.parent or scope
                     written = written[:-1] if written and written[-1] == facts.ELEMENT else written
                 expr = settle(written, place, at) or None
-                source = scope.source
+                holder = scope.source
                 if is_base and scope in self.extensions:
                     self.implemented[scope] = expr or ((facts.FIRST,),)
-                    source = (
-                        scope.owner[0]
-                        if scope.owner and scope.owner[0] in self.bodies and len(scope.owner) == 1
-                        else source
-                    )
+                    if scope.owner and len(scope.owner) == 1 and scope.owner[0] in self.bodies:
+                        holder = scope.owner[0]
                 if role == "extends" and scope.key:
                     self.bases[scope.key].append(expr)
                 if expr and (expr[-1] in OPERATORS or (expr[-1].__class__ is int and len(expr) > 1)):
@@ -362,16 +359,20 @@ class _File:
                     name = written[-1] if written else _last_name(node)
                     if name.__class__ is str and name and name not in OPERATORS:
                         number = targets.setdefault((kind, name, expr), len(targets))
-                        placed.append((end, (number, node.end_point[0] + 1, scope.source)))
+                        placed.append((end, number, holder))
         for link in self.links:
             if edge := link.edge:
                 name, at = edge[-1] if len(edge) > 1 else edge[0][1], link.node.start_byte
-                line = link.node.start_point[0] + 1
                 edge, name = settle(edge, scope_at(at), at), name.removesuffix("::")
                 number = targets.setdefault((EdgeKind.imports.value, name, edge), len(targets))
-                placed.append((at, (number, line, scope_at(at).source)))
+                placed.append((at, number, scope_at(at).source))
         placed.sort(key=itemgetter(0))
-        return Uses(list(targets), [place for _, place in placed])
+        places, line, last = [], 1, 0
+        for at, number, key in placed:  # Counting lines is faster than asking each node.
+            line += source.count(b"\n", last, at)
+            places.append((number, line, key))
+            last = at
+        return Uses(list(targets), places)
 
     def outline(self) -> Outline:
         """What other files can see. Call `uses` first, which finds the bases."""

@@ -2,7 +2,7 @@
 
 import os
 import stat
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -21,24 +21,38 @@ _HEAVY = frozenset(
 
 
 class Listing(NamedTuple):
-    paths: list[str]
+    files: dict[str, os.stat_result]  # Regular files that no symbolic link leads to, in order.
     tracked_own: frozenset[str]  # Files in our own folder that git tracks, in lower case.
 
 
-def list_paths(project: Project, warnings: list[str]) -> Listing:
+def list_files(project: Project, warnings: list[str]) -> Listing:
     """The files that git tracks or would add; without git, those outside heavy folders."""
-    tagged: list[str] = []
+    root, files = project.root, {}
+    tracked: list[str] = []
+    untracked: list[str] = []
+    # Git lists nothing for a project inside an ignored folder.
+    is_complete = bool(project.checkout) and not project.prefix
     if project.checkout:
         try:
-            tagged = git.paths(project.root, "ls-files", "-z", "-t", "-c", "-o", "--exclude-standard")
+            # Git's search for new files is slow, so we look at the tracked ones meanwhile.
+            with git.stream(root, "ls-files", "-z", "-o", "--exclude-standard") as output:
+                tracked = git.paths(root, "ls-files", "-z", "-c")
+                files = _stat(root, tracked, warnings)
+                untracked = os.fsdecode(output.read()).split("\0")[:-1]
         except GitError as error:
             warnings.append(f"{error}; indexing without git")
-    # Nothing is listed for a project inside an ignored folder.
-    if not tagged and not (project.checkout and not project.prefix and not warnings):
-        tagged = [f"? {path}" for path in _walk(project.root)]
-    own = {entry for entry in tagged if f"/{OWN_FOLDER}/" in f"/{entry[2:].lower()}/"}
-    paths = sorted({entry[2:] for entry in tagged if entry not in own})
-    return Listing(paths, frozenset(entry[2:].lower() for entry in own if entry[0] != "?"))
+            files, untracked, is_complete = {}, [], False
+    if not (files or untracked or is_complete):
+        untracked = list(_walk(root))
+    if untracked:
+        files = dict(sorted((files | _stat(root, untracked, warnings)).items()))
+    for path in _own(files):
+        del files[path]
+    return Listing(files, frozenset(map(str.lower, _own(tracked))))
+
+
+def _own(paths: Iterable[str]) -> list[str]:
+    return [path for path in paths if OWN_FOLDER in path.lower() and OWN_FOLDER in path.lower().split("/")]
 
 
 def _walk(root: Path) -> Iterator[str]:
@@ -54,27 +68,31 @@ def _walk(root: Path) -> Iterator[str]:
             return
 
 
-def stat_files(root: Path, paths: list[str], limit: int, warnings: list[str]) -> dict[str, os.stat_result]:
-    """The regular files among `paths` that no symbolic link leads to; at most `limit`, source files first."""
+def _stat(root: Path, paths: list[str], warnings: list[str]) -> dict[str, os.stat_result]:
     base, found = os.path.join(root, ""), {}
+    lstat, is_regular = os.lstat, stat.S_ISREG
     real = {"": True}
 
     def is_real(folder: str) -> bool:
         if folder not in real:
-            real[folder] = is_real(folder.rpartition("/")[0]) and not os.path.islink(base + folder)
+            real[folder] = is_real(folder.rpartition("/")[0]) and stat.S_ISDIR(lstat(base + folder).st_mode)
         return real[folder]
 
     for path in paths:
         try:
             path.encode()
-            status = os.lstat(base + path)
+            status, folder = lstat(base + path), path.rpartition("/")[0]
+            if is_regular(status.st_mode) and (real.get(folder) or is_real(folder)):
+                found[path] = status
         except UnicodeEncodeError:
             warnings.append(f"{path!a} was not indexed: its name is not UTF-8")
         except OSError:
             continue
-        else:
-            if stat.S_ISREG(status.st_mode) and is_real(path.rpartition("/")[0]):
-                found[path] = status
+    return found
+
+
+def at_most(limit: int, found: dict[str, os.stat_result], warnings: list[str]) -> dict[str, os.stat_result]:
+    """No more than `limit` of the files, source files first."""
     if len(found) <= limit:
         return found
     warnings.append(f"only {limit:,} of {len(found):,} files were indexed; --max-files raises the limit")

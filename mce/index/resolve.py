@@ -26,6 +26,10 @@ class _Endless(Exception):
     """A cycle, or too long a chain. It voids the whole question, so no answer depends on what came before."""
 
 
+def _base_name(expr: Expr | None) -> Any:
+    return expr and (expr[-1] if isinstance(expr[-1], str | int) else expr[0][-1])
+
+
 class Resolver:
     def __init__(self, tree: Tree) -> None:
         self._tree = tree
@@ -211,6 +215,44 @@ class Resolver:
                     return found
         return None
 
+    def _nearest_member(self, symbol: tuple[Any, ...], name: str) -> Value:
+        """A type's own member, else its traits', else that of the nearest base. A tie is unknown."""
+        level, seen, tree = [symbol], {symbol}, self._tree
+        while level:
+            found, bases = set(), []
+            for ancestor in level:
+                if (expr := tree.entry(ancestor[1], ancestor[2], name, _ABSENT)) is not _ABSENT:
+                    found.add(self._evaluate(ancestor[1], expr))
+                elif not name.startswith("."):
+                    own, for_traits, above = self._ask(Resolver._extensions, *ancestor[1:])
+                    found.update(own.get(name) or for_traits.get(name, ()))
+                    bases += above
+            if found or None in bases:  # A base from outside the project may define the name.
+                return found.pop() if len(found) == 1 else None
+            level = [base for base in dict.fromkeys(bases) if base not in seen]
+            seen.update(level)
+        return None
+
+    def _extensions(self, home: int, type_key: int) -> tuple[dict[str, Any], dict[str, Any], list[Value]]:
+        """The members that a type is given elsewhere, those that it is given for a trait, and its bases."""
+        symbol = (SYMBOL, home, type_key)
+        tree, shape, language = self._tree, self._shape(symbol), self._language(symbol[1])
+        own: dict[str, Any] = {}
+        for_traits: dict[str, Any] = {}
+        bases = [self._type(home, e) for e in shape.bases if _base_name(e) not in language.empty_bases]
+        for path in language.extenders(tree.paths[symbol[1]], tree) if language.extenders else ():
+            file = tree.ids[path]
+            for owner, trait, members in tree.entry(file, TOP, facts.EXTENSION + shape.name, ()):
+                if self._type(file, owner) == symbol:
+                    for name, key in members:
+                        (for_traits if trait else own).setdefault(name, []).append((SYMBOL, file, key))
+                    bases += filter(None, [self._type(file, trait)])
+        return own, for_traits, bases
+
+    def _type(self, file: int, expr: Expr | None) -> Value:
+        value = self._held(file, expr)
+        return (SYMBOL, *value[1:]) if value and value[0] in (SYMBOL, OBJECT) else None
+
     def _outside_member(self, symbol: tuple[Any, ...], name: str) -> Value:
         tree, file = self._tree, symbol[1]
         path, outside = tree.paths[file], f"{self._shape(symbol).name}.{name}"
@@ -229,7 +271,7 @@ class Resolver:
             if base and base[0] in (SYMBOL, OBJECT):
                 order += self._ask(Resolver._lineage, base[1], base[2])
             else:
-                name = expr and (expr[-1] if isinstance(expr[-1], str | int) else expr[0][1])
+                name = _base_name(expr)
                 if name not in self._language(file).empty_bases:
                     order.append(("outside", name))
         return list(dict.fromkeys(reversed(order)))[::-1]

@@ -1,6 +1,5 @@
 """Reading, hashing and parsing one file."""
 
-import hashlib
 import os
 from typing import Any, NamedTuple
 
@@ -27,11 +26,13 @@ class Scanned(NamedTuple):
 
 
 def scan(job: Job) -> Scanned:
+    import hashlib
+
     try:
         with open(os.path.join(job.root, job.path), "rb") as file:
-            source = last = file.read(MAX_SOURCE_BYTES + 1)
+            source = last = file.read(MAX_SOURCE_BYTES + 1) if job.size > MAX_SOURCE_BYTES else file.read()
             digest, lines = hashlib.sha256(source), source.count(b"\n")
-            while more := file.read(MAX_SOURCE_BYTES):
+            while len(source) > MAX_SOURCE_BYTES and (more := file.read(MAX_SOURCE_BYTES)):
                 digest.update(last := more)
                 lines += more.count(b"\n")
     except OSError as error:
@@ -45,4 +46,4 @@ def scan(job: Job) -> Scanned:
         symbols, outline, uses = extract(job.path, source)
     except Exception as error:  # One bad file, or one missing grammar, never ends a run.
         return plain._replace(problem=f"{type(error).__name__}: {error}")
-    return plain._replace(symbols=list(map(tuple, symbols)), outline=pack(outline), uses=pack(uses))
+    return plain._replace(symbols=sorted(map(tuple, symbols)), outline=pack(outline), uses=pack(uses))

@@ -13,8 +13,11 @@ from typing import Any
 from zlib import crc32
 
 from mce.index.blobs import unpack
-from mce.index.facts import Outline
+from mce.index.facts import SHAPE, Outline, Shape
+from mce.index.languages import language_name
 from mce.index.scan import MAX_SOURCE_BYTES
+
+EVERYWHERE = -1  # The owner, in an outline, of names that are looked up across the project.
 
 
 def _key(question: str, subject: str) -> int:
@@ -26,6 +29,7 @@ def _file_key(path: str) -> int:
 
 
 def entry_key(file: int, owner: int, name: str) -> int:
+    file = 0 if owner == EVERYWHERE else file
     return crc32(name.encode(), (file * 2654435761 + owner) & 0xFFFFFFFF)
 
 
@@ -59,6 +63,8 @@ class Tree:
         self.paths = {file: path for path, file in ids.items()}
         self._root, self._packed = root, packed
         self._outlines: dict[int, Outline] = {}
+        self._shapes: dict[tuple[int, int], tuple[Shape, int]] = {}
+        self._declaring: dict[tuple[str, ...], dict[str, list[int]]] = {}
         self._parsed: dict[tuple[str, object], Any] = {}
 
     def first(self, *paths: str) -> str | None:
@@ -104,10 +110,33 @@ class Tree:
             outline = self._outlines[file] = unpack(self._packed[file]) if file in self._packed else {}
         return outline.get((owner, name), missing)
 
+    def shape(self, file: int, key: int) -> Shape:
+        """What the outline says of a symbol."""
+        if (known := self._shapes.get((file, key))) is None:
+            known = self._shapes[file, key] = (
+                Shape(*self.entry(file, key, SHAPE)),
+                entry_key(file, key, SHAPE),
+            )
+        self.asked.add(known[1])
+        return known[0]
+
+    def everywhere(self, languages: tuple[str, ...], name: str) -> Iterator[tuple[int, Any]]:
+        """Each file of these languages that has an EVERYWHERE entry of this name, with the entry."""
+        self.asked.add(entry_key(0, EVERYWHERE, name))
+        if (files := self._declaring.get(languages)) is None:
+            files = self._declaring[languages] = defaultdict(list)
+            for path, file in sorted(self.ids.items()):
+                if language_name(path) in languages and file in self._packed:
+                    for owner, declared in unpack(self._packed[file]):
+                        if owner == EVERYWHERE:
+                            files[declared].append(file)
+        return ((file, self.entry(file, EVERYWHERE, name)) for file in files.get(name, ()))
+
     def forget_outlines(self, keep: int) -> None:
         """Free memory, if more than `keep` outlines are loaded."""
         if len(self._outlines) > keep:
             self._outlines.clear()
+            self._shapes.clear()
 
     @functools.cached_property
     def _folders(self) -> set[str]:

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from mce.index.tree import Tree
 
 _TYPE = re.compile(r"([\w.]+)(?:\[(.*)\])?")
+_DOTTED = re.compile(rb"(?!None\b|True\b|False\b)[A-Za-z_]\w*+(?:\.[A-Za-z_]\w*+){1,9}+")
 _LONGEST_TYPE = 200
 _WRAPPERS = {"Optional", "Final", "ClassVar", "Annotated", "Required", "NotRequired", "type", "Type"}
 _COLLECTIONS = {"list", "set", "frozenset", "deque", "sequence", "iterable", "iterator", "collection"}
@@ -41,6 +42,8 @@ def _expression(node: Node | None, depth: int = 0) -> Expr | None:
     if kind == "identifier":
         return (text(node),)
     if kind == "attribute":
+        if dotted := _DOTTED.fullmatch(node.text or b""):  # Much faster than a walk over its nodes.
+            return tuple(dotted[0].decode().split("."))
         return then(_expression(field("object"), depth + 1), text(field("attribute")))
     if kind == "call":
         callee = _expression(field("function"), depth + 1)
@@ -203,5 +206,6 @@ def language(ending: str) -> Language:
         public=_public,
         submodule=_submodule,
         constructor="__init__",
+        outside_methods=False,
         empty_bases=frozenset({"object", "ABC", "Generic", "Protocol"}),
     )
