@@ -8,7 +8,7 @@ from mce.index.tree import Tree
 _MACRO = rb"[A-Z][A-Z0-9]*+_[A-Z0-9_]++"
 _ARGUMENTS = rb"\([^()\n]{0,200}\)"
 _ANNOTATIONS = [
-    re.compile(rb"\b(?:class|struct) +(%b)(?= +(?!final\b)\w+(?: +final)?\s{0,80}[:{])" % _MACRO),
+    re.compile(rb"\b(?:class|struct) +([A-Z][A-Z0-9_]{2,}+)(?= +(?!final\b)\w+(?: +final)?\s{0,80}[:{])"),
     re.compile(rb"^[ \t]*+(?:static |extern )?(%b)(?= +\w+[ *&]++[\w*])" % _MACRO, re.M),
     re.compile(rb"(?:\)|\) const|\) override)\s{1,80}(%b(?:%b)?)(?=\s{0,80}\{)" % (_MACRO, _ARGUMENTS)),
 ]
@@ -18,7 +18,7 @@ _TRAILING = re.compile(
     rb"(?:\([^(){};]{0,400}\)(?: const)?|(?<=[a-z_]))\s{1,80}(%b%b);" % (_MACRO, _ARGUMENTS),
     re.M,
 )
-_ALONE = re.compile(rb"^[ \t]*+(%b)[ \t]*+\r?$(?!\s{0,80}(?:[,=({|?:+.<)&-]|\w+ ?\())" % _MACRO, re.M)
+_ALONE = re.compile(rb"^[ \t]*+(%b)[ \t]*+\r?$(?!\s{0,80}(?:[,=({|?:+.<)&-]|\w+ ?\((?!\*)))" % _MACRO, re.M)
 _LIST = re.compile(rb"(?:\benum\b[^;{}]{0,80}|[=,]\s{0,80})\{[^;{}]*+\Z")
 _CONDITIONAL = re.compile(rb"^[ \t]*+#[ \t]*+(if|el|endif)(?:\\\r?\n|(?!/\*).)*+", re.M)
 _SPACES = bytes(byte if byte in b"\r\n" else 32 for byte in range(256))
