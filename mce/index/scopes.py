@@ -210,7 +210,8 @@ class Scopes:
                     plain = [
                         v for v in map(self.value, stars) if v and (isinstance(v[0], int) or v[0][0] != FIRST)
                     ]
-                    member, starred = ((FIRST, member, *((*value, name) for value in plain)),), True
+                    if plain:
+                        member, starred = ((FIRST, member, *((*value, name) for value in plain)),), True
                 if "closed" in scope.traits:
                     return ((FIRST, member, ((IMPORT, name),)),) if member else ((IMPORT, name),)
             direct = direct and scope.kind != "function"

@@ -46,16 +46,14 @@ def _expression(node: Node | None, depth: int = 0) -> Expr | None:
         return then(_expression(field("operand"), depth), ELEMENT)
     if kind == "slice_expression" or (kind == "unary_expression" and text(field("operator")) in ("&", "*")):
         return _expression(field("operand"), depth)
-    if kind == "expression_list":
-        return _held(node.named_child(0), depth) if node.named_child_count else None
     if kind in _WRAPPERS and (parts := inner(node)) and (len(parts) == 1 or kind == "generic_type"):
         return _expression(parts[0], depth)
     return None
 
 
-def _held(node: Node | None, depth: int = 0) -> Expr | None:
+def _held(node: Node) -> Expr | None:
     """A variable takes the type of its first value. It is no alias of a function: it may be given another."""
-    value = _expression(node, depth)
+    value = _expression(node)
     return value if value and value[-1] == INSTANCE else then(value, INSTANCE)
 
 
@@ -76,13 +74,17 @@ def _annotation(node: Node | None, depth: int = 0) -> Expr | None:
     return then(_expression(node, depth), INSTANCE)
 
 
+def _statement(names: Node) -> Node:
+    return names if names.type == "var_spec" else names.parent or names
+
+
 def _targets(node: Node, value: Expr | None) -> Iterator[tuple[Node, Expr | None]]:
-    statement = node.parent or node
-    right = statement.child_by_field_name("right")
+    statement = _statement(node)
+    right = statement.child_by_field_name("right") or statement.child_by_field_name("value")
     values: list[Expr | None] = []
     if statement.type == "range_clause":
         values = [None, then(_expression(right), ELEMENT)]
-    elif right and statement.type == "short_var_declaration":
+    elif right and statement.type in ("short_var_declaration", "var_spec"):
         values = [_held(part) for part in inner(right)]
     for position, name in enumerate(inner(node)):
         if name.type == "identifier" and text(name) != "_":
@@ -90,7 +92,7 @@ def _targets(node: Node, value: Expr | None) -> Iterator[tuple[Node, Expr | None
 
 
 def _visible(node: Node) -> tuple[int, int | None]:
-    statement = node.parent or node
+    statement = _statement(node)
     if statement.type == "type_switch_statement":
         return (statement.child_by_field_name("value") or node).end_byte, None
     if statement.type.endswith("parameter_declaration"):

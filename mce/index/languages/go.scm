@@ -8,7 +8,7 @@
          (channel_type) (function_type) (parenthesized_type)]) @definition.type
 (type_alias name: (_) @name type: (_) @type) @definition.type
 (type_spec type: (interface_type (method_elem name: (_) @name) @definition.method))
-((const_spec name: (identifier) @name @scope type: (_)? @type) @definition.constant (#not-eq? @name "_"))
+((const_spec (identifier) @name @scope type: (_)? @type) @definition.constant (#not-eq? @name "_"))
 
 [(func_literal) (function_type) (method_elem)] @function
 [(block) (if_statement) (for_statement) (expression_switch_statement) (type_switch_statement)
@@ -21,8 +21,7 @@
 (type_spec type: (struct_type (field_declaration_list (field_declaration
   !name type: [(type_identifier) @bind (qualified_type name: (_) @bind) (generic_type type: (type_identifier) @bind)]) @type)))
 ((var_spec name: (identifier) @bind type: (_) @type) (#not-eq? @bind "_"))
-((var_spec . (identifier) @bind !type value: (_) @value) (#not-eq? @bind "_"))
-((var_spec "," . (identifier) @bind !type) (#not-eq? @bind "_"))
+(var_spec !type) @bind
 (short_var_declaration left: (_) @bind)
 (range_clause left: (_) @bind ":=")
 (receive_statement left: (_) @bind ":=")

@@ -20,6 +20,8 @@ _UNWRAPS = {"unwrap", "expect", "unwrap_or", "unwrap_or_else", "unwrap_or_defaul
 _REWRAPS = {"iter", "iter_mut", "into_iter", "as_ref", "as_mut", "map_err", "ok", "ok_or", "ok_or_else"}
 # References and smart pointers have these themselves, so the type behind them may not be the one called.
 _POINTER_METHODS = {"clone", "as_ref", "as_mut", "deref", "deref_mut", "borrow", "borrow_mut", "fmt", "into"}
+# A type has one of these for each source type, and some are derived.
+_CONVERSIONS = ("from", "try_from")
 _MARKERS = frozenset({"Send", "Sync", "Sized", "Copy", "Clone", "Debug", "Unpin"})
 # The standard macros whose arguments are plain expressions.
 _MACROS = {
@@ -53,7 +55,8 @@ def _callee(node: Node | None, depth: int) -> Expr | None:
     if node and node.type == "field_expression":
         field = node.child_by_field_name
         return _method(_value(field("value"), depth), text(field("field")))
-    return _value(node, depth)
+    value = _value(node, depth)
+    return (_UNKNOWN, value[-1]) if value and len(value) > 1 and value[-1] in _CONVERSIONS else value
 
 
 def _value(node: Node | None, depth: int) -> Expr | None:
@@ -89,7 +92,7 @@ def _result(call: Node, depth: int) -> Expr | None:
     names = segments(function) or []
     if len(names) == 2 and names[0] in _POINTERS and names[1] in ("new", "clone"):
         return _value(next(iter(inner(call.child_by_field_name("arguments") or call)), None), depth)
-    if len(names) > 1 and names[-1] == "default" and names[-2][:1].isupper():
+    if len(names) > 1 and names[-1] in ("default", "from") and names[-2][:1].isupper():
         return then(path(names[:-1], call), INSTANCE)  # Often derived, so there is no function to ask.
     return then(_callee(function, depth), CALL)
 
@@ -115,7 +118,7 @@ def _macro_call(name: Node) -> Expr | None:
         names.insert(0, text(node))
         joints.add(joint.type)
     binds = any(binder in (macro.text or b"") for binder in _BINDERS)
-    if binds or len(joints) > 1 or not all(map(str.isidentifier, names)):
+    if binds or names[-1] in _CONVERSIONS or len(joints) > 1 or not all(map(str.isidentifier, names)):
         return (_UNKNOWN, names[-1])
     if joints == {"."}:
         return _method((names[0], *(f".{field}" for field in names[1:-1])), names[-1])

@@ -95,7 +95,7 @@ def _use_links(node: Node) -> Iterator[Link]:
             yield Link(leaf, None, edge=path(names, node, is_prefix=len(names) == 1))
             continue
         is_module = names[-1] in _KEYWORDS or text(leaf) == "self" or len(names) == 1
-        value = path(names, node, is_prefix=len(names) == 1)
+        value = prefix if is_module else path(names, node)
         yield Link(leaf, value, None if is_module and not alias[:1].isupper() else alias, edge=value)
         if not alias[:1].isupper() and alias not in (names[:-1] or names):
             yield Link(leaf, prefix, _prefix(alias))
