@@ -2,7 +2,7 @@
 
 import os
 import subprocess
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any
@@ -51,7 +51,13 @@ def _failure(args: tuple[str, ...], stderr: bytes) -> GitError:
 def run(cwd: Path, *args: str, stdin: bytes = b"", ok: tuple[int, ...] = (0,)) -> bytes:
     """Return a git command's output. Raises `GitError` if its exit status is not in `ok`."""
     with _start(cwd, args, stdin=subprocess.PIPE, stderr=subprocess.PIPE) as process:
-        stdout, stderr = process.communicate(stdin)
+        return _finish(process, args, stdin, ok)
+
+
+def _finish(
+    process: "subprocess.Popen[bytes]", args: tuple[str, ...], stdin: bytes, ok: tuple[int, ...]
+) -> bytes:
+    stdout, stderr = process.communicate(stdin)
     if process.returncode not in ok:
         raise _failure(args, stderr)
     return stdout
@@ -67,7 +73,18 @@ def ask(cwd: Path, *args: str) -> str | None:
 
 def paths(cwd: Path, *args: str, stdin: bytes = b"", ok: tuple[int, ...] = (0,)) -> list[str]:
     """Return the NUL-separated paths that a git command prints. Pass it `-z`."""
-    return os.fsdecode(run(cwd, *args, stdin=stdin, ok=ok)).split("\0")[:-1]
+    return _split(run(cwd, *args, stdin=stdin, ok=ok))
+
+
+def _split(output: bytes) -> list[str]:
+    return os.fsdecode(output).split("\0")[:-1]
+
+
+@contextmanager
+def paths_later(cwd: Path, *args: str) -> Iterator[Callable[[], list[str]]]:
+    """As `paths`, while the caller does other work. Yields a function that waits for the result."""
+    with _start(cwd, args, stdin=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        yield lambda: _split(_finish(process, args, b"", (0,)))
 
 
 @contextmanager

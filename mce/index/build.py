@@ -12,6 +12,7 @@ from mce.index import history, listing, location, schema
 from mce.index.blobs import DamagedError
 from mce.index.code import Progress, Update
 from mce.index.languages import LANGUAGES
+from mce.index.pool import collecting_rarely
 from mce.project import Project
 
 
@@ -31,6 +32,7 @@ class _Unusable(Exception):
     """The file is of another version, or is not as we left it."""
 
 
+@collecting_rarely()
 def refresh(
     project: Project,
     *,

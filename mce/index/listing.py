@@ -35,10 +35,10 @@ def list_files(project: Project, warnings: list[str]) -> Listing:
     if project.checkout:
         try:
             # Git's search for new files is slow, so we look at the tracked ones meanwhile.
-            with git.stream(root, "ls-files", "-z", "-o", "--exclude-standard") as output:
+            with git.paths_later(root, "ls-files", "-z", "-o", "--exclude-standard") as new_files:
                 tracked = git.paths(root, "ls-files", "-z", "-c")
                 files = _stat(root, tracked, warnings)
-                untracked = os.fsdecode(output.read()).split("\0")[:-1]
+                untracked = new_files()
         except GitError as error:
             warnings.append(f"{error}; indexing without git")
             files, untracked, is_complete = {}, [], False

@@ -1,8 +1,10 @@
 """Spreading work over all cores."""
 
+import gc
 import os
 import sys
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any, TypeVar
 
 from mce.errors import MceError
@@ -11,7 +13,19 @@ Job = TypeVar("Job")
 Result = TypeVar("Result")
 _BATCH = 32
 _MAX_WORKERS = 16
+_OBJECTS_PER_COLLECTION = 200_000
 _work: Callable[[Any], Any]  # Set in each worker.
+
+
+@contextmanager
+def collecting_rarely() -> Iterator[None]:
+    """Indexing makes millions of small objects, and looking them over for cycles is slow."""
+    before = gc.get_threshold()
+    gc.set_threshold(_OBJECTS_PER_COLLECTION)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*before)
 
 
 def map_on_cores(work: Callable[[Job], Result], jobs: Sequence[Job], *, worthwhile: bool) -> Iterator[Result]:
@@ -45,7 +59,6 @@ def _run(job: object) -> Any:
 
 
 def _start_worker(work: Callable[[Any], Any]) -> None:
-    import gc
     import multiprocessing
     import signal
     import threading
@@ -57,8 +70,7 @@ def _start_worker(work: Callable[[Any], Any]) -> None:
 
     global _work
     _work = work
-    # The work makes millions of small objects, and looking them over for cycles is slow.
     gc.freeze()
-    gc.set_threshold(200_000)
+    gc.set_threshold(_OBJECTS_PER_COLLECTION)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=leave_with_parent, daemon=True).start()

@@ -15,8 +15,8 @@ from mce.index.tree import Tree
 Value = tuple[Any, ...] | None
 SYMBOL, OBJECT, BASES, MODULE = "symbol", "object", "bases", "module"
 MAX_DEPTH = 60  # A name defined through more questions than this is unknown.
-_MAX_REMEMBERED = 40_000
-_MAX_OUTLINES = 1_000
+_MAX_REMEMBERED = 100_000
+_MAX_OUTLINES = 2_000
 _RECEIVER = (facts.RECEIVER,)
 _ABSENT: Any = ("absent",)
 _STANDS_FOR_VALUE = VALUE_KINDS | {"property", "type"}
