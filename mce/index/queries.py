@@ -9,6 +9,7 @@ from typing import Self
 
 from mce.errors import MceError
 from mce.index import coupling, search
+from mce.index.nominal import alike
 from mce.index.results import Call, Calls, Commit, Coupling, Edge, FileChange, KeySymbol, Overview, Symbol
 from mce.index.schema import EdgeKind, open_reader
 from mce.index.search import COLUMNS, SYMBOLS
@@ -157,7 +158,7 @@ class CodeQueries:
     def _calls(self, name: str, query: str) -> Calls:
         found = search.definitions(self._db, name)
         # Overloads, and a property's getter and setter, are one symbol to the user.
-        distinct = list({symbol.address: symbol for symbol in found.values()}.values())
+        distinct = alike.merged(list({symbol.address: symbol for symbol in found.values()}.values()))
         if not distinct:
             return Calls("not found", None, [], [], search.suggestions(self._db, name))
         if len(distinct) > 1:

@@ -6,6 +6,7 @@ import pytest
 
 from mce.index.build import refresh
 from mce.index.extract import symbols_of
+from mce.index.queries import CodeQueries
 from mce.project import open_project
 from tests.helpers import write
 from tests.index.graph import EDGES, dump, rows, targets
@@ -166,6 +167,21 @@ def test_symbols_leave_out_values():
     }
     assert len(found) == 8
     assert not any("secret" in symbol.signature for symbol in found)
+
+
+def test_a_lost_brace_does_not_swallow_later_functions():
+    source = b"void a() {\n  if (x) {\n  CLOSE();\n}\nvoid b() {}\n}"
+    assert [symbol.qualified for symbol in symbols_of("a.c", source)] == ["a", "b"]
+
+
+def test_a_name_and_its_repeats_are_one_symbol(tmp_path):
+    files = {
+        "A.java": "class A { A() {} Object f() { return new A(); } }",
+        "main.c": '#include "lib.h"\nvoid f() { port(); run(1); }',
+    }
+    with CodeQueries(refresh(open_project(write(tmp_path, files | C)), only="code").db) as queries:
+        assert [len(queries.callers(name).calls) for name in ("A", "port")] == [1, 1]
+        assert queries.callers("run").status == "ambiguous"  # One of them is static.
 
 
 GROUPS = [

@@ -89,6 +89,11 @@ class _File:
                 is_local = top.is_local or node.type != "template_declaration"
                 stack.append(replace(top, end=node.end_byte, is_local=is_local, names={}, members=set()))
             elif role == "declare":
+                if node.type == "function_definition" and not node.start_point[1]:
+                    # Functions do not nest: macros hid the brace that ends the one before.
+                    while top.is_local:
+                        stack.pop()
+                        top = stack[-1]
                 for declared in self.dialect.declared(node):
                     self._declare(declared, top)
             elif role == "link":
@@ -230,7 +235,7 @@ class _File:
             self.taken.add(at.children[0].end_byte)
         names = [step for step in written or () if isinstance(step, str) and step not in OPERATORS]
         last = at.child_by_field_name("field") or at
-        name = names[-1] if names and names[-1][0] != "<" else "" if last.named_child_count else text(last)
+        name = names[-1] if names and names[-1][:1] != "<" else "" if last.named_child_count else text(last)
         is_base = role in ("extends", "implements")
         expr = self._settle(written, top.full.rpartition(".")[0] if is_base else top.full)
         if expr and written and expr[1:] != written and len(names) == 1:
