@@ -145,6 +145,8 @@ class Resolver:
             value = self._whole(value)
         if value and value[0] == SYMBOL:
             shape = self._shape(value)
+            if shape.value and shape.value[-1] == MANY and shape.kind in VALUE_KINDS:
+                return None  # Go's `handlers[key](x)` reads like a call with type arguments.
             renames = shape.value and facts.OPERATORS.isdisjoint(shape.value)
             if renames and shape.kind in ("variable", "constant"):
                 meaning = self._meaning(value)

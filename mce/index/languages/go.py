@@ -34,7 +34,10 @@ def _expression(node: Node | None, depth: int = 0) -> Expr | None:
     if kind == "selector_expression":
         return then(_expression(field("operand"), depth), text(field("field")))
     if kind == "call_expression":
-        callee = _expression(field("function"), depth)
+        function = field("function")
+        if function and function.type == "index_expression":  # Type arguments, or else no function.
+            function = function.child_by_field_name("operand")
+        callee = _expression(function, depth)
         if callee in (("new",), ("make",)) and (given := inner(field("arguments") or node)):
             return _annotation(given[0], depth)
         return then(callee, CALL)
@@ -54,7 +57,7 @@ def _expression(node: Node | None, depth: int = 0) -> Expr | None:
 def _held(node: Node) -> Expr | None:
     """A variable takes the type of its first value. It is no alias of a function: it may be given another."""
     value = _expression(node)
-    return value if value and value[-1] == INSTANCE else then(value, INSTANCE)
+    return value if value and value[-1] in (INSTANCE, MANY) else then(value, INSTANCE)
 
 
 def _annotation(node: Node | None, depth: int = 0) -> Expr | None:
