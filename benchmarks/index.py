@@ -18,9 +18,10 @@ Figures = dict[str, float]
 # Key: (label, the peer's figure to compare with).
 ROWS = {
     "cold_s": ("Cold index, s", "cold_s"),
+    "first_no_change_s": ("Nothing changed, first time, s", "no_change_s"),
     "no_change_s": ("Nothing changed, s", "no_change_s"),
     "one_file_s": ("One file changed, s", "one_file_s"),
-    "first_query_s": ("First query after `mce index`, s", "query_s"),
+    "edit_and_query_s": ("Query after an edit, s", "one_file_s"),
     "query_s": ("Query, s", "query_s"),
     "search_s": ("Search, s", "query_s"),
     "launcher_s": ("Query through bin/mce, s", "query_s"),
@@ -75,14 +76,15 @@ def ours(tree: Path, args: argparse.Namespace) -> Figures:
     store, index, query = tree / ".code-dreaming", [*MCE, "index"], ["query", "callers", args.name, "--json"]
     cold = runs(index, lambda: shutil.rmtree(store, ignore_errors=True))
     figures = {"cold_s": min(cold)[0], "memory": max(peak for _, peak in cold), "size": megabytes(store)}
+    figures["first_no_change_s"] = measure(index, tree)[0]
     figures["no_change_s"] = min(runs(index))[0]
-    figures["first_query_s"] = min(runs([*MCE, *query], lambda: measure(index, tree)))[0]
     figures["query_s"] = min(runs([*MCE, *query]))[0]
     figures["search_s"] = min(runs([*MCE, "query", "search", args.name, "--json"]))[0]
     if args.launcher:
         measure([LAUNCHER, *query], tree)  # The first start builds its environment.
         figures["launcher_s"] = min(runs([LAUNCHER, *query]))[0]
     figures["one_file_s"] = min(runs(index, add_function))[0]
+    figures["edit_and_query_s"] = min(runs([*MCE, *query], add_function))[0]
     return figures
 
 

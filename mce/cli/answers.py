@@ -9,7 +9,7 @@ from typing import Any
 
 from mce.cli.terminal import echo, echo_json, progress, warn
 from mce.errors import MceError
-from mce.index.fresh import current_index, refresh_with
+from mce.index.fresh import current_index, update_index
 from mce.index.queries import CodeQueries
 from mce.index.results import Calls, Commit, Symbol, as_json
 from mce.project import Project
@@ -19,16 +19,16 @@ LIMIT = 20
 
 def index(project: Project, form: str, **limits: Any) -> None:
     with progress() as step:
-        done = refresh_with(project, limits, step)
-    for warning in done.warnings:
+        done = update_index(project, limits, step)
+    for warning in done["warnings"]:
         warn(warning)
     if form == "json":
-        echo_json(done._asdict() | {"db": str(done.db)})
+        echo_json(done | {"db": str(done["db"])})
         return
-    echo(f"Indexed {project.show(done.db)}")
-    echo(f"  files: {done.files:,} ({done.parsed:,} parsed, {done.removed:,} removed)")
-    echo(f"  symbols: {done.symbols:,}")
-    echo(f"  new commits: {done.new_commits:,}")
+    echo(f"Indexed {project.show(done['db'])}")
+    echo(f"  files: {done['files']:,} ({done['parsed']:,} parsed, {done['removed']:,} removed)")
+    echo(f"  symbols: {done['symbols']:,}")
+    echo(f"  new commits: {done['new_commits']:,}")
 
 
 def overview(project: Project, form: str) -> None:

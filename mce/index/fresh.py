@@ -35,15 +35,31 @@ def current_index(project: Project, progress: Progress | None = None) -> tuple[P
         problem = "may be another project's index, so it is read as it stands"
         return project.db, [f"{project.show(project.db)} {problem}; `mce index --db` refreshes it"]
     start = time.time_ns()
-    done = refresh_with(project, _limits(project.db), progress)
-    # Elsewhere in the checkout, git would not ignore the witness.
-    if not done.warnings and project.checkout and (is_own or not done.db.is_relative_to(project.top)):
-        with suppress(OSError, MceError):
-            _witness(project, start)
+    done = _refresh_with(project, _limits(project.db), progress)
+    _leave_witness(project, done, start)
     return done.db, done.warnings
 
 
-def refresh_with(project: Project, limits: dict[str, Any], progress: Progress | None) -> "Refreshed":
+def update_index(project: Project, limits: dict[str, Any], progress: Progress | None) -> dict[str, Any]:
+    """Bring every row up to date, with the options of `refresh` in `limits`. Returns `Refreshed`'s fields."""
+    if all(value is None for value in limits.values()) and _is_witnessed(project, every_file=True):
+        with closing(open_reader(project.db)) as db:
+            files, symbols, is_limited = db.execute(
+                """SELECT (SELECT count(*) FROM files), (SELECT count(*) FROM symbols),
+                          (SELECT 1 FROM meta WHERE key = 'limits')"""
+            ).fetchone()
+        if not is_limited:
+            idle = {"parsed": 0, "removed": 0, "new_commits": 0, "warnings": []}
+            return {"db": project.db, "files": files, "symbols": symbols, **idle}
+    start = time.time_ns()
+    done = _refresh_with(project, limits, progress)
+    # While files are being edited, a witness would cost more than it saves.
+    if not done.parsed and not limits.get("only"):
+        _leave_witness(project, done, start)
+    return done._asdict()
+
+
+def _refresh_with(project: Project, limits: dict[str, Any], progress: Progress | None) -> "Refreshed":
     """Refresh with the options in `limits`, which then hold for queries until the next refresh."""
     from mce.index.build import refresh
 
@@ -94,37 +110,48 @@ def _witness_path(project: Project) -> Path:
     return project.db.with_name(f"{project.db.name}-seen")
 
 
-def _is_witnessed(project: Project) -> bool:
+def _is_witnessed(project: Project, *, every_file: bool = False) -> bool:
+    """The witness has two parts: what a query depends on, and the files that are only hashed."""
     path = _witness_path(project)
     try:
         if path.is_symlink() or path.stat().st_size > _LARGEST_WITNESS:
             return False
-        digest, *names = path.read_bytes().split(b"\0")
-        return digest == _digest(project, _change_times(project, names))
+        first, _, second = path.read_bytes().partition(b"\0\0")
+        parts = [part.split(b"\0") for part in ((first, second) if every_file else (first,))]
+        return all(digest == _digest(project, _change_times(project, names)) for digest, *names in parts)
     except OSError:
         return False
 
 
-def _witness(project: Project, start: int) -> None:
-    """Leave a witness, unless something changed too near to `start`, when the refresh began."""
+def _leave_witness(project: Project, done: "Refreshed", start: int) -> None:
+    """Leave none if anything changed too near to `start`, when the refresh began."""
     from mce.files import write_atomically
 
-    names = [os.fsencode(name) for name in _watched(project)]
-    times = _change_times(project, names)
-    latest = max(times)
-    if latest < start - (_FINE_TICK_NS if latest % 10**9 else _COARSE_TICK_NS):
-        write_atomically(_witness_path(project), b"\0".join([_digest(project, times), *names]))
+    # Elsewhere in the checkout, git would not ignore the witness.
+    is_in_the_way = done.db.is_relative_to(project.top) and done.db.parent != project.root / OWN_FOLDER
+    if done.warnings or is_in_the_way or not project.checkout:
+        return
+    with suppress(OSError, MceError):
+        parts = []
+        for watched in _watched(project):
+            names = list(map(os.fsencode, watched))
+            times = _change_times(project, names)
+            latest = max(times, default=0)
+            if latest >= start - (_FINE_TICK_NS if latest % 10**9 else _COARSE_TICK_NS):
+                return
+            parts.append(b"\0".join([_digest(project, times), *names]))
+        write_atomically(_witness_path(project), b"\0\0".join(parts))
 
 
-def _watched(project: Project) -> list[str]:
-    """The files whose content matters, the folders that a new file could appear in, and git's state."""
+def _watched(project: Project) -> tuple[list[str], list[str]]:
+    """Source files, the folders that a new file could appear in and git's state; then the other files."""
     from mce import git
 
     assert project.checkout
     with closing(open_reader(project.db)) as db:
         files = db.execute("SELECT path, language FROM files").fetchall()
     # A file with no grammar counts only by its name, unless it steers git or a resolver.
-    steering = (".json", ".toml", ".yaml", ".cfg", ".mod", ".work", ".gitignore")
+    steering = (".json", ".toml", ".mod", ".work", ".gitignore")
     watched = {path for path, language in files if language or path.endswith(steering)}
     folders = {""}
     for path, _ in files:
@@ -140,7 +167,8 @@ def _watched(project: Project) -> list[str]:
     state += [folder / ".gitignore" for folder in project.root.parents if folder.is_relative_to(project.top)]
     if branch := git.ask(project.top, "symbolic-ref", "-q", "HEAD"):
         state.append(common / branch)
-    return sorted({*watched, *(folder or "." for folder in folders), *map(str, state)})
+    others = [path for path, _ in files if path not in watched]
+    return sorted({*watched, *(folder or "." for folder in folders), *map(str, state)}), others
 
 
 def _change_times(project: Project, names: list[bytes]) -> list[int]:

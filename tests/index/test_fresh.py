@@ -44,6 +44,19 @@ def test_a_query_sees_every_change(repo, tmp_path, change):
     assert rows(found, "SELECT sha FROM commits") == rows(wanted, "SELECT sha FROM commits")
 
 
+def test_a_refresh_sees_files_that_no_query_reads_and_lifts_old_limits(repo):
+    repo.commit({"a.py": "def a(): ...\n", "b.js": "function b() {}\n", "notes.txt": "one\n"})
+    fresh.update_index(repo.project, {"languages": ["python"]}, None)
+    settle(repo.project)
+    assert fresh.update_index(repo.project, {}, None)["symbols"] == 2
+    settle(repo.project)
+    assert fresh.update_index(repo.project, {}, None) == refresh(repo.project)._asdict()
+    settle(repo.project)
+    repo.write({"notes.txt": "one\ntwo\n"})
+    fresh.update_index(repo.project, {}, None)
+    assert rows(repo.project.db, "SELECT lines FROM files WHERE path = 'notes.txt'") == [(2,)]
+
+
 def test_a_checked_in_index_is_not_read(repo):
     repo.commit({"a.py": "def a(): ...\n"})
     settle(repo.project)
