@@ -135,8 +135,13 @@ def _public(root: Node) -> tuple[str, ...] | None:
     return None
 
 
+def _join(folder: str, name: str) -> str:
+    """Several times faster than `posixpath.join`, and every import tries many paths."""
+    return f"{folder}/{name}" if folder else name
+
+
 def _module_at(stem: str, tree: Tree) -> str | None:
-    inside = posixpath.join(stem, "__init__")
+    inside = _join(stem, "__init__")
     return tree.first(f"{inside}.py", f"{stem}.py", f"{inside}.pyi", f"{stem}.pyi")
 
 
@@ -148,10 +153,10 @@ def _roots(importer: str, tree: Tree) -> Iterator[str]:
     """Folders that are likely on the importer's `sys.path`, nearest first."""
     folder = importer
     while folder:
-        folder = posixpath.dirname(folder)
+        folder = folder.rpartition("/")[0]
         if not folder or not tree.first(f"{folder}/__init__.py"):
             yield folder
-            yield posixpath.join(folder, "src")
+            yield _join(folder, "src")
 
 
 def _find_module(specifier: str, importer: str, tree: Tree) -> str | None:
@@ -167,7 +172,7 @@ def _find_module(specifier: str, importer: str, tree: Tree) -> str | None:
         return None
     roots = list(_roots(importer, tree))
     for root in roots:
-        if _module_at(posixpath.join(root, top), tree):
+        if _module_at(_join(root, top), tree):
             return _module_or_folder(posixpath.join(root, stem), tree)
     # Another distribution of the same repository, if only one has this package.
     projects = {
@@ -184,7 +189,7 @@ def _find_module(specifier: str, importer: str, tree: Tree) -> str | None:
 def _submodule(module: str, name: str, tree: Tree) -> str | None:
     folder, file = posixpath.split(module)
     is_package = file in ("", "__init__.py", "__init__.pyi")
-    return _module_or_folder(posixpath.join(folder, name), tree) if is_package else None
+    return _module_or_folder(_join(folder, name), tree) if is_package else None
 
 
 def _grammar() -> object:
