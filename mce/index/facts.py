@@ -17,10 +17,13 @@ MANY, ELEMENT = "[+]", "[]"  # A collection of these; one out of it.
 LATER, AWAIT = "<+>", "<>"  # A promise of this; what it gives.
 OPERATORS = frozenset({CALL, INSTANCE, MANY, ELEMENT, LATER, AWAIT})
 
+GENERIC = "[T]"  # The same function or type, given type arguments. A variable has none.
+
 IMPORT = "import"  # (IMPORT, specifier): a module.
 FREE = "free"  # (FREE, name): bound nowhere in the file.
 ANY = "any"  # (ANY, *expressions): known only if all agree.
 FIRST = "first"  # (FIRST, *expressions): the first that is known.
+STARRED = "starred"  # (STARRED, module, name): what a star import in a scope takes from it.
 FUNCTION = "function"  # (FUNCTION, result, *parameters): a function's type.
 SUPER = "<super>"  # As a name, the enclosing class's bases. As a step, those of the class before it.
 RECEIVER = "<receiver>"  # As a function's whole result: what it was called on.
@@ -34,6 +37,7 @@ STARS = "*"  # Expressions for the modules whose names all come along.
 NEAR_STARS = "<*>"  # As a link's local name: a star import that holds only in its own scope.
 EXTENSION = "+"  # Before a type's name: (the type, a trait or None, (name, key) pairs) for each `impl`.
 PUBLIC = "<public>"  # The only names that a star import takes from this file.
+PRIVATE = "<private>"  # The names and STARS that a star import takes only from inside the module.
 WHOLE = "<module>"  # The value that stands for the module, as in `module.exports = f`.
 KEY_BITS = 24
 

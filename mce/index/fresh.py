@@ -154,21 +154,35 @@ def _watched(project: Project) -> tuple[list[str], list[str]]:
     steering = (".json", ".toml", ".mod", ".work", ".gitignore")
     watched = {path for path, language in files if language or path.endswith(steering)}
     folders = {""}
-    for path, _ in files:
+    # A tracked file that was deleted may come back, in a folder that has no row.
+    for path in (*(path for path, _ in files), *git.paths(project.root, "ls-files", "-z", "-c")):
         while (path := path.rpartition("/")[0]) not in folders:
             folders.add(path)
     # These may hold no file yet.
     for new in git.paths(project.root, "ls-files", "-z", "-o", "--directory", "--exclude-standard"):
         if new.endswith("/") and new != f"{OWN_FOLDER}/":
             folders.update(folder for folder, _, _ in os.walk(project.root / new))
+    # A .gitignore that ignores itself has no row.
+    rules = (os.path.join(folder, ".gitignore") for folder in folders)
+    watched.update(path for path in rules if os.path.lexists(os.path.join(project.root, path)))
     _, own, common = project.checkout
     state = [own / "HEAD", own / "index", own / "reftable", common / "reftable"]
     state += [common / name for name in ("packed-refs", "shallow", "config", "info/exclude")]
     state += [folder / ".gitignore" for folder in project.root.parents if folder.is_relative_to(project.top)]
+    state += _own_git_settings(project)
     if branch := git.ask(project.top, "symbolic-ref", "-q", "HEAD"):
         state.append(common / branch)
     others = [path for path, _ in files if path not in watched]
     return sorted({*watched, *(folder or "." for folder in folders), *map(str, state)}), others
+
+
+def _own_git_settings(project: Project) -> list[Path]:
+    """The user's files that can make git ignore a file in any repository."""
+    from mce import git
+
+    folder = Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config", "git")
+    excludes = git.ask(project.top, "config", "--path", "core.excludesFile") or folder / "ignore"
+    return [Path.home() / ".gitconfig", folder / "config", project.top / excludes]
 
 
 def _change_times(project: Project, names: list[bytes]) -> list[int]:

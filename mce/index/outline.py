@@ -30,6 +30,10 @@ def outline_of(file: BoundFile) -> Outline:
         outline[key, SHAPE] = (kind, symbol.name, value, bases, parameters, file.twins.get(key, TOP))
         if body and body.has_members:
             outline.update(((key, name), merged(bound) or None) for name, bound in body.names.items())
+        if body and body.kind == "module":
+            node = file.root.descendant_for_byte_range(body.start, body.end)
+            if private := node and file.language.private(node):
+                outline[key, facts.PRIVATE] = private
     extensions = defaultdict(list)
     for scope, (_, members) in file.extensions.items():
         extension = (scope.owner, file.implemented.get(scope), tuple(members))
@@ -71,6 +75,7 @@ def _exports(file: BoundFile) -> Outline:
         if not explicit or "." in name
     }
     stars = []
+    private: list[Any] = list(file.language.private(file.root))
     for link in file.links:
         at = link.node.start_byte
         if STARS in (link.local, link.exported):
@@ -78,7 +83,11 @@ def _exports(file: BoundFile) -> Outline:
             # Looking for a free name would ask these very stars.
             is_free = star and isinstance(star[0], tuple) and star[0][0] == facts.FREE
             stars.append(((facts.IMPORT, star[0][1]), *star[1:]) if star and is_free else star)
+            if link.private:
+                private.append(stars[-1])
         elif link.exported and file.scopes.at(at).function().kind != "module":
             exports[link.exported] = file.scopes.settle(link.value, file.scopes.at(at), at) or None
     exports |= {STARS: tuple(stars), facts.PUBLIC: file.language.public(file.root)}
+    if private:
+        exports[facts.PRIVATE] = tuple(private)
     return {(TOP, name): value for name, value in exports.items()}

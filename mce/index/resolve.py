@@ -123,6 +123,8 @@ class Resolver:
             if found := language.prelude(head[1], path, self._tree):
                 return (MODULE, found, language)
             return self._top_level([path, *language.package(path, self._tree)], head[1], skip=path)
+        if tag == facts.STARRED:
+            return self._starred(self._evaluate(file, head[1]), head[2], path)
         if tag == FUNCTION:
             return (FUNCTION, file, *head[1:])
         values = [self._evaluate(file, expr) for expr in head[1:]]
@@ -145,8 +147,6 @@ class Resolver:
             value = self._whole(value)
         if value and value[0] == SYMBOL:
             shape = self._shape(value)
-            if shape.value and shape.value[-1] == MANY and shape.kind in VALUE_KINDS:
-                return None  # Go's `handlers[key](x)` reads like a call with type arguments.
             renames = shape.value and facts.OPERATORS.isdisjoint(shape.value)
             if renames and shape.kind in ("variable", "constant"):
                 meaning = self._meaning(value)
@@ -159,6 +159,8 @@ class Resolver:
         return self._ask(Resolver._evaluate, file, whole) if whole else None
 
     def _step(self, start: tuple[Any, ...], step: str | int) -> Value:
+        if step == facts.GENERIC:
+            return start if start[0] == SYMBOL and self._shape(start).kind not in VALUE_KINDS else None
         if step == facts.INSTANCE and start[0] == SYMBOL:
             shape = self._shape(start)
             if shape.twin and shape.kind not in TYPE_KINDS:
@@ -294,12 +296,30 @@ class Resolver:
             return None
         return self._top_level([path] if file else list(language.package(path, tree)), name, skip=path)
 
-    def _top_level(self, paths: list[str], name: str, *, skip: str) -> Value:
+    def _starred(self, module: Value, name: str, importer: str) -> Value:
+        if module and module[0] == MODULE:
+            return self._top_level([module[1]], name, skip="", importer=importer)
+        if not module or (
+            module[0] == SYMBOL and name in self._tree.entry(module[1], module[2], facts.PRIVATE, ())
+        ):
+            return None
+        return self._step(module, name)
+
+    def _hidden(self, file: int, importer: str) -> tuple[Any, ...]:
+        """The names and star imports of a file that do not reach `importer`."""
+        tree = self._tree
+        private: tuple[Any, ...] = tree.entry(file, TOP, facts.PRIVATE, ())
+        return () if private and self._language(file).is_inside(importer, tree.paths[file], tree) else private
+
+    def _top_level(self, paths: list[str], name: str, *, skip: str, importer: str = "") -> Value:
         """A name from any of these files but `skip`, or from their star imports, if all agree on it."""
         tree, found = self._tree, set()
         pending, seen = list(paths), set(paths)
         for path in pending:
             file = tree.ids[path]
+            hidden = () if path == skip else self._hidden(file, importer or skip)
+            if name in hidden:
+                continue
             if path != skip:
                 public = tree.entry(file, TOP, facts.PUBLIC)
                 if public is not None and name not in public:
@@ -308,7 +328,7 @@ class Resolver:
                     found.add(self._evaluate(file, expr))
                     continue
             for star in tree.entry(file, TOP, STARS, ()):
-                module = self._evaluate(file, star)
+                module = None if star in hidden else self._evaluate(file, star)
                 if module and module[0] == MODULE:
                     files = [module[1]] if module[1] in tree.ids else module[2].package(module[1], tree)
                     pending += [other for other in files if other not in seen]

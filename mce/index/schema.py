@@ -24,7 +24,7 @@ from mce.errors import MceError
 
 # Raise this when a table changes, history's included, or when the same code would give other rows
 # (as it does after a language is added).
-VERSION = 3
+VERSION = 4
 APPLICATION_ID = 0x6D636569
 _BUSY_SECONDS = 30
 

@@ -17,6 +17,7 @@ from mce.index.facts import (
     NEAR_STARS,
     NOTHING,
     RECEIVER,
+    STARRED,
     SUPER,
     TOP,
     Expr,
@@ -211,7 +212,7 @@ class Scopes:
                         v for v in map(self.value, stars) if v and (isinstance(v[0], int) or v[0][0] != FIRST)
                     ]
                     if plain:
-                        member, starred = ((FIRST, member, *((*value, name) for value in plain)),), True
+                        member, starred = ((FIRST, member, *(((STARRED, v, name),) for v in plain)),), True
                 if "closed" in scope.traits:
                     return ((FIRST, member, ((IMPORT, name),)),) if member else ((IMPORT, name),)
             direct = direct and scope.kind != "function"

@@ -12,6 +12,7 @@ from mce.index.schema import EdgeKind
 
 _EDGES = {
     "call": EdgeKind.calls.value,
+    "call.generic": EdgeKind.calls.value,
     "reference": EdgeKind.references.value,
     "extends": EdgeKind.extends.value,
     "implements": EdgeKind.implements.value,
@@ -44,6 +45,8 @@ def uses_of(file: BoundFile) -> Uses:
                 file.bases[scope.key].append(expr)
             if expr and (expr[-1] in OPERATORS or (expr[-1].__class__ is int and len(expr) > 1)):
                 expr = None
+            elif expr and role == "call.generic":
+                expr += (facts.GENERIC,)
             if expr or not is_reference:
                 name = written[-1] if written else _last_name(node)
                 if name.__class__ is str and name and name not in OPERATORS:

@@ -28,13 +28,20 @@ def settle(project):
         lambda repo: repo.write({"src/a.py": None}),
         lambda repo: repo.write({"src/empty/deep/c.py": "def c(): ...\n"}),
         lambda repo: repo.write({".gitignore": ""}),
+        lambda repo: repo.write({"gone/g.py": "def g(): ...\n"}),
+        lambda repo: (repo.root / "local/.gitignore").write_text(""),
+        lambda repo: (repo.root.parent / "excludes").write_text(""),
         lambda repo: repo.git("add", "-f", "ignored.py"),
         lambda repo: repo.git("update-ref", "HEAD", "HEAD~"),
     ],
 )
 def test_a_query_sees_every_change(repo, tmp_path, change):
     repo.commit({"src/a.py": "def a(): ...\n", ".gitignore": "ignored.py\n", "ignored.py": "x = 1\n"})
-    repo.commit()
+    repo.commit({"gone/g.py": ""})
+    (repo.root / "gone/g.py").unlink()
+    repo.write({"local/.gitignore": "*\n", "local/l.py": "", "mine.py": ""})
+    (repo.root.parent / "excludes").write_text("mine.py\n")
+    repo.git("config", "core.excludesFile", str(repo.root.parent / "excludes"))
     (repo.root / "src/empty/deep").mkdir(parents=True)
     settle(repo.project)
     change(repo)

@@ -122,3 +122,30 @@ mod m { type N = u8; }
     ]
     assert symbols[-3].signature == "fn e(&self) -> u8"
     assert not any("secret" in symbol.signature for symbol in symbols)
+
+
+@pytest.mark.parametrize(
+    ("code", "expected"),
+    [
+        ("use crate::a::*; fn f() { drop(1) }", "drop"),
+        ("fn f() { use crate::a::*; drop(1) }", "drop"),
+        ("use crate::a::*; fn f() { named() }", "named"),
+        ("use crate::a::*; fn f() { starred() }", "starred"),
+        ("mod m { fn g() {} } fn f() { use m::*; g() }", "g"),
+        ("mod m { pub fn g() {} } fn f() { use m::*; g() }", "g>src/user.rs:m.g"),
+        ("use crate::a::*; use crate::c::*; fn f() { both() }", "both>src/c.rs:both"),
+        ("fn f() { use crate::a::*; passed() }", "passed>src/c.rs:passed"),
+        ("use super::*; fn f() { top() }", "top>src/lib.rs:top"),
+        ("fn f() { use crate::*; top() }", "top>src/lib.rs:top"),
+    ],
+)
+def test_a_glob_takes_only_what_it_may_see(tmp_path, code, expected):
+    files = {
+        "src/user.rs": code,
+        "Cargo.toml": PROJECT["Cargo.toml"],
+        "src/lib.rs": "mod user; mod a; mod b; mod c; fn top() {}",
+        "src/a.rs": "use crate::b::{named, *}; pub use crate::c::*; fn drop(_: u8) {} fn both() {}",
+        "src/b.rs": "pub fn named() {} pub fn starred() {}",
+        "src/c.rs": "pub fn both() {} pub fn passed() {}",
+    }
+    assert targets(tmp_path, files) == [expected]

@@ -13,6 +13,7 @@
 - `@outer`: a name that this function assigns but does not own.
 - `@return`: a returned value. `@returns`: the declared type of the result.
 - `@call`, `@reference`, `@extends`, `@implements`: the expression that an edge points to.
+- `@call.generic`: a callee before brackets, which may hold type arguments or an index.
 - `@link`: an import or export, for `Language.links`.
 - `@loop`: code that can run again.
 """
@@ -41,6 +42,7 @@ class Link(NamedTuple):
     local: str | None = None  # The name that it binds, or STARS.
     exported: str | None = None  # The name that other files see, or STARS or WHOLE.
     edge: Expr | None = None  # What its `imports` edge points to, if it has one.
+    private: bool = False  # Of a star import: it is not passed on to the outside.
 
 
 def text(node: Node | None) -> str:
@@ -87,6 +89,10 @@ class Language:
     untyped: Callable[[Node], Expr | None] = lambda node: None
     # The names that star imports take, from the file's root node.
     public: Callable[[Node], tuple[str, ...] | None] = lambda root: None
+    # The names that star imports take only from inside a module, from its root or body node.
+    private: Callable[[Node], tuple[str, ...]] = lambda body: ()
+    # (file, module, tree) -> whether the file is that module or lies inside it.
+    is_inside: Callable[[str, str, Tree], bool] = lambda path, module, tree: True
     # (module, name, tree) -> the module of that name inside it.
     submodule: Callable[[str, str, Tree], str | None] = lambda module, name, tree: None
     # (file or folder, tree) -> the files that share its top-level names and may hold its types' methods.

@@ -108,6 +108,14 @@ def _root(path: str, tree: Tree) -> str | None:
     return None
 
 
+def is_inside(path: str, module: str, tree: Tree) -> bool:
+    """Whether a file is that module or one below it, and so sees its private items."""
+    above = [path]
+    while above[-1] != module and (parent := _parent(above[-1], tree)) and parent not in above:
+        above.append(parent)
+    return above[-1] == module or _root(path, tree) == module
+
+
 def crate_files(path: str, tree: Tree) -> list[str]:
     """A file and the others of its crate, any of which may hold an `impl` for its types."""
     files = list(dict.fromkeys([path, _root(path, tree) or path]))

@@ -34,8 +34,8 @@
 [(package_clause) (import_spec)] @link
 
 (call_expression function: [(identifier) (selector_expression)] @call)
-(call_expression function: (index_expression operand: [(identifier) (selector_expression)] @call))
-(type_conversion_expression type: (generic_type) @call)
+(call_expression function: (index_expression operand: [(identifier) (selector_expression)] @call.generic))
+(type_conversion_expression type: (generic_type) @call.generic)
 (type_spec type: (struct_type (field_declaration_list (field_declaration !name type: (_) @extends))))
 (type_spec type: (interface_type (type_elem . [(type_identifier) (qualified_type) (generic_type)] @extends .)))
 (qualified_type) @reference

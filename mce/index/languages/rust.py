@@ -214,6 +214,8 @@ def language(ending: str) -> Language:
         links=rust_paths.links,
         find_module=cargo.find_module,
         traits=_traits,
+        private=rust_paths.private,
+        is_inside=cargo.is_inside,
         submodule=cargo.submodule,
         prelude=cargo.prelude,
         extenders=cargo.crate_files,

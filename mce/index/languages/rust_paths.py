@@ -85,13 +85,31 @@ def _uses(node: Node, start: list[str], depth: int = 0) -> Iterator[tuple[Node, 
         yield node, names, text(field("alias")) or names[-1]
 
 
+def _is_public(item: Node) -> bool:
+    return any(part.type == "visibility_modifier" and text(part) != "pub(self)" for part in item.children)
+
+
+def private(body: Node) -> tuple[str, ...]:
+    """The names in a module that no item with `pub` binds."""
+    names: dict[bool, set[str]] = {False: set(), True: set()}
+    for item in inner(body):
+        bound = names[_is_public(item)]
+        if item.type in ("use_declaration", "extern_crate_declaration", "mod_item"):
+            bound.update(link.local for link in links(item) if link.local)
+        elif name := item.child_by_field_name("name"):
+            bound.add(text(name))
+    return tuple(sorted(names[False] - names[True] - {facts.STARS, facts.NEAR_STARS}))
+
+
 def _use_links(node: Node) -> Iterator[Link]:
     at_top = node.parent is not None and node.parent.type == "source_file"
     for leaf, names, alias in _uses(node.child_by_field_name("argument") or node, []):
         prefix = path(names, node, is_prefix=True)
         if alias == facts.STARS:
             if at_top or names != ["super"]:  # Otherwise the scopes around it serve.
-                yield Link(leaf, prefix, facts.STARS if at_top else facts.NEAR_STARS)
+                yield Link(
+                    leaf, prefix, facts.STARS if at_top else facts.NEAR_STARS, private=not _is_public(node)
+                )
             yield Link(leaf, None, edge=path(names, node, is_prefix=len(names) == 1))
             continue
         is_module = names[-1] in _KEYWORDS or text(leaf) == "self" or len(names) == 1
