@@ -10,6 +10,7 @@ from mce import __version__
 GROUPS = {
     "Everyday": {
         "dream": "Check memory against the code, write the report and show the plan",
+        "check": "Lint memory and instruction files, as in CI",
         "status": "Show the memory and instruction files found, where and why",
     },
     "The code graph": {
