@@ -4,6 +4,7 @@ import os
 import subprocess
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from pathlib import Path
 from typing import IO, Any
 
@@ -30,11 +31,24 @@ _SETTINGS = (
 )
 # A git hook exports these, and they would point our commands at the hook's repository or index.
 _INHERITED = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX", "GIT_COMMON_DIR", "GIT_DIFF_OPTS")
+_USING: ContextVar[tuple[Path, Path] | None] = ContextVar("using", default=None)
+
+
+@contextmanager
+def using(git_dir: Path, top: Path) -> Iterator[None]:
+    """Meanwhile, this thread's commands in the work tree `top` use another git folder."""
+    token = _USING.set((git_dir, top))
+    try:
+        yield
+    finally:
+        _USING.reset(token)
 
 
 def _start(cwd: Path, args: tuple[str, ...], **pipes: Any) -> "subprocess.Popen[bytes]":
     env = {key: value for key, value in os.environ.items() if key not in _INHERITED}
     env |= {"GIT_OPTIONAL_LOCKS": "0", "GIT_NO_LAZY_FETCH": "1", "GIT_TERMINAL_PROMPT": "0", "LC_ALL": "C"}
+    if (other := _USING.get()) and cwd.is_relative_to(other[1]):
+        env |= {"GIT_DIR": str(other[0]), "GIT_WORK_TREE": str(other[1])}
     settings = [word for setting in _SETTINGS for word in ("-c", setting)]
     try:
         return subprocess.Popen(

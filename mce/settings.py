@@ -1,6 +1,7 @@
 """The project's optional settings. Patterns and numbers only: nothing to run, and no path to follow."""
 
-from dataclasses import dataclass, fields
+import re
+from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import Any
 
@@ -11,12 +12,29 @@ from mce.project import OWN_FOLDER, Project
 MAX_BYTES = 1024 * 1024
 
 
+_IGNORE_KEYS = ("file", "kind", "ref", "reason")
+_IGNORE_HEADER = re.compile(r"\s*\[\[\s*ignore\s*\]\]", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Ignore:
+    """An `[[ignore]]` table. A finding is ignored if it fits every part that is given."""
+
+    file: str = ""
+    kind: str = ""
+    ref: str = ""
+    reason: str = ""
+    line: int = 1
+    """Where it stands in the settings."""
+
+
 @dataclass(frozen=True)
 class Settings:
     pinned: tuple[str, ...] = ()
     """Patterns of notes that are never changed."""
     dream_index_budget: int = 12_000
     """The most characters in `semantic/dream-index.md`."""
+    ignore: tuple[Ignore, ...] = ()
 
 
 def settings_path(project: Project) -> Path:
@@ -35,8 +53,10 @@ def load_settings(project: Project) -> Settings:
             raise ValueError("it is a link that leads outside the project")
         if path.stat().st_size > MAX_BYTES:
             raise ValueError(f"it is larger than the limit of {MAX_BYTES >> 20} MiB")
-        table = tomllib.loads(path.read_text(encoding="utf-8-sig"))
-        return Settings(**dict(_setting(key, value) for key, value in table.items()))
+        text = path.read_text(encoding="utf-8-sig")
+        settings = Settings(**dict(_setting(key, value) for key, value in tomllib.loads(text).items()))
+        lines = (number for number, line in enumerate(text.split("\n"), 1) if _IGNORE_HEADER.match(line))
+        return replace(settings, ignore=tuple(replace(each, line=next(lines, 1)) for each in settings.ignore))
     except UnicodeDecodeError:
         raise MceError(
             f"cannot read {project.show(path)}: it is not UTF-8", hint="Save it as UTF-8."
@@ -45,11 +65,25 @@ def load_settings(project: Project) -> Settings:
         raise MceError(f"cannot read {project.show(path)}: {error}", hint="Correct or remove it.") from None
 
 
+def _ignore(table: Any) -> Ignore:
+    if not isinstance(table, dict) or not all(isinstance(value, str) for value in table.values()):
+        raise ValueError(f"each ignore must be an [[ignore]] table of strings: {', '.join(_IGNORE_KEYS)}")
+    parts = {key.lower(): value.strip() for key, value in table.items()}
+    if unknown := sorted(parts.keys() - set(_IGNORE_KEYS)):
+        raise ValueError(f"unknown key {unknown[0]!r} in an ignore (the keys are {', '.join(_IGNORE_KEYS)})")
+    file, kind, ref, reason = (parts.get(key, "") for key in _IGNORE_KEYS)
+    if not (file or kind or ref):
+        raise ValueError("an ignore needs a file, a kind or a ref")
+    return Ignore(file.replace("\\", "/"), kind.lower(), ref, reason)
+
+
 def _setting(key: str, value: Any) -> tuple[str, Any]:
     defaults = {field.name: field.default for field in fields(Settings)}
     name = key.lower().replace("-", "_")
     if name not in defaults:
         raise ValueError(f"unknown setting {key!r} (the settings are {', '.join(defaults)})")
+    if name == "ignore":
+        return name, tuple(map(_ignore, value if isinstance(value, list) else [value]))
     if isinstance(defaults[name], int):
         if type(value) is not int or value < 1:
             raise ValueError(f"{key} must be a whole number above 0")

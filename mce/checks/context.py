@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeVar
 
+from mce.checks.finding import Finding
 from mce.project import Project
 
 T = TypeVar("T")
@@ -16,11 +17,13 @@ class Context:
 
     project: Project
     db: Path
-    """The refreshed index."""
+    """The index. Its history is current; `check` leaves the code tables as they are."""
     verify_symbols: bool = True
     drop_stale: bool = False
     warnings: list[str] = field(default_factory=list)
     """What could not be checked, and why."""
+    wanted: Callable[[Finding], bool] | None = None
+    """If set, the checks return only the findings that it accepts."""
     _shared: dict[Any, Any] = field(default_factory=dict)
 
     def shared(self, make: Callable[["Context"], T]) -> T:

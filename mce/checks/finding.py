@@ -25,6 +25,7 @@ SEVERITIES: dict[str, Severity] = {
     "stale-status": "warning",
     "near-duplicate": "warning",
     "orphan": "warning",
+    "unused-ignore": "warning",
     "drifted": "info",
 }
 

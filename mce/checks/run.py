@@ -9,6 +9,7 @@ from pathlib import Path
 from mce.checks import conflict, dangling_link, duplicate, orphan, stale_path, stale_symbol, unreadable
 from mce.checks.context import Context
 from mce.checks.finding import SEVERITIES, Finding
+from mce.checks.ignores import Ignores
 from mce.memory.document import Document
 from mce.memory.load import Memory
 
@@ -36,7 +37,7 @@ def run_checks(context: Context, memory: Memory, only: Collection[Path] | None =
     ]
     findings = [finding for check in STORE_CHECKS for finding in check(context, memory)]
     findings += [finding for check in CODE_CHECKS for finding in check(context, documents)]
-    return identify(context, memory, findings)
+    return _sifted(context, memory, findings)
 
 
 def find_conflicts(context: Context, memory: Memory, gone: Collection[Path] = ()) -> list[Finding]:
@@ -47,7 +48,12 @@ def find_conflicts(context: Context, memory: Memory, gone: Collection[Path] = ()
     raised = {(finding.path, finding.other) for finding in findings}
     # An index line that sums up a note repeats that note's conflict.
     distinct = (f for f in findings if raised.isdisjoint((path, f.other) for path in _summed_up(memory, f)))
-    return identify(context, memory, distinct)
+    return _sifted(context, memory, distinct)
+
+
+def _sifted(context: Context, memory: Memory, findings: Iterable[Finding]) -> list[Finding]:
+    kept = context.shared(Ignores).sift(memory, identify(context, memory, findings))
+    return list(filter(context.wanted, kept))
 
 
 def _summed_up(memory: Memory, finding: Finding) -> list[Path]:

@@ -1,33 +1,68 @@
 """`mce check`."""
 
-import json
+import importlib
+import sys
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
+from mce.cli import terminal
 from mce.cli.options import PATH, project_options
+from mce.errors import MceError
 from mce.project import Project
+
+if TYPE_CHECKING:
+    from mce.lint.result import Checked
 
 
 @click.command()
-@click.argument("files", nargs=-1, type=PATH)
-@project_options()
-def command(project: Project, form: str, files: tuple[Path, ...]) -> None:
-    """Check memory against the code."""
-    from mce.checks.context import Context
-    from mce.checks.export import finding_json
-    from mce.checks.run import CODE_CHECKS, identify
-    from mce.index.build import refresh
-    from mce.memory.document import Document, read_document
-    from mce.memory.load import Memory, load_memory
-    from mce.settings import load_settings
+@click.argument("files", nargs=-1, type=PATH, metavar="[FILE]...")
+@click.option("--diff", metavar="BASE", help="Only what changed since BASE, uncommitted work included.")
+@click.option("--patch", is_flag=True, help="Print the repairs as a patch for `git apply`.")
+@project_options(formats=("text", "json", "sarif", "github"))
+def command(project: Project, form: str, files: tuple[Path, ...], diff: str | None, patch: bool) -> None:
+    """Lint memory and instruction files against the code, or only the Markdown FILEs given.
 
-    context = Context(project, refresh(project, line_counts=False).db)
-    if files:
-        read = [read_document(project.root / file) for file in files]
-        memory = Memory([], [], [each for each in read if isinstance(each, Document)])
-    else:
-        memory = load_memory(project, load_settings(project))
-    documents = [each for each in memory.documents.values() if not each.universal]
-    findings = identify(context, memory, [f for check in CODE_CHECKS for f in check(context, documents)])
-    click.echo(json.dumps({"findings": [finding_json(project, f) for f in findings if not f.marked]}))
+    It writes nothing but the index. Exit status 1 means that it found an error, and 2 that it could not run.
+    """
+    from mce.lint.run import check
+
+    if patch and form != "text":
+        raise MceError(f"--patch and --format {form} both need the standard output", hint="Choose one.")
+    with terminal.progress() as step:
+        checked = check(project, files, diff=diff, patch=patch, progress=step)
+    for warning in checked.warnings if form != "github" else ():
+        terminal.warn(warning)
+    if patch:
+        sys.stdout.buffer.write(checked.patch.encode())
+        sys.stdout.flush()
+        click.echo(_summary(checked, diff), err=True)
+    elif form == "text":
+        _echo_text(checked, diff)
+    elif text := importlib.import_module(f"mce.lint.formats.{form}").render(checked):
+        terminal.echo(text)
+    if checked.has_errors:
+        sys.exit(1)
+
+
+def _echo_text(checked: "Checked", diff: str | None) -> None:
+    from mce.cli.findings import echo_findings
+
+    echo_findings(
+        checked.project, checked.findings, lambda f: ("fix", f.fix.summary) if f.fix else ("help", f.advice)
+    )
+    terminal.echo(_summary(checked, diff))
+    if any(finding.fix for finding in checked.findings):
+        terminal.echo("Add --patch to get the fixes as a patch; `mce dream --apply` makes those to notes.")
+
+
+def _summary(checked: "Checked", diff: str | None) -> str:
+    from mce.cli.findings import tally
+    from mce.markup import count
+
+    if not checked.files and not checked.findings:
+        return "There is no memory or instruction file to check. `mce status` shows where we looked."
+    since = f" from the changes since {diff}" if diff else ""
+    ignored = f" ({checked.ignored} ignored)" if checked.ignored and not diff else ""
+    return f"{tally(checked.findings) or 'No findings'}{since} in {count(checked.files, 'file')}{ignored}."

@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple
 from mce.errors import GitError, MceError
 from mce.index import history, listing, location, schema
 from mce.index.blobs import DamagedError
-from mce.index.code import Progress, Update
+from mce.index.history import Progress
 from mce.index.languages import LANGUAGES
 from mce.index.pool import collecting_rarely
 from mce.project import Project
@@ -48,17 +48,20 @@ def refresh(
     if unknown := sorted(set(languages or ()) - LANGUAGES.keys()):
         raise MceError(f"unknown language: {', '.join(unknown)}", hint=f"Choose from {', '.join(LANGUAGES)}.")
     warnings: list[str] = []
-    found = listing.list_files(project, warnings)
+    found = listing.list_own(project) if only == "history" else listing.list_files(project, warnings)
     path = location.choose(project, found.tracked_own, warnings)
     for own in location.index_files(path):
         found.files.pop(project.show(own), None)
 
     def fill(db: sqlite3.Connection) -> Refreshed:
-        update = Update(db, project.root, progress or (lambda label, done, total: None), warnings)
+        parsed = removed = commits = 0
         if only != "history":
+            from mce.index.code import Update
+
+            update = Update(db, project.root, progress or (lambda label, done, total: None), warnings)
             limit = listing.MAX_FILES if max_files is None else max_files
             update.run(listing.at_most(limit, found.files, warnings), languages)
-        commits = 0
+            parsed, removed = len(update.parsed), update.removed
         if only != "code":
             db.execute("SAVEPOINT history")
             try:
@@ -74,7 +77,7 @@ def refresh(
                 db.execute("ROLLBACK TO history")
                 warnings.append(f"the history was not read: {error}")
         files, symbols = db.execute("SELECT (SELECT count(*) FROM files), count(*) FROM symbols").fetchone()
-        return Refreshed(path, files, symbols, len(update.parsed), update.removed, commits, warnings)
+        return Refreshed(path, files, symbols, parsed, removed, commits, warnings)
 
     try:
         with location.locked(path):
@@ -89,6 +92,13 @@ def refresh(
             return _transact(path, fill)
     except sqlite3.Error as error:
         raise MceError(f"cannot write the index {path}: {error}", hint="Choose another --db.") from error
+
+
+def refresh_history(project: Project, warnings: list[str], progress: Progress | None = None) -> Path:
+    """All that the checks need of the index: they read the few source files that matter by themselves."""
+    done = refresh(project, only="history", line_counts=False, progress=progress)
+    warnings += done.warnings
+    return done.db
 
 
 def _transact(path: Path, fill: Callable[[sqlite3.Connection], Refreshed]) -> Refreshed:

@@ -3,6 +3,7 @@
 import os
 import stat
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -49,6 +50,15 @@ def list_files(project: Project, warnings: list[str]) -> Listing:
     for path in _own(files):
         del files[path]
     return Listing(files, frozenset(map(str.lower, _own(tracked))))
+
+
+def list_own(project: Project) -> Listing:
+    """A listing with no files, for a refresh that leaves the code alone."""
+    tracked: list[str] = []
+    if project.checkout:
+        with suppress(GitError):  # Reading the history reports it.
+            tracked = git.paths(project.root, "ls-files", "-z", "-c", "--", f":(icase){OWN_FOLDER}")
+    return Listing({}, frozenset(map(str.lower, tracked)))
 
 
 def _own(paths: Iterable[str]) -> list[str]:

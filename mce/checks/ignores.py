@@ -1,0 +1,137 @@
+"""Ignores: comments in a document, and `[[ignore]]` tables in the settings."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from fnmatch import fnmatchcase
+from pathlib import Path
+from typing import NamedTuple
+
+from mce.checks.context import Context
+from mce.checks.finding import SEVERITIES, Finding
+from mce.errors import MceError
+from mce.memory.document import Document
+from mce.memory.links import fold
+from mce.memory.load import Memory
+from mce.settings import Ignore, load_settings, settings_path
+
+_COMMENT = re.compile(r"<!--\s*+mce-ignore(-[a-z-]*[a-z])?+(.{0,1000}?)-->", re.IGNORECASE | re.DOTALL)
+_MENTION = re.compile("mce-ignore", re.IGNORECASE)
+_SCOPES = ("", "-next-line", "-file")
+_NEXT_TEXT = re.compile(r"[^\s>]")
+_FENCE = re.compile(r"```|~~~")
+
+
+class _Comment(NamedTuple):
+    text: str
+    line: int
+    covers: range
+    kinds: frozenset[str]
+    """Empty for every kind."""
+    mistake: str
+
+
+class Ignores:
+    """Drops ignored findings, and remembers which ignores were used."""
+
+    def __init__(self, context: Context) -> None:
+        self._project = project = context.project
+        self._tables = load_settings(project).ignore
+        self._comments: dict[Document, dict[int, list[_Comment]]] = {}
+        self._used: set[Ignore | tuple[Path, _Comment]] = set()
+        self.silenced: dict[str, Path] = {}
+        """The file of each dropped finding, by its id."""
+        if unknown := sorted({table.kind for table in self._tables} - {"", *SEVERITIES}):
+            raise MceError(
+                f"cannot read {project.show(settings_path(project))}: no finding is of kind {unknown[0]!r}",
+                hint=f"The kinds are {', '.join(SEVERITIES)}.",
+            )
+
+    def sift(self, memory: Memory, findings: Sequence[Finding]) -> list[Finding]:
+        kept, barred = [], set()
+        for finding in findings:
+            if matches := list(self._matching(memory, finding)):
+                self._used.update(matches)
+                self.silenced[finding.id] = finding.path
+                barred.add(id(finding.fix))
+            else:
+                kept.append(finding)
+        # Findings can share one fix, which would change the ignored place too.
+        advice = "change it by hand: it involves an ignored finding"
+        return [replace(f, fix=None, advice=advice) if f.fix and id(f.fix) in barred else f for f in kept]
+
+    def _matching(self, memory: Memory, finding: Finding) -> Iterator[Ignore | tuple[Path, _Comment]]:
+        for table in self._tables:
+            fits_ref = not table.ref or table.ref == finding.ref or fnmatchcase(finding.ref, table.ref)
+            if table.kind in ("", finding.kind) and fits_ref and self._fits_file(table.file, finding.path):
+                yield table
+        if document := memory.documents.get(finding.path):
+            by_line = self._by_line(document)
+            for comment in (*by_line.get(0, ()), *by_line.get(finding.line, ())):
+                if not comment.kinds or finding.kind in comment.kinds:
+                    yield finding.path, comment
+
+    def _fits_file(self, pattern: str, path: Path) -> bool:
+        """From the project's folder; for a file outside it, from any folder."""
+        if not pattern:
+            return True
+        pattern, shown = fold(pattern).removeprefix("./").strip("/"), fold(self._project.show(path))
+        starts = ("",) if path.is_relative_to(self._project.root) else ("*/",)
+        patterns = (pattern, pattern.replace("**/", ""), f"{pattern}/*")
+        return any(fnmatchcase(shown, start + each) for start in starts for each in patterns)
+
+    def _by_line(self, document: Document) -> dict[int, list[_Comment]]:
+        """Line 0 stands for the whole file, and -1 has every comment."""
+        if document not in self._comments:
+            by_line = self._comments[document] = {-1: list(_comments_in(document))}
+            for comment in by_line[-1]:
+                for line in () if comment.mistake else comment.covers:
+                    by_line.setdefault(line, []).append(comment)
+        return self._comments[document]
+
+    def unused(self, documents: Sequence[Document], *, in_settings: bool) -> Iterator[Finding]:
+        """Call it once every check has run on `documents`."""
+        for document in documents:
+            for comment in self._by_line(document)[-1]:
+                if (document.path, comment) not in self._used:
+                    yield _unused(document.path, comment.line, comment.text, comment.mistake)
+        for table in self._tables if in_settings else ():
+            if table not in self._used:
+                parts = (
+                    f"{key} = {value!r}" for key in ("file", "kind", "ref") if (value := getattr(table, key))
+                )
+                yield _unused(settings_path(self._project), table.line, ", ".join(parts), "")
+
+
+def _unused(path: Path, line: int, text: str, mistake: str) -> Finding:
+    message = f"`{text}` ignores nothing{mistake and f': {mistake}'}"
+    return Finding("unused-ignore", path, line, text, message, advice="Correct it, or take it out.")
+
+
+def _comments_in(document: Document) -> Iterator[_Comment]:
+    """Only real comments count, not those shown in a code span or a fence."""
+    text = document.text
+    if not _MENTION.search(text):
+        return
+    fences = {document.line_of(b.start): b for b in document.blocks if b.kind == "fence"}
+    for block in document.blocks:
+        spans = [(each.start, each.end) for each in block.inlines if each.kind == "html"]
+        for span in [(block.start, block.end)] if block.kind == "html" else spans:
+            for match in _COMMENT.finditer(text, *span):
+                scope, line = (match[1] or "").lower(), document.line_of(match.start())
+                words = match[2].lower().partition("--")[0]
+                kinds = frozenset(re.findall(r"[^\s,:]+", words))
+                mistake = ""
+                if scope not in _SCOPES:
+                    mistake = "write mce-ignore, mce-ignore-next-line or mce-ignore-file"
+                elif unknown := sorted(kinds - SEVERITIES.keys()):
+                    mistake = f"no finding is of kind {unknown[0]!r} (a reason goes after `--`)"
+                first = last = 0 if scope == "-file" else line
+                if scope == "-next-line":
+                    below = document.line_span(document.line_of(match.end() - 1))[1]
+                    following = _NEXT_TEXT.search(text, below)
+                    first = last = document.line_of(following.start() if following else match.end())
+                    # A fence can hold no comment, so one above it covers all of it.
+                    if following and _FENCE.match(text, following.start()) and first + 1 in fences:
+                        last = document.line_of(fences[first + 1].end - 1)
+                yield _Comment(" ".join(match[0].split()), line, range(first, last + 1), kinds, mistake)

@@ -1,0 +1,1 @@
+"""The checks as a linter: what `mce check` runs and prints."""

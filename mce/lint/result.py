@@ -1,0 +1,25 @@
+"""What a run of the linter returns."""
+
+from dataclasses import dataclass
+
+from mce.checks.finding import Finding
+from mce.project import Project
+
+
+@dataclass(frozen=True)
+class Checked:
+    project: Project
+    findings: list[Finding]
+    """The most important first."""
+    files: int
+    """How many notes and instruction files were checked."""
+    ignored: int
+    """How many findings an ignore silenced."""
+    warnings: list[str]
+    """What could not be checked, and why."""
+    patch: str = ""
+    """The repairs, if they were asked for, with paths from the top of the checkout."""
+
+    @property
+    def has_errors(self) -> bool:
+        return any(finding.severity == "error" for finding in self.findings)

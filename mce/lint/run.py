@@ -1,0 +1,117 @@
+"""Run the checks and change nothing."""
+
+import os
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
+from dataclasses import replace
+from pathlib import Path
+
+from mce.checks.context import Context
+from mce.checks.finding import Finding
+from mce.checks.ignores import Ignores
+from mce.checks.run import by_importance, find_conflicts, identify, run_checks
+from mce.errors import MceError
+from mce.index.build import refresh_history
+from mce.index.pool import collecting_rarely
+from mce.lint.result import Checked
+from mce.lint.shallow import is_shallow, unproved
+from mce.memory.document import Document, read_document
+from mce.memory.load import Memory, load_memory
+from mce.project import Project
+from mce.settings import load_settings
+
+
+@collecting_rarely()
+def check(
+    project: Project,
+    files: Sequence[Path] = (),
+    *,
+    diff: str | None = None,
+    patch: bool = False,
+    progress: Callable[[str, int, int], None] | None = None,
+) -> Checked:
+    """Check `files`, or every store and instruction file. `diff` keeps what changed since that revision."""
+    named = [_locate(project, file) for file in files]
+    found = load_memory(project, load_settings(project))
+    with ExitStack() as stack:
+        change = None
+        if diff is not None:
+            from mce.lint.change import Change, fork_point
+
+            base = fork_point(project, diff)
+        warnings = [] if named else [f"{project.show(path)}: {text}" for path, text in found.remarks]
+        context = Context(project, refresh_history(project, warnings, progress), warnings=warnings)
+        if found.notes and not named:
+            from mce.checks.scope import set_siblings_aside
+
+            found = set_siblings_aside(context, found)
+        memory, only = _including(found, named), set(named) or None
+        if diff is not None:
+            from mce.lint.uncommitted import as_committed
+
+            context, draft = stack.enter_context(
+                as_committed(context, warm_up=lambda real: run_checks(real, memory, only))
+            )
+            change = Change(project, base, draft)
+        documents = _covered(context, memory, only)
+        findings = run_checks(context, memory, only)
+        if any(document.store for document in documents):
+            findings += find_conflicts(context, found)
+        findings = [f for f in findings if (f.fix or not f.marked) and (only is None or f.path in only)]
+        ignores = context.shared(Ignores)
+        if is_shallow(project):  # An ignore may be for a finding that only the full history shows.
+            context.warnings.append(unproved(context, documents, {finding.ref for finding in findings}))
+        else:
+            findings += identify(context, memory, ignores.unused(documents, in_settings=not named))
+        if change:
+            findings = change.narrow(findings)
+        ignored = sum(only is None or path in only for path in ignores.silenced.values())
+        text = ""
+        if patch:
+            from mce.lint.repairs import repairs
+
+            text = repairs(context, memory, findings)
+        warnings = list(dict.fromkeys(context.warnings))
+        return Checked(project, _in_order(findings), len(documents), ignored, warnings, text)
+
+
+def _in_order(findings: list[Finding]) -> list[Finding]:
+    """Errors first, and then as they stand in each file."""
+    ranks = {"error": 0, "warning": 1, "info": 2}
+    return sorted(by_importance(findings), key=lambda f: (ranks[f.severity], str(f.path), f.line))
+
+
+def _locate(project: Project, file: Path) -> Path:
+    """Look in the current folder and in the project: first in the project, if we stand outside it."""
+    here = Path.cwd()
+    folders = (here, project.root) if here.is_relative_to(project.top) else (project.root, here)
+    for path in (folder / os.path.expanduser(file) for folder in folders):
+        if path.is_dir():
+            raise MceError(f"{file} is a folder", hint="Name files, or give a store as --memory-dir.")
+        if os.path.lexists(path):
+            return Path(os.path.realpath(path.parent), path.name)
+    raise MceError(f"{file} does not exist", hint="Give its path from here or from the project.")
+
+
+def _including(memory: Memory, named: Sequence[Path]) -> Memory:
+    """Any other file that the user names is treated as an instruction file."""
+    known = memory.documents.keys() | {each.path for each in memory.unreadable}
+    read = [read_document(path) for path in dict.fromkeys(named) if path not in known]
+    return replace(
+        memory,
+        instructions=[*memory.instructions, *(each for each in read if isinstance(each, Document))],
+        unreadable=[*memory.unreadable, *(each for each in read if not isinstance(each, Document))],
+    )
+
+
+def _covered(context: Context, memory: Memory, only: set[Path] | None) -> list[Document]:
+    documents = []
+    for path, document in memory.documents.items():
+        if path in memory.aside or (only is not None and path not in only):
+            continue
+        if not document.universal:
+            documents.append(document)
+        elif only:
+            shown = context.project.show(path)
+            context.warnings.append(f"all projects share {shown}, so it was not held against this one's code")
+    return documents
