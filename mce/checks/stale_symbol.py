@@ -3,9 +3,12 @@
 from collections.abc import Iterator, Sequence
 
 from mce.checks.context import Context
+from mce.checks.evidence.code import Code
+from mce.checks.evidence.past import Past
+from mce.checks.evidence.successors import successor
 from mce.checks.evidence.symbols import Symbols
 from mce.checks.evidence.verdict import Verdict
-from mce.checks.finding import Finding
+from mce.checks.finding import Edit, Finding, Fix
 from mce.checks.stale import Account, findings
 from mce.memory.claims import Claim
 from mce.memory.document import Document
@@ -14,9 +17,27 @@ from mce.memory.document import Document
 def check(context: Context, documents: Sequence[Document]) -> Iterator[Finding]:
     if context.verify_symbols:
         yield from findings(context, "stale-symbol", context.shared(Symbols).judge(documents), _explain)
+        context.shared(Past).memo.save()
 
 
 def _explain(context: Context, document: Document, claim: Claim, verdict: Verdict) -> Account:
     if verdict.commit is None:
         return Account(f"`{claim.name}` is not in the code", "missing")
-    return Account(f"`{claim.name}` was removed from `{verdict.was}`, and no code has it now", "deleted")
+    owner, _, name = claim.name.rpartition(".")
+    shown, was = claim.name.removeprefix("_."), verdict.was.removeprefix(context.project.prefix)
+    if verdict.now:
+        now = verdict.now.removeprefix(context.project.prefix)
+        return Account(f"`{name}` left `{was}`, and is defined in `{now}`", "moved", f"{now}::{name}")
+    if verdict.state == "moved":
+        return Account(f"`{shown}` was removed from `{was}`", "deleted")
+    code = context.shared(Code)
+    found = None if code.holding({name}, labels=False) else successor(context, name)
+    if not found:
+        return Account(f"`{shown}` was removed from `{was}`, and no code has it now", "deleted")
+    new, is_certain = found
+    types = {part for part in owner.split(".") if part[:1].isupper()}
+    start = claim.name_end - len(name)
+    if not is_certain or document.text[start : claim.name_end] != name or code.holding(types) != types:
+        return Account(f"`{shown}` is gone from `{was}`, and seems to be `{new}` now", "deleted", new)
+    rewrite = Fix(f"rewrite it as `{new}`", (Edit(document.path, start, claim.name_end, new),))
+    return Account(f"`{shown}` was renamed to `{new}`", "renamed", new, rewrite)

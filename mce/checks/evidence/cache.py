@@ -2,12 +2,13 @@
 
 import json
 import sqlite3
+from collections.abc import Callable
 from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any
 
 # Raise this when the same checkout would give other answers.
-_VERSION = 1
+_VERSION = 2
 _TABLE = (
     "CREATE TABLE IF NOT EXISTS evidence (topic TEXT PRIMARY KEY, state TEXT NOT NULL, answer TEXT NOT NULL)"
 )
@@ -31,6 +32,26 @@ def save(db: Path, topic: str, state: str, answer: Any) -> None:
         connection.execute(
             "REPLACE INTO evidence VALUES (?, ?, ?)", (f"{topic} {_VERSION}", state, json.dumps(answer))
         )
+
+
+class Memo:
+    """Answers to small questions, which hold while `state` does. Each must survive a trip through JSON."""
+
+    def __init__(self, db: Path, topic: str, state: str) -> None:
+        self._place = db, topic, state
+        saved, answers = load(db, topic)
+        self.answers: dict[str, Any] = answers if saved == state else {}
+        self._saved = len(self.answers)
+
+    def get(self, question: str, work_out: Callable[[], Any]) -> Any:
+        if question not in self.answers:
+            self.answers[question] = work_out()
+        return self.answers[question]
+
+    def save(self) -> None:
+        if len(self.answers) != self._saved:
+            save(*self._place, self.answers)
+            self._saved = len(self.answers)
 
 
 def _connect(db: Path) -> sqlite3.Connection:

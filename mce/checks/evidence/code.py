@@ -9,7 +9,16 @@ from functools import cached_property
 
 from mce.checks.context import Context
 from mce.checks.evidence import cache
-from mce.checks.evidence.syntax import SOURCE_EXTENSIONS, extension_of, without_comments, words_in
+from mce.checks.evidence.bodies import may_define
+from mce.checks.evidence.syntax import (
+    SOURCE_EXTENSIONS,
+    extension_of,
+    is_foreign,
+    is_test,
+    without_comments,
+    without_labels,
+    words_in,
+)
 from mce.checks.evidence.tree import Tree
 
 MAX_FILE_BYTES = 4 * 1024 * 1024
@@ -32,11 +41,11 @@ def _is_code(path: str) -> bool:
     return extension not in _NOT_CODE and not is_record
 
 
-def _may_hold(source: bytes, names: set[bytes]) -> bool:
-    """A quick test that lets most files be skipped."""
+def _among(source: bytes, names: set[bytes]) -> set[bytes]:
+    """The names that a text may hold: a quick test that lets most files be skipped."""
     if len(names) <= _FEW_NAMES:
-        return any(name in source for name in names)
-    return not names.isdisjoint(words_in(source))
+        return {name for name in names if name in source}
+    return names & words_in(source)
 
 
 class Code:
@@ -62,29 +71,52 @@ class Code:
         return hashlib.sha256(ascii(self._files).encode()).hexdigest()
 
     @cached_property
-    def _held(self) -> dict[str, bool]:
-        state, held = cache.load(self._db, "held")
-        return dict(held) if state == self._state else {}
+    def memo(self) -> cache.Memo:
+        """For answers that hold until a file of code changes."""
+        return cache.Memo(self._db, "code", self._state)
 
-    def holding(self, names: set[str]) -> set[str]:
-        """Those of `names` that some code holds as a whole word."""
-        if names and (new := names - self._held.keys()):
+    def holding(self, names: set[str], *, labels: bool = True) -> set[str]:
+        """Those of `names` that some code holds as a whole word. `labels` counts tests' strings and keys."""
+        if not names:
+            return set()
+        known, topic = self.memo.answers, "held" if labels else "used"
+        if new := {name for name in names if f"{topic} {name}" not in known}:
             wanted = {name.encode() for name in new}
             for path, source in self._sources():
-                if _may_hold(source, wanted):
-                    wanted -= words_in(without_comments(path, source))
+                if _among(source, wanted):
+                    code = without_comments(path, source)
+                    wanted -= words_in(code if labels or not is_test(path) else without_labels(code))
                 if not wanted:
                     break
-            self._held.update((name, name.encode() not in wanted) for name in new)
-            cache.save(self._db, "held", self._state, self._held)
-        return {name for name in names if self._held[name]}
+            known.update((f"{topic} {name}", name.encode() not in wanted) for name in new)
+            self.memo.save()
+        return {name for name in names if known[f"{topic} {name}"]}
+
+    def homes(self, names: set[str]) -> dict[str, list[str]]:
+        """For each name, the project's own files that define it or give it a value."""
+        if not names:
+            return {}
+        known = self.memo.answers
+        if new := {name.encode() for name in names if f"home {name}" not in known}:
+            found: dict[str, list[str]] = {f"home {name.decode()}": [] for name in new}
+            for path, source in self._sources():
+                if not is_source(path):
+                    break
+                for name in () if is_foreign(path) else _among(source, new):
+                    if may_define(source, name) and may_define(without_comments(path, source), name):
+                        found[f"home {name.decode()}"].append(path)
+            known.update(found)
+            self.memo.save()
+        return {name: known[f"home {name}"] for name in names}
+
+    def read(self, path: str) -> bytes:
+        """A file of code as it is now. Empty if it is none, or cannot be read."""
+        if path in self._files:
+            with suppress(OSError), open(self._tree.top + path, "rb") as file:
+                return file.read(MAX_FILE_BYTES)
+        return b""
 
     def _sources(self) -> Iterator[tuple[str, bytes]]:
         for path in sorted(self._files, key=is_source, reverse=True):
-            try:
-                with open(self._tree.top + path, "rb") as file:
-                    source = file.read(MAX_FILE_BYTES)
-            except OSError:
-                continue
-            if b"\0" not in source[:8000]:
+            if b"\0" not in (source := self.read(path))[:8000]:
                 yield path, source

@@ -2,13 +2,17 @@
 
 import os
 from collections.abc import Iterator
+from functools import cached_property, lru_cache
+from typing import NamedTuple
 
 from mce import git
 from mce.checks.context import Context
 from mce.checks.evidence import cache
 from mce.checks.evidence.branches import Branches
+from mce.checks.evidence.past import Past
 from mce.checks.evidence.syntax import (
     SOURCE_EXTENSIONS,
+    declared_by,
     defined_by,
     extension_of,
     is_foreign,
@@ -16,14 +20,17 @@ from mce.checks.evidence.syntax import (
     words_in,
 )
 from mce.checks.evidence.tree import Tree
-from mce.checks.evidence.verdict import Commit, Verdict
+from mce.checks.evidence.verdict import Commit
 from mce.errors import GitError
 from mce.index.lineage import Lineage
+from mce.memory.claims.tokens import is_compound
 
 MAX_COMMITS = 5000
 MAX_PATCH_BYTES = 256 * 1024 * 1024
 MAX_LINE_BYTES = 400
+MAX_FILES_PER_NAME = 12
 
+_WEAK = "?"  # Before a name that was declared and not defined.
 _BULKY = ("vendor", "node_modules", "third_party", "dist")
 _PATCH = ("-p", "-U0", "-M", "-l1000", "--no-ext-diff", "--no-textconv", "--src-prefix=a/", "--dst-prefix=b/")
 
@@ -40,32 +47,77 @@ def _sources(context: Context) -> list[str]:
     ]
 
 
-def removals(context: Context) -> dict[str, Verdict]:
-    """For each name, the newest commit that removed a line defining it. It may be defined elsewhere still.
+class Removal(NamedTuple):
+    commit: Commit
+    path: str
+    is_definition: bool
+    """False for a field, a key or an environment variable."""
+
+
+class Removals:
+    """The commits that removed a line defining a name. It may be defined elsewhere still.
 
     A merge counts as one change to the main line, so a removal inside it is seen.
     """
-    head, top = context.shared(Branches).head, context.project.top
-    if not head:
-        return {}
-    state, answer = cache.load(context.db, "removals")
-    depth = git.ask(
-        top, "rev-list", "--first-parent", "--max-parents=0", "HEAD", "--"
-    )  # Changes on a deeper fetch.
-    last, _, last_depth = state.partition(" ")
-    if state != f"{head} {depth}":
-        is_behind = last_depth == depth and last.isalnum() and git.ask(top, "merge-base", last, head) == last
-        found: dict[str, list[str | int]] = {}
+
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        self._past = context.shared(Past)
+        self._is_whole = True
+
+    def of(self, name: str) -> list[Removal]:
+        """The newest for each file: definitions first, and then newest first."""
+        known, question = self._past.memo.answers, f"removals {name}"
+        rows = known.get(question)
+        if rows is None:
+            commits, names = self._all
+            rows = [
+                [sha, *commits[sha], path, not sign]
+                for sign in ("", _WEAK)
+                for path, sha in names.get(sign + name, {}).items()
+            ]
+            if self._is_whole:
+                known[question] = rows
+        return [Removal(Commit(*row[:3]), *row[3:]) for row in rows]
+
+    @cached_property
+    def _all(self) -> tuple[dict[str, list[str | int]], dict[str, dict[str, str]]]:
+        context, head, depth = self._context, self._past.head, self._past.depth
+        if not head:
+            return {}, {}
+        state, answer = cache.load(context.db, "removals")
+        if state == f"{head} {depth}":
+            return answer[0], answer[1]
+        last, _, last_depth = state.partition(" ")
+        is_behind = (
+            last_depth == depth
+            and last.isalnum()
+            and git.ask(context.project.top, "merge-base", last, head) == last
+        )
+        commits, earlier = answer if is_behind else ({}, {})
+        names: dict[str, dict[str, str]] = {}
         try:
             for name, commit, path in _removed(context, f"{last}..{head}" if is_behind else head):
-                found.setdefault(name, [*commit, path])
+                places = names.setdefault(name, {})
+                if path not in places and len(places) < (1 if name[0] == _WEAK else MAX_FILES_PER_NAME):
+                    places[path] = commit.sha
+                    commits[commit.sha] = [commit.time, commit.subject]
         except GitError as error:
             context.warnings.append(f"symbols were checked against only a part of the history: {error}")
-            answer = found
-        else:
-            answer = answer | found if is_behind else found
-            cache.save(context.db, "removals", f"{head} {depth}", answer)
-    return {name: Verdict("deleted", Commit(*row[:3]), row[3]) for name, row in answer.items()}
+            self._is_whole = False
+            return commits, names
+        for name, older in earlier.items():
+            places = names.setdefault(name, {})
+            places.update({path: sha for path, sha in older.items() if path not in places})
+        cache.save(context.db, "removals", f"{head} {depth}", [commits, names])
+        return commits, names
+
+
+def _names_in(line: bytes) -> list[str]:
+    if names := list(defined_by(line)):
+        return names
+    name = declared_by(line)
+    return [_WEAK + name] if name and is_compound(name) else []
 
 
 def _removed(context: Context, revisions: str) -> Iterator[tuple[str, Commit, str]]:
@@ -76,6 +128,7 @@ def _removed(context: Context, revisions: str) -> Iterator[tuple[str, Commit, st
         f"--max-count={MAX_COMMITS}",
         "--format=%x00%H %ct %s",
     )
+    names_in = lru_cache(maxsize=1 << 16)(_names_in)  # Most lines come again and again.
     commit, path, size, in_header = Commit("", 0, ""), "", 0, False
     with git.stream(
         context.project.top, "log", *options, *_PATCH, revisions, "--", *context.shared(_sources)
@@ -87,7 +140,7 @@ def _removed(context: Context, revisions: str) -> Iterator[tuple[str, Commit, st
                 if in_header:
                     path = line[4:].decode(errors="replace").strip().strip('"').removeprefix("a/")
                 elif len(line) <= MAX_LINE_BYTES:
-                    for name in defined_by(line[1:].removeprefix(b"\xef\xbb\xbf")):
+                    for name in names_in(line[1:].removeprefix(b"\xef\xbb\xbf")):
                         if not is_foreign(path):
                             yield name, commit, path
             elif sign in b"d@":
@@ -100,15 +153,30 @@ def _removed(context: Context, revisions: str) -> Iterator[tuple[str, Commit, st
                 commit = Commit(sha, int(time), subject.strip())
 
 
-def unsettled_words(context: Context) -> set[bytes]:
-    """The words that uncommitted work took out of the code, and those that unmerged branches put in."""
+def unsettled(context: Context, names: set[str]) -> set[str]:
+    """Those of `names` that uncommitted work took out of the code, or that an unmerged branch put in."""
     branches = context.shared(Branches)
-    words: set[bytes] = set()
-    if branches.head:
-        words |= _changed_words(context, b"-", "diff-index", *_PATCH, "HEAD")
+    if not (names and branches.head):
+        return set()
+    found = {name for name in names if name.encode() in context.shared(_uncommitted_words)}
     if branches.ahead:
-        words |= _changed_words(context, b"+", "log", "--format=", *_PATCH, *branches.ahead)
-    return words
+        memo = cache.Memo(context.db, "branches", " ".join([branches.head, *branches.ahead]))
+        for name in names:
+            if name not in memo.answers:
+                memo.answers[name] = name.encode() in context.shared(_branch_words)
+        memo.save()
+        found.update(filter(memo.answers.get, names))
+    return found
+
+
+def _uncommitted_words(context: Context) -> set[bytes]:
+    if not git.ask(context.project.top, "diff-index", "--name-only", "HEAD", "--"):
+        return set()
+    return _changed_words(context, b"-", "diff-index", *_PATCH, "HEAD")
+
+
+def _branch_words(context: Context) -> set[bytes]:
+    return _changed_words(context, b"+", "log", "--format=", *_PATCH, *context.shared(Branches).ahead)
 
 
 def _changed_words(context: Context, sign: bytes, *command: str) -> set[bytes]:

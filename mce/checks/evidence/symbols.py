@@ -1,19 +1,25 @@
 """Verdicts on symbol claims: a symbol is gone if code once defined it, and no code holds it now."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 from mce.checks.context import Context
 from mce.checks.evidence.ages import Ages
-from mce.checks.evidence.code import Code
-from mce.checks.evidence.removals import removals, unsettled_words
-from mce.checks.evidence.syntax import SOURCE_EXTENSIONS
+from mce.checks.evidence.bodies import code_of
+from mce.checks.evidence.code import Code, is_source
+from mce.checks.evidence.past import Past
+from mce.checks.evidence.removals import Removal, Removals, unsettled
+from mce.checks.evidence.successors import left_type
+from mce.checks.evidence.syntax import SOURCE_EXTENSIONS, is_test, words_in
 from mce.checks.evidence.tree import Tree
 from mce.checks.evidence.verdict import MISSING, PRESENT, UNKNOWN, Verdict
 from mce.memory.claims import Claim, claims_of
+from mce.memory.claims.names import embedded_claims, member_claim
 from mce.memory.claims.tokens import is_compound
 from mce.memory.document import Document
+
+Judged = tuple[Document, Claim, Verdict]
 
 # A name of three words is the project's own, whatever variable stands before it.
 _JOINTS_OF_A_RARE_NAME = 2
@@ -36,58 +42,132 @@ _FILE_EXTENSIONS = SOURCE_EXTENSIONS | {
 class Symbols:
     def __init__(self, context: Context) -> None:
         self._context = context
+        self._removals = context.shared(Removals)
+        self._code = context.shared(Code)
+        self._tree = context.shared(Tree)
 
-    def judge(self, documents: Sequence[Document]) -> list[tuple[Document, Claim, Verdict]]:
-        """A verdict on each symbol that is listed or whose definition was ever removed."""
-        claims = [(each, claim) for each in documents for claim in claims_of(each) if claim.kind == "symbol"]
-        if not claims:
-            return []
-        asked = [(document, claim, names) for document, claim in claims if (names := self._doubtful(claim))]
-        held = self._context.shared(Code).holding({name for _, _, names in asked for name in names})
-        return [
-            (document, claim, self._verdict(document, claim, names, held)) for document, claim, names in asked
+    def judge(self, documents: Sequence[Document]) -> list[Judged]:
+        """A verdict on each symbol that is listed or whose definition was ever removed.
+
+        The verdict `moved` is on a member that left its type or file, while the name lives on.
+        """
+        asked = [
+            (document, claim, names)
+            for document in documents
+            for claim in (*claims_of(document), *embedded_claims(document))
+            if claim.kind == "symbol" and (names := self._doubtful(document, claim))
         ]
-
-    @cached_property
-    def _removed(self) -> dict[str, Verdict]:
-        return self._context.shared(removals)
+        absent = self._absent({name for _, _, names in asked for name in names})
+        doubted = unsettled(self._context, absent)
+        members = [claim for _, claim, names in asked if absent.isdisjoint(names) and _owner(claim)]
+        homes = self._code.homes({part for claim in members for part in claim.name.split(".")[-2:]})
+        judged = []
+        for document, claim, names in asked:
+            name = next((name for name in names if name in absent), None)
+            if name is None:
+                verdict = self._as_member(claim, homes)
+            else:
+                verdict = UNKNOWN if name in doubted else self._as_gone(document, claim, name)
+            judged.append((document, claim, verdict))
+        judged += (each for document in documents for each in self._in_files(document))
+        if judged:
+            self._code.memo.save()
+        self._context.shared(Past).memo.save()
+        return judged
 
     @cached_property
     def _modules(self) -> set[str]:
         """The names of files and folders, which can stand before a dot or be cited alone."""
-        paths = self._context.shared(Tree).paths
+        paths = self._tree.paths
         return {path.rpartition("/")[2].partition(".")[0] for path in (*paths.spelling, *paths.folders)}
 
-    def _doubtful(self, claim: Claim) -> list[str]:
+    def _absent(self, names: set[str]) -> set[str]:
+        """A definition outside the tests is not kept alive by a test's title or mock."""
+        shipped = {
+            name
+            for name in names
+            if is_compound(name)
+            and (removed := self._removals.of(name))
+            and removed[0].is_definition
+            and not is_test(removed[0].path)
+        }
+        return names - self._code.holding(names - shipped) - self._code.holding(shipped, labels=False)
+
+    def _doubtful(self, document: Document, claim: Claim) -> list[str]:
         """The parts of a dotted name that must be in the code for it to stand."""
         *owners, name = parts = claim.name.split(".")
+        removed = self._removals.of
         if claim.is_listed:
-            return [part for part in parts if part == name or (part[:1].isupper() and part in self._removed)]
+            return [part for part in parts if part == name or (part[:1].isupper() and removed(part))]
         if owners and name in _FILE_EXTENSIONS and "(" not in claim.ref:
             return []
-        names = [part for part in parts if part in self._removed and (part == name or part[:1].isupper())]
-        if names and owners and not self._is_ours(owners, self._removed[names[0]]):
-            return [part for part in names if len(_JOINT.findall(part)) >= _JOINTS_OF_A_RARE_NAME]
+        names = [part for part in parts if (part == name or part[:1].isupper()) and removed(part)]
+        if names and owners and not self._is_ours(owners, removed(names[0])[0]):
+            return [
+                part
+                for part in names
+                if len(_JOINT.findall(part)) >= _JOINTS_OF_A_RARE_NAME
+                or (is_compound(part) and claim.form != "fence" and self._knew(document, removed(part)[0]))
+            ]
         return names
 
-    def _is_ours(self, owners: list[str], removal: Verdict) -> bool:
+    def _is_ours(self, owners: list[str], removal: Removal) -> bool:
         """Whether what stands before the dot is the project's own, and no library with a name in common."""
         first = owners[0]
-        in_path = first in removal.was.replace(".", "/").split("/")
+        in_path = first in removal.path.replace(".", "/").split("/")
         return first in _RECEIVERS or first[0].isupper() or in_path or first in self._modules
 
-    def _verdict(self, document: Document, claim: Claim, names: list[str], held: set[str]) -> Verdict:
-        absent = [name for name in names if name not in held]
-        if not absent:
-            return PRESENT
-        name = absent[0]
-        is_module = name in self._modules and name not in self._removed
-        if is_module or name.encode() in self._context.shared(unsettled_words):
+    def _began_after(self, document: Document, removal: Removal) -> bool:
+        return self._context.shared(Ages).began_after(document, _deleted(removal))
+
+    def _knew(self, document: Document, removal: Removal) -> bool:
+        """Whether the document was in the checkout while the code had the definition."""
+        is_inside = self._tree.folder_of(document) is not None
+        return is_inside and removal.is_definition and not self._began_after(document, removal)
+
+    def _as_gone(self, document: Document, claim: Claim, name: str) -> Verdict:
+        removed = self._removals.of(name)
+        if not removed:
+            return UNKNOWN if name in self._modules else MISSING
+        removal = removed[0]
+        is_faint = not is_compound(name) or not removal.is_definition or claim.form == "fence"
+        if is_faint and not claim.is_listed and self._began_after(document, removal):
             return UNKNOWN
-        verdict = self._removed.get(name, MISSING)
-        is_common_word = not is_compound(name) and not claim.is_listed
-        return (
-            UNKNOWN
-            if is_common_word and self._context.shared(Ages).began_after(document, verdict)
-            else verdict
-        )
+        is_sample = claim.block is not None and claim.block.kind == "fence"
+        if not removal.is_definition and (is_sample or name in self._modules):
+            return UNKNOWN
+        return _deleted(removal)
+
+    def _as_member(self, claim: Claim, homes: dict[str, list[str]]) -> Verdict:
+        owner, name = _owner(claim), claim.name.rpartition(".")[2]
+        removal = left_type(self._context, owner, name, homes) if owner in homes and name in homes else None
+        return Verdict("moved", removal.commit, removal.path) if removal else PRESENT
+
+    def _in_files(self, document: Document) -> Iterator[Judged]:
+        """`path::name`, where the file is still there."""
+        for path in claims_of(document):
+            if (claim := member_claim(path)) and len(
+                found := self._tree.find(self._tree.lookup(path, document))
+            ) == 1:
+                yield document, claim, self._in_file(found[0], claim.name.rpartition(".")[2])
+
+    def _in_file(self, path: str, name: str) -> Verdict:
+        if not is_source(path) or name.encode() in words_in(code_of(path, self._code.read(path))):
+            return PRESENT
+        removal = next((each for each in self._removals.of(name) if each.path == path), None)
+        if not removal or name.encode() in words_in(self._context.shared(Past).code("HEAD", path)):
+            return UNKNOWN
+        homes = self._code.homes({name})[name]
+        if not homes:
+            return UNKNOWN if unsettled(self._context, {name}) else _deleted(removal)
+        return Verdict("moved", removal.commit, path, homes[0] if len(homes) == 1 else None)
+
+
+def _deleted(removal: Removal) -> Verdict:
+    return Verdict("deleted", removal.commit, removal.path)
+
+
+def _owner(claim: Claim) -> str:
+    """The type in `Type.member`."""
+    owner = claim.name.rpartition(".")[0].rpartition(".")[2]
+    return owner if owner[:1].isupper() else ""

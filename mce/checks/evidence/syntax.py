@@ -60,6 +60,21 @@ _OTHERS = (
     rf"(?:[a-z_]\w*+ ){{1,3}}\*?{_NAME}\([^;]*+$",  # A function in C.
 )
 _DEFINITION = re.compile(rf"[ \t]*+{_MODIFIER}*+(?:{'|'.join(_AT_ANY_DEPTH)})|{'|'.join(_OTHERS)}".encode())
+# These forms are as often a local name or a library's, so they are weaker evidence than a definition.
+_DECLARATION = re.compile(
+    "|".join(
+        (
+            r"\t([A-Za-z]\w++) ++(?:= |[*\[\]]*+[A-Za-z][\w.\[\]*]*+\s*+(?:$|`|//|= ))",  # Go's fields.
+            rf"[ \t]++{_MODIFIER}*+(?:va[lr] |let )?{_NAME}\??: ",  # A field or key.
+            rf"[ \t]++(?:self\.|this\.|@){_NAME}(?:: [^=]*+)? = ",
+            rf"[ \t]++{_MODIFIER}++(?:[\w<>\[\],.?]++ ){{1,3}}{_NAME} ?[;={{]",  # A field in Java or C#.
+            r"[ \t]++([A-Z]\w++)(?:\([^()]*+\),\s*+$| = )",  # A member of an enum.
+            r".{0,120}?(?:[Ee]nv|environ(?:\.get)?|ENV|env::var)[.(\[][\"']?([A-Z][A-Z0-9]*+_[A-Z0-9_]++)",
+        )
+    ).encode()
+)
+_TEST = re.compile(r"(?:^|[/_.-])(?:tests?|specs?|mocks?|e2e)[/_.]|[a-z]Tests?[./]")
+_LABEL = re.compile(_STRING + rb"|^[ \t]*+\w++:", re.MULTILINE)
 
 
 def extension_of(path: str) -> str:
@@ -87,7 +102,22 @@ def without_comments(path: str, source: bytes) -> bytes:
     return pattern.sub(lambda match: match[0] if match.lastindex else b" ", source) if pattern else source
 
 
+def is_test(path: str) -> bool:
+    return bool(_TEST.search(path))
+
+
+def without_labels(source: bytes) -> bytes:
+    """Code less its strings and keys, where a test's titles and mocks keep a name that is long gone."""
+    return _LABEL.sub(b" ", source)
+
+
 def defined_by(line: bytes) -> Iterator[str]:
     """The function, type or top-level constant that a line defines, if any."""
     if (match := _DEFINITION.match(line)) and match.lastindex:
         yield match[match.lastindex].decode()
+
+
+def declared_by(line: bytes) -> str | None:
+    """The field, key, member of an enum or environment variable that a line declares."""
+    match = _DECLARATION.match(line)
+    return match[match.lastindex].decode() if match and match.lastindex else None

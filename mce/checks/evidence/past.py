@@ -1,0 +1,67 @@
+"""Files as earlier commits had them, and the answers that hold until HEAD moves."""
+
+import hashlib
+import io
+import os
+from collections.abc import Iterable
+from contextlib import suppress
+from functools import cached_property
+
+from mce import git
+from mce.checks.context import Context
+from mce.checks.evidence import cache
+from mce.checks.evidence.bodies import code_of
+from mce.checks.evidence.branches import Branches
+from mce.checks.evidence.verdict import Commit
+from mce.errors import GitError
+from mce.index.lineage import Lineage
+
+# The versions of one file that are read to find the commit that made a change.
+MAX_VERSIONS = 60
+
+
+class Past:
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        self.top = context.project.top
+        self.head = context.shared(Branches).head
+        self._sources: dict[tuple[str, str], bytes] = {}
+        self._code: dict[tuple[str, str], bytes] = {}
+
+    @cached_property
+    def depth(self) -> str:
+        """Changes when a shallow clone fetches more."""
+        edge = b""
+        if self.head and (path := git.ask(self.top, "rev-parse", "--git-path", "shallow")):
+            with suppress(OSError):
+                edge = (self.top / path).read_bytes()
+        return hashlib.sha256(edge).hexdigest()
+
+    @cached_property
+    def memo(self) -> cache.Memo:
+        return cache.Memo(self._context.db, "past", f"{self.head} {self.depth}")
+
+    def code(self, revision: str, path: str) -> bytes:
+        """A file at a revision, without comments. Empty if it was not there."""
+        key = revision, path
+        if key not in self._code:
+            self.fetch([key])
+            self._code[key] = code_of(path, self._sources.get(key, b""))
+        return self._code[key]
+
+    def fetch(self, versions: Iterable[tuple[str, str]]) -> None:
+        """Read several (revision, path) pairs with one command."""
+        new = [key for key in dict.fromkeys(versions) if key not in self._sources and "\n" not in key[1]]
+        if not (new and self.head):
+            return
+        request = os.fsencode("".join(f"{revision}:{path}\n" for revision, path in new))
+        with suppress(GitError):  # A partial clone lacks old files, and then we cannot tell.
+            output = io.BytesIO(git.run(self.top, "cat-file", "--batch", stdin=request))
+            for key in new:
+                size = output.readline().rpartition(b" ")[2].strip()
+                self._sources[key] = output.read(int(size) + 1) if size.isdigit() else b""
+
+    def commits(self, path: str) -> list[Commit]:
+        """The commits that changed a file, newest first."""
+        with Lineage(self._context.db) as lineage:
+            return [Commit(event.sha, event.time, event.subject) for event in lineage.events(path)]
