@@ -1,0 +1,200 @@
+"""What a manifest defines, by its text alone. Nothing is run or evaluated."""
+
+import json
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from fnmatch import fnmatchcase
+from typing import Any, NamedTuple
+
+MAX_BYTES = 1024 * 1024
+
+
+@dataclass
+class Manifest:
+    tasks: dict[str, str] = field(default_factory=dict)
+    """Each task's body, by name."""
+    patterns: list[str] = field(default_factory=list)
+    """Globs for other names that may work."""
+    includes: list[str] = field(default_factory=list)
+    is_open: bool = False
+    """It computes some names, so a name that it never spelt out may work too."""
+    package: str = ""
+
+    def may_define(self, name: str) -> bool:
+        return any(fnmatchcase(name, pattern) for pattern in self.patterns)
+
+
+def _table(data: Any, *keys: str) -> dict[str, Any]:
+    for key in keys:
+        data = data.get(key) if isinstance(data, dict) else None
+    return data if isinstance(data, dict) else {}
+
+
+def _tasks(table: dict[str, Any]) -> dict[str, str]:
+    tasks = {}
+    for name, body in table.items():
+        tasks[str(name)] = body if isinstance(body, str) else _outline(body)
+        aliases = (body.get("aliases") or body.get("alias")) if isinstance(body, dict) else None
+        for alias in aliases if isinstance(aliases, list) else [aliases]:
+            if isinstance(alias, str):
+                tasks[alias] = ""
+    return tasks
+
+
+def _outline(body: Any) -> str:
+    """A bounded spelling: YAML's aliases can make a small file a vast value."""
+    import reprlib
+
+    short = reprlib.Repr()
+    short.maxlevel, short.maxstring = 3, 200
+    return short.repr(body)
+
+
+def _json(path: str, text: str) -> Manifest:
+    data = json.loads(text)
+    manifest = Manifest(_tasks(_table(data, "scripts") | _table(data, "tasks")))
+    manifest.package = str(_table(data).get("name", ""))
+    for aliases in _table(data, "scripts-aliases").values():
+        manifest.patterns += map(str, aliases)
+    return manifest
+
+
+def _toml(path: str, text: str) -> Manifest:
+    import tomllib
+
+    if path.endswith("pyproject.toml"):
+        poe = _table(tomllib.loads(text), "tool", "poe")
+        is_whole = not {"include", "include_script", "groups"} & poe.keys()
+        return Manifest(_tasks(_table(poe, "tasks")), [] if is_whole else ["*"])
+    if as_file := _TASK_FILE.search(path):
+        name = as_file[1].replace("/", ":").removesuffix(":_default")
+        if name.endswith(".toml"):
+            return Manifest(_tasks(tomllib.loads(text)))
+        aliases = re.findall(r"[\w:-]+", " ".join(re.findall(r"(?im)^\W+mise\W+alias(?:es)?=(.*)", text)))
+        return Manifest({re.sub(r"\.\w+$", "", name): text}, [name, *aliases])
+    data = tomllib.loads(text)
+    return Manifest(_tasks(_table(data, "tasks")), ["*"] if "includes" in _table(data, "task_config") else [])
+
+
+def _taskfile(path: str, text: str) -> Manifest:
+    import yaml
+
+    try:
+        data = yaml.safe_load(text)
+    except yaml.YAMLError as error:
+        raise ValueError from error
+    manifest = Manifest(_tasks(_table(data, "tasks")))
+    manifest.patterns = [name for name in manifest.tasks if "*" in name]
+    for name, include in _table(data, "includes").items():
+        options = _table(include)
+        spaces = (name, *(options.get("aliases") or ()))
+        manifest.patterns += ["*"] if options.get("flatten") else [f"{space}*" for space in spaces]
+    return manifest
+
+
+_BODY = r"(.*(?:\n+[ \t].*)*)"
+_VARIABLE = re.compile(r"\$+(?:\([^()]*\)|\{[^{}]*\}|\w)")
+_RULE = re.compile(r"^ *+([^\s:=#][^:=#\n]*+)::?+(?!=)(.*(?:\n+\t.*)*)", re.M)
+
+
+def _makefile(path: str, text: str) -> Manifest:
+    text = text.replace("\\\n", " ")
+    manifest = Manifest(is_open="$(eval" in text)
+    phony = []
+    plain = text
+    for _ in range(4):
+        plain = _VARIABLE.sub("%", plain)
+    for targets, body in _RULE.findall(plain):
+        for target in targets.split():
+            if target == ".PHONY":
+                phony += body.split()
+            elif not target.strip("%"):
+                manifest.is_open = True
+            elif "%" in target:
+                manifest.patterns.append(re.sub("%+", "*", target))
+            else:
+                manifest.tasks[target] = manifest.tasks.get(target, "") + body
+    if re.search(r"^(?:%|\.DEFAULT) *:", text, re.M):
+        manifest.patterns.append("*")
+    if manifest.is_open:  # A computed target may be any word that a variable holds.
+        values = " ".join(_values(text))
+        manifest.patterns += {*re.findall(r"[\w.-]+", values), *(name for name in phony if "%" not in name)}
+    for line in re.findall(r"^ *[-s]?include +([^#\n]*)", plain, re.M):
+        manifest.includes += [name for name in line.split() if not re.search(r"\.env|\.d$", name)]
+    return manifest
+
+
+def _values(text: str) -> list[str]:
+    return [line for line in re.findall(r"^[^\t#\n].*", text, re.M) if "=" in line or line.startswith("$(")]
+
+
+def _justfile(path: str, text: str) -> Manifest:
+    recipe = rf"""^@?([A-Za-z_][\w-]*+)(?:"[^"\n]*"|'[^'\n]*'|[^:\n])*+:(?!=){_BODY}"""
+    manifest = Manifest(dict(re.findall(recipe, text.replace("\\\n", " "), re.M)))
+    manifest.tasks |= dict.fromkeys(re.findall(r"^alias +([\w-]+)", text, re.M), "")
+    for module in re.findall(r"^mod\?? +([\w-]+)", text, re.M):
+        manifest.patterns += [module, f"{module}::*"]
+    manifest.includes = re.findall(r"""^import\?? +["']([^"'\n]+)""", text, re.M)
+    manifest.is_open = "set fallback" in text
+    return manifest
+
+
+def _rakefile(path: str, text: str) -> Manifest:
+    manifest = Manifest(is_open=True)
+    spaces: list[tuple[int, str]] = []
+    for indent, word, name in re.findall(r"""^( *)(namespace|task)[ (]+:?["']?([\w:-]*\w)""", text, re.M):
+        spaces = [space for space in spaces if space[0] < len(indent)]
+        if word == "namespace":
+            spaces.append((len(indent), name))
+        else:
+            manifest.tasks[":".join([*(space for _, space in spaces), name])] = ""
+    # Libraries define tasks, under a name that they are given or their own.
+    for line in re.findall(r"^.*(?:Task\.new|require|load_tasks|#\{).*", text, re.M):
+        words = re.findall(r"[a-z_]+", line.lower())
+        manifest.patterns += [f"*{word}" for word in words]
+        if "Task.new" in line or "gem_tasks" in line or "load_tasks" in line:
+            manifest.patterns += ["test*", "spec*", "rubocop*", "build", "install", "release", "db:*"]
+    return manifest
+
+
+class Family(NamedTuple):
+    noun: str
+    main: str
+    """The names of the files that a runner starts from, as globs."""
+    parts: str
+    """Globs for the files that those may draw on."""
+    parse: Callable[[str, str], Manifest]
+
+    @property
+    def globs(self) -> list[str]:
+        return f"{self.main} {self.parts}".split()
+
+
+_TASK_FILE = re.compile(r"(?:^|/)\.?mise[-/]tasks/(.+)")
+FAMILIES = {
+    "npm": Family("script", "package.json deno.json deno.jsonc", "", _json),
+    "composer": Family("script", "composer.json", "", _json),
+    "make": Family("target", "Makefile makefile GNUmakefile", "*.mk *.make *.mak Makefile.*", _makefile),
+    "just": Family("recipe", "justfile Justfile .justfile JUSTFILE", "*.just", _justfile),
+    "task": Family("task", "[Tt]askfile.y*ml [Tt]askfile.dist.y*ml", "", _taskfile),
+    "mise": Family(
+        "task",
+        "mise.toml .mise.toml",
+        "mise.*.toml .mise.*.toml *mise/config*.toml *mise/conf.d/*.toml *mise-tasks/** *mise/tasks/**",
+        _toml,
+    ),
+    "rake": Family("task", "Rakefile", "*.rake", _rakefile),
+    "poe": Family("task", "pyproject.toml", "", _toml),
+}
+
+
+def parse(family: str, path: str, content: bytes) -> Manifest:
+    """A manifest that cannot be read may define anything."""
+    try:
+        if len(content) <= MAX_BYTES:
+            text = content.decode("utf-8-sig", errors="replace").replace("\r\n", "\n")
+            return FAMILIES[family].parse(path, text) if content else Manifest()
+    except (ValueError, TypeError, RecursionError):
+        pass
+    return Manifest(patterns=["*"])

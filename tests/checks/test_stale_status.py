@@ -1,0 +1,54 @@
+import pytest
+
+from mce.checks import stale_status
+from tests.checks.staleness import context_of, note
+
+STATUS = "Refunds are in progress on `feat/refunds`.\n"
+
+
+def found(repo, text, name="note.md"):
+    return list(stale_status.check(context_of(repo.project), [note(repo, text, name)]))
+
+
+@pytest.fixture
+def shop(repo):
+    repo.commit({"a.txt": "a\n"})
+    repo.git("switch", "-qc", "feat/refunds")
+    repo.commit({"b.txt": "b\n"})
+    repo.commit({"c.txt": "c\n"})
+    repo.git("switch", "-q", "main")
+    repo.commit({"a.txt": "aa\n"})
+    return repo
+
+
+@pytest.mark.parametrize("how", ["merged", "deleted", "squashed"])
+def test_a_merged_branch_is_not_in_progress(shop, how):
+    assert found(shop, STATUS) == []
+    if how == "squashed":
+        shop.git("merge", "--squash", "feat/refunds")
+        shop.commit()
+    else:
+        shop.git("merge", "feat/refunds", "-m", "Merge pull request #4 from shop/feat/refunds")
+    if how == "deleted":
+        shop.git("branch", "-d", "feat/refunds")
+    (finding,) = found(shop, STATUS)
+    assert (finding.ref, finding.severity, finding.fix) == ("feat/refunds", "warning", None)
+    assert finding.commit == shop.git("rev-parse", "HEAD")
+
+
+def test_new_work_and_past_tense_are_no_findings(shop):
+    shop.git("merge", "feat/refunds", "--no-edit")
+    shop.git("branch", "feat/fresh")
+    assert found(shop, "WIP on branch feat/fresh. It was in progress on `feat/refunds`.\n") == []
+    assert found(shop, "WIP on branch feat/ref.\n") == []
+    shop.git("switch", "-q", "feat/refunds")
+    shop.commit({"d.txt": "d\n"})
+    assert found(shop, STATUS) == []
+
+
+def test_a_relative_date_needs_an_anchor(shop):
+    text = "We switched to Postgres last week.\n"
+    assert [(f.ref, f.fix) for f in found(shop, text)] == [("last week", None)]
+    assert found(shop, text, "2026-05-03.md") == found(shop, f"{text}\nWritten on 3 May.\n") == []
+    general = 'The job loaded yesterday\'s rows. Users typed "yesterday". It covered the last week.\n'
+    assert found(shop, general) == []
