@@ -2,6 +2,7 @@ import pytest
 
 from mce import git
 from mce.checks.evidence.syntax import defined_by
+from mce.memory.document import read_document
 from tests.checks.staleness import DAY, context_of, episode, note, repaired, stale
 
 BEFORE = {
@@ -98,3 +99,53 @@ def test_history_is_read_once_and_then_only_what_is_new(shop, monkeypatch):
 )
 def test_definitions_by_their_text(line, names):
     assert list(defined_by(line.encode())) == names
+
+
+BODY = "(items, rate):\n    total = sum(item.price for item in items)\n    return total * rate\n"
+
+
+def test_a_rename_is_followed_and_rewritten(repo):
+    for name in ("net_price", "net_total", "net_amount"):
+        repo.commit({"a.py": f"def {name}{BODY}"})
+    assert repaired(context_of(repo.project), note(repo, "Call `net_price()`.")) == "Call `net_amount()`."
+
+
+def test_the_same_body_in_another_file_is_only_suggested(repo):
+    repo.commit({"a.py": f"def net_price{BODY}", "b.py": "import os\n"})
+    repo.commit({"a.py": "", "b.py": f"import os\ndef net_total{BODY}"})
+    [finding] = stale(context_of(repo.project), note(repo, "Call `net_price()`."))
+    assert (finding.suggestion, finding.fix.summary) == ("net_total", "mark it as stale")
+
+
+def test_a_member_that_left_its_class(repo):
+    method = "    def total(self): ...\n"
+    code = "class Cart:\n    a = 1\n{0}class Gift(Order):\n    a = 1\n{0}class Order:\n    a = 1\n{1}"
+    repo.commit({"a.py": code.format(method, "")})
+    repo.commit({"a.py": code.format("", method)})
+    assert refs(repo, "`Cart.total()`, `Gift.total()`, `Order.total()`") == ["Cart.total()"]
+
+
+def test_a_test_that_left_its_file(repo):
+    repo.commit({"test_a.py": "def test_one(): ...\ndef test_two(): ...\n"})
+    repo.commit({"test_a.py": "def test_one(): ...\n", "test_b.py": "def test_two(): ...\n"})
+    context, document = context_of(repo.project), note(repo, "`test_a.py::test_one`, `test_a.py::test_two`")
+    assert [finding.suggestion for finding in stale(context, document)] == ["test_b.py::test_two"]
+    assert repaired(context, document).count("STALE") == 1
+
+
+def test_samples_fields_and_mocks(repo):
+    repo.commit({"a.go": "type Job struct {\n\tRetryCount int\n}\n", "a.js": "function loadCart() {\n}\n"})
+    repo.commit({"a.go": "type Job struct {\n}\n", "a.js": "", "a.test.js": "it('loadCart', f)\n"})
+    assert refs(repo, "`Job.RetryCount`\n\n```js\nloadCart()\n```\n") == ["Job.RetryCount", "loadCart"]
+    assert refs(repo, "```js\nconst loadCart = f\nloadCart()\n```\n") == []
+
+
+def test_a_definition_that_a_merge_dropped_from_its_second_parent(repo):
+    repo.commit({"a.sh": "echo\n"})
+    repo.git("switch", "-qc", "other")
+    repo.commit({"a.sh": "set_up_all() {\n}\n", "CLAUDE.md": "Call `set_up_all()`.\n"})
+    repo.git("switch", "-q", "main")
+    repo.git("merge", "-q", "--no-ff", "--no-commit", "other")
+    merge = repo.commit({"a.sh": "echo\n"})
+    document = read_document(repo.project.root / "CLAUDE.md")
+    assert [finding.commit for finding in stale(context_of(repo.project), document)] == [merge]

@@ -6,6 +6,7 @@ from functools import cached_property
 
 from mce.checks.context import Context
 from mce.checks.evidence.ages import Ages
+from mce.checks.evidence.authorship import lost_since, written_in
 from mce.checks.evidence.bodies import code_of
 from mce.checks.evidence.code import Code, is_source
 from mce.checks.evidence.past import Past
@@ -51,11 +52,18 @@ class Symbols:
 
         The verdict `moved` is on a member that left its type or file, while the name lives on.
         """
-        asked = [
-            (document, claim, names)
+        in_files = [each for document in documents for each in self._in_files(document)]
+        placed = {(document, claim.start) for document, claim, _ in in_files}
+        claims = [
+            (document, claim)
             for document in documents
             for claim in (*claims_of(document), *embedded_claims(document))
-            if claim.kind == "symbol" and (names := self._doubtful(document, claim))
+            if claim.kind == "symbol" and (document, claim.start) not in placed
+        ]
+        asked = [
+            (document, claim, names)
+            for document, claim in claims
+            if (names := self._doubtful(document, claim))
         ]
         absent = self._absent({name for _, _, names in asked for name in names})
         doubted = unsettled(self._context, absent)
@@ -69,11 +77,30 @@ class Symbols:
             else:
                 verdict = UNKNOWN if name in doubted else self._as_gone(document, claim, name)
             judged.append((document, claim, verdict))
-        judged += (each for document in documents for each in self._in_files(document))
+        judged += (*in_files, *self._lost_in_merges(claims))
         if judged:
             self._code.memo.save()
         self._context.shared(Past).memo.save()
         return judged
+
+    def _lost_in_merges(self, claims: list[tuple[Document, Claim]]) -> Iterator[Judged]:
+        """Calls whose removal the main line does not show, as when a merge took the other side's file."""
+        calls = [
+            (document, claim)
+            for document, claim in claims
+            if claim.form == "code"
+            and claim.ref.startswith(f"{claim.name}(")
+            and "." not in claim.name
+            and is_compound(claim.name)
+            and not self._removals.of(claim.name)
+        ]
+        held = self._code.holding({claim.name for _, claim in calls})
+        for document, claim in calls:
+            if claim.name not in held and claim.is_current:
+                sha = written_in(self._context, document, claim.start)
+                removal = lost_since(self._context, sha, claim.name) if sha else None
+                if removal and not unsettled(self._context, {claim.name}):
+                    yield document, claim, _deleted(removal)
 
     @cached_property
     def _modules(self) -> set[str]:
@@ -136,6 +163,8 @@ class Symbols:
         is_sample = claim.block is not None and claim.block.kind == "fence"
         if not removal.is_definition and (is_sample or name in self._modules):
             return UNKNOWN
+        if claim.is_current and written_in(self._context, document, claim.start) == removal.commit.sha:
+            return UNKNOWN  # The commit that removed it wrote this line, which tells of that in some words.
         return _deleted(removal)
 
     def _as_member(self, claim: Claim, homes: dict[str, list[str]]) -> Verdict:

@@ -1,0 +1,75 @@
+"""When each line of a tracked document was written, and what the code defined then."""
+
+import os
+import re
+import zlib
+from typing import Any
+
+from mce import git
+from mce.checks.context import Context
+from mce.checks.evidence.bodies import may_define
+from mce.checks.evidence.code import is_source
+from mce.checks.evidence.past import MAX_VERSIONS, Past
+from mce.checks.evidence.removals import Removal
+from mce.checks.evidence.syntax import is_foreign
+from mce.checks.evidence.tree import Tree
+from mce.checks.evidence.verdict import Commit
+from mce.errors import GitError
+from mce.memory.document import Document
+
+_BLAMED = re.compile(rb"^([0-9a-f]{40,64}) \d+ (\d+)|^committer-time (\d+)", re.MULTILINE)
+
+
+def blame_of(context: Context, document: Document) -> dict[str, list[Any]]:
+    """For each line of a tracked document, the commit that wrote it and its time."""
+    folder, past = context.shared(Tree).folder_of(document), context.shared(Past)
+    if folder is None:
+        return {}
+    path, text = f"{folder}/{document.path.name}".lstrip("/"), document.text.encode(errors="replace")
+
+    def blame() -> dict[str, list[Any]]:
+        options = ("--porcelain", "-w", "--no-textconv", "--contents", "-")
+        try:
+            output = git.run(past.top, "blame", *options, "--", path, stdin=text)
+        except GitError:  # It is not tracked.
+            return {}
+        shas, times, sha = {}, {}, ""
+        for found, line, time in _BLAMED.findall(output):
+            if found:
+                shas[line.decode()] = sha = found.decode() if found.strip(b"0") else ""
+            else:
+                times[sha] = int(time) if sha else 0
+        return {line: [sha, times[sha]] for line, sha in shas.items()}
+
+    lines: dict[str, list[Any]] = past.memo.get(f"blame {path} {zlib.crc32(text)}", blame)
+    return lines
+
+
+def written_in(context: Context, document: Document, at: int) -> str:
+    """The commit that wrote the line at a position. Empty if none did."""
+    sha: str = blame_of(context, document).get(str(document.line_of(at)), [""])[0]
+    return sha
+
+
+def lost_since(context: Context, sha: str, name: str) -> Removal | None:
+    """The commit that lost a definition which `sha` had, though the main line may never have had it."""
+    past = context.shared(Past)
+    row = past.memo.get(f"lost {name} {sha}", lambda: _lost(past, sha, name))
+    return Removal(Commit(*row[1:]), row[0], True) if row else None
+
+
+def _lost(past: Past, sha: str, name: str) -> list[Any] | None:
+    try:
+        found = git.run(past.top, "grep", "-lzwIF", "-e", name, sha, "--", ok=(0, 1))
+    except GitError:
+        return None
+    paths = [each.partition(":")[2] for each in os.fsdecode(found).split("\0")]
+    for path in (path for path in paths if is_source(path) and not is_foreign(path)):
+        if may_define(past.code(sha, path), name.encode()):
+            options = ("--ancestry-path", "--full-history", "--topo-order", "--reverse", "--format=%H %ct %s")
+            log = git.ask(past.top, "log", *options, f"{sha}..HEAD", "--", f":(literal){path}") or ""
+            for line in log.splitlines()[:MAX_VERSIONS]:
+                commit, time, subject = f"{line} ".split(" ", 2)
+                if not may_define(past.code(commit, path), name.encode()):
+                    return [path, commit, int(time), subject.strip()]
+    return None

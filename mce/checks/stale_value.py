@@ -1,0 +1,98 @@
+"""`stale-value`: a note states a constant's value, and the code has another."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import pairwise
+
+from mce.checks.context import Context
+from mce.checks.evidence.bodies import code_of, values_of
+from mce.checks.evidence.code import Code
+from mce.checks.evidence.literals import agrees
+from mce.checks.evidence.past import MAX_VERSIONS, Past
+from mce.checks.evidence.syntax import is_test
+from mce.checks.evidence.verdict import Commit, Verdict
+from mce.checks.finding import Edit, Finding, Fix
+from mce.checks.stale import Account, findings
+from mce.memory.claims.values import Statement, statements_of
+from mce.memory.document import Document
+from mce.redact import redact
+
+_MARK = re.compile(r" \[STALE: changed in [0-9a-f]{7,40}, \d{4}-\d\d-\d\d\]")
+_SECRET_NAME = re.compile(r"key|secret|token|passw|credential", re.IGNORECASE)
+
+
+def check(context: Context, documents: Sequence[Document]) -> Iterator[Finding]:
+    if not context.verify_symbols:
+        return
+    stated = [(document, each) for document in documents for each in statements_of(document)]
+    homes = context.shared(Code).homes({each.claim.name for _, each in stated})
+    for document, statement in stated:
+        paths = [path for path in homes[statement.claim.name] if not is_test(path)]
+        if len(paths) == 1:  # Of several constants with one name, we cannot tell which is meant.
+            yield from _judge(context, document, statement, paths[0])
+    if stated:
+        context.shared(Past).memo.save()
+
+
+def _value(code: bytes, name: str) -> str:
+    values = set(values_of(code, name))
+    return values.pop() if len(values) == 1 else ""
+
+
+def _judge(context: Context, document: Document, statement: Statement, path: str) -> Iterator[Finding]:
+    claim, stated, unit, is_plain = statement
+    now = _value(code_of(path, context.shared(Code).read(path)), claim.name)
+    is_right = agrees(stated, unit, now)
+    if is_right:
+        yield from _unmark(document, statement)
+    if is_right is not False or not claim.is_current:
+        return
+    past = context.shared(Past)
+    versions = past.memo.get(f"values {claim.name} {path}", lambda: _versions(past, path, claim.name))
+    if past.head and not (versions and agrees(stated, unit, versions[0][0]) is False):
+        return  # The change is not committed.
+    changes = pairwise(versions)
+    commit = next((Commit(*new[1:]) for new, old in changes if agrees(stated, unit, old[0])), None)
+    if commit is None and not is_plain:
+        return
+    shown = path.removeprefix(context.project.prefix)
+    is_secret = now[0] in "\"'`" and (bool(_SECRET_NAME.search(claim.name)) or redact(now) != now)
+    message = f"`{claim.name}` is {now} in `{shown}`, not {redact(stated)}"
+    account = Account(message, "changed", now)
+    if is_secret:
+        account = Account(f"`{claim.name}` has another value in `{shown}`", "changed")
+    # With no commit as proof there is no mark, and so no place for one.
+    judged = document, claim if commit else replace(claim, spot=None), Verdict("changed", commit, path)
+    for finding in findings(context, "stale-value", [judged], lambda *_: account):
+        proof = finding.proof if commit else f"read in `{shown}`; no commit was found with the stated value"
+        yield replace(finding, proof=proof, ref=claim.name if is_secret else finding.ref)
+
+
+def _versions(past: Past, path: str, name: str) -> list[list[str | int]]:
+    """The constant's values, newest first, each with the commit that set it."""
+    commits = past.commits(path)[:MAX_VERSIONS]
+    past.fetch((revision, path) for each in commits for revision in (each.sha, f"{each.sha}^"))
+    versions: list[list[str | int]] = []
+    value = _value(past.code("HEAD", path), name)
+    for commit in commits:
+        before = _value(past.code(f"{commit.sha}^", path), name)
+        if value and before != value == _value(past.code(commit.sha, path), name):
+            versions.append([value, *commit])
+            value = before
+    return [*versions, [value, "", 0, ""]]
+
+
+def _unmark(document: Document, statement: Statement) -> Iterator[Finding]:
+    claim = statement.claim
+    if claim.spot and (mark := _MARK.match(document.text, claim.spot.at)):
+        yield Finding(
+            "stale-value",
+            document.path,
+            document.line_of(claim.start),
+            claim.name,
+            f"`{claim.name}` is marked as stale, but has the stated value",
+            "read in the checkout",
+            fix=Fix("take the mark off", (Edit(document.path, *mark.span(), ""),)),
+            level="info",
+        )
