@@ -11,6 +11,7 @@ from mce.checks.evidence.tree import Tree
 from mce.checks.evidence.verdict import Verdict
 from mce.checks.finding import Finding, Fix
 from mce.memory.claims import Claim
+from mce.memory.claims.names import member_claim
 from mce.memory.document import Document
 
 _LONGEST_SUBJECT = 100
@@ -36,7 +37,7 @@ def findings(
     reported: set[Claim | None] = set()
     for (document, _), group in groupby(judged, key=lambda each: (each[0], each[1].spot or each[1])):
         claims = [(claim, verdict) for _, claim, verdict in group]
-        stale = [(claim, verdict) for claim, verdict in claims if verdict.state not in ("present", "unknown")]
+        stale = [(claim, verdict) for claim, verdict in claims if verdict.is_stale]
         is_marked = marks.is_marked(document, claims[0][0])
         if is_marked and not stale and any(verdict.state == "present" for _, verdict in claims):
             yield from _returned(context, kind, document, claims[0][0])
@@ -78,6 +79,8 @@ def _remedy(
 ) -> tuple[Fix | None, str]:
     if document.store and _is_unmerged(context, verdict):
         return None, "It is gone only on this branch. Update the note when the branch is merged."
+    if verdict.commit is None and not claim.is_listed:
+        return None, "Correct the reference, or take it out."
     fix = account.rewrite
     if fix is None and context.drop_stale and not verdict.now:
         fix = marks.drop(document, claim)
@@ -99,7 +102,8 @@ def _proof(context: Context, verdict: Verdict, account: Account) -> str:
 
 def _returned(context: Context, kind: str, document: Document, claim: Claim) -> Iterator[Finding]:
     """On an unmerged branch the target may be there only because the branch is older than its removal."""
-    fix = marks.unmark(document, claim)
+    # In `path::name` the mark may be for the name, and the symbol check knows.
+    fix = None if member_claim(claim) else marks.unmark(document, claim)
     if fix and not (document.store and context.shared(Branches).unmerged):
         message = f"`{claim.ref}` is marked as stale, but exists"
         line = document.line_of(claim.start)

@@ -3,9 +3,13 @@ import unicodedata
 import pytest
 import yaml
 
+from mce.checks import dangling_link
 from mce.checks.evidence import cited_files
+from mce.checks.evidence.paths import Paths
 from mce.memory.document import Document, Store, read_document
+from mce.memory.load import load_memory
 from mce.project import open_project
+from mce.settings import load_settings
 from tests.checks.staleness import DAY, context_of, episode, note, repaired, source, stale
 from tests.helpers import FIXTURES, Repo, write
 
@@ -65,6 +69,15 @@ REPAIRS = {
     "[util.py](src/util.py#L2)": "[text.py](lib/text.py#L2)",
     "`/home/dev/shop/src/util.py`": "`/home/dev/shop/lib/text.py`",
     "`C:\\My Code\\shop\\src\\util.py`": "`C:\\My Code\\shop\\lib\\text.py`",
+    "`src/pay`, src/pay and [pay](src/pay)": "`src/billing`, src/billing and [pay](src/billing)",
+    "```\nsrc\n└── pay\n    └── card.py\n```": "```\nsrc\n└── billing\n    └── card.py\n```",
+    "---\nfiles_touched: [src/pay]\n---\n": "---\nfiles_touched: [src/billing]\n---\n",
+    "```sh\ngo test ./src/pay ./src/pay/...\n```": "```sh\ngo test ./src/billing ./src/billing/...\n```",
+    "See [it][1].\n\n[1]: src/util.py\n": "See [it][1].\n\n[1]: lib/text.py\n",
+    "## In `src/`\n\n`pay/` takes cards.": "## In `src/`\n\n`billing/` takes cards.",
+    "`old/{name}.py` and `old/<name>/`": "`old/{name}.py` @@ and `old/<name>/` @@",
+    "Last checked 2026-01-04: `src/gone.py` has it.": "Last checked 2026-01-04: `src/gone.py` @@ has it.",
+    "Totals are checked in `src/gone.py`.": "Totals are checked in `src/gone.py` @@.",
     "`src/pay/`, `pay/card.py`": "`src/billing/`, `billing/card.py`",
     "```sh\npython src/util.py \\\n  -v\n```": "```sh\npython lib/text.py \\\n  -v\n```",
     "`src/app.py` [STALE: deleted in 1a2b3c4, 2026-01-01].": "`src/app.py`.",
@@ -88,6 +101,14 @@ SILENT = [
     "Removed:\n- `src/gone.py`",
     "## Deleted files\n\n`src/gone.py`",
     "## 2026-01-04\n\nFixed `src/gone.py`.",
+    "On 3 March the review found a race in `src/gone.py`.",
+    "Audit of 03/04/2026: `src/gone.py` leaks.",
+    "We fixed `src/gone.py`.",
+    "---\ndescription: Export change, reviewed\n---\n`src/gone.py` quotes its input.",
+    "Keep notes in `old/a.py`.\n\n`old/` is deleted on each release.",
+    "`src/gone.py` wurde verschoben.",
+    "Le fichier `src/gone.py` n'existe plus.",
+    "See `src/my_plugin.py`, see `nowhere/plugin.py`, see `src/notes.txt`, see `src/app.js`.",
     "- [ ] Write `src/gone.py`",
     "Create `src/gone.py` first.",
     "Name it well, e.g. `src/gone.py`.",
@@ -253,3 +274,48 @@ def test_an_episode_with_odd_spaces_or_line_ends_is_still_read(repo, old, new):
     repo.remember({"e.md": "---\ntask: Tidy\nfiles_touched:\n  - src/a.py\n---\n".replace(old, new)})
     assert [(f["ref"], f["line"]) for f in repo.json("dream", "--apply")["findings"]] == [("src/a.py", 4)]
     assert repo.json("dream", "--apply")["changes"] == []
+
+
+def test_what_never_existed_is_reported_under_a_real_folder_and_never_fixed(shop):
+    entries = ["src/", "│   ├── app.py", "│   ├── queue/", "│   └── cart.py", "docs/", "│   └── guide.md"]
+    drawing = "\n".join(each if each[0] == "│" else f"├── {each}" for each in entries)
+    text = f"```\nqueue/\n{drawing}\n```\n\nSee `src/tax.py`. A plugin is one file, `src/ship.py` say.\n"
+    found = stale(context_of(shop.project), note(shop, text))
+    assert [(f.ref, f.commit, f.fix) for f in found] == [("cart.py", None, None), ("src/tax.py", None, None)]
+
+
+def test_paths_beyond_the_checkout_or_on_another_branch_have_their_own_verdicts(shop):
+    shop.git("checkout", "-qb", "reports")
+    shop.commit({"src/gone.py": source("again")})
+    shop.git("checkout", "-q", "-")
+    judged = context_of(shop.project).shared(Paths).judge([note(shop, "`src/gone.py` `/opt/a.py` `../b.py`")])
+    assert [verdict.state for *_, verdict in judged] == ["elsewhere", "outside", "outside"]
+
+
+def test_a_file_made_anew_under_a_like_name_is_suggested_and_not_written(repo):
+    old = ["web/date-util.js", "app/cart.py", "app/tax.py"]
+    repo.commit({path: source(path[4:7]) for path in old})
+    new = {"web/dateUtil.ts": "a\n", "app/cart/add.py": "b\n", "app/tax/rates.py": source("tax")}
+    repo.commit(dict.fromkeys(old) | new | {"app/tax/__init__.py": "c\n"})
+    context, document = context_of(repo.project), note(repo, ", ".join(old))
+    assert [f.suggestion for f in stale(context, document)] == ["web/dateUtil.ts", "app/cart", "app/tax"]
+    assert all(path in repaired(context, document) for path in old)
+
+
+def test_a_deletion_inside_a_merge_is_proved_by_the_merge(shop):
+    shop.git("checkout", "-qb", "side")
+    shop.commit({"src/side.py": source("side")})
+    shop.git("checkout", "-q", "-")
+    shop.git("merge", "-q", "--no-ff", "--no-commit", "side")
+    merge = shop.commit({"src/queue/worker.py": None})
+    assert [f.commit for f in stale(context_of(shop.project), note(shop, "`queue/worker.py`"))] == [merge]
+
+
+def test_one_check_alone_reports_a_link(shop):
+    shop.commit({"docs/old.md": source("old"), "wiki/a.md": source("wiki")})
+    shop.commit({"docs/old.md": None, "wiki/a.md": None})
+    targets = ["docs/old.md", "wiki/a.md", "lost.md", "src/gone.py"]
+    write(shop.memory, {"MEMORY.md": "".join(f"- [A]({target})\n" for target in targets)})
+    context, memory = context_of(shop.project), load_memory(shop.project, load_settings(shop.project))
+    found = [*dangling_link.check(context, memory), *stale(context, *memory.documents.values())]
+    assert sorted(f.line for f in found) == [1, 2, 3, 4]

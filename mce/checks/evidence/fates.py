@@ -3,6 +3,7 @@
 import posixpath
 import unicodedata
 from collections import Counter
+from functools import lru_cache
 
 from mce.checks.evidence.pathset import PathSet
 from mce.checks.evidence.verdict import UNKNOWN, Commit, Verdict
@@ -10,6 +11,7 @@ from mce.index.lineage import Event, Fate, Lineage
 
 # Git calls it a rename at 50% of unchanged content, which two files of boilerplate can share.
 _CERTAIN_SIMILARITY = 80
+_MOST_NAMESAKES = 50
 
 
 def fate_of(path: str, lineage: Lineage, gone: PathSet, present: PathSet) -> Verdict:
@@ -22,12 +24,17 @@ def fate_of(path: str, lineage: Lineage, gone: PathSet, present: PathSet) -> Ver
     if fate.path is None:
         if namesake := _namesake(fate.last, lineage, present):
             return Verdict("moved", _commit(fate.last), path, namesake)
+        if split := _split_into(fate.last, lineage, present):
+            return Verdict("moved", _commit(fate.last), path, split)
         return Verdict("deleted", _commit(fate.last), path)
     now = unicodedata.normalize("NFC", fate.path)
     if now not in present:
         return UNKNOWN
     if not fate.similarity:  # Any two empty files look like a rename.
         return Verdict("deleted", _commit(fate.first), path)
+    stem = posixpath.splitext(path)[0]
+    if now.startswith(f"{stem}/") and len(present.under(stem)) > 1:  # Git follows only the largest piece.
+        return Verdict("moved", _commit(fate.first), path, stem)
     same_name = posixpath.basename(path) == posixpath.basename(now)
     return Verdict(
         "moved", _commit(fate.first), path, now, same_name or fate.similarity >= _CERTAIN_SIMILARITY
@@ -35,10 +42,35 @@ def fate_of(path: str, lineage: Lineage, gone: PathSet, present: PathSet) -> Ver
 
 
 def _namesake(deletion: Event, lineage: Lineage, present: PathSet) -> str | None:
-    """The only file of that name, if the deleting commit added it: a move and a rewrite in one."""
-    others = present.ending_in(posixpath.basename(deletion.path))
-    events = lineage.events(others[0]) if len(others) == 1 else []
-    return others[0] if any(each.sha == deletion.sha and each.status == "A" for each in events) else None
+    """The one file of that name that the deleting commit added: a move and a rewrite in one.
+
+    It is the only one so named, or is in a folder of the same name, or is a neighbour spelt another way.
+    """
+    folder, name = posixpath.split(deletion.path)
+    others = present.ending_in(name)
+    if len(others) > 1:
+        others = present.ending_in(f"{posixpath.basename(folder)}/{name}")
+    neighbours = present.under(folder) if folder else present.spelling
+    others += [path for path in neighbours if _loosely(path) == _loosely(deletion.path)]
+    added = {
+        path
+        for path in others[:_MOST_NAMESAKES]
+        if any(each.sha == deletion.sha and each.status == "A" for each in lineage.events(path))
+    }
+    return added.pop() if len(added) == 1 else None
+
+
+def _split_into(deletion: Event, lineage: Lineage, present: PathSet) -> str | None:
+    """The folder of the file's name that the deleting commit filled, as when a module becomes a package."""
+    stem = posixpath.splitext(deletion.path)[0]
+    events = (event for path in present.under(stem)[:_MOST_NAMESAKES] for event in lineage.events(path))
+    return stem if any(each.sha == deletion.sha and each.status == "A" for each in events) else None
+
+
+@lru_cache(maxsize=1 << 16)
+def _loosely(path: str) -> str:
+    """Without its extension, letter case and separators of words."""
+    return posixpath.splitext(path)[0].lower().replace("-", "").replace("_", "")
 
 
 def _fate_of_folder(

@@ -4,6 +4,7 @@ import os
 import posixpath
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from pathlib import PurePosixPath
 
 from mce import git
 from mce.checks.context import Context
@@ -14,7 +15,8 @@ from mce.checks.evidence.fates import fate_of
 from mce.checks.evidence.pathset import PathSet
 from mce.checks.evidence.syntax import is_foreign
 from mce.checks.evidence.tree import Lookup, Tree, alternatives, search
-from mce.checks.evidence.verdict import MISSING, PRESENT, UNKNOWN, Verdict
+from mce.checks.evidence.unborn import never_existed
+from mce.checks.evidence.verdict import ELSEWHERE, MISSING, OUTSIDE, PRESENT, UNKNOWN, Verdict
 from mce.index.lineage import Lineage
 from mce.memory.claims import Claim, claims_of
 from mce.memory.document import Document
@@ -39,8 +41,8 @@ class Paths:
         self._ask_ignored({verdict.was for _, verdict in suspects})
         loose = {
             claim: posixpath.basename(claim.name)
-            for claim, _ in suspects
-            if _may_be_made_by_code(claim) and claim.is_current
+            for claim, verdict in suspects
+            if _may_be_made_by_code(claim, verdict) and claim.is_current
         }
         used = self._context.shared(Code).holding(set(loose.values()))
         doubtful = {
@@ -54,15 +56,26 @@ class Paths:
     def _by_history(self, documents: Sequence[Document]) -> Iterator[Judged]:
         with Lineage(self._context.db) as self._lineage:
             for document in documents:
-                for claim in claims_of(document):
-                    if claim.kind == "path":
-                        key = self._tree.lookup(claim, document), claim.is_listed
-                        if key not in self._verdicts:
-                            self._verdicts[key] = self._verdict(*key)
-                        verdict = self._verdicts[key]
-                        if verdict.was and self._means_another(document, claim, verdict):
-                            verdict = UNKNOWN
-                        yield document, claim, verdict
+                claims = (claim for claim in claims_of(document) if claim.kind == "path")
+                verdicts = {claim: self._of_claim(document, claim) for claim in claims}
+                for claim, place in never_existed(self._tree, document, list(verdicts.items())):
+                    if self._is_traceless(place, self._tree.lookup(claim, document)):
+                        verdicts[claim] = MISSING._replace(was=place)
+                known = _known_to_be_gone(verdicts)
+                for claim, verdict in verdicts.items():
+                    if verdict.was and (claim in known or self._means_another(document, claim, verdict)):
+                        verdict = UNKNOWN
+                    yield document, claim, verdict
+
+    def _of_claim(self, document: Document, claim: Claim) -> Verdict:
+        key = self._tree.lookup(claim, document), claim.is_listed
+        if key not in self._verdicts:
+            self._verdicts[key] = self._verdict(*key)
+        return self._verdicts[key]
+
+    def _is_traceless(self, place: str, lookup: Lookup) -> bool:
+        lookup = lookup._replace(places=(place, *lookup.places))
+        return bool(self._branches.head) and not (search(self._gone, lookup) or self._unseen(lookup, []))
 
     def _means_another(self, document: Document, claim: Claim, verdict: Verdict) -> bool:
         if document.store and _is_beside(document, claim):
@@ -78,10 +91,12 @@ class Paths:
         return PathSet(self._branches.staged_deletions)
 
     def _verdict(self, lookup: Lookup, is_listed: bool) -> Verdict:
+        if lookup.is_outside:
+            return OUTSIDE
         verdicts = [self._single(each, is_listed) for each in alternatives(lookup)]
         if stale := next((verdict for verdict in verdicts if verdict.was), None):
             return stale._replace(is_part=lookup.is_part or len(verdicts) > 1)
-        return PRESENT if set(verdicts) == {PRESENT} else UNKNOWN
+        return verdicts[0] if len(set(verdicts)) == 1 else UNKNOWN
 
     def _single(self, lookup: Lookup, is_listed: bool) -> Verdict:
         present = self._tree.paths
@@ -94,8 +109,8 @@ class Paths:
         ]
         if not former and not (is_listed and lookup.places):
             return UNKNOWN
-        if self._may_exist(lookup, former):
-            return UNKNOWN
+        if unseen := self._unseen(lookup, former):
+            return unseen
         if not former:
             is_plain = not any(sign in lookup.places[0] for sign in "*?{")
             return MISSING._replace(was=lookup.places[0]) if is_plain else UNKNOWN
@@ -120,21 +135,25 @@ class Paths:
         first = lookup.suffix.partition("/")[0]
         return is_listed or ("/" in lookup.suffix and first in self._tree.paths.folders)
 
-    def _may_exist(self, lookup: Lookup, former: list[str]) -> bool:
+    def _unseen(self, lookup: Lookup, former: list[str]) -> Verdict | None:
+        """The verdict on a path that may exist though git's list of this checkout lacks it."""
         branches = self._branches
         places = (*lookup.places, *former)
-        return (
-            any(self._tree.hides(place) or branches.in_other_worktree(place) for place in places)
+        if any(map(self._tree.hides, places)):
+            return UNKNOWN
+        is_elsewhere = (
+            any(map(branches.in_other_worktree, places))
             or any(place in self._unsettled or place in branches.elsewhere for place in places)
             or (not former and bool(search(branches.elsewhere, lookup)))
         )
+        return ELSEWHERE if is_elsewhere else None
 
     def _ask_ignored(self, paths: set[str]) -> None:
         """What is ignored now is generated or private, and may be there on another machine."""
         new = sorted(paths - self._ignored.keys())
         ignored: set[str] = set()
         if new and self._context.project.checkout:
-            slashes = {path: "/" if path in self._gone.folders else "" for path in new}
+            slashes = {path: "/" if path in self._gone.folders or "." not in path[1:] else "" for path in new}
             names = b"".join(os.fsencode(f"./{path}{slash}") + b"\0" for path, slash in slashes.items())
             options = ("-z", "--stdin", "--no-index")
             answer = git.paths(self._context.project.top, "check-ignore", *options, stdin=names, ok=(0, 1))
@@ -142,9 +161,21 @@ class Paths:
         self._ignored.update((path, path in ignored) for path in new)
 
 
-def _may_be_made_by_code(claim: Claim) -> bool:
+def _known_to_be_gone(verdicts: dict[Claim, Verdict]) -> set[Claim]:
+    """A document that says once that a path was removed, or comes and goes, need not say so each time."""
+    stale = {claim: verdict.was for claim, verdict in verdicts.items() if verdict.was and not claim.is_listed}
+    told = {was for claim, was in stale.items() if claim.is_said_to_be_gone and not verdicts[claim].is_part}
+    return {
+        claim
+        for claim, was in stale.items()
+        if claim.is_current and (was in told or not told.isdisjoint(map(str, PurePosixPath(was).parents)))
+    }
+
+
+def _may_be_made_by_code(claim: Claim, verdict: Verdict) -> bool:
     """A lone name such as `state.json` may be a file that the program reads or writes when it runs."""
-    return _is_lone(claim) and not is_source(claim.name)
+    is_unborn = verdict.commit is None and not claim.is_listed and not claim.name.endswith("/")
+    return (is_unborn or _is_lone(claim)) and not is_source(claim.name)
 
 
 def _is_lone(claim: Claim) -> bool:

@@ -3,6 +3,7 @@
 import os
 import posixpath
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
 from itertools import islice
@@ -11,14 +12,17 @@ from typing import NamedTuple
 from mce import git
 from mce.checks.context import Context
 from mce.checks.evidence.pathset import PathSet, expand_braces
-from mce.memory.claims import Claim
+from mce.memory.claims import Claim, claims_of
+from mce.memory.claims.tokens import WILDCARD
 from mce.memory.document import Document
+from mce.memory.markdown import Block
 from mce.project import OWN_FOLDER
 
 # Without git nothing says what is ignored, so the walk is bounded.
 MAX_WALKED_FILES = 200_000
 
 _NOT_WALKED = frozenset({".git", ".venv", "venv", "node_modules", "__pycache__", OWN_FOLDER})
+_FOLDER = re.compile(r"[\w.@-]++/[\w./@-]*+")
 _ABSOLUTE = re.compile(r"/|[A-Za-z]:/")
 
 
@@ -30,6 +34,7 @@ class Lookup(NamedTuple):
     is_folder: bool = False
     is_part: bool = False
     """The path is a pattern, and this is the part of it that is spelt out."""
+    is_outside: bool = False
 
 
 class Tree:
@@ -39,6 +44,7 @@ class Tree:
         self.project = project = context.project
         self.top = os.path.join(project.top, "")
         self._roots = [f"{root.as_posix()}/" for root in (project.top, project.memory_root)]
+        self._drawn_from_top: dict[Document, set[tuple[Block | None, str]]] = {}
         self._found: dict[Lookup, list[str]] = {}
         if project.checkout:
             files = git.paths(project.top, "ls-files", "-z", "--cached", "--others", "--exclude-standard")
@@ -65,19 +71,24 @@ class Tree:
     def lookup(self, claim: Claim, document: Document) -> Lookup:
         """Where a claim may point. Nowhere, if it is outside the checkout or a link between notes."""
         name, is_folder = claim.name.rstrip("/"), claim.name.endswith("/")
-        is_part = "*" in name or ".../" in name
-        if "*" in name:  # A pattern may describe files yet to come, so it claims only its folder.
-            name, is_folder = posixpath.dirname(name.partition("*")[0]), True
+        if claim.form == "link" and document.store and not self._leaves_store(name, document):
+            return Lookup()
+        wildcard = WILDCARD.search(name)
+        is_part = bool(wildcard) or ".../" in name
+        if wildcard:  # A pattern may describe files yet to come, so it claims only its folder.
+            name, is_folder = posixpath.dirname(name[: wildcard.start()]), True
         if ".../" in name:
             return Lookup((), name.rpartition(".../")[2], is_folder, is_part)
         if _ABSOLUTE.match(name):
-            return Lookup(self._from_root(name, claim), "", is_folder, is_part)
-        if not name or (claim.form == "link" and document.store and not self._leaves_store(name, document)):
+            ours = self._from_root(name, claim)
+            return Lookup(ours, "", is_folder, is_part, is_outside=not ours)
+        if not name:
             return Lookup()
         bases = [self.project.prefix, ""] if self.project.prefix else [""]
         folder = self.folder_of(document)
         if folder is not None and not claim.is_listed:
             bases.insert(0 if claim.form == "link" or not document.store else 2, f"{folder}/".lstrip("/"))
+        bases += self._headed(claim)
         places = [base + name for base in bases]
         if name[0] == "." or "/." in name:
             places = [
@@ -85,9 +96,35 @@ class Tree:
             ]
         suffix = "" if name.startswith("../") else name.removeprefix("./")
         root, _, inside = name.partition("/")
-        if claim.parent and inside and (root == self.project.top.name or root not in self._folder_names):
-            places.append(inside)  # The tree's root is the checkout, by some name.
-        return Lookup(tuple(dict.fromkeys(places)), suffix, is_folder, is_part)
+        if claim.parent and inside and self._is_whole_tree(claim, document, root):
+            places += [base + inside for base in (self.project.prefix, "")]
+        return Lookup(tuple(dict.fromkeys(places)), suffix, is_folder, is_part, is_outside=not places)
+
+    def _headed(self, claim: Claim) -> list[str]:
+        """The folders that the headings above a claim name, such as "## `packages/web/`"."""
+        headings = claim.block.headings if claim.block else ()
+        text = claim.source.text
+        words = (word for each in headings for word in _FOLDER.findall(text[each.start : each.end][:200]))
+        return [f"{word.rstrip('/')}/" for word in words if word.rstrip("/") in self.paths.folders]
+
+    def _is_whole_tree(self, claim: Claim, document: Document, name: str) -> bool:
+        """Whether a drawing's root is the project by some name, and not a folder of that name."""
+        if name == self.project.top.name or name not in self._folder_names:
+            return True
+        if document not in self._drawn_from_top:
+            children = defaultdict(list)
+            for each in claims_of(document):
+                if each.parent:
+                    root, _, inside = each.name.rstrip("/").partition("/")
+                    children[each.block, root].append(inside)
+            self._drawn_from_top[document] = {
+                (block, root) for (block, root), names in children.items() if self._fit_top(root, names)
+            }
+        return (claim.block, name) in self._drawn_from_top[document]
+
+    def _fit_top(self, root: str, names: list[str]) -> bool:
+        at_top = sum(self.project.prefix + name in self.paths for name in names)
+        return at_top > max(1, sum(bool(self.paths.ending_in(f"{root}/{name}")) for name in names))
 
     @cached_property
     def _folder_names(self) -> set[str]:
@@ -99,7 +136,15 @@ class Tree:
         target = os.path.normpath(document.path.parent / name)
         if not target.startswith(os.path.join(document.store.path, "")):
             return True
-        return posixpath.splitext(name)[1].lower() not in ("", ".md") and not os.path.lexists(target)
+        if os.path.lexists(target):
+            return False
+        if posixpath.splitext(name)[1].lower() not in ("", ".md"):
+            return True
+        # Any other missing `.md` is a note, which `dangling-link` reports.
+        first, slash, _ = name.removeprefix("./").partition("/")
+        bases = (self.project.root, self.project.top)
+        in_project = bool(first and slash) and any(os.path.isdir(base / first) for base in bases)
+        return in_project and not os.path.isdir(os.path.dirname(target))
 
     def _from_root(self, name: str, claim: Claim) -> tuple[str, ...]:
         """An absolute path is ours if it passes through the checkout, or a folder named like it elsewhere."""

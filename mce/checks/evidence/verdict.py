@@ -16,9 +16,13 @@ class Commit(NamedTuple):
 
 
 class Verdict(NamedTuple):
-    """`missing` is absent with no trace in the history. `unknown` is "cannot tell", and is no finding."""
+    """`missing` is absent with no trace in the history.
 
-    state: Literal["present", "moved", "deleted", "missing", "unknown"]
+    `elsewhere` is on another branch, in another worktree or in uncommitted work, `outside` is beyond the
+    repository, and `unknown` is "cannot tell". None of these three is a finding.
+    """
+
+    state: Literal["present", "moved", "deleted", "changed", "missing", "elsewhere", "outside", "unknown"]
     commit: Commit | None = None
     was: str = ""
     """The path that is gone, or the file that defined the symbol."""
@@ -29,7 +33,13 @@ class Verdict(NamedTuple):
     is_part: bool = False
     """Only one of the things that the claim names is meant, so its text cannot be rewritten."""
 
+    @property
+    def is_stale(self) -> bool:
+        return self.state not in ("present", "elsewhere", "outside", "unknown")
+
 
 PRESENT = Verdict("present")
 MISSING = Verdict("missing")
+ELSEWHERE = Verdict("elsewhere")
+OUTSIDE = Verdict("outside")
 UNKNOWN = Verdict("unknown")

@@ -5,7 +5,7 @@ from weakref import WeakKeyDictionary
 from mce.memory.claims.claim import Claim, Spot
 from mce.memory.claims.fences import fence_claims
 from mce.memory.claims.fields import field_claims
-from mce.memory.claims.prose import prose_claims
+from mce.memory.claims.prose import definition_claims, prose_claims
 from mce.memory.claims.wording import Source
 from mce.memory.document import Document
 
@@ -25,6 +25,8 @@ def claims_of(document: Document) -> list[Claim]:
                 claims += fence_claims(source, block)
             elif block.kind != "html":
                 claims += prose_claims(source, block)
+        if "]:" in source.text:
+            claims += definition_claims(source, document.front.end, document.blocks)
         claims.sort(key=lambda claim: claim.start)
         _FOUND[document] = claims
     return claims

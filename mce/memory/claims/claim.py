@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from mce.memory.claims.wording import Source
+from mce.memory.claims.wording import Source, says_gone
 from mce.memory.markdown import Block
 
-Kind = Literal["path", "symbol"]
+Kind = Literal["path", "symbol", "command"]
 Form = Literal["entry", "citation", "code", "link", "bare", "fence", "tree"]
 
 
@@ -68,6 +68,11 @@ class Claim:
     def excuse(self) -> str | None:
         """Why the wording does not present it as existing now, such as "removed" or "planned"."""
         return None if self.is_listed else self.source.excuse(self.block, self.start, self.end)
+
+    @property
+    def is_said_to_be_gone(self) -> bool:
+        """Whether it is the subject of words such as "was deleted" or "is temporary"."""
+        return says_gone(self.source.text, self.end)
 
     @property
     def is_current(self) -> bool:

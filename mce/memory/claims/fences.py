@@ -60,7 +60,8 @@ def _listing(source: Source, block: Block, lines: list[re.Match[str]]) -> Iterat
         while parents and parents[-1][0] >= depth:
             parents.pop()
         on_branch = bool(_BRANCH.search(entry[1]))
-        reading = read_path(text, *entry.span(2), sure=on_branch)
+        is_root = is_drawn and not entry[3].strip() and entry[2].islower()
+        reading = read_path(text, *entry.span(2), sure=on_branch or is_root)
         is_listed = reading and (on_branch or (_REMARK.match(entry[3]) and not entry[2].startswith("./")))
         parent = parents[-1][1] if parents else None
         if parent and not (on_branch or parent.name.endswith("/")):

@@ -1,7 +1,7 @@
 """Claims in running text: code spans, links and bare words."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import chain
 from urllib.parse import unquote
 
@@ -12,6 +12,7 @@ from mce.memory.markdown import Block, Inline
 
 _TARGET = re.compile(r"(?:mdc:)?([^#?]*)")  # Cursor's rules link to files with `mdc:`.
 _ONE_SPACED_PATH = re.compile(r"(?:[A-Za-z]:\\|[\w.-]*/)[^.]* [^.]*\.\w+")
+_DEFINITION = re.compile(r"^ {0,3}\[[^\]^\n]{1,200}\]:[ \t]++<?([^\s#?>:]++)(?!:)", re.MULTILINE)
 _CLOSERS = re.compile(r"[\"'”’](?!\w)")
 
 
@@ -38,6 +39,16 @@ def bare_claims(source: Source, block: Block | None, start: int, end: int) -> It
             closers = _CLOSERS.match(text, reading.stop, end)
             at = closers.end() if closers and block else reading.stop
             yield Claim(*reading, "bare", source, block, Spot(at, "prose" if block else "scalar"))
+
+
+def definition_claims(source: Source, start: int, blocks: Sequence[Block]) -> Iterator[Claim]:
+    """The targets of `[label]: path`, which the parser leaves between the blocks. A mark would break one."""
+    text = source.text
+    starts, ends = [start, *(block.end for block in blocks)], [*(block.start for block in blocks), len(text)]
+    for gap in zip(starts, ends, strict=True):
+        for match in _DEFINITION.finditer(text, *gap):
+            if reading := read_path(text, *match.span(1)):
+                yield Claim(*reading, "link", source, None, None)
 
 
 def _code_claims(source: Source, block: Block, inline: Inline) -> Iterator[Claim]:

@@ -8,6 +8,9 @@ from mce.memory.claims.claim import Reading
 
 MAX_LENGTH = 400
 
+# What stands for any name: a star, `{name}` or `<name>`.
+WILDCARD = re.compile(r"\*|\{[\w-]+\}|<[\w-]+>")
+
 # Scripts that put no spaces between words, so that a path in prose ends where they begin.
 _UNSPACED = "\u0e00-\u0eff\u2e80-\u9fff\uac00-\ud7af\uf900-\ufaff\uff00-\uffef"
 _BREAKS = r"""\s`"'|;=()\u2010-\u2027\u2190-\u27bf"""
@@ -38,7 +41,7 @@ def read_path(text: str, start: int, end: int, *, sure: bool = False) -> Reading
     name = name.replace("\\", "/").replace("…", "...")
     if not (sure or "/" in name or _EXTENSION.search(name) or _BUILD_FILE.fullmatch(name)):
         return None
-    if not _PATH.fullmatch(name) or "//" in name or not name.strip("./*"):
+    if not _PATH.fullmatch(WILDCARD.sub("*", name)) or "//" in name or not name.strip("./*"):
         return None
     return Reading("path", unicodedata.normalize("NFC", name), start, start + len(written), end)
 

@@ -22,6 +22,25 @@ def _cues(**patterns: str) -> re.Pattern[str]:
 
 
 _DATE = r"(?<!\d)20\d\d[-/_](?:0\d|1[0-2])[-/_][0-3]\d(?!\d)"
+_MONTH = (
+    r"(?-i:(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)(?:[a-z]{0,4}(?:ary|ber)|ch|il|e|y|ust|t)?)"
+)
+_ANY_DATE = (
+    rf"(?:{_DATE}|\b\d\d?(?:st|nd|rd|th)? {_MONTH}\b|\b{_MONTH}\.? (?:\d\d?(?:st|nd|rd|th)?|20\d\d)\b"
+    r"|\b\d\d?[./]\d\d?[./]20\d\d\b|20\d\d ?[年년] ?\d\d? ?[月월])"
+)
+_WORKED = (
+    r"(?:(?:review|audit|check|test|fix|address|confirm|inspect|flagg|report|add|shipp|land|patch|finish)ed"
+    r"|(?:approv|resolv|complet|clos|merg|chang|updat|reproduc|investigat|observ|notic|trac)ed"
+    r"|verified|found|ran|wrote|broke|failed)(?![\w-])"
+)
+_DAY = re.compile(_ANY_DATE)
+_WORK = re.compile(rf"\b(?:{_WORKED}|(?:scan|audit|review|sweep|findings|investigation)\b)", re.I)
+_REVIEWED = re.compile(r"(?<!is )(?<!are )(?<!be )(?<!-)\b(?:reviewed|audited)\b", re.I)
+# A date that says how fresh a statement is leaves it a statement about the present.
+_FRESHNESS = re.compile(
+    rf"\b(?:last \w+|updated|verified|checked|modified)\W{{1,4}}(?:on )?{_ANY_DATE}", re.I
+)
 _REMOVED = (
     r"\b(?:(?:re)?moved|deleted|renamed|replaced|superseded|deprecated|retired|dropped|archived|reverted"
     r"|relocated|migrated|ported|consolidated|eliminated|purged|inlined|obsolete|gone|no longer|any ?more"
@@ -30,20 +49,34 @@ _REMOVED = (
     r"|removal|deletion|rename of|absent|(?:is|are|now) stale|existed|nonexistent|non-existent"
     r"|(?:not|n't|never) (?:yet |actually |even )?exists?"
     r"|eliminad[oa]s?|borrad[oa]s?|removid[oa]s?|renombrad[oa]s?|renomead[oa]s?|ya no|supprimée?s?"
-    r"|renommée?s?|gelöscht|entfernt|umbenannt|rimoss[oa]|удал[её]н\w*|переименован\w*)\b"
-    r"|n't exist|削除|廃止|移動|改名|删除|刪除|移除|废弃|重命名|已迁移|삭제|제거"
+    r"|renommée?s?|gelöscht|entfernt|umbenannt|rimoss[oaie]|удал[еёи][нл]\w*|переимен[оу]\w+"
+    r"|movid[oa]s?|reemplazad[oa]s?|substituíd[oa]s?|excluíd[oa]s?|obsolet[oa]s?|n[oã]o? existe|não \w+ mais"
+    r"|déplacée?s?|remplacée?s?|obsolètes?|existe (?:plus|pas)|verschoben|ersetzt|veraltet|nicht mehr"
+    r"|eliminat[oai]|spostat[oaie]|rinominat[oaie]|verwijderd|hernoemd|verplaatst|usunię\w+|przeniesion\w+"
+    r"|перенес[её]н\w*|перемещ[её]н\w*|устарел\w*|больше не"
+    r"|видален\w+|silindi|kaldırıldı|dihapus|đã x[oó][aá])\b"
+    r"|n't exist|削除|廃止|移動|改名|删除|刪除|移除|废弃|重命名|삭제|제거"
+    r"|存在しない|リネーム|移行|統合|不存在|不再|弃用|廢棄|已删|合并|移至"
+    r"|迁[入出移至到]|取代|폐기|더 이상|이동됨"
 )
 _PLANNED = (
     r"\b(?:planned|proposed|not yet|to be (?:created|added|written)|todo"
-    r"|(?:will|would|could|to|should|must) (?:be )?(?:create|add|introduce|live)d?)\b"
+    r"|(?:will|would|could|to|should|must) (?:be )?(?:create|add|introduce|live)d?"
+    r"|geplant|noch nicht|prévue?s?|pas encore|previst[oa]s?|planejad[oa]s?|aún no|todavía no|ainda não"
+    r"|планиру\w+|ещ[её] не)\b|予定|未実装|计划|尚未|待实现|예정"
 )
 _IN_SENTENCE = _cues(
     removed=_REMOVED,
     planned=_PLANNED,
-    example=r"\b(?:hypothetical|imagine|suppose|placeholder)\b",
+    example=r"\b(?:hypothetical|imagine|suppose|placeholder|naming (?:conventions?|patterns?|schemes?)"
+    r"|example (?:nam\w+|paths?|files?)|name (?:\w+ ){1,2}(?:after|like)"
+    r"|por e[jx]emplo|par exemple|zum Beispiel|ad esempio|например)\b|\bz\. ?B\.|例えば|例如|比如|예를 들",
     transient=r"\b(?:temporary|git-?ignored|untracked|not (?:committed|tracked|checked in)|at run ?time"
     r"|before merg\w+|(?:if|when|where) (?:it |one |they )?(?:is |are )?(?:present|exists?|available))\b",
-    record=rf"^\W{{0,8}}{_DATE}|\b(?:on|in) {_DATE}|\b(?:PR|pull request|commit|session)[ -]#?[0-9a-f]*\d",
+    record=rf"^\W{{0,8}}{_DATE}|\b(?:on|in) {_DATE}|\b(?:PR|pull request|commit|session)[ -]#?[0-9a-f]*\d"
+    rf"|(?:^[\s*_>-]*|\b(?:I|we|was|were|had|been|then|review|audit|(?:round|pass|phase) \d+)"
+    rf" (?:\w+ly )?){_WORKED}"
+    r"(?! (?:in|by|at|on|with|via|from|under)\b)",
 )
 _GAP = r"[\s`*_\"'(\[:@]*$"
 _FEW_WORDS = r"(?:\s+(?!(?:to|in|for|from|with|using|via|of|under)\b)[\w-]+){0,3}"
@@ -84,10 +117,16 @@ _RETIRED = re.compile(
     r"^[\W_]{0,12}(?:status\W{1,6})?(?:superseded|deprecated|obsolete|archived|historical|retired)\b",
     re.I | re.M,
 )
+_SAYS_GONE = re.compile(
+    r"[`*_\s]*(?:\w+ )?(?:is|are|was|were|has been|have been|gets?) (?:(?:\w+ly|now|since|later) )?[*_]*"
+    r"(?:removed|deleted|gone|temporary|ephemeral|git-?ignored|(?:not|never) (?:committed|tracked))\b"
+    r"|[`*_\s]*no longer exists?\b",
+    re.IGNORECASE,
+)
 _OPENING = 600
 _NEXT_SENTENCE = re.compile(r"\W*(?:it|this|that|they|these|both|now|since|later)\b", re.IGNORECASE)
 _NAMES = re.compile(
-    r"`[^`\n]*`|\]\([^)\s]*\)|(?<![\w.-])[\w.-]*+[/_][\w./-]*+|(?<![\w-])[\w-]++\.[a-z]{2,4}\b"
+    r"`[^`\n]*`|\]\([^)\s]*\)|(?<![\w./-])(?!\d+/\d+/\d)[\w.-]*+[/_][\w./-]*+|(?<![\w-])[\w-]++\.[a-z]{2,4}\b"
 )
 
 
@@ -98,6 +137,10 @@ class Source:
         text = document.text
         self.text = MARK.sub(lambda mark: " " * len(mark[0]), text) if "[STALE" in text else text
         self._stem = document.path.stem
+        fields = document.front.fields
+        self._summary = "".join(text[f.start : f.end] for f in fields if f.keys == ("description",))[
+            :_OPENING
+        ]
         self._body = document.front.end
         self._is_note = document.store is not None and not document.is_index
         self._sentences: dict[Block, list[tuple[int, int]]] = {}
@@ -107,7 +150,11 @@ class Source:
     def _is_record(self) -> bool:
         """Whether the whole note tells of a past time, by its name or its opening."""
         opening = self.text[: self._body + _OPENING]
-        return self._is_note and bool(_RECORD_NAME.search(self._stem) or _RETIRED.search(opening))
+        summary = _words(self._summary)
+        is_report = _tells_of_dated_work(summary) or _REVIEWED.search(summary)
+        return self._is_note and bool(
+            is_report or _RECORD_NAME.search(self._stem) or _RETIRED.search(opening)
+        )
 
     def excuse(self, block: Block | None, start: int, end: int) -> str | None:
         """Why the reference at `[start:end]` is not presented as existing now, or None if it is."""
@@ -121,6 +168,8 @@ class Source:
         cue = _IN_SENTENCE.search(words) or _BEFORE.search(nearest) or _AFTER.match(after)
         if cue:
             return cue.lastgroup
+        if _tells_of_dated_work(words):
+            return "record"
         if _NEXT_SENTENCE.match(following) and re.search(_REMOVED, _words(following), re.IGNORECASE):
             return "removed"
         return self._introduction(block) if block else None
@@ -147,6 +196,10 @@ class Source:
             return "planned"
         if re.match(rf"\W{{0,8}}{_DATE}", self.text[block.start : block.start + 20]):
             return "record"
+        if block.kind not in ("fence", "row"):
+            start, end = self._spans(block)[0]
+            if _tells_of_dated_work(_words(self.text[start : min(end, start + MAX_REACH)])):
+                return "record"
         leads: list[Block] = []
         lead = block.lead
         while lead and lead.kind not in ("heading", "fence") and len(leads) < 8:
@@ -162,6 +215,16 @@ class Source:
             cue = _ABOVE.search(words) or (block.kind != "heading" and _IN_SENTENCE.search(words))
             self._above[block] = "planned" if block.task is False else cue.lastgroup if cue else None
         return self._above[block]
+
+
+def says_gone(text: str, end: int) -> bool:
+    """Whether the reference that ends at a position is the subject of "was deleted" or the like."""
+    return bool(_SAYS_GONE.match(text, end, end + MAX_REACH))
+
+
+def _tells_of_dated_work(words: str) -> bool:
+    words = _FRESHNESS.sub("", words)
+    return bool(_DAY.search(words) and _WORK.search(words))
 
 
 def _words(text: str) -> str:
