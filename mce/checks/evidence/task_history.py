@@ -5,11 +5,12 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from mce import git
-from mce.checks.evidence.manifests import FAMILIES, Manifest, parse
+from mce.checks.evidence.manifests import Manifest, parse
 from mce.checks.evidence.verdict import MISSING, UNKNOWN, Commit, Verdict
 
 # The newest commits that are read, of those whose change to a manifest mentions the name.
 MAX_COMMITS = 200
+MAX_MANIFESTS = 2000
 
 _ALIKE = 0.7
 _RAW = re.compile(r"^:\d+ \d+ (\w+) (\w+) \w+\t(.+)", re.M)
@@ -17,15 +18,11 @@ _RAW = re.compile(r"^:\d+ \d+ (\w+) (\w+) \w+\t(.+)", re.M)
 _NOT_OURS = re.compile(r"(?:^|/)_*(?:fixtures?|testdata|templates?|vendor|third_party|node_modules)_*/")
 
 
-def removal(top: Path, family: str, name: str, folder: str | None) -> Verdict:
-    """What became of a task that the manifests of a folder, or of all folders, lack."""
-    kind = FAMILIES[family]
-    globs = [f"**/{glob}" for glob in kind.globs]
-    if folder is not None:
-        escaped = re.sub(r"[\\*?\[]", r"\\\g<0>", folder)
-        globs = [f"{escaped}/{glob}".lstrip("/") for glob in kind.main.split()]
-        globs += [f"**/{glob}" for glob in kind.parts.split()]
-    specs = [f":(top,glob){glob}" for glob in globs]
+def removal(top: Path, family: str, name: str, paths: list[str]) -> Verdict:
+    """What became of a task that these manifests lack. Git walks far faster with paths than with globs."""
+    specs = [f":(top,literal){path}" for path in paths if not _NOT_OURS.search(path)]
+    if not 0 < len(specs) <= MAX_MANIFESTS:
+        return UNKNOWN
     uncommitted = git.run(top, "diff-index", "--raw", "--no-abbrev", "HEAD", "--", *specs)
     committed = [(old, path) for old, _, path in _RAW.findall(uncommitted.decode(errors="replace"))]
     blobs = _blobs(top, (old for old, _ in committed))
@@ -42,9 +39,9 @@ def removal(top: Path, family: str, name: str, folder: str | None) -> Verdict:
         blobs = _blobs(top, (sha for _, _, *pair in changes for sha in pair))
         for commit, path, old, new in changes:
             before, after = parse(family, path, blobs[old]), parse(family, path, blobs[new])
-            if name in after.tasks and name not in before.tasks and not _NOT_OURS.search(path):
+            if name in after.tasks and name not in before.tasks:
                 was_seen = True
-            if name in before.tasks and name not in after.tasks and not _NOT_OURS.search(path):
+            if name in before.tasks and name not in after.tasks:
                 if family == "npm" and re.match(rf"(?:npx )?{re.escape(name)}(?: |$)", before.tasks[name]):
                     return UNKNOWN  # It only wrapped the program of that name, which may still run.
                 return Verdict("deleted", commit, path, _successor(name, before, after))

@@ -3,6 +3,7 @@
 import os
 import posixpath
 import re
+from collections.abc import Iterable
 from fnmatch import translate
 
 from mce import git
@@ -14,6 +15,7 @@ from mce.checks.evidence.manifests import FAMILIES, MAX_BYTES, Manifest, parse
 from mce.checks.evidence.tree import Tree
 from mce.checks.evidence.verdict import MISSING, PRESENT, UNKNOWN, Commit, Verdict
 from mce.errors import GitError
+from mce.index.lineage import Lineage
 from mce.memory.claims.commands import Call
 from mce.memory.document import Document
 
@@ -31,6 +33,7 @@ class Tasks:
         self._tree = context.shared(Tree)
         self._manifests: dict[str, dict[str, Manifest]] = {}
         self._removals: dict[str, Verdict] = {}
+        self._ever: dict[str, list[str]] = {}
 
     def judge(self, document: Document, calls: list[Call]) -> list[Verdict]:
         verdicts = [self._verdict(document, call) for call in calls]
@@ -43,15 +46,8 @@ class Tasks:
 
     def _of(self, family: str) -> dict[str, Manifest]:
         if family not in self._manifests:
-            globs = FAMILIES[family].globs
-            by_name = re.compile("|".join(translate(glob) for glob in globs if "/" not in glob))
-            deep = [translate(f"*{glob}") for glob in globs if "/" in glob]
-            by_path = re.compile("|".join(deep) or "$^")
-            self._manifests[family] = {
-                path: self._read(family, path)
-                for path in self._tree.paths.spelling.values()
-                if by_name.match(path, path.rfind("/") + 1) or by_path.match(path)
-            }
+            paths = _manifests_among(family, self._tree.paths.spelling.values())
+            self._manifests[family] = {path: self._read(family, path) for path in paths}
         return self._manifests[family]
 
     def _read(self, family: str, path: str) -> Manifest:
@@ -79,11 +75,7 @@ class Tasks:
             if places[0] in starts:
                 scope = places[0]
                 homes = [scope]
-        reach = {
-            path: manifest
-            for path, manifest in manifests.items()
-            if scope is None or posixpath.dirname(path) == scope or not _is_main(family, path)
-        }
+        reach = {path: each for path, each in manifests.items() if _serves(family, path, scope)}
         if any(name in manifest.tasks for manifest in reach.values()):
             return PRESENT
         if not all(self._folders(each, [*homes, *call.visited]) for each in call.visited):
@@ -94,23 +86,23 @@ class Tasks:
         if self._may_work(family, name, homes):
             return UNKNOWN
         verdict = self._removal(family, name, scope)
-        if verdict.commit and not self._context.shared(Ages).began_after(document, verdict):
+        is_guide = document.store is None and document.path.name.lower() in _GUIDES
+        if verdict.commit and (is_guide or not self._context.shared(Ages).began_after(document, verdict)):
             is_ignored = verdict.was not in manifests and os.path.lexists(self._tree.top + verdict.was)
             if is_ignored or self._may_work(family, name, [posixpath.dirname(verdict.was)]):
                 return UNKNOWN
             is_defined = any(verdict.now in each.tasks for each in reach.values())
             return verdict if is_defined else verdict._replace(now=None)
         is_sure = (
-            verdict != UNKNOWN
+            verdict == MISSING
             and is_explicit
-            and document.store is None
-            and document.path.name.lower() in _GUIDES
+            and is_guide
             and not _PLACEHOLDER.search(name)
             and starts.intersection(homes)
             and not any(each.is_open or each.may_define(name) for each in reach.values())
             and not any(name in each.tasks for each in manifests.values())
         )
-        return (verdict._replace(now=None) if verdict.commit else MISSING) if is_sure else UNKNOWN
+        return MISSING if is_sure else UNKNOWN
 
     def _folders(self, written: str, homes: list[str]) -> list[str]:
         """The folders of the checkout that a written one can mean."""
@@ -155,8 +147,11 @@ class Tasks:
         state, answer = cache.load(db, topic)
         if state == head:
             return Verdict("deleted", Commit(*answer[0]), *answer[1:]) if answer else MISSING
+        if family not in self._ever:
+            with Lineage(db) as lineage:
+                self._ever[family] = sorted({*_manifests_among(family, lineage.ever()), *self._of(family)})
         try:
-            verdict = removal(top, family, name, scope)
+            verdict = removal(top, family, name, [p for p in self._ever[family] if _serves(family, p, scope)])
         except GitError as error:
             self._context.warnings.append(f"The history of `{name}` could not be read: {error}")
             return UNKNOWN
@@ -171,3 +166,15 @@ class Tasks:
 def _is_main(family: str, path: str) -> bool:
     kind = FAMILIES[family]
     return not kind.parts or posixpath.basename(path) in kind.main.split()
+
+
+def _serves(family: str, path: str, scope: str | None) -> bool:
+    """Whether a runner that starts in the folder `scope`, or anywhere, may read a manifest."""
+    return scope is None or posixpath.dirname(path) == scope or not _is_main(family, path)
+
+
+def _manifests_among(family: str, paths: Iterable[str]) -> list[str]:
+    globs = FAMILIES[family].globs
+    by_name = re.compile("|".join(translate(glob) for glob in globs if "/" not in glob))
+    by_path = re.compile("|".join(translate(glob) for glob in globs if "/" in glob) or "$^")
+    return [path for path in paths if by_name.match(path, path.rfind("/") + 1) or by_path.match(path)]
