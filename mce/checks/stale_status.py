@@ -103,6 +103,7 @@ def _merged_branches(context: Context, document: Document) -> Iterator[Finding]:
 
 
 def _relative_dates(document: Document) -> Iterator[Finding]:
+    is_undated = False
     for _, start, sentence in _sentences(document, _RELATIVE_HINTS):
         words = _unquoted(sentence)
         when = _RELATIVE.search(words)
@@ -112,8 +113,9 @@ def _relative_dates(document: Document) -> Iterator[Finding]:
             or not (_HAPPENED if when["past"] else _SCHEDULED).search(words)
         ):
             continue
-        if _DATE.search(document.text):
+        if not is_undated and _DATE.search(document.text):
             return
+        is_undated = True
         yield Finding(
             "stale-status",
             document.path,
