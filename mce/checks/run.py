@@ -6,7 +6,19 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from mce.checks import conflict, dangling_link, duplicate, orphan, stale_path, stale_symbol, unreadable
+from mce.checks import (
+    conflict,
+    dangling_link,
+    drifted,
+    duplicate,
+    orphan,
+    stale_command,
+    stale_path,
+    stale_status,
+    stale_symbol,
+    stale_value,
+    unreadable,
+)
 from mce.checks.context import Context
 from mce.checks.finding import SEVERITIES, Finding
 from mce.checks.ignores import Ignores
@@ -24,6 +36,10 @@ STORE_CHECKS: tuple[Callable[[Context, Memory], Iterable[Finding]], ...] = (
 CODE_CHECKS: tuple[Callable[[Context, Sequence[Document]], Iterable[Finding]], ...] = (
     stale_path.check,
     stale_symbol.check,
+    stale_command.check,
+    stale_status.check,
+    stale_value.check,
+    drifted.check,
 )
 _RANKS = {name: rank for rank, name in enumerate(("error", "warning", "info", *SEVERITIES))}
 
