@@ -163,8 +163,6 @@ class Symbols:
         is_sample = claim.block is not None and claim.block.kind == "fence"
         if not removal.is_definition and (is_sample or name in self._modules):
             return UNKNOWN
-        if claim.is_current and written_in(self._context, document, claim.start) == removal.commit.sha:
-            return UNKNOWN  # The commit that removed it wrote this line, which tells of that in some words.
         return _deleted(removal)
 
     def _as_member(self, claim: Claim, homes: dict[str, list[str]]) -> Verdict:

@@ -15,7 +15,11 @@ _MEMBER = re.compile(r"(?:::?|#)((?:\w+(?:::|\.))*[A-Za-z_]\w*)(?:\(\)|\[[^\]]*\
 _CHAINED = re.compile(r"`\.([A-Za-z_]\w*)\([^`]*\)`", re.ASCII)
 _JOINED = re.compile(r"\s*(?:[,/]|,? ?(?:and|or))\s*")
 _STRING = re.compile(r""""[^"\n]*+"|'[^'\n]*+'""")
-_BOUND = re.compile(r"\b(?:def|class|function|const|let|var) (\w+)|(?<!\w)(\w++) :?= ")
+_BOUND = re.compile(
+    r"\b(?:def|class|function|const|let|var) (\w+)|(?<!\w)(\w++) :?= "
+    r"|\b(?:func(?: \([^)\n]{0,80}\))?|fn|fun) (\w++)[^\n]{0,200}\{\r?$",
+    re.MULTILINE,
+)
 # These hold data, output or the code of another time.
 _NOT_CODE = frozenset(
     {"diff", "patch", "json", "jsonc", "yaml", "yml", "toml", "markdown", "md", "log", "sql"}
@@ -74,7 +78,7 @@ def _in_code(source: Source, block: Block, start: int, end: int) -> Iterator[Cla
     """Calls, types and constants, each once. What a sample defines for itself is no claim."""
     code = _STRING.sub(lambda string: " " * len(string[0]), source.text[start:end])
     is_sample = block.kind == "fence"
-    seen = {bound[1] or bound[2] for bound in _BOUND.finditer(code)} if is_sample else set()
+    seen = {bound[1] or bound[2] or bound[3] for bound in _BOUND.finditer(code)} if is_sample else set()
     for match in _NAME.finditer(code):
         word = match[1]
         is_named = not is_sample or word[0].isupper() or code.startswith("(", match.end())
