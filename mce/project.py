@@ -48,6 +48,11 @@ class Project(NamedTuple):
         return "" if self.root == self.top else f"{self.root.relative_to(self.top).as_posix()}/"
 
     @property
+    def is_shallow(self) -> bool:
+        """Whether the clone lacks the older history."""
+        return self.checkout is not None and (self.checkout.common_dir / "shallow").is_file()
+
+    @property
     def memory_root(self) -> Path:
         """The folder whose key names the native memory."""
         return self.checkout.main_root if self.checkout else self.root

@@ -1,6 +1,7 @@
 """Ignores: comments in a document, and `[[ignore]]` tables in the settings."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from fnmatch import fnmatchcase
@@ -13,10 +14,10 @@ from mce.errors import MceError
 from mce.memory.document import Document
 from mce.memory.links import fold
 from mce.memory.load import Memory
+from mce.memory.markdown import Block
 from mce.settings import Ignore, load_settings, settings_path
 
 _COMMENT = re.compile(r"<!--\s*+mce-ignore(-[a-z-]*[a-z])?+(.{0,1000}?)-->", re.IGNORECASE | re.DOTALL)
-_MENTION = re.compile("mce-ignore", re.IGNORECASE)
 _SCOPES = ("", "-next-line", "-file")
 _NEXT_TEXT = re.compile(r"[^\s>]")
 _FENCE = re.compile(r"```|~~~")
@@ -110,28 +111,32 @@ def _unused(path: Path, line: int, text: str, mistake: str) -> Finding:
 
 def _comments_in(document: Document) -> Iterator[_Comment]:
     """Only real comments count, not those shown in a code span or a fence."""
-    text = document.text
-    if not _MENTION.search(text):
-        return
-    fences = {document.line_of(b.start): b for b in document.blocks if b.kind == "fence"}
-    for block in document.blocks:
-        spans = [(each.start, each.end) for each in block.inlines if each.kind == "html"]
-        for span in [(block.start, block.end)] if block.kind == "html" else spans:
-            for match in _COMMENT.finditer(text, *span):
-                scope, line = (match[1] or "").lower(), document.line_of(match.start())
-                words = match[2].lower().partition("--")[0]
-                kinds = frozenset(re.findall(r"[^\s,:]+", words))
-                mistake = ""
-                if scope not in _SCOPES:
-                    mistake = "write mce-ignore, mce-ignore-next-line or mce-ignore-file"
-                elif unknown := sorted(kinds - SEVERITIES.keys()):
-                    mistake = f"no finding is of kind {unknown[0]!r} (a reason goes after `--`)"
-                first = last = 0 if scope == "-file" else line
-                if scope == "-next-line":
-                    below = document.line_span(document.line_of(match.end() - 1))[1]
-                    following = _NEXT_TEXT.search(text, below)
-                    first = last = document.line_of(following.start() if following else match.end())
-                    # A fence can hold no comment, so one above it covers all of it.
-                    if following and _FENCE.match(text, following.start()) and first + 1 in fences:
-                        last = document.line_of(fences[first + 1].end - 1)
-                yield _Comment(" ".join(match[0].split()), line, range(first, last + 1), kinds, mistake)
+    matches = list(_COMMENT.finditer(document.text))
+    blocks = document.blocks if matches else []
+    fences = {document.line_of(block.start): block for block in blocks if block.kind == "fence"}
+    code = [(each.start, each.end) for block in blocks for each in block.inlines if each.kind == "code"]
+    code = sorted([*code, *((block.start, block.end) for block in fences.values())])
+    for match in matches:
+        before = bisect_left(code, (match.start() + 1,))
+        if before and match.start() < code[before - 1][1]:
+            continue
+        scope, line = (match[1] or "").lower(), document.line_of(match.start())
+        kinds = frozenset(re.findall(r"[^\s,:]+", match[2].lower().partition("--")[0]))
+        mistake = ""
+        if scope not in _SCOPES:
+            mistake = "write mce-ignore, mce-ignore-next-line or mce-ignore-file"
+        elif unknown := sorted(kinds - SEVERITIES.keys()):
+            mistake = f"no finding is of kind {unknown[0]!r} (a reason goes after `--`)"
+        first = last = 0 if scope == "-file" else line
+        if scope == "-next-line":
+            first, last = _lines_below(document, match.end(), fences)
+        yield _Comment(" ".join(match[0].split()), line, range(first, last + 1), kinds, mistake)
+
+
+def _lines_below(document: Document, offset: int, fences: dict[int, Block]) -> tuple[int, int]:
+    """The next line with text. A fence can hold no comment, so one above it covers all of it."""
+    following = _NEXT_TEXT.search(document.text, document.line_span(document.line_of(offset))[1])
+    line = document.line_of(following.start() if following else offset)
+    if following and _FENCE.match(document.text, following.start()) and line + 1 in fences:
+        return line, document.line_of(fences[line + 1].end - 1)
+    return line, line

@@ -93,6 +93,8 @@ def _remedy(
 def _proof(context: Context, verdict: Verdict, account: Account) -> str:
     if verdict.commit is None:
         searched = "the checkout, its history or its branches" if context.project.checkout else "the project"
+        if context.project.is_shallow:
+            searched = "the checkout or the part of its history that was fetched"
         return f"not found in {searched}"
     subject = verdict.commit.subject
     if len(subject) > _LONGEST_SUBJECT:  # Whole words only: half a secret would escape redaction.

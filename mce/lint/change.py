@@ -10,18 +10,18 @@ from typing import NamedTuple
 from mce import git
 from mce.checks.finding import Finding
 from mce.errors import MceError
-from mce.lint.shallow import FETCH_MORE, is_shallow
+from mce.lint.shallow import FETCH_MORE
 from mce.project import Project
 
 _DIFF = ("diff-tree", "-r", "-M", "--no-ext-diff", "--no-textconv")
-_HUNK = re.compile(r"^@@ -\S+ \+(\d+)(?:,(\d+))? @@", re.MULTILINE)
+_HUNK = re.compile(r"^@@ -\S+ \+(\d+)(?:,(\d+))? @@.*\n((?:-.*\n)*)", re.MULTILINE)
 
 
 def fork_point(project: Project, base: str) -> str:
     """The commit at which HEAD left `base`, so that what `base` has gained since is no part of the change."""
     if not project.checkout:
         raise MceError(f"--diff needs git, and {project.root} is in no repository", hint="Leave it out.")
-    hint = FETCH_MORE if is_shallow(project) else "Name a branch, tag or commit of this history, or fetch it."
+    hint = FETCH_MORE if project.is_shallow else "Name a branch, tag or commit of this history, or fetch it."
     sha = git.ask(project.top, "rev-parse", "-q", "--verify", "--end-of-options", f"{base}^{{commit}}")
     if not sha:
         raise MceError(f"git knows no commit {base!r}", hint=hint)
@@ -31,7 +31,8 @@ def fork_point(project: Project, base: str) -> str:
 
 
 class _Lines(NamedTuple):
-    written: set[int]
+    written: dict[int, str]
+    """For each written line, the text that its hunk replaced."""
     removed: str
 
 
@@ -55,11 +56,16 @@ class Change:
         return [self._undrafted(finding) for finding in findings if self._caused(finding)]
 
     def _caused(self, finding: Finding) -> bool:
-        places = [(finding.path, finding.line), *([finding.other[:2]] if finding.other else [])]
-        if finding.commit in self._commits or any(line in self._lines(path).written for path, line in places):
+        if finding.commit in self._commits:
             return True
-        if finding.commit:
-            return False
+        replaced = self._lines(finding.path).written.get(finding.line)
+        if finding.commit:  # Editing a line, as a repair does, does not make its older rot new.
+            cited = rf"(?<![\w/]){re.escape(finding.ref)}(?![\w/])"
+            return replaced is not None and not re.search(cited, replaced)
+        if replaced is not None or (
+            (other := finding.other) and other.line in self._lines(other.path).written
+        ):
+            return True
         if finding.kind == "orphan":  # The change took the link to it out of another note.
             beside = (path for path in self._files if finding.path.is_relative_to(path.parent))
             notes = (path for path in beside if path.suffix.lower() == ".md")
@@ -72,15 +78,15 @@ class Change:
     def _lines(self, file: Path) -> _Lines:
         path = Path(os.path.realpath(file))
         if path not in self._files:
-            return _Lines(set(), "")
+            return _Lines({}, "")
         if path not in self._read:
             names = (f":(literal){name}" for name in self._files[path])
             options = ("-p", "-U0", "--text", "--ignore-space-at-eol", self._base, "HEAD", "--", *names)
             patch = git.run(self._top, *_DIFF, *options).decode(errors="replace")
-            hunks = ((int(start), int(size or 1)) for start, size in _HUNK.findall(patch))
+            hunks = [(int(start), int(size or 1), old) for start, size, old in _HUNK.findall(patch)]
             self._read[path] = _Lines(
-                {line for start, size in hunks for line in range(start, start + size)},
-                "\n".join(line for line in patch.split("\n") if line.startswith("-")),
+                {line: old for start, size, old in hunks for line in range(start, start + size)},
+                "".join(old for _, _, old in hunks),
             )
         return self._read[path]
 

@@ -14,7 +14,7 @@ from mce.errors import MceError
 from mce.index.build import refresh_history
 from mce.index.pool import collecting_rarely
 from mce.lint.result import Checked
-from mce.lint.shallow import is_shallow, unproved
+from mce.lint.shallow import unproved
 from mce.memory.document import Document, read_document
 from mce.memory.load import Memory, load_memory
 from mce.project import Project
@@ -59,7 +59,7 @@ def check(
             findings += find_conflicts(context, found)
         findings = [f for f in findings if (f.fix or not f.marked) and (only is None or f.path in only)]
         ignores = context.shared(Ignores)
-        if is_shallow(project):  # An ignore may be for a finding that only the full history shows.
+        if project.is_shallow:  # An ignore may be for a finding that only the full history shows.
             context.warnings.append(unproved(context, documents, {finding.ref for finding in findings}))
         else:
             findings += identify(context, memory, ignores.unused(documents, in_settings=not named))

@@ -54,6 +54,11 @@ def test_new_lines_and_new_files_count_but_moved_ones_do_not(shop):
     assert refs(shop, "HEAD") == []
 
 
+def test_editing_a_line_does_not_make_its_older_rot_new(shop):
+    shop.write({"CLAUDE.md": RULES.replace("Start at", "Begin at")})
+    assert refs(shop, "HEAD") == []
+
+
 def test_links_that_the_change_broke(shop):
     index = "- [A](a.md)\n- [B](b.md)\n- [Older](lost.md)\n"
     shop.commit({"notes/MEMORY.md": index, "notes/a.md": "Apples.\n", "notes/b.md": "Bears.\n"})

@@ -16,6 +16,7 @@ SETTINGS = ".code-dreaming/config.toml"
         (f"<!-- mce-ignore-next-line -->\r\n\r\n{CITE}\r\n{CITE}\r\n", [(STALE, 4)]),
         (f"<!-- mce-ignore-next-line -->\n```sh\nls\npython src/old.py\n```\n{CITE}\n", [(STALE, 6)]),
         (f"\ufeff<!-- mce-ignore-file stale-path -->\n\n{CITE}\n\n{CITE}\n", []),
+        (f"| A |\n|---|\n| {CITE} | <!-- mce-ignore -->\n", []),
         (f"| A |\n|---|\n| {CITE} <!-- mce-ignore --> |\n", []),
         (f"{CITE} <!-- mce-ignore stale-symbol -->\n", [(STALE, 1), (UNUSED, 1)]),
         (f"{CITE} <!-- mce-ignore stale-paths -->\n", [(STALE, 1), (UNUSED, 1)]),
