@@ -38,6 +38,8 @@ def check(context: Context, documents: Sequence[Document]) -> Iterator[Finding]:
         name = claim.name.rpartition(".")[2]
         if len(homes[name]) != 1 or (document, name) in seen:
             continue
+        if context.changed is not None and homes[name][0] not in context.changed:
+            continue
         if document not in lines:
             lines[document] = blame_of(context, document)
         path, line = homes[name][0], document.line_of(claim.start)

@@ -7,13 +7,14 @@ from itertools import pairwise
 
 from mce.checks.context import Context
 from mce.checks.evidence.bodies import code_of, values_of
-from mce.checks.evidence.code import Code
+from mce.checks.evidence.code import Code, is_source
 from mce.checks.evidence.literals import agrees
 from mce.checks.evidence.past import MAX_VERSIONS, Past
 from mce.checks.evidence.syntax import is_test
 from mce.checks.evidence.verdict import Commit, Verdict
 from mce.checks.finding import Edit, Finding, Fix
 from mce.checks.stale import Account, findings
+from mce.memory.claims import claims_of
 from mce.memory.claims.values import Statement, statements_of
 from mce.memory.document import Document
 from mce.redact import redact
@@ -29,10 +30,21 @@ def check(context: Context, documents: Sequence[Document]) -> Iterator[Finding]:
     homes = context.shared(Code).homes({each.claim.name for _, each in stated})
     for document, statement in stated:
         paths = [path for path in homes[statement.claim.name] if not is_test(path)]
-        if len(paths) == 1:  # Of several constants with one name, we cannot tell which is meant.
+        # Of several constants with one name, we cannot tell which is meant.
+        if len(paths) == 1 and not _cites_other_file(document, statement, paths[0]):
             yield from _judge(context, document, statement, paths[0])
     if stated:
         context.shared(Past).memo.save()
+
+
+def _cites_other_file(document: Document, statement: Statement, path: str) -> bool:
+    """Whether the paragraph or item is about a namesake in some other source file."""
+    cited = {
+        claim.name.rpartition("/")[2]
+        for claim in claims_of(document)
+        if claim.block is statement.claim.block and claim.kind == "path" and is_source(claim.name)
+    }
+    return bool(cited) and path.rpartition("/")[2] not in cited
 
 
 def _value(code: bytes, name: str) -> str:

@@ -149,3 +149,10 @@ def test_a_definition_that_a_merge_dropped_from_its_second_parent(repo):
     merge = repo.commit({"a.sh": "echo\n"})
     document = read_document(repo.project.root / "CLAUDE.md")
     assert [finding.commit for finding in stale(context_of(repo.project), document)] == [merge]
+
+
+def test_a_short_name_written_before_the_code_had_it_means_something_else(repo):
+    repo.commit({"CLAUDE.md": "The server offers `get_item`.\n"}, date="2026-01-01T12:00:00Z")
+    repo.commit({"a.py": "def get_item(): ...\n"}, date="2026-02-01T12:00:00Z")
+    repo.commit({"a.py": ""}, date=DAY)
+    assert stale(context_of(repo.project), read_document(repo.project.root / "CLAUDE.md")) == []

@@ -32,6 +32,7 @@ def test_what_is_no_stale_value(net):
     text = (
         "`WAIT_MS` is 30 seconds. `MAX_RETRIES = 0x5`. If `MAX_RETRIES = 3`, it stops. MAX_RETRIES was 3.\n"
         "`MAX_RETRIES=9 make` is slow. `MAX_RETRIES` is 3-5. `MAX_RETRIES` is 1 in tests.\n"
+        "\nIn `mail.py`, `MAX_RETRIES = 3`.\n"
     )
     assert values(net, text) == []
     net.write({"net.py": "MAX_RETRIES = 7\n"})

@@ -51,6 +51,18 @@ def written_in(context: Context, document: Document, at: int) -> str:
     return sha
 
 
+def predates(context: Context, document: Document, at: int, name: str, removal: Removal) -> bool:
+    """Whether a line was written before the code first had a name, and so means something else by it."""
+    sha, time = blame_of(context, document).get(str(document.line_of(at)), ["", 0])
+    if not sha or time >= removal.commit.time:
+        return False
+    past = context.shared(Past)
+    return not past.memo.get(
+        f"held {name} {sha}",
+        lambda: name.encode() in past.code(sha, removal.path) or bool(_sources_with(past, sha, name)),
+    )
+
+
 def lost_since(context: Context, sha: str, name: str) -> Removal | None:
     """The commit that lost a definition which `sha` had, though the main line may never have had it."""
     past = context.shared(Past)
@@ -58,13 +70,17 @@ def lost_since(context: Context, sha: str, name: str) -> Removal | None:
     return Removal(Commit(*row[1:]), row[0], True) if row else None
 
 
-def _lost(past: Past, sha: str, name: str) -> list[Any] | None:
+def _sources_with(past: Past, sha: str, name: str) -> list[str]:
     try:
         found = git.run(past.top, "grep", "-lzwIF", "-e", name, sha, "--", ok=(0, 1))
     except GitError:
-        return None
+        return []
     paths = [each.partition(":")[2] for each in os.fsdecode(found).split("\0")]
-    for path in (path for path in paths if is_source(path) and not is_foreign(path)):
+    return [path for path in paths if is_source(path) and not is_foreign(path)]
+
+
+def _lost(past: Past, sha: str, name: str) -> list[Any] | None:
+    for path in _sources_with(past, sha, name):
         if may_define(past.code(sha, path), name.encode()):
             options = ("--ancestry-path", "--full-history", "--topo-order", "--reverse", "--format=%H %ct %s")
             log = git.ask(past.top, "log", *options, f"{sha}..HEAD", "--", f":(literal){path}") or ""

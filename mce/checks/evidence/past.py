@@ -26,6 +26,7 @@ class Past:
         self.top = context.project.top
         self.head = context.shared(Branches).head
         self._sources: dict[tuple[str, str], bytes] = {}
+        self._commits: dict[str, list[Commit]] = {}
         self._code: dict[tuple[str, str], bytes] = {}
 
     @cached_property
@@ -63,5 +64,9 @@ class Past:
 
     def commits(self, path: str) -> list[Commit]:
         """The commits that changed a file, newest first."""
-        with Lineage(self._context.db) as lineage:
-            return [Commit(event.sha, event.time, event.subject) for event in lineage.events(path)]
+        if path not in self._commits:
+            with Lineage(self._context.db) as lineage:
+                self._commits[path] = [
+                    Commit(each.sha, each.time, each.subject) for each in lineage.events(path)
+                ]
+        return self._commits[path]

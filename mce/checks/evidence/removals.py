@@ -94,6 +94,7 @@ class Removals:
             and last.isalnum()
             and git.ask(context.project.top, "merge-base", last, head) == last
         )
+        commits: dict[str, list[str | int]]
         commits, earlier = answer if is_behind else ({}, {})
         names: dict[str, dict[str, str]] = {}
         try:

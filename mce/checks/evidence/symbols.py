@@ -6,7 +6,7 @@ from functools import cached_property
 
 from mce.checks.context import Context
 from mce.checks.evidence.ages import Ages
-from mce.checks.evidence.authorship import lost_since, written_in
+from mce.checks.evidence.authorship import lost_since, predates, written_in
 from mce.checks.evidence.bodies import code_of
 from mce.checks.evidence.code import Code, is_source
 from mce.checks.evidence.past import Past
@@ -162,6 +162,9 @@ class Symbols:
             return UNKNOWN
         is_sample = claim.block is not None and claim.block.kind == "fence"
         if not removal.is_definition and (is_sample or name in self._modules):
+            return UNKNOWN
+        is_short = len(_JOINT.findall(name)) < _JOINTS_OF_A_RARE_NAME and not claim.is_listed
+        if is_short and claim.is_current and predates(self._context, document, claim.start, name, removal):
             return UNKNOWN
         return _deleted(removal)
 
