@@ -22,6 +22,8 @@ class Context:
     drop_stale: bool = False
     warnings: list[str] = field(default_factory=list)
     """What could not be checked, and why."""
+    changed: frozenset[str] | None = None
+    """If set, only what changes to these files did is asked for, so a check may skip the other files."""
     wanted: Callable[[Finding], bool] | None = None
     """If set, the checks return only the findings that it accepts."""
     _shared: dict[Any, Any] = field(default_factory=dict)

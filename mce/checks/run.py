@@ -7,7 +7,6 @@ from dataclasses import replace
 from pathlib import Path
 
 from mce.checks import (
-    conflict,
     dangling_link,
     drifted,
     duplicate,
@@ -58,6 +57,8 @@ def run_checks(context: Context, memory: Memory, only: Collection[Path] | None =
 
 def find_conflicts(context: Context, memory: Memory, gone: Collection[Path] = ()) -> list[Finding]:
     """Hold the notes, except those that are `gone`, against the approved rules."""
+    from mce.checks import conflict  # Slow to import, and of no use without notes.
+
     skipped = memory.instruction_paths.union(gone)
     notes = [note for note in memory.own_notes if note.path not in skipped and not note.universal]
     findings = list(conflict.check(context, notes, memory.instructions))

@@ -52,6 +52,11 @@ class Change:
             if status[0] in "DR":
                 self._gone.add(_stem(names[0]))
 
+    @property
+    def paths(self) -> frozenset[str]:
+        """The files that changed, from the top of the checkout."""
+        return frozenset(name for names in self._files.values() for name in names)
+
     def narrow(self, findings: Iterable[Finding]) -> list[Finding]:
         return [self._undrafted(finding) for finding in findings if self._caused(finding)]
 
@@ -70,8 +75,6 @@ class Change:
             beside = (path for path in self._files if finding.path.is_relative_to(path.parent))
             notes = (path for path in beside if path.suffix.lower() == ".md")
             return any(finding.path.stem in self._lines(path).removed for path in notes)
-        if finding.kind == "unused-ignore":
-            return False
         is_whole_file = finding.ref == finding.path.name
         return finding.path in self._files if is_whole_file else _stem(finding.ref) in self._gone
 

@@ -49,19 +49,22 @@ def check(
         if diff is not None:
             from mce.lint.uncommitted import as_committed
 
+            context.changed = frozenset()
             context, draft = stack.enter_context(
                 as_committed(context, warm_up=lambda real: run_checks(real, memory, only))
             )
             change = Change(project, base, draft)
+            context.changed = change.paths
         documents = _covered(context, memory, only)
         findings = run_checks(context, memory, only)
         if any(document.store for document in documents):
-            findings += find_conflicts(context, found)
+            others = [note.path for note in found.notes if only and note.path not in only]
+            findings += find_conflicts(context, found, others)
         findings = [f for f in findings if (f.fix or not f.marked) and (only is None or f.path in only)]
         ignores = context.shared(Ignores)
         if project.is_shallow:  # An ignore may be for a finding that only the full history shows.
             context.warnings.append(unproved(context, documents, {finding.ref for finding in findings}))
-        else:
+        elif not change:  # Checks skip what the change did not touch, so some ignores go unasked.
             findings += identify(context, memory, ignores.unused(documents, in_settings=not named))
         if change:
             findings = change.narrow(findings)

@@ -5,8 +5,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-import yaml
-
 MAX_NESTING = 32
 
 _BLOCK = re.compile(
@@ -15,7 +13,6 @@ _BLOCK = re.compile(
 _KEY_LINE = re.compile(r"([ \t]*)([\w.-]+)[ \t]*:(?:[ \t]+(.*?))?\r?$")
 _ITEM_LINE = re.compile(r"[ \t]*- +(.*?)\r?$")
 _LONE_CR = re.compile(r"\r(?!\n)")
-_LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 # In these values ` #` starts no comment, whatever YAML says: "Fix for issue #41".
 _PROSE_KEYS = frozenset({"name", "description", "title", "task", "subject", "summary", "decisions"})
 
@@ -63,6 +60,8 @@ def read_frontmatter(text: str) -> Frontmatter:
     text = plain(text)
     front = Frontmatter(end=int(text.startswith("\ufeff")))
     while (block := _BLOCK.match(text, front.end)) and _opens_with_key(block[1]):
+        import yaml  # Most instruction files have no frontmatter.
+
         try:
             fields = list(_parse(block[1], block.start(1)))
         except yaml.YAMLError as error:
@@ -103,7 +102,9 @@ def _parse(block: str, base: int) -> Iterator[Field]:
     starts = [base, *(base + match.end() for match in re.finditer("\r\n|[\n\r\x85\u2028\u2029]", block))]
     levels: list[_Level] = []
     event: Any
-    for event in yaml.parse(block, Loader=_LOADER):
+    import yaml
+
+    for event in yaml.parse(block, Loader=getattr(yaml, "CBaseLoader", yaml.BaseLoader)):
         if isinstance(event, yaml.CollectionStartEvent):
             if len(levels) == MAX_NESTING:
                 raise yaml.YAMLError(f"nested more than {MAX_NESTING} levels deep")

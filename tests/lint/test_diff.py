@@ -59,6 +59,15 @@ def test_editing_a_line_does_not_make_its_older_rot_new(shop):
     assert refs(shop, "HEAD") == []
 
 
+def test_an_edit_to_a_cited_function_puts_the_note_in_doubt(shop):
+    shop.commit({"AGENTS.md": "`compute_total()` adds up. `rate_for()` is flat.\n"})
+    shop.commit({"src/tax.py": "def rate_for(country):\n    return RATES[country]\n"})
+    shop.write({"src/cart.py": "def compute_total(items):\n    return max(items)\n"})
+    (finding,) = check(shop.project, diff="HEAD").findings
+    assert (finding.kind, finding.ref) == ("drifted", "compute_total()")
+    assert finding.proof == "changed in uncommitted work"
+
+
 def test_links_that_the_change_broke(shop):
     index = "- [A](a.md)\n- [B](b.md)\n- [Older](lost.md)\n"
     shop.commit({"notes/MEMORY.md": index, "notes/a.md": "Apples.\n", "notes/b.md": "Bears.\n"})
