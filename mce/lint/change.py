@@ -17,12 +17,17 @@ _DIFF = ("diff-tree", "-r", "-M", "--no-ext-diff", "--no-textconv")
 _HUNK = re.compile(r"^@@ -\S+ \+(\d+)(?:,(\d+))? @@.*\n((?:-.*\n)*)", re.MULTILINE)
 
 
-def fork_point(project: Project, base: str) -> str:
-    """The commit at which HEAD left `base`, so that what `base` has gained since is no part of the change."""
+def fork_point(project: Project, base: str) -> str | None:
+    """The commit at which HEAD left `base`: what `base` has gained since is no part of the change.
+
+    None before the first commit, when everything is new.
+    """
     if not project.checkout:
         raise MceError(f"--diff needs git, and {project.root} is in no repository", hint="Leave it out.")
     hint = FETCH_MORE if project.is_shallow else "Name a branch, tag or commit of this history, or fetch it."
     sha = git.ask(project.top, "rev-parse", "-q", "--verify", "--end-of-options", f"{base}^{{commit}}")
+    if not sha and base == "HEAD" and git.ask(project.top, "symbolic-ref", "-q", "HEAD"):
+        return None
     if not sha:
         raise MceError(f"git knows no commit {base!r}", hint=hint)
     if not (point := git.ask(project.top, "merge-base", sha, "HEAD")):

@@ -34,7 +34,7 @@ def check(
     named = [_locate(project, file) for file in files]
     found = load_memory(project, load_settings(project))
     with ExitStack() as stack:
-        change = None
+        change = base = None
         if diff is not None:
             from mce.lint.change import Change, fork_point
 
@@ -46,7 +46,7 @@ def check(
 
             found = set_siblings_aside(context, found)
         memory, only = _including(found, named), set(named) or None
-        if diff is not None:
+        if base:
             from mce.lint.uncommitted import as_committed
 
             context.changed = frozenset()

@@ -68,6 +68,12 @@ def test_an_edit_to_a_cited_function_puts_the_note_in_doubt(shop):
     assert finding.proof == "changed in uncommitted work"
 
 
+def test_the_first_commit_can_be_checked(tmp_path):
+    repo = Repo.create(tmp_path / "new")
+    repo.write({"CLAUDE.md": "Be brief.\n"})
+    assert check(repo.project, diff="HEAD").files == 1
+
+
 def test_links_that_the_change_broke(shop):
     index = "- [A](a.md)\n- [B](b.md)\n- [Older](lost.md)\n"
     shop.commit({"notes/MEMORY.md": index, "notes/a.md": "Apples.\n", "notes/b.md": "Bears.\n"})
