@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from mce.checks.context import Context
 from mce.checks.evidence.code import Code
 from mce.checks.evidence.past import Past
-from mce.checks.evidence.successors import successor
+from mce.checks.evidence.successors import likely_successor, successor
 from mce.checks.evidence.symbols import Symbols
 from mce.checks.evidence.verdict import Verdict
 from mce.checks.finding import Edit, Finding, Fix
@@ -28,12 +28,16 @@ def _explain(context: Context, document: Document, claim: Claim, verdict: Verdic
     if verdict.now:
         now = verdict.now.removeprefix(context.project.prefix)
         return Account(f"`{name}` left `{was}`, and is defined in `{now}`", "moved", f"{now}::{name}")
-    if verdict.state == "moved":
-        return Account(f"`{shown}` was removed from `{was}`", "deleted")
     code = context.shared(Code)
-    found = None if code.holding({name}, labels=False) else successor(context, name)
+    is_member = verdict.state == "moved"
+    is_held = bool(code.holding({name}, labels=False))
+    found = None if is_held else successor(context, name)
+    if not found and (is_member or not is_held):
+        likely = likely_successor(context, name, verdict.commit.sha, verdict.was)
+        found = (likely, False) if likely else None
     if not found:
-        return Account(f"`{shown}` was removed from `{was}`, and no code has it now", "deleted")
+        rest = "" if is_held else ", and no code has it now"
+        return Account(f"`{shown}` was removed from `{was}`{rest}", "deleted")
     new, is_certain = found
     types = {part for part in owner.split(".") if part[:1].isupper()}
     start = claim.name_end - len(name)

@@ -156,3 +156,13 @@ def test_a_short_name_written_before_the_code_had_it_means_something_else(repo):
     repo.commit({"a.py": "def get_item(): ...\n"}, date="2026-02-01T12:00:00Z")
     repo.commit({"a.py": ""}, date=DAY)
     assert stale(context_of(repo.project), read_document(repo.project.root / "CLAUDE.md")) == []
+
+
+def test_likely_successors_are_suggested_and_not_written(repo):
+    kept = "function fetchCart() {\n}\n"
+    old = "// Deprecated: use fetchCart.\nfunction loadCart() {\n}\n"
+    repo.commit({"a.js": old + kept, "a.py": f"def net_price{BODY}"})
+    repo.commit({"a.js": kept, "a.py": f"def net_prices{BODY.replace('* rate', '* rate + 1')}"})
+    found = stale(context_of(repo.project), note(repo, "`loadCart()`, `net_price()`"))
+    assert [f.suggestion for f in found] == ["fetchCart", "net_prices"]
+    assert {f.fix.summary for f in found} == {"mark it as stale"}

@@ -46,9 +46,12 @@ class Past:
         """A file at a revision, without comments. Empty if it was not there."""
         key = revision, path
         if key not in self._code:
-            self.fetch([key])
-            self._code[key] = code_of(path, self._sources.get(key, b""))
+            self._code[key] = code_of(path, self.source(revision, path))
         return self._code[key]
+
+    def source(self, revision: str, path: str) -> bytes:
+        self.fetch([(revision, path)])
+        return self._sources.get((revision, path), b"")
 
     def fetch(self, versions: Iterable[tuple[str, str]]) -> None:
         """Read several (revision, path) pairs with one command."""

@@ -94,8 +94,8 @@ class Removals:
             and last.isalnum()
             and git.ask(context.project.top, "merge-base", last, head) == last
         )
-        commits: dict[str, list[str | int]]
-        commits, earlier = answer if is_behind else ({}, {})
+        commits: dict[str, list[str | int]] = answer[0] if is_behind else {}
+        earlier: dict[str, dict[str, str]] = answer[1] if is_behind else {}
         names: dict[str, dict[str, str]] = {}
         try:
             for name, commit, path in _removed(context, f"{last}..{head}" if is_behind else head):

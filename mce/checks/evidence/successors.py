@@ -7,14 +7,21 @@ from mce.checks.context import Context
 from mce.checks.evidence.bodies import Body, bodies_in, code_of, members_in
 from mce.checks.evidence.code import Code
 from mce.checks.evidence.past import Past
-from mce.checks.evidence.removals import Removal, Removals
-from mce.checks.evidence.syntax import extension_of
+from mce.checks.evidence.removals import MAX_LINE_BYTES, Removal, Removals
+from mce.checks.evidence.syntax import extension_of, words_in
+from mce.memory.claims.tokens import is_compound
 
 MAX_RENAMES = 8
 MAX_CHANGED_FILES = 12
 # Shorter bodies, such as `return None`, are equal by chance.
 _TELLING_BYTES = 24
 _CERTAIN_BYTES = 40
+_LEAST_LIKENESS, _LEAST_NAME_LIKENESS, _COMPARED_WORDS = 0.7, 0.5, 300
+_NOTICE_LINES = 12
+_NOTICE = re.compile(
+    rb"(?i:deprecated|obsolete)\b.{0,80}?\b(?i:use|favou?r of|replaced by) "
+    rb"[`'\"\[]?(?:\{@link\w* )?(?:\w*+[.#](?=\w))*+(\w++)"
+)
 _PLAIN_TYPE = re.compile(rb"(?:class|struct) \w+(?:<[^>]*>)?(?: implements [^{]*)? ?[:{]$|struct \{$")
 _OPEN_ENDED = re.compile(
     rb"__getattr|setattr\(|\bpartial class|Object\.assign\(this|^\t\*?[\w.]+$|^\s+use \w", re.MULTILINE
@@ -37,6 +44,54 @@ def successor(context: Context, name: str) -> tuple[str, bool] | None:
         if context.shared(Code).holding({name}):
             return name, is_certain and step[2] in context.shared(Code).homes({name})[name]
     return None
+
+
+def likely_successor(context: Context, name: str, sha: str, path: str) -> str | None:
+    """What a deprecation notice named, or the one like definition that came as this one went."""
+    past = context.shared(Past)
+    new: str | None = past.memo.get(
+        f"likely {name} {sha} {path}",
+        lambda: _announced(past, name, sha, path) or _alike(past, name, sha, path),
+    )
+    return new if new and new != name and context.shared(Code).holding({new}) else None
+
+
+def _announced(past: Past, name: str, sha: str, path: str) -> str | None:
+    lines = past.source(f"{sha}^", path).split(b"\n")
+    own = re.compile(rb"(?:\w++ |\([^)]*+\) )*+%s\b" % re.escape(name.encode()))
+    for number, line in enumerate(lines):
+        if notice := _NOTICE.search(line[:MAX_LINE_BYTES]):
+            below = (each.strip() for each in lines[number + 1 : number + _NOTICE_LINES])
+            first = next((each for each in below if each[:1].isalpha()), b"")
+            new = notice[1].decode()
+            if own.match(first) and is_compound(new) and notice[1] in words_in(past.code(sha, path)):
+                return new
+    return None
+
+
+def _alike(past: Past, name: str, sha: str, path: str) -> str | None:
+    from difflib import SequenceMatcher
+
+    before = bodies_in(past.code(f"{sha}^", path))
+    known, own = {body.name for body in before}, [body for body in before if body.name == name]
+    if len(own) != 1:
+        return None
+    after = bodies_in(past.code(sha, path))
+    kept = {body.name for body in after}
+
+    def likeness(one: Body, other: Body) -> float:
+        names = SequenceMatcher(None, one.name.lower(), other.name.lower()).ratio()
+        mine, theirs = (re.findall(rb"\w+", body.text)[:_COMPARED_WORDS] for body in (one, other))
+        return (
+            (names + SequenceMatcher(None, mine, theirs).ratio()) / 2 if names >= _LEAST_NAME_LIKENESS else 0
+        )
+
+    new = [body for body in after if body.name not in known]
+    best = max(new, key=lambda body: likeness(own[0], body), default=None)
+    if best is None or (score := likeness(own[0], best)) < _LEAST_LIKENESS:
+        return None
+    rivals = (body for body in before if body.name not in kept and body.name != name)
+    return None if any(likeness(body, best) >= score for body in rivals) else best.name
 
 
 def _renamed(past: Past, name: str, removal: Removal) -> tuple[str, bool, str] | None:
