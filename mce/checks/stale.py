@@ -69,6 +69,15 @@ def _is_unmerged(context: Context, verdict: Verdict) -> bool:
     return verdict.commit is not None and verdict.commit.sha in context.shared(Branches).unmerged
 
 
+def _has_unmerged_successor(context: Context, claim: Claim, verdict: Verdict, account: Account) -> bool:
+    """A chain of renames may start on the main branch and end on this one."""
+    branches = context.shared(Branches)
+    if claim.kind == "path":
+        return bool(verdict.now and branches.is_new_here(verdict.now, is_path=True))
+    name = account.rewrite and account.suggestion
+    return bool(name and branches.is_new_here(name, is_path=False))
+
+
 def _concerns(context: Context, document: Document, verdict: Verdict) -> bool:
     """Memory outside the checkout serves all branches, so what only this one did is nothing to it."""
     return not _is_unmerged(context, verdict) or context.shared(Tree).folder_of(document) is not None
@@ -79,6 +88,8 @@ def _remedy(
 ) -> tuple[Fix | None, str]:
     if document.store and _is_unmerged(context, verdict):
         return None, "It is gone only on this branch. Update the note when the branch is merged."
+    if document.store and _has_unmerged_successor(context, claim, verdict, account):
+        return None, "It has that name only on this branch. Update the note when the branch is merged."
     if verdict.commit is None and not claim.is_listed:
         return None, "Correct the reference, or take it out."
     fix = account.rewrite

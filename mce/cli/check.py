@@ -48,13 +48,19 @@ def command(project: Project, form: str, files: tuple[Path, ...], diff: str | No
 
 def _echo_text(checked: "Checked", diff: str | None) -> None:
     from mce.cli.findings import echo_findings
+    from mce.dream.remarks import fold
 
-    echo_findings(
-        checked.project, checked.findings, lambda f: ("fix", f.fix.summary) if f.fix else ("help", f.advice)
-    )
+    listed, folded = fold(checked.findings, "mce check") if diff is None else (checked.findings, "")
+    echo_findings(checked.project, listed, lambda f: ("fix", f.fix.summary) if f.fix else ("help", f.advice))
     terminal.echo(_summary(checked, diff))
-    if any(finding.fix for finding in checked.findings):
-        terminal.echo("Add --patch to get the fixes as a patch; `mce dream --apply` makes those to notes.")
+    if folded:
+        terminal.echo(folded)
+    fixable = [finding.path for finding in checked.findings if finding.fix]
+    inside = [path.is_relative_to(checked.project.top) for path in fixable]
+    if any(inside):
+        terminal.echo("Add --patch to get the fixes as a patch for `git apply`.")
+    if not all(inside):
+        terminal.echo("`mce dream --apply` makes the fixes to notes outside the checkout.")
 
 
 def _summary(checked: "Checked", diff: str | None) -> str:

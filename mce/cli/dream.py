@@ -80,10 +80,12 @@ def command(
 
 def _show(dream: "Dream") -> None:
     from mce.cli.findings import echo_findings, tally
+    from mce.dream.remarks import fold
     from mce.markup import count, one_line
 
     project, memory, own = dream.project, dream.memory, dream.outputs[0]
-    echo_findings(project, dream.findings, dream.remedy)
+    listed, folded = fold(dream.findings, "mce dream")
+    echo_findings(project, listed, dream.remedy)
     checked = (
         f"{count(len(memory.own_notes), 'note')} and {count(len(memory.instructions), 'instruction file')}"
     )
@@ -91,6 +93,8 @@ def _show(dream: "Dream") -> None:
         click.secho(f"Checked {checked}: {tally(dream.findings) or 'nothing is wrong'}.", bold=True)
     else:
         click.secho("Found no notes and no instruction files to check.", bold=True)
+    if folded:
+        click.echo(folded)
     if dream.marked:
         click.echo(f"Already marked stale: {count(len(dream.marked), 'reference')}.")
     if memory.aside:

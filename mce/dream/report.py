@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from mce.checks.finding import Finding
 from mce.dream.audience import Audience
+from mce.dream.remarks import fold
 from mce.dream.result import Dream, Outputs
 from mce.index.results import Commit
 from mce.markup import code, count, fenced, inline
@@ -104,8 +105,11 @@ def _findings(dream: Dream, audience: Audience) -> Section:
         facts.append(f"Already marked stale: {count(len(dream.marked), 'reference')}.")
     if dream.memory.aside:
         facts.append(f"Left alone as being about sibling projects: {count(len(dream.memory.aside), 'note')}.")
-    items = (_finding(dream, finding) for finding in findings)
-    return Section("Findings", " ".join(facts), items, len(findings), None, "`mce dream --json` has them all")
+    listed, folded = fold(findings, "mce dream")
+    if folded:
+        facts.append(folded)
+    items = (_finding(dream, finding) for finding in listed)
+    return Section("Findings", " ".join(facts), items, len(listed), None, "`mce dream --json` has them all")
 
 
 def _finding(dream: Dream, finding: Finding) -> str:

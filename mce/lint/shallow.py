@@ -2,47 +2,94 @@
 
 import os
 import posixpath
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from mce import git
 from mce.checks.context import Context
+from mce.checks.evidence.code import Code
 from mce.checks.evidence.tree import Tree
+from mce.checks.evidence.unborn import PLACEHOLDER
 from mce.markup import count
-from mce.memory.claims import claims_of
+from mce.memory.claims import Claim, claims_of
+from mce.memory.claims.commands import calls_of
+from mce.memory.claims.tokens import is_compound
 from mce.memory.document import Document
 from mce.redact import redact
 
 FETCH_MORE = "Run `git fetch --unshallow`, or give actions/checkout `fetch-depth: 0`."
-_MOST_NAMED = 10
+_MOST_NAMED = 5
+
+Cited = tuple[Document, Claim]
 
 
 def unproved(context: Context, documents: Sequence[Document], reported: set[str]) -> str:
-    """A warning that names the absent paths, other than those `reported`."""
-    absent = _absent(context, documents, reported)
+    """A warning that names what is absent and likely the project's own, other than what is `reported`."""
+    cited = [(each, claim) for each in documents for claim in claims_of(each) if claim.ref not in reported]
+    absent = {
+        "path": _paths(context, cited),
+        "function": _functions(context, cited),
+        "command": (each for each in _commands(context, documents) if each[1].ref not in reported),
+    }
+    lists = [text for noun, found in absent.items() if (text := _listing(context, noun, found))]
     text = "this is a shallow clone, so paths, symbols and commands removed earlier may be missed."
-    if absent:
-        more = f" and {len(absent) - _MOST_NAMED} more" if len(absent) > _MOST_NAMED else ""
-        text += f" {count(len(absent), 'absent path')} could not be proved stale: "
-        text += f"{', '.join(absent[:_MOST_NAMED])}{more}."
+    if lists:
+        text += f" Absent, but not proved stale: {'; '.join(lists)}."
     return f"{text} {FETCH_MORE}"
 
 
-def _absent(context: Context, documents: Sequence[Document], reported: set[str]) -> list[str]:
-    """Each likely path that is neither there nor ignored by git, with its first mention."""
+def _listing(context: Context, noun: str, found: Iterator[Cited]) -> str:
+    first: dict[str, str] = {}
+    for document, claim in found:
+        place = f"{context.project.show(document.path)}:{document.line_of(claim.start)}"
+        first.setdefault(claim.name, f"`{redact(claim.ref)}` ({place})")
+    named = ", ".join(list(first.values())[:_MOST_NAMED])
+    more = f" and {len(first) - _MOST_NAMED} more" if len(first) > _MOST_NAMED else ""
+    return f"{count(len(first), noun)}: {named}{more}" if first else ""
+
+
+def _paths(context: Context, cited: Sequence[Cited]) -> Iterator[Cited]:
+    """Those in a real folder that git does not ignore. Most others are examples or another project's."""
     tree = context.shared(Tree)
     endings = {posixpath.splitext(path)[1] for path in tree.paths.spelling} - {""}
-    absent: dict[bytes, str] = {}
-    for document in documents:
-        for claim in claims_of(document):
-            if claim.kind != "path" or "/" not in claim.name or claim.ref in reported:
-                continue
-            ending, lookup = posixpath.splitext(claim.name)[1], tree.lookup(claim, document)
-            is_likely = ending in endings if ending else claim.name.split("/")[0] in tree.paths.folders
-            is_absent = lookup.places and not tree.find(lookup) and not any(map(tree.hides, lookup.places))
-            if is_likely and is_absent and claim.is_current:
-                place = f"{context.project.show(document.path)}:{document.line_of(claim.start)}"
-                absent.setdefault(os.fsencode(f"./{lookup.places[-1]}"), f"`{redact(claim.ref)}` ({place})")
+    absent: dict[bytes, Cited] = {}
+    for document, claim in cited:
+        if claim.kind != "path" or "/" not in claim.name.rstrip("/") or PLACEHOLDER.search(claim.name):
+            continue
+        lookup = tree.lookup(claim, document)
+        place = next((each for each in lookup.places if posixpath.dirname(each) in tree.paths.folders), None)
+        is_likely = lookup.is_folder or posixpath.splitext(claim.name)[1] in endings
+        is_absent = not tree.find(lookup) and not any(map(tree.hides, lookup.places))
+        if place and is_likely and is_absent and claim.is_current:
+            absent.setdefault(os.fsencode(f"./{place}{'/' * lookup.is_folder}"), (document, claim))
     names = b"".join(name + b"\0" for name in absent)
     options = ("-z", "--stdin", "--no-index")
     ignored = git.run(context.project.top, "check-ignore", *options, stdin=names, ok=(0, 1, 128)).split(b"\0")
-    return [absent[name] for name in sorted(absent.keys() - ignored)]
+    return (each for name, each in absent.items() if name not in ignored)
+
+
+def _functions(context: Context, cited: Sequence[Cited]) -> Iterator[Cited]:
+    """Plain calls only: a name without brackets, or after a dot, is as often a setting or a library's."""
+    calls = [
+        (document, claim)
+        for document, claim in cited
+        if claim.kind == "symbol"
+        and claim.ref.startswith(f"{claim.name}(")
+        and "." not in claim.name
+        and is_compound(claim.name)
+    ]
+    held = context.shared(Code).holding({claim.name for _, claim in calls})
+    return (each for each in calls if each[1].name not in held and each[1].is_current)
+
+
+def _commands(context: Context, documents: Sequence[Document]) -> Iterator[Cited]:
+    """Those that name a task beyond doubt, in a document whose other calls of that runner are defined."""
+    from mce.checks.evidence.tasks import Tasks
+
+    for document in documents:
+        calls = calls_of(document)
+        judged = list(zip(calls, context.shared(Tasks).judge(document, calls), strict=True))
+        families = {call.request.family for call, verdict in judged if verdict.state == "present"}
+        for call, verdict in judged:
+            is_ours = call.request.is_explicit and call.request.family in families
+            if verdict.state == "unknown" and is_ours and call.claim.is_current:
+                yield document, call.claim

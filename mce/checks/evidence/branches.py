@@ -39,16 +39,33 @@ class Branches:
         ]
 
     @cached_property
-    def unmerged(self) -> set[str]:
-        """The commits of HEAD that no main branch has. Empty if no branch is known as the main one."""
-        trunks = [
+    def _trunks(self) -> list[str]:
+        return [
             sha
             for sha, name, *target in self._refs
             if target or name.split("/", 2 if name.startswith("refs/heads/") else 3)[-1] in _TRUNKS
         ]
-        if not trunks or self.head in trunks:
+
+    @cached_property
+    def unmerged(self) -> set[str]:
+        """The commits of HEAD that no main branch has. Empty if no branch is known as the main one."""
+        if not self._trunks or self.head in self._trunks:
             return set()
-        return set(self._lines("rev-list", "HEAD", "--not", *trunks, "--"))
+        return set(self._lines("rev-list", "HEAD", "--not", *self._trunks, "--"))
+
+    @cached_property
+    def _fork(self) -> str | None:
+        return git.ask(self.top, "merge-base", "HEAD", *self._trunks)
+
+    def is_new_here(self, name: str, *, is_path: bool) -> bool:
+        """Whether HEAD is unmerged, and the main branch lacked a path or a word when HEAD left it."""
+        if not self.unmerged:
+            return False
+        if self._fork is None:
+            return True
+        if is_path:
+            return not git.ask(self.top, "rev-parse", "-q", "--verify", f"{self._fork}:{name}")
+        return not git.ask(self.top, "grep", "-lwFI", "-e", name, self._fork, "--", ":!*.md")
 
     @cached_property
     def ahead(self) -> list[str]:

@@ -53,12 +53,12 @@ class Symbols:
         The verdict `moved` is on a member that left its type or file, while the name lives on.
         """
         in_files = [each for document in documents for each in self._in_files(document)]
-        placed = {(document, claim.start) for document, claim, _ in in_files}
+        placed = {(document, claim.name_end) for document, claim, _ in in_files}
         claims = [
             (document, claim)
             for document in documents
             for claim in (*claims_of(document), *embedded_claims(document))
-            if claim.kind == "symbol" and (document, claim.start) not in placed
+            if claim.kind == "symbol" and (document, claim.name_end) not in placed
         ]
         asked = [
             (document, claim, names)
@@ -80,7 +80,7 @@ class Symbols:
         judged += (*in_files, *self._lost_in_merges(claims))
         if judged:
             self._code.memo.save()
-        self._context.shared(Past).memo.save()
+        self._context.shared(Past).save()
         return judged
 
     def _lost_in_merges(self, claims: list[tuple[Document, Claim]]) -> Iterator[Judged]:
@@ -163,6 +163,8 @@ class Symbols:
         is_sample = claim.block is not None and claim.block.kind == "fence"
         if not removal.is_definition and (is_sample or name in self._modules):
             return UNKNOWN
+        if not removal.is_definition and name.isupper() and is_test(removal.path):
+            return UNKNOWN  # A variable that tests set is most often another program's.
         is_short = len(_JOINT.findall(name)) < _JOINTS_OF_A_RARE_NAME and not claim.is_listed
         if is_short and claim.is_current and predates(self._context, document, claim.start, name, removal):
             return UNKNOWN

@@ -14,7 +14,7 @@ from mce.memory.document import Document
 _FEWEST_REAL = 4
 _REAL_SHARE = 0.7
 
-_PLACEHOLDER = re.compile(
+PLACEHOLDER = re.compile(
     r"[*?{}<>\[\] ]|\.\.\.|XX|NN|YYYY|(?<![A-Za-z])(?:[Mm]y|[Yy]our|[Nn]ew|[Ss]ome)(?![a-z])|Name\b"
     r"|(?i:foo|example|sample|(?<![a-z])(?:bar|baz|x+|xyz|name|file|feature|module|local|etc)(?![a-z]))"
 )
@@ -42,7 +42,7 @@ def never_existed(
             is_import = claim.form == "bare" and before.endswith("@") and claim.name.endswith(".md")
             is_pointed_at = claim.form == "code" and bool(_POINTS_AT.search(before))
             is_asserted = claim.form == "link" or is_import or is_pointed_at
-        if is_asserted and not _PLACEHOLDER.search(claim.name) and (place := _place(tree, document, claim)):
+        if is_asserted and not PLACEHOLDER.search(claim.name) and (place := _place(tree, document, claim)):
             yield claim, place
 
 

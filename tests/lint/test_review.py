@@ -1,0 +1,55 @@
+import pytest
+
+from mce.lint.run import check
+from tests.helpers import Repo
+
+
+def test_remarks_are_counted_but_listed_under_diff(shop):
+    shop.commit({"AGENTS.md": "`compute_total()` adds up.\n"})
+    shop.commit({"src/cart.py": "def compute_total(items):\n    return max(items)\n"})
+    dream = shop.json("dream")
+    assert "drifted" in [finding["kind"] for finding in dream["findings"]]
+    with open(dream["report"], encoding="utf-8") as report:
+        texts = report.read(), shop.mce("dream").stdout, shop.mce("check", status=1).stdout
+    for text in texts:
+        assert "Not listed: 1 remark" in text and "AGENTS.md:1" not in text and "CLAUDE.md:7" in text
+    assert "AGENTS.md:1: drifted" in shop.mce("check", "--diff", "HEAD~1").stdout
+
+
+@pytest.mark.parametrize("cited", ["src/first.py", "first_name()"])
+def test_a_chain_of_renames_that_ends_on_a_branch_leaves_memory_alone(shop, cited):
+    def rename(old, new):
+        body = f"def {new}_name(path):\n    text = open(path).read()\n    return dict(text.split())\n"
+        if cited.endswith(".py"):
+            shop.commit({f"src/{old}.py": None, f"src/{new}.py": "print('the same file')\n"})
+        else:
+            shop.commit({"src/read.py": body})
+
+    shop.commit({"src/zero.py": "pass\n"})
+    rename("zero", "first")
+    shop.remember({"note.md": f"Reading is in `{cited}`.\n"})
+    rename("first", "second")
+    shop.git("checkout", "-q", "-b", "topic")
+    shop.commit({"other.txt": "x\n"})
+    (finding,) = (each for each in check(shop.project).findings if each.ref == cited)
+    assert "second" in finding.fix.summary
+    rename("second", "third")
+    fixes = [each.fix for each in check(shop.project).findings if each.ref == cited and each.fix]
+    assert not any("third" in edit.text for fix in fixes for edit in fix.edits)
+
+
+def test_a_test_in_a_file_is_reported_once(shop):
+    shop.commit({"tests/test_a.py": "def test_one(): pass\ndef test_two(): pass\n"})
+    shop.commit({"CLAUDE.md": "Run `tests/test_a.py::test_two`.\n"})
+    shop.commit({"tests/test_a.py": "def test_one(): pass\n"})
+    assert [finding.kind for finding in check(shop.project).findings] == ["stale-symbol"]
+
+
+def test_a_shallow_clone_names_functions_and_commands_and_no_foreign_path(shop, tmp_path):
+    rules = "Call `load_prices()` and `compute_total()`. Upstream has `daemon/build/x1.py`.\n"
+    shop.commit({"Makefile": "all:\n", "CLAUDE.md": rules, "docs/a.md": "Run `make all`, `make lint`.\n"})
+    shop.git("clone", "-q", "--depth=1", shop.root.as_uri(), tmp_path / "shallow")
+    clone = Repo(tmp_path / "shallow")
+    (warning,) = check(clone.project, [clone.root / "CLAUDE.md", clone.root / "docs/a.md"]).warnings
+    assert "1 function: `load_prices()`" in warning and "1 command: `make lint`" in warning
+    assert "daemon" not in warning
