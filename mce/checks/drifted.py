@@ -1,11 +1,10 @@
 """`drifted`: the body of a cited function changed after the note was written."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
-from functools import partial
-from typing import Any
+from typing import NamedTuple
 
 from mce.checks.context import Context
 from mce.checks.evidence.authorship import blame_of
@@ -21,62 +20,117 @@ from mce.memory.claims import Claim, claims_of
 from mce.memory.claims.names import member_claim
 from mce.memory.claims.tokens import is_compound
 from mce.memory.document import Document
+from mce.memory.markdown import Block
 
 _TYPE = re.compile(rb"\b(?:class|struct|enum|interface|trait|type|module|record|object|protocol) ")
 _DAY = re.compile(r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)(?!\d)")
+# Code spans in a row, with no word between them that says anything of one.
+_ROLL = re.compile(r"(?:`[^`]++`(?:\s*+[,/]|\s++(?:and|or)\b)++\s*+){2,}+`[^`]++`")
+
+
+class _Question(NamedTuple):
+    """Did a function change after a note's line was written, in commit `base` or else at `time`?"""
+
+    name: str
+    path: str
+    base: str
+    time: int
+    note: str
+    """The note's path in the checkout, if it is tracked."""
 
 
 def check(context: Context, documents: Sequence[Document]) -> Iterator[Finding]:
     past = context.shared(Past)
     if not (context.verify_symbols and past.head):
         return
-    cited = [(document, claim) for document in documents for claim in _cited(document)]
-    homes = context.shared(Code).homes({claim.name.rpartition(".")[2] for _, claim in cited})
-    lines: dict[Document, dict[str, list[Any]]] = {}
+    asked = list(_questions(context, documents))
+    if not asked:
+        return
+    answers = _answers(context, {question for _, _, question in asked})
     seen = set()
-    for document, claim in cited:
-        name = claim.name.rpartition(".")[2]
-        if len(homes[name]) != 1 or (document, name) in seen:
+    for document, claim, question in asked:
+        name, commit = claim.name.rpartition(".")[2], answers[question]
+        if not commit or (document, name) in seen or not claim.is_current:
             continue
-        if context.changed is not None and homes[name][0] not in context.changed:
-            continue
-        if document not in lines:
-            lines[document] = blame_of(context, document)
-        path, line = homes[name][0], document.line_of(claim.start)
-        base, time = lines[document].get(str(line)) or ("", _written(document))
-        if lines[document] and not base:
-            continue  # A line that is not committed is newer than every commit.
-        question = f"drift {claim.name} {path} {base} {time}"
-        row = past.memo.get(question, partial(_change, past, claim.name, path, base, time))
-        if not row or not claim.is_current:
-            continue
-        commit = Commit(*row)
-        if (
-            context.shared(Tree).folder_of(document) is None
-            and commit.sha in context.shared(Branches).unmerged
-        ):
+        is_outside = context.shared(Tree).folder_of(document) is None
+        if is_outside and commit.sha in context.shared(Branches).unmerged:
             continue
         seen.add((document, name))
+        shown = question.path.removeprefix(context.project.prefix)
         yield Finding(
             "drifted",
             document.path,
-            line,
+            document.line_of(claim.start),
             claim.ref,
-            f"`{name}` in `{path.removeprefix(context.project.prefix)}` changed after this was written",
+            f"`{name}` in `{shown}` changed after this was written",
             f"changed in {commit.stamp}",
             commit=commit.sha,
             advice="Check that this still holds.",
         )
-    if cited:
-        past.memo.save()
+
+
+def _questions(
+    context: Context, documents: Sequence[Document]
+) -> Iterator[tuple[Document, Claim, _Question]]:
+    past = context.shared(Past)
+    cited = {document: list(_cited(document)) for document in documents}
+    names = {claim.name.rpartition(".")[2] for claims in cited.values() for claim in claims}
+    homes = context.shared(Code).homes(names)
+    for document, claims in cited.items():
+        folder, lines = context.shared(Tree).folder_of(document), None
+        note = "" if folder is None else f"{folder}/{document.path.name}".lstrip("/")
+        for claim in claims:
+            paths = homes[claim.name.rpartition(".")[2]]
+            if len(paths) != 1 or (context.changed is not None and paths[0] not in context.changed):
+                continue
+            if note and not set(past.commits(paths[0])).difference(past.commits(note)):
+                continue  # The note was kept in step with every change to the file.
+            if lines is None:
+                lines = blame_of(context, document)
+            base, time = lines.get(str(document.line_of(claim.start))) or ("", _written(document))
+            if base or not lines:  # A line that is not committed is newer than every commit.
+                yield document, claim, _Question(claim.name, paths[0], base, time, note if lines else "")
+    past.save()
+
+
+def _answers(context: Context, questions: set[_Question]) -> dict[_Question, Commit | None]:
+    """An answer holds until the file or the note is changed, whatever else is committed."""
+    past = context.shared(Past)
+    known = past.lasting.answers
+    versions = {path: past.version(path) for path in {p for q in questions for p in (q.path, q.note) if p}}
+    keys = {q: f"drift {' '.join(map(str, q))} {versions[q.path]} {versions.get(q.note)}" for q in questions}
+    spans = {q: _span(past, q) for q in questions if keys[q] not in known}
+    # Old versions are read in two batches, as starting git costs more than reading a file.
+    past.fetch((each, q.path) for q, (base, later) in spans.items() if later for each in (base, "HEAD"))
+    changed = {q: later for q, (base, later) in spans.items() if later and _differ(past, q, base, "HEAD")}
+    past.fetch(
+        (revision, q.path)
+        for q, later in changed.items()
+        for each in later
+        for revision in (each.sha, f"{each.sha}^")
+    )
+    for question in spans:
+        changes = (c for c in changed.get(question, ()) if _differ(past, question, f"{c.sha}^", c.sha))
+        known[keys[question]] = _first_unseen(past, question, changes)
+    past.save()
+    return {q: Commit(*row) if (row := known[key]) else None for q, key in keys.items()}
 
 
 def _cited(document: Document) -> Iterator[Claim]:
+    """The symbols that a note says something of. A mere roll of names holds whatever their bodies do."""
+    rolls: dict[Block, list[tuple[int, int]]] = {}
     for each in claims_of(document):
         claim = member_claim(each) or each
-        is_named = claim.is_listed or claim is not each or "(" in claim.ref or is_compound(claim.name)
-        if claim.kind == "symbol" and (is_named or (claim.name[0].isupper() and "." in claim.name)):
-            yield claim
+        is_pinned = claim.is_listed or claim is not each or "(" in claim.ref
+        is_named = is_pinned or is_compound(claim.name) or (claim.name[:1].isupper() and "." in claim.name)
+        if claim.kind != "symbol" or not is_named:
+            continue
+        if not is_pinned and (block := claim.block):
+            if block not in rolls:
+                rolls[block] = [roll.span() for roll in _ROLL.finditer(document.text, block.start, block.end)]
+            if any(start < claim.start < end for start, end in rolls[block]):
+                continue
+        yield claim
 
 
 def _written(document: Document) -> int:
@@ -103,20 +157,25 @@ def _shape(past: Past, revision: str, path: str, dotted: str) -> bytes:
     return bodies[0].shape if (bracket or b"def " in head) and not _TYPE.search(head) else b""
 
 
-def _change(past: Past, name: str, path: str, base: str, time: int) -> Commit | None:
-    """The first commit after the note that changed the function, if the function differs still."""
-    commits = past.commits(path)
-    later = [each for each in reversed(commits) if each.time >= time + (not base) and each.sha != base]
+def _differ(past: Past, question: _Question, before: str, after: str) -> bool:
+    old = _shape(past, before, question.path, question.name)
+    return bool(old) and _shape(past, after, question.path, question.name) not in (old, b"")
+
+
+def _span(past: Past, question: _Question) -> tuple[str, list[Commit]]:
+    """The commit that the note knew, and the newest commits to the file after it, oldest first."""
+    commits, base, time = past.commits(question.path), question.base, question.time
+    later = [each for each in commits if each.time >= time + (not base) and each.sha != base]
     base = base or next((each.sha for each in commits if each.time <= time), "")
-    if not (later and base):
-        return None
-    past.fetch([(base, path), ("HEAD", path)])
-    old, new = _shape(past, base, path, name), _shape(past, "HEAD", path, name)
-    if not (old and new) or old == new:
-        return None
-    past.fetch((each.sha, path) for each in later[:MAX_VERSIONS])
-    for commit in later[:MAX_VERSIONS]:
-        is_other = _shape(past, commit.sha, path, name) not in (old, b"")
-        if is_other and _shape(past, f"{commit.sha}^", path, name) == old:
-            return commit
-    return None
+    is_unseen = not question.note or set(later).difference(past.commits(question.note))
+    return base, later[:MAX_VERSIONS][::-1] if base and is_unseen else []
+
+
+def _first_unseen(past: Past, question: _Question, changes: Iterable[Commit]) -> Commit | None:
+    """Who changes a function and its note in one commit has brought the note up to date."""
+    if not question.note:
+        return next(iter(changes), None)
+    seen, first = set(past.commits(question.note)), None
+    for commit in changes:
+        first = None if commit in seen else first or commit
+    return first

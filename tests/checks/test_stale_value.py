@@ -92,3 +92,23 @@ def test_drift_is_a_change_of_the_body_after_the_note(repo):
     assert tracked() == ["add_tax"]
     repo.commit({"CLAUDE.md": "`add_tax` triples.\n"}, date="2026-06-01T12:00:00Z")
     assert tracked() == []
+
+
+def test_drift_leaves_out_rolls_of_names_and_notes_kept_in_step(repo, monkeypatch):
+    code = "def add_tax(n):\n    return n * {}\n"
+    text = "`add_tax`, `add_tip` and `add_fee`\n\n`add_tax` rounds.\n\n`add_tax` is pure.\n"
+    repo.commit({"a.py": code.format(2), "CLAUDE.md": text}, date="2026-01-01T12:00:00Z")
+
+    def drift():
+        document = read_document(repo.project.root / "CLAUDE.md")
+        return [(f.line, f.commit) for f in drifted.check(context_of(repo.project), [document])]
+
+    repo.commit({"a.py": code.format(3), "CLAUDE.md": f"{text}\nIt triples.\n"}, date="2026-02-01T12:00:00Z")
+    assert drift() == []
+    sha = repo.commit({"a.py": code.format(4)}, date=DAY)
+    assert drift() == [(3, sha)]
+    repo.commit({"b.py": "x = 1\n"}, date="2026-06-01T12:00:00Z")
+    monkeypatch.delattr(drifted, "_span")  # The answer outlives a commit to another file.
+    assert drift() == [(3, sha)]
+    repo.commit({"b.py": code.format(5)}, date="2026-06-02T12:00:00Z")
+    assert drift() == []  # Two files define it now.

@@ -41,7 +41,8 @@ def blame_of(context: Context, document: Document) -> dict[str, list[Any]]:
                 times[sha] = int(time) if sha else 0
         return {line: [sha, times[sha]] for line, sha in shas.items()}
 
-    lines: dict[str, list[Any]] = past.memo.get(f"blame {path} {zlib.crc32(text)}", blame)
+    question = f"blame {path} {past.version(path)} {zlib.crc32(text)}"
+    lines: dict[str, list[Any]] = past.lasting.get(question, blame)
     return lines
 
 

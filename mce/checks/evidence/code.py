@@ -3,7 +3,8 @@
 import hashlib
 import os
 import stat
-from collections.abc import Iterator
+from bisect import insort
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cached_property
 
@@ -96,18 +97,42 @@ class Code:
         """For each name, the project's own files that define it or give it a value."""
         if not names:
             return {}
-        known = self.memo.answers
-        if new := {name.encode() for name in names if f"home {name}" not in known}:
-            found: dict[str, list[str]] = {f"home {name.decode()}": [] for name in new}
-            for path, source in self._sources():
-                if not is_source(path):
-                    break
-                for name in () if is_foreign(path) else _among(source, new):
-                    if may_define(source, name) and may_define(without_comments(path, source), name):
-                        found[f"home {name.decode()}"].append(path)
-            known.update(found)
-            self.memo.save()
-        return {name: known[f"home {name}"] for name in names}
+        known = self._homes
+        if new := names - known.keys():
+            known.update((name, []) for name in new)
+            self._find_homes(known, new, self._stamps)
+        return {name: known[name] for name in names}
+
+    @cached_property
+    def _stamps(self) -> dict[str, str]:
+        return {
+            path: f"{size} {time}"
+            for path, (size, time) in self._files.items()
+            if is_source(path) and not is_foreign(path)
+        }
+
+    @cached_property
+    def _homes(self) -> dict[str, list[str]]:
+        """The homes that earlier runs found. Only the files that changed since are read again."""
+        state, saved = cache.load(self._db, "homes")
+        stamps, known = saved or ({}, {})
+        if state != self._state and known:
+            same = {path for path, stamp in self._stamps.items() if stamps.get(path) == stamp}
+            known = {name: [path for path in paths if path in same] for name, paths in known.items()}
+            self._find_homes(known, set(known), self._stamps.keys() - same)
+        return dict(known)
+
+    def _find_homes(self, known: dict[str, list[str]], names: set[str], paths: Iterable[str]) -> None:
+        wanted = {name.encode() for name in names}
+        for path in paths:
+            source = self.read(path)
+            likely = [name for name in _among(source, wanted) if may_define(source, name)]
+            if likely and b"\0" not in source[:8000]:
+                code = without_comments(path, source)
+                for name in likely:
+                    if may_define(code, name):
+                        insort(known[name.decode()], path)
+        cache.save(self._db, "homes", self._state, [self._stamps, known])
 
     def read(self, path: str) -> bytes:
         """A file of code as it is now. Empty if it is none, or cannot be read."""

@@ -3,6 +3,7 @@
 import hashlib
 import io
 import os
+import zlib
 from collections.abc import Iterable
 from contextlib import suppress
 from functools import cached_property
@@ -18,6 +19,8 @@ from mce.index.lineage import Lineage
 
 # The versions of one file that are read to find the commit that made a change.
 MAX_VERSIONS = 60
+# Past this many lasting answers, most are about files that have changed since, and all are dropped.
+MAX_LASTING = 50_000
 
 
 class Past:
@@ -41,6 +44,23 @@ class Past:
     @cached_property
     def memo(self) -> cache.Memo:
         return cache.Memo(self._context.db, "past", f"{self.head} {self.depth}")
+
+    @cached_property
+    def lasting(self) -> cache.Memo:
+        """For answers that outlive HEAD: each question holds the `version` of the files that it is about."""
+        memo = cache.Memo(self._context.db, "lasting", self.depth)
+        if len(memo.answers) > MAX_LASTING:
+            memo.answers.clear()
+        return memo
+
+    def save(self) -> None:
+        for name in ("memo", "lasting"):
+            if name in vars(self):  # One that was never asked is not loaded for this.
+                getattr(self, name).save()
+
+    def version(self, path: str) -> int:
+        """Changes when the history of one file does."""
+        return zlib.crc32("".join(each.sha for each in self.commits(path)).encode())
 
     def code(self, revision: str, path: str) -> bytes:
         """A file at a revision, without comments. Empty if it was not there."""

@@ -16,6 +16,7 @@ from mce.checks.evidence.syntax import (
     defined_by,
     extension_of,
     is_foreign,
+    is_test,
     without_comments,
     words_in,
 )
@@ -100,7 +101,7 @@ class Removals:
         try:
             for name, commit, path in _removed(context, f"{last}..{head}" if is_behind else head):
                 places = names.setdefault(name, {})
-                if path not in places and len(places) < (1 if name[0] == _WEAK else MAX_FILES_PER_NAME):
+                if path not in places and _has_room(name, places, path):
                     places[path] = commit.sha
                     commits[commit.sha] = [commit.time, commit.subject]
         except GitError as error:
@@ -112,6 +113,13 @@ class Removals:
             places.update({path: sha for path, sha in older.items() if path not in places})
         cache.save(context.db, "removals", f"{head} {depth}", [commits, names])
         return commits, names
+
+
+def _has_room(name: str, places: dict[str, str], path: str) -> bool:
+    """Of a name that was only declared, one place is kept, and a second if the first is a test."""
+    if name[0] != _WEAK:
+        return len(places) < MAX_FILES_PER_NAME
+    return not places or (all(map(is_test, places)) and not is_test(path))
 
 
 def _names_in(line: bytes) -> list[str]:

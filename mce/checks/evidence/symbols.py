@@ -163,7 +163,7 @@ class Symbols:
         is_sample = claim.block is not None and claim.block.kind == "fence"
         if not removal.is_definition and (is_sample or name in self._modules):
             return UNKNOWN
-        if not removal.is_definition and name.isupper() and is_test(removal.path):
+        if not removal.is_definition and name.isupper() and all(is_test(each.path) for each in removed):
             return UNKNOWN  # A variable that tests set is most often another program's.
         is_short = len(_JOINT.findall(name)) < _JOINTS_OF_A_RARE_NAME and not claim.is_listed
         if is_short and claim.is_current and predates(self._context, document, claim.start, name, removal):
