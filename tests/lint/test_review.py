@@ -53,3 +53,14 @@ def test_a_shallow_clone_names_functions_and_commands_and_no_foreign_path(shop, 
     (warning,) = check(clone.project, [clone.root / "CLAUDE.md", clone.root / "docs/a.md"]).warnings
     assert "1 function: `load_prices()`" in warning and "1 command: `make lint`" in warning
     assert "daemon" not in warning
+
+
+def test_a_main_branch_of_any_name_protects_memory(shop):
+    shop.git("branch", "-m", "stable")
+    shop.remember({"note.md": "Tax is `src/tax.py`.\n"})
+    shop.git("checkout", "-q", "-b", "topic")
+    shop.commit({"src/tax.py": None})
+    assert shop.json("dream")["changes"] == []
+    shop.git("checkout", "-q", "stable")
+    shop.git("merge", "-q", "topic")
+    assert len(shop.json("dream")["changes"]) == 1

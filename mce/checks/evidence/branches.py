@@ -40,11 +40,20 @@ class Branches:
 
     @cached_property
     def _trunks(self) -> list[str]:
-        return [
+        """The tips of the main branches. Failing a usual name, those not recorded as cut from another."""
+        named = [
             sha
             for sha, name, *target in self._refs
             if target or name.split("/", 2 if name.startswith("refs/heads/") else 3)[-1] in _TRUNKS
         ]
+        local = {name: sha for sha, name, *_ in self._refs if name.startswith("refs/heads/")}
+        if named or len(local) <= 1:
+            return named
+        entries = self._lines(
+            "log", "-g", "--branches", "--format=%gD", "--grep-reflog=^branch: Created from"
+        )
+        cut = {entry.rpartition("@{")[0].removeprefix("refs/heads/") for entry in entries}
+        return [sha for name, sha in local.items() if name.removeprefix("refs/heads/") not in cut]
 
     @cached_property
     def unmerged(self) -> set[str]:
