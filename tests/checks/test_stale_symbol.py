@@ -166,3 +166,36 @@ def test_likely_successors_are_suggested_and_not_written(repo):
     found = stale(context_of(repo.project), note(repo, "`loadCart()`, `net_price()`"))
     assert [f.suggestion for f in found] == ["fetchCart", "net_prices"]
     assert {f.fix.summary for f in found} == {"mark it as stale"}
+
+
+@pytest.mark.parametrize(
+    ("path", "code"),
+    [
+        ("a.java", "interface Oven {\n    List<Tray> loadTray(int n);\n}\n"),
+        ("a.ts", "class Oven {\n  private async loadTray(\n    n: number,\n  ) {}\n}\n"),
+        ("a.tsx", "function Oven() {\n  const loadTray = async (n) => {};\n}\n"),
+        ("a.kt", "fun <T> List<T>.loadTray(n: Int) = n\n"),
+        ("a.cpp", "Tray* Oven::loadTray(int n) const\n{\n}\n"),
+        ("a.js", 'register({\n  name: "loadTray",\n});\n'),
+    ],
+)
+def test_forms_of_definition(repo, path, code):
+    repo.commit({path: code})
+    repo.commit({path: "\n"}, date=DAY)
+    assert refs(repo, "Call `open()/loadTray()` first.") == ["loadTray"]
+    assert refs(repo, "Write a query, never a `loadTray` helper.") == []
+
+
+def test_a_long_name_in_plain_prose(repo):
+    repo.commit({"a.py": "class OvenDoorLock: ...\nclass PayPal: ...\n"})
+    repo.commit({"a.py": "\n"}, date=DAY)
+    assert refs(repo, "The OvenDoorLock opens when PayPal answers.") == ["OvenDoorLock"]
+
+
+def test_an_example_that_was_real_when_it_was_written(repo):
+    text = "Reuse helpers such as `load_tray`.\n"
+    repo.commit({"a.py": "def load_tray(): ...\n", "CLAUDE.md": text})
+    repo.commit({"a.py": "\n", "AGENTS.md": text}, date=DAY)
+    for name, expected in (("CLAUDE.md", ["load_tray"]), ("AGENTS.md", [])):
+        found = stale(context_of(repo.project), read_document(repo.project.root / name))
+        assert [each.ref for each in found] == expected

@@ -64,6 +64,13 @@ def predates(context: Context, document: Document, at: int, name: str, removal: 
     )
 
 
+def knew(context: Context, document: Document, at: int, name: str, removal: Removal) -> bool:
+    """Whether a line was written while the code had a name."""
+    sha, past = written_in(context, document, at), context.shared(Past)
+    question = f"knew {name} {sha} {removal.path}"
+    return bool(sha and past.lasting.get(question, lambda: name.encode() in past.code(sha, removal.path)))
+
+
 def lost_since(context: Context, sha: str, name: str) -> Removal | None:
     """The commit that lost a definition which `sha` had, though the main line may never have had it."""
     past = context.shared(Past)

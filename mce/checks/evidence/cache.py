@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 # Raise this when the same checkout would give other answers.
-_VERSION = 3
+_VERSION = 4
 _TABLE = (
     "CREATE TABLE IF NOT EXISTS evidence (topic TEXT PRIMARY KEY, state TEXT NOT NULL, answer TEXT NOT NULL)"
 )

@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import cached_property
 
 from mce.checks.context import Context
 from mce.checks.evidence.ages import Ages
-from mce.checks.evidence.authorship import lost_since, predates, written_in
+from mce.checks.evidence.authorship import knew, lost_since, predates, written_in
 from mce.checks.evidence.bodies import code_of
 from mce.checks.evidence.code import Code, is_source
 from mce.checks.evidence.past import Past
@@ -25,6 +26,8 @@ Judged = tuple[Document, Claim, Verdict]
 # A name of three words is the project's own, whatever variable stands before it.
 _JOINTS_OF_A_RARE_NAME = 2
 _JOINT = re.compile(r"[a-z0-9](?=_|[A-Z])")
+# After a name that was real, these tell of a flow of calls or of a parameter, and not of a rename or a plan.
+_NO_CUE = re.compile(r"[`*\s]*(?:(?:→|->|=>|⇒)(?!\s*+`\w++(?:\(\))?`\W*$)|\(optional\))", re.MULTILINE)
 _RECEIVERS = frozenset({"self", "this", "cls"})
 _FILE_EXTENSIONS = SOURCE_EXTENSIONS | {
     "md",
@@ -76,7 +79,8 @@ class Symbols:
                 verdict = self._as_member(claim, homes)
             else:
                 verdict = UNKNOWN if name in doubted else self._as_gone(document, claim, name)
-            judged.append((document, claim, verdict))
+            is_vouched = name and verdict.commit and self._was_meant(document, claim, name)
+            judged.append((document, replace(claim, is_vouched=True) if is_vouched else claim, verdict))
         judged += (*in_files, *self._lost_in_merges(claims))
         if judged:
             self._code.memo.save()
@@ -160,6 +164,8 @@ class Symbols:
         is_faint = not is_compound(name) or not removal.is_definition or claim.form == "fence"
         if is_faint and not claim.is_listed and self._began_after(document, removal):
             return UNKNOWN
+        if claim.form == "bare" and "(" not in claim.ref and not removal.is_definition:
+            return UNKNOWN
         is_sample = claim.block is not None and claim.block.kind == "fence"
         if not removal.is_definition and (is_sample or name in self._modules):
             return UNKNOWN
@@ -169,6 +175,17 @@ class Symbols:
         if is_short and claim.is_current and predates(self._context, document, claim.start, name, removal):
             return UNKNOWN
         return _deleted(removal)
+
+    def _was_meant(self, document: Document, claim: Claim, name: str) -> bool:
+        """An example, say, that the code had when the line was written was no invention."""
+        removal = self._removals.of(name)[0]
+        if claim.form != "code" or not is_compound(name) or is_test(removal.path):
+            return False
+        excuse = claim.excuse
+        is_weak = excuse in ("example", "sample", "generated") or (
+            excuse in ("removed", "planned") and _NO_CUE.match(claim.source.text, claim.end)
+        )
+        return bool(is_weak) and knew(self._context, document, claim.start, name, removal)
 
     def _as_member(self, claim: Claim, homes: dict[str, list[str]]) -> Verdict:
         owner, name = _owner(claim), claim.name.rpartition(".")[2]

@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterator
 
 _C_LIKE = (
-    "c cc cjs cpp cs cts cxx dart go gradle groovy h hpp java js jsx kt kts m mjs mm mts php proto rs "
-    "scala sol svelte swift ts tsx vue zig"
+    "astro c cc cjs cpp cs cts cu cxx dart go gradle groovy h hh hpp java js jsx kt kts m mjs mm mts php "
+    "proto rs scala sol svelte swift ts tsx vue zig"
 )
-_HASHED = "bash cr ex exs fish jl nim pl pm py pyi r rake rb sh zsh"
+_HASHED = "bash cr ex exs fish gd jl nim pl pm py pyi r rake rb sh zsh"
 _POWERSHELL = "ps1 psm1"
-_DASHED = "elm hs lua sql"
+_DASHED = "elm hs lua luau sql"
 SOURCE_EXTENSIONS = frozenset(f"{_C_LIKE} {_HASHED} {_POWERSHELL} {_DASHED}".split())
 # What these hold is another project's code, a build of ours, or sample data.
 _FOREIGN = frozenset({"vendor", "node_modules", "third_party", "dist", "testdata", "fixtures"})
@@ -49,6 +49,7 @@ _NAME = r"([A-Za-z_]\w*+)"
 _AT_ANY_DEPTH = (
     r"[Ff]unction\*? ++(?:\w++[:.])?([A-Za-z_][\w-]*+)",
     rf"func \([^)]*+\) {_NAME}",  # A method in Go.
+    rf"fun (?:<[^>]*+> )?(?:[\w<>?, ]++\.)?{_NAME}\(",  # Kotlin's may be generic, or extend a type.
     rf"(?:{_KEYWORD}) ++(?:self\.)?{_NAME}(?! [a-z]++ [a-z])",  # Unless it is a sentence in a comment.
     r"(?:const|static|final) (?:\w++ )?([A-Z][A-Z0-9_]++)\s*+[:=]",
     rf"{_NAME}(?:<[^>]*+>)?\([^()]*+\)(?:: [^{{;=]*+)? ?\{{\s*+$",  # `name() {`
@@ -57,13 +58,19 @@ _OTHERS = (
     rf"{_MODIFIER}*+(?:const|let|var|val) {_NAME}",  # Not indented, so no local variable.
     r"([A-Z_][A-Z0-9_]++)(?:: [^=]*+)? ?=(?!=)",
     rf"[ \t]*+{_MODIFIER}++(?:[\w<>\[\],.?]++ ){{1,3}}{_NAME}\(",  # A method in Java or C#.
-    rf"(?:[a-z_]\w*+ ){{1,3}}\*?{_NAME}\([^;]*+$",  # A function in C.
+    rf"(?:[a-z_]\w*+ ){{1,3}}\*?{_NAME}\([^;]*+$",  # A function in C, and next one in C++.
+    rf"(?:[A-Za-z_][\w:<>]*+[*&]*+ ){{1,4}}[*&]?(?:\w++::)*+{_NAME}\([^;]*(?:[,({{]|\)(?: const)?)\s*+$",
+    rf"[ \t]++{_MODIFIER}++(?!function\b){_NAME}(?:<[^>]*+>)?\(",  # A method with a long head.
 )
 _DEFINITION = re.compile(rf"[ \t]*+{_MODIFIER}*+(?:{'|'.join(_AT_ANY_DEPTH)})|{'|'.join(_OTHERS)}".encode())
 # These forms are as often a local name or a library's, so they are weaker evidence than a definition.
 _DECLARATION = re.compile(
     "|".join(
         (
+            r"""[ \t]*+(?:[@\w.]++\()?[Nn]ame ?[:=] *+["']([a-z]\w++)["']""",  # A tool, job or the like.
+            rf"[ \t]++const {_NAME} = (?:async |useCallback\(|function\b|\([^()]*+\)(?::[^=]++| )=>)",
+            rf"[ \t]++(?:void|bool|boolean|int|long|float|double|[A-Z][\w.]*+(?:<[^()]*>)?[?\[\]]*+) "
+            rf"{_NAME}\(.*[;{{,(]\s*+$",  # A method with no modifier, as in an interface.
             r"\t([A-Za-z]\w++) ++(?:= |[*\[\]]*+[A-Za-z][\w.\[\]*]*+\s*+(?:$|`|//|= ))",  # Go's fields.
             rf"[ \t]++{_MODIFIER}*+(?:va[lr] |let )?{_NAME}\??: ",  # A field or key.
             rf"[ \t]++(?:self\.|this\.|@){_NAME}(?:: [^=]*+)? = ",

@@ -1,5 +1,6 @@
 """One claim, and the place where its mark would go."""
 
+import re
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
@@ -8,6 +9,8 @@ from mce.memory.markdown import Block
 
 Kind = Literal["path", "symbol", "command"]
 Form = Literal["entry", "citation", "code", "link", "bare", "fence", "tree"]
+
+_LAUNCH = re.compile(r"[\s$]*(?:(?:\w+ run |(?:python3?|node|tsx|bun|ruby|php|(?:ba|z|pw)?sh) )(?:-\w+ )*)*")
 
 
 class Spot(NamedTuple):
@@ -53,6 +56,8 @@ class Claim:
     """Where the link or the quoted entry around it starts."""
     parent: "Claim | None" = None
     """Its folder in a directory tree."""
+    is_vouched: bool = False
+    """Whether history shows that it was meant as real, whatever the wording seems to say."""
 
     @property
     def ref(self) -> str:
@@ -67,12 +72,24 @@ class Claim:
     @property
     def excuse(self) -> str | None:
         """Why the wording does not present it as existing now, such as "removed" or "planned"."""
-        return None if self.is_listed else self.source.excuse(self.block, self.start, self.end)
+        if self.is_listed or self.is_vouched:
+            return None
+        reason = self.source.excuse(self.block, self.start, self.end, is_run=self.kind == "command")
+        return None if reason == "sample" and self._is_script else reason
+
+    @property
+    def _is_script(self) -> bool:
+        """Whether a fenced command runs it. In an example of use the arguments are made up, but not this."""
+        if (self.kind, self.form) != ("path", "fence") or "/" not in self.name:
+            return False
+        text = self.source.text
+        line = text[max(self.start - 60, 0) : self.start].rpartition("\n")[2]
+        return bool(_LAUNCH.fullmatch(line))
 
     @property
     def is_said_to_be_gone(self) -> bool:
         """Whether it is the subject of words such as "was deleted" or "is temporary"."""
-        return says_gone(self.source.text, self.end)
+        return says_gone(self.source.text, self.start, self.end)
 
     @property
     def is_current(self) -> bool:

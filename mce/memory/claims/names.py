@@ -10,10 +10,16 @@ from mce.memory.claims.wording import Source
 from mce.memory.document import Document
 from mce.memory.markdown import Block
 
-_NAME = re.compile(r"(?<![\w./$<{@\\-])(?:[A-Za-z_]\w*+(?:\.|::))*+([A-Za-z_]\w*+)(?![\w/-]|\.\w)", re.ASCII)
+_NAME = re.compile(
+    r"(?:(?<![\w./$<{@\\-])|(?<=\)/))(?:[A-Za-z_]\w*+(?:\.|::))*+([A-Za-z_]\w*+)(?![\w/-]|\.\w)", re.ASCII
+)
 _MEMBER = re.compile(r"(?:::?|#)((?:\w+(?:::|\.))*[A-Za-z_]\w*)(?:\(\)|\[[^\]]*\]?)?", re.ASCII)
 _CHAINED = re.compile(r"`\.([A-Za-z_]\w*)\([^`]*\)`", re.ASCII)
 _JOINED = re.compile(r"\s*(?:[,/]|,? ?(?:and|or))\s*")
+# In plain prose, only a name of three words or more: a product's name has two.
+_BARE = re.compile(
+    r"(?<![\w./$<{@#=\\-])[A-Za-z][a-z0-9]++(?:[A-Z][a-z0-9]++){2,}+(?![\w/=(-]|\.\w)", re.ASCII
+)
 _STRING = re.compile(r""""[^"\n]*+"|'[^'\n]*+'""")
 _BOUND = re.compile(
     r"\b(?:def|class|function|const|let|var) (\w+)|(?<!\w)(\w++) :?= "
@@ -38,21 +44,24 @@ def member_claim(path: Claim) -> Claim | None:
 
 
 def embedded_claims(document: Document) -> Iterator[Claim]:
-    """These have the form "fence" and, but for `.name()`, no spot: a mark would land inside code."""
+    """These have, but for `.name()`, no spot: a mark would land inside code, or on a plain word."""
     claims = claims_of(document)
     source = claims[0].source if claims else Source(document)
     whole = {claim.spot.at: claim for claim in claims if claim.kind == "symbol" and claim.spot}
     for block in document.blocks:
         if block.kind == "fence":
             if block.info.partition(" ")[0] not in _NOT_CODE:
-                yield from _in_code(source, block, block.start, block.end)
+                yield from _in_code(source, block, block.start, block.end, has_locals=True)
             continue
+        if block.kind != "html":
+            yield from _in_prose(source, block)
         last: tuple[int, Claim] | None = None
         for inline in block.inlines:
             if inline.kind != "code":
                 continue
             if inline.end in whole:
                 last = inline.end, whole[inline.end]
+                yield from _in_code(source, block, last[1].name_end, last[1].end, has_locals=True)
             elif chained := _CHAINED.fullmatch(source.text, inline.start, inline.end):
                 is_listed = last and _JOINED.fullmatch(source.text, last[0], inline.start)
                 owner = last[1].name.rpartition(".")[0] if last and is_listed else ""
@@ -74,14 +83,23 @@ def embedded_claims(document: Document) -> Iterator[Claim]:
                 yield from _in_code(source, block, inline.start, inline.end)
 
 
-def _in_code(source: Source, block: Block, start: int, end: int) -> Iterator[Claim]:
+def _in_prose(source: Source, block: Block) -> Iterator[Claim]:
+    for match in _BARE.finditer(source.text, block.start, block.end):
+        start, end = match.span()
+        if not any(inline.start <= start < inline.end for inline in block.inlines):
+            yield Claim("symbol", match[0], start, end, end, "bare", source, block, None)
+
+
+def _in_code(
+    source: Source, block: Block, start: int, end: int, *, has_locals: bool = False
+) -> Iterator[Claim]:
     """Calls, types and constants, each once. What a sample defines for itself is no claim."""
     code = _STRING.sub(lambda string: " " * len(string[0]), source.text[start:end])
     is_sample = block.kind == "fence"
     seen = {bound[1] or bound[2] or bound[3] for bound in _BOUND.finditer(code)} if is_sample else set()
     for match in _NAME.finditer(code):
         word = match[1]
-        is_named = not is_sample or word[0].isupper() or code.startswith("(", match.end())
+        is_named = not has_locals or word[0].isupper() or code.startswith("(", match.end())
         if is_named and word not in seen and is_compound(word):
             seen.add(word)
             first, last = start + match.start(), start + match.end()
