@@ -1,5 +1,6 @@
 """From verdicts to findings, for every kind of stale reference."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
@@ -15,6 +16,8 @@ from mce.memory.claims.names import member_claim
 from mce.memory.document import Document
 
 _LONGEST_SUBJECT = 100
+# What was put away describes its own time. Deeper in the tree, `archive` is more often a package.
+_SHELVED = re.compile(r"(?:docs?/)?[._]?archived?/")
 
 
 class Account(NamedTuple):
@@ -80,7 +83,10 @@ def _has_unmerged_successor(context: Context, claim: Claim, verdict: Verdict, ac
 
 def _concerns(context: Context, document: Document, verdict: Verdict) -> bool:
     """Memory outside the checkout serves all branches, so what only this one did is nothing to it."""
-    return not _is_unmerged(context, verdict) or context.shared(Tree).folder_of(document) is not None
+    folder = context.shared(Tree).folder_of(document)
+    if folder is None:
+        return not _is_unmerged(context, verdict)
+    return not _SHELVED.match(folder.removeprefix(context.project.prefix))
 
 
 def _remedy(
@@ -90,14 +96,13 @@ def _remedy(
         return None, "It is gone only on this branch. Update the note when the branch is merged."
     if document.store and _has_unmerged_successor(context, claim, verdict, account):
         return None, "It has that name only on this branch. Update the note when the branch is merged."
-    if verdict.commit is None and not claim.is_listed:
+    if verdict.commit is None:
         return None, "Correct the reference, or take it out."
     fix = account.rewrite
     if fix is None and context.drop_stale and not verdict.now:
         fix = marks.drop(document, claim)
     if fix is None and can_mark:
-        stamp = verdict.commit.stamp if verdict.commit else ""
-        fix = marks.mark(document, claim, f"{account.event} in {stamp}")
+        fix = marks.mark(document, claim, f"{account.event} in {verdict.commit.stamp}")
     return fix, "" if fix else "Correct the reference, or take it out."
 
 

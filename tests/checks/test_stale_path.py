@@ -107,6 +107,17 @@ SILENT = [
     "---\ndescription: Export change, reviewed\n---\n`src/gone.py` quotes its input.",
     "Keep notes in `old/a.py`.\n\n`old/` is deleted on each release.",
     "`src/gone.py` wurde verschoben.",
+    "`src/app.py` (vormals `src/gone.py`)",
+    "`src/app.py` (anciennement `src/gone.py`)",
+    "`src/app.py` (antes `src/gone.py`)",
+    "`src/app.py`（旧 `src/gone.py`）",
+    "`src/app.py`（原名 `src/gone.py`）",
+    "`src/app.py` (구 `src/gone.py`)",
+    "`src/app.py` (бывший `src/gone.py`)",
+    "`src/gone.py` no longer exists.",
+    "I approved the removal of `src/gone.py`.\n\nNothing imports `gone.py`.",
+    "## Examples\n\n```sh\nlint src/gone.py\n```",
+    "```\nsrc/\n├── app.py  # takes over from\n│            gone.py\n└── queue/\n```",
     "Le fichier `src/gone.py` n'existe plus.",
     "See `src/my_plugin.py`, see `nowhere/plugin.py`, see `src/notes.txt`, see `src/app.js`.",
     "- [ ] Write `src/gone.py`",
@@ -128,6 +139,39 @@ def test_what_is_no_finding(shop):
     assert [text for text in SILENT if stale(context, note(shop, text))] == []
 
 
+PRESENTED = [
+    "To add a report, edit `src/gone.py`.",
+    "## How to add a report\n\nEdit `src/gone.py`.",
+    "Reports must live in `old/`.",
+    "`src/gone.py` lists archived orders.",
+    "`src/gone.py` no longer retries.",
+    "`src/gone.py` picks the driver at runtime.",
+    "`src/gone.py` → prints the totals",
+    "- [ ] Run `src/gone.py`",
+    "## Examples\n\n```sh\npython src/gone.py in.csv\n```",
+    "---\ndescription: Export change, reviewed\n---\n**How to apply:** start from `src/gone.py`.",
+]
+
+
+def test_a_cue_that_is_about_something_else_excuses_nothing(shop):
+    context = context_of(shop.project)
+    assert [text for text in PRESENTED if not stale(context, note(shop, text))] == []
+    assert stale(context, Document(shop.root / "CLAUDE.md", "# Todo app\n\nEdit `src/gone.py`.", 0))
+
+
+@pytest.mark.parametrize("drop_stale", [False, True])
+def test_an_entry_with_no_commit_as_proof_is_only_reported(shop, drop_stale):
+    context = context_of(shop.project, drop_stale=drop_stale)
+    (finding,) = stale(context, note(shop, episode("files_touched: [src/never.py]")))
+    assert finding.fix is None and finding.advice
+
+
+def test_an_archived_instruction_file_describes_its_own_time(shop):
+    paths = [shop.root / folder / "CLAUDE.md" for folder in ("archive/spring", "src/archive/zip")]
+    found = stale(context_of(shop.project), *(Document(path, "Edit `src/gone.py`.", 0) for path in paths))
+    assert [finding.path for finding in found] == paths[1:]
+
+
 def test_a_continued_command_is_reported_and_left_whole(shop):
     (finding,) = stale(context_of(shop.project), note(shop, "```sh\npython src/gone.py \\\n -v\n```"))
     assert finding.fix is None and finding.advice
@@ -140,7 +184,7 @@ def test_a_marked_reference_is_counted_and_left(shop):
 
 LISTS = [
     ("\n  - src/gone.py\n  - src/app.py", "\n  - src/gone.py  # STALE\n  - src/app.py", ["src/app.py"]),
-    ('\n- "src/never.py" # why', '\n- "src/never.py"  # STALE # why', None),
+    ('\n- "src/lost.py" # why', '\n- "src/lost.py"  # STALE # why', None),
     (" [src/gone.py, src/app.py]", " [src/gone.py,  # STALE\n   src/app.py]", ["src/app.py"]),
     (" [src/app.py, 'src/gone.py']", " [src/app.py, 'src/gone.py'  # STALE\n  ]", ["src/app.py"]),
     (" [src/gone.py,src/lost.py]", " [src/gone.py,  # STALE\n  src/lost.py  # STALE\n  ]", []),
@@ -176,7 +220,7 @@ def test_marks_come_off_exactly_when_the_files_return(shop):
     context = context_of(shop.project)
     marked = [repaired(context, note(shop, text)) for text in texts]
     assert all("STALE" in text for text in marked) and yaml.safe_load(marked[-1].split("---")[1])
-    shop.commit({"src/gone.py": "", "src/lost.py": "", "src/never.py": ""})
+    shop.commit({"src/gone.py": "", "src/lost.py": ""})
     context = context_of(shop.project)
     assert {finding.severity for text in marked for finding in stale(context, note(shop, text))} == {"info"}
     assert [repaired(context, note(shop, text)) for text in marked] == texts

@@ -43,8 +43,8 @@ def test_what_is_no_finding(shop):
 
 
 def test_marks(shop):
-    before = episode("symbols:\n  - cart.py::Cart\n  - never_here") + "Call `old_total()`.\n"
-    after = before.replace("never_here", "never_here  # STALE").replace(
+    before = episode("symbols:\n  - never_here\n  - old_total") + "Call `old_total()`.\n"
+    after = before.replace("- old_total", "- old_total  # STALE").replace(
         "`.", f"` [STALE: deleted in {shop.sha[:7]}, 2026-05-03]."
     )
     assert repaired(context_of(shop.project), note(shop, before)) == after

@@ -80,7 +80,10 @@ class Paths:
     def _means_another(self, document: Document, claim: Claim, verdict: Verdict) -> bool:
         if document.store and _is_beside(document, claim):
             return True
-        return _is_lone(claim) and self._context.shared(Ages).began_after(document, verdict)
+        is_lone_folder = claim.form == "code" and "/" not in claim.name.rstrip("/")
+        return (_is_lone(claim) or is_lone_folder) and self._context.shared(Ages).began_after(
+            document, verdict
+        )
 
     @cached_property
     def _gone(self) -> PathSet:

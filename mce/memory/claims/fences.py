@@ -52,14 +52,18 @@ def _listing(source: Source, block: Block, lines: list[re.Match[str]]) -> Iterat
     margin = block.start - text.rfind("\n", 0, block.start) - 1
     parents: list[tuple[int, Claim | None]] = []
     others = []
+    remark_column = None
     for line in lines:
         entry = _ENTRY.match(text, *line.span())
         if not entry:
             continue
         depth = len(entry[1]) + (margin if line.start() == block.start else 0)
+        on_branch = bool(_BRANCH.search(entry[1]))
+        if not on_branch and remark_column is not None and depth > remark_column:
+            continue  # The remark on the entry above goes on here.
+        remark_column = depth + len(entry[2]) if on_branch and entry[3].strip() else None
         while parents and parents[-1][0] >= depth:
             parents.pop()
-        on_branch = bool(_BRANCH.search(entry[1]))
         is_root = is_drawn and not entry[3].strip() and entry[2].islower()
         reading = read_path(text, *entry.span(2), sure=on_branch or is_root)
         is_listed = reading and (on_branch or (_REMARK.match(entry[3]) and not entry[2].startswith("./")))

@@ -44,9 +44,13 @@ _FRESHNESS = re.compile(
 _REMOVED = (
     r"\b(?:(?:re)?moved|deleted|renamed|replaced|superseded|deprecated|retired|dropped|archived|reverted"
     r"|relocated|migrated|ported|consolidated|eliminated|purged|inlined|obsolete|gone|no longer|any ?more"
+    r"|vormals|ehemal\w+|früher\w*|bisherige\w*|alte[rn]? Namen?|hieß|anciennement|autrefois|auparavant"
+    r"|précédemment|ancien nom|anteriormente|antiguamente|antigamente|nom(?:br)?e (?:anterior|antig[ou]o?)"
+    r"|se llamaba|chamava|precedentemente|in precedenza|vecchio nome|si chiamava|voorheen|dawniej"
+    r"|ранее|раньше|бывш\w+|прежн\w+|старое (?:имя|название)"
     r"|formerly|former|previously|originally|(?<!is )(?<!are )(?<!be )used to (?:be|live|have|exist|hold)"
     r"|(?:merged|folded|split|absorbed|extracted|refactored|converted|collapsed) (?:into|from|out|to)"
-    r"|removal|deletion|rename of|absent|(?:is|are|now) stale|existed|nonexistent|non-existent"
+    r"|removal|deletion|rename (?:of|from)|absent|(?:is|are|now) stale|existed|nonexistent|non-existent"
     r"|(?:not|n't|never) (?:yet |actually |even )?exists?"
     r"|eliminad[oa]s?|borrad[oa]s?|removid[oa]s?|renombrad[oa]s?|renomead[oa]s?|ya no|supprimée?s?"
     r"|renommée?s?|gelöscht|entfernt|umbenannt|rimoss[oaie]|удал[еёи][нл]\w*|переимен[оу]\w+"
@@ -58,10 +62,11 @@ _REMOVED = (
     r"|n't exist|削除|廃止|移動|改名|删除|刪除|移除|废弃|重命名|삭제|제거"
     r"|存在しない|リネーム|移行|統合|不存在|不再|弃用|廢棄|已删|合并|移至"
     r"|迁[入出移至到]|取代|폐기|더 이상|이동됨"
+    r"|旧名|旧称|舊名|舊稱|原名|曾用名|前身|原先|以前は|かつて|元々|이전 이름|옛 이름|예전|이전에는"
 )
 _PLANNED = (
     r"\b(?:planned|proposed|not yet|to be (?:created|added|written)|todo"
-    r"|(?:will|would|could|to|should|must) (?:be )?(?:create|add|introduce|live)d?"
+    r"|(?:will|would|could|(?:plan|intend|need|want)s? to|going to)(?: be)? (?:create|add|introduce|live)e?d?"
     r"|geplant|noch nicht|prévue?s?|pas encore|previst[oa]s?|planejad[oa]s?|aún no|todavía no|ainda não"
     r"|планиру\w+|ещ[её] не)\b|予定|未実装|计划|尚未|待实现|예정"
 )
@@ -71,7 +76,8 @@ _IN_SENTENCE = _cues(
     example=r"\b(?:hypothetical|imagine|suppose|placeholder|naming (?:conventions?|patterns?|schemes?)"
     r"|example (?:nam\w+|paths?|files?)|name (?:\w+ ){1,2}(?:after|like)"
     r"|por e[jx]emplo|par exemple|zum Beispiel|ad esempio|например)\b|\bz\. ?B\.|例えば|例如|比如|예를 들",
-    transient=r"\b(?:temporary|git-?ignored|untracked|not (?:committed|tracked|checked in)|at run ?time"
+    transient=r"\b(?:temporary|git-?ignored|untracked|not (?:committed|tracked|checked in)"
+    r"|(?:creat|generat|writ|produc|buil|download|popul|sav)\w+(?: [\w-]+){0,4} at run ?time"
     r"|before merg\w+|(?:if|when|where) (?:it |one |they )?(?:is |are )?(?:present|exists?|available))\b",
     record=rf"^\W{{0,8}}{_DATE}|\b(?:on|in) {_DATE}|\b(?:PR|pull request|commit|session)[ -]#?[0-9a-f]*\d"
     rf"|(?:^[\s*_>-]*|\b(?:I|we|was|were|had|been|then|review|audit|(?:round|pass|phase) \d+)"
@@ -84,8 +90,11 @@ _FEW_WORDS = r"(?:\s+(?!(?:to|in|for|from|with|using|via|of|under)\b)[\w-]+){0,3
 _LISTED_BEFORE = re.compile(r"(?:`[^`]++`(?:\s*+[,/]|\s++(?:and|n?or)\b)++\s*+)++`?$")
 _BEFORE = _cues(
     removed=r"\b(?:old|legacy|was(?: in| at| called| named)?|instead of|rather than|replaces|replacing"
-    rf"|supersedes|remove|removing|delete|deleting|rename|renaming|stale|dead)(?: the)?{_GAP}",
-    negated=rf"\b(?:no(?: [\w-]+)?|not|without|avoid|(?:not|never|\w+n't) (?:use|call|have|add)){_GAP}"
+    rf"|supersedes|remove|removing|delete|deleting|rename|renaming|stale|dead)(?: the)?{_GAP}"
+    r"|(?:\b(?:ex|antes|antig[ou][oa]?s?|ancien(?:ne)?s?|vecchi[oa]|alte[nrs]?|zuvor|стар[ыао]\w+|구|기존)"
+    rf"|[旧舊]の?|原来的|以前[的の])[：-]?{_GAP}",
+    negated=rf"\b(?:no(?: [\w-]+)?|not|never(?: an?)?|without|avoid|(?:not|never|\w+n't) (?:use|call|have|add))"
+    rf"{_GAP}"
     rf"|\b(?:not|never|\w+n't) (?:use|call|have|add) (?:the|an?){_GAP}"
     r"|\b(?:no|zero)(?: [\w-]+){0,2} (?:callers?|references?|uses|matches) (?:of|to|for) [^;]*$",
     foreign=rf"(?<=[a-z,] )(?-i:[A-Z][a-z]+)['’]s{_GAP}|\b(?:upstream|their|third-party){_GAP}",
@@ -96,7 +105,8 @@ _BEFORE = _cues(
     rf"|\bsuch as)[^;)]{{0,120}}$|\blike{_GAP}",
 )
 _AFTER = _cues(
-    removed=r"[`*\s]*(?:→|->|=>|⇒)"
+    # An arrow to another name tells of a move, and an arrow to plain words only describes.
+    removed=r"[`*\s]*(?:→|->|=>|⇒)[*\s]*(?:[`\[]|[\w-]*(?:/|[._]\w|(?-i:[a-z][A-Z]))|\w+\W*$)"
     r"|[`*\s]*(?:became|is now|is missing|not found|had\b|\((?:old|legacy|now\b))",
     planned=r"[`*\s#(—–-]*(?:new|future|optional)\W*(?:\)|$)",
     generated=r"[`*\s#(—–-]*(?:is |are )?(?:auto-?)?generated\b",
@@ -105,9 +115,10 @@ _ABOVE = _cues(
     removed=r"\b(?:removed|deleted|renamed|moved|deprecated|retired|superseded|obsolete|legacy|archived?"
     r"|old|dead|kill|removals?|deletions?|renames|to (?:delete|remove)|no longer|before\W*$)\b"
     r"|削除|删除|廃止",
-    planned=r"\b(?:plan(?:ned)?|propos\w+|future|roadmap|todo|backlog|next steps|to (?:create|add)"
+    planned=r"\b(?:plan(?:ned)?|propos\w+|future|roadmap|todo|backlog|next steps|to (?:create|add)\W*$"
     r"|new files|(?:out of|not in) scope)\b",
-    example=r"\b(?:examples?|samples?|anti-?patterns?|wrong|bad|incorrect)\b",
+    example=r"\b(?:anti-?patterns?|wrong|bad|incorrect)\b",
+    sample=r"\b(?:examples?|samples?)\b",
     record=rf"{_DATE}|\b(?:history|historical|changelog|retrospective|post-?mortem|incident|evidence"
     r"|(?:files?|artifacts?) (?:changed|modified|created|touched|updated)|changes made|this session"
     r"|(?:migration|upgrade) guide|(?:PR|session)[ -]#?\d+)\b",
@@ -123,6 +134,21 @@ _SAYS_GONE = re.compile(
     r"|[`*_\s]*no longer exists?\b",
     re.IGNORECASE,
 )
+_ENDED = re.compile(r"\b(?:(?:deletion|removal) of|(?:we|I) (?:deleted|removed))[\s`*]*$", re.I)
+# After a reference, these words tell what it does and not what became of it: "lists archived orders".
+_ITS_WORK = re.compile(
+    r"\b(?:(?:re)?moved|deleted|renamed|deprecated|archived|dropped|planned|temporary|untracked)"
+    r" (?!(?:as|this|its|was|is|has|plus|thus|\w+ss|(?:day|week|month|year|age)s)\b)[a-z]+s\b"
+    r"|(?<!is )(?<!are )\bno longer (?!(?:exist|live|ship|work|run|appear|resolve)s|applies)[a-z-]+s\b",
+    re.IGNORECASE,
+)
+_ADVICE = re.compile(
+    r"[\W\d]{0,12}(?:how to apply|rule\W*:|(?:always|never|next time|from now on|going forward)\b(?! \w+ed\b)"
+    r"|(?:run|use) `)",
+    re.IGNORECASE,
+)
+_CHECKLIST = re.compile(r"\W*(?:run|check|verify|ensure|confirm|read)\b|.{0,200}\bpass(?:es)?\W*$", re.I)
+_GUIDES = frozenset({"claude", "agents", "gemini", "copilot-instructions"})
 _OPENING = 600
 _NEXT_SENTENCE = re.compile(r"\W*(?:it|this|that|they|these|both|now|since|later)\b", re.IGNORECASE)
 _NAMES = re.compile(
@@ -148,24 +174,32 @@ class Source:
 
     @cached_property
     def _is_record(self) -> bool:
-        """Whether the whole note tells of a past time, by its name or its opening."""
-        opening = self.text[: self._body + _OPENING]
+        """Whether the whole note tells of a past time, by its name or its description."""
         summary = _words(self._summary)
         is_report = _tells_of_dated_work(summary) or _REVIEWED.search(summary)
-        return self._is_note and bool(
-            is_report or _RECORD_NAME.search(self._stem) or _RETIRED.search(opening)
-        )
+        return self._is_note and bool(is_report or _RECORD_NAME.search(self._stem))
 
-    def excuse(self, block: Block | None, start: int, end: int) -> str | None:
-        """Why the reference at `[start:end]` is not presented as existing now, or None if it is."""
-        if self._is_record:
-            return "record"
+    @cached_property
+    def _is_retired(self) -> bool:
+        return self._is_note and bool(_RETIRED.search(self.text, 0, self._body + _OPENING))
+
+    def excuse(self, block: Block | None, start: int, end: int, *, is_run: bool = False) -> str | None:
+        """Why the reference at `[start:end]` is not presented as existing now, or None if it is.
+
+        `is_run` says that it is a command, which "Create a release:" does not announce as yet to come.
+        """
         first, last, following = self._sentence(block, start)
+        is_advice = block is not None and any(_ADVICE.match(self.text, at) for at in (block.start, first))
+        if self._is_retired or (self._is_record and not is_advice):
+            return "record"
         first, last = max(first, start - MAX_REACH), min(last, end + MAX_REACH)
         before, after = self.text[first:start], self.text[end:last]
-        words = _words(f"{before}_{after}")
+        words = _words(f"{before}_{_ITS_WORK.sub('', after)}")
         nearest = _LISTED_BEFORE.sub("", before)[-140:]
-        cue = _IN_SENTENCE.search(words) or _BEFORE.search(nearest) or _AFTER.match(after)
+        lead = _BEFORE.search(nearest)
+        if lead and is_run and lead.lastgroup == "planned" and ":" in lead[0]:
+            lead = None
+        cue = _IN_SENTENCE.search(words) or lead or _AFTER.match(after)
         if cue:
             return cue.lastgroup
         if _tells_of_dated_work(words):
@@ -192,7 +226,7 @@ class Source:
         return self._sentences[block]
 
     def _introduction(self, block: Block) -> str | None:
-        if block.task is False:
+        if block.task is False and not _CHECKLIST.match(self.text[block.start : block.end][:MAX_REACH]):
             return "planned"
         if re.match(rf"\W{{0,8}}{_DATE}", self.text[block.start : block.start + 20]):
             return "record"
@@ -205,7 +239,16 @@ class Source:
         while lead and lead.kind not in ("heading", "fence") and len(leads) < 8:
             leads.append(lead)
             lead = lead.lead
-        return next(filter(None, map(self._announces, (*leads, *block.headings))), None)
+        above = (*leads, *(each for each in block.headings if not self._names_project(each)))
+        reasons = [reason for reason in map(self._announces, above) if reason]
+        return min(reasons, key=lambda reason: reason == "sample", default=None)
+
+    def _names_project(self, heading: Block) -> bool:
+        """Whether it is the title of an instruction file, where "Todo" or "Archive" is a mere name."""
+        return (
+            self._stem.lower() in _GUIDES
+            and self.text[: heading.start][:_OPENING].strip("\ufeff \r\n") == "#"
+        )
 
     def _announces(self, block: Block) -> str | None:
         """What a heading or lead-in says of all that follows it."""
@@ -217,9 +260,11 @@ class Source:
         return self._above[block]
 
 
-def says_gone(text: str, end: int) -> bool:
-    """Whether the reference that ends at a position is the subject of "was deleted" or the like."""
-    return bool(_SAYS_GONE.match(text, end, end + MAX_REACH))
+def says_gone(text: str, start: int, end: int) -> bool:
+    """Whether the reference at `[start:end]` goes with "was deleted", "the removal of" or the like."""
+    return bool(
+        _SAYS_GONE.match(text, end, end + MAX_REACH) or _ENDED.search(text, max(start - 30, 0), start)
+    )
 
 
 def _tells_of_dated_work(words: str) -> bool:
