@@ -190,6 +190,7 @@ def test_a_long_name_in_plain_prose(repo):
     repo.commit({"a.py": "class OvenDoorLock: ...\nclass PayPal: ...\n"})
     repo.commit({"a.py": "\n"}, date=DAY)
     assert refs(repo, "The OvenDoorLock opens when PayPal answers.") == ["OvenDoorLock"]
+    assert refs(repo, "- **PayPal** - takes money\n- PayPal\n") == ["PayPal", "PayPal"]
 
 
 def test_an_example_that_was_real_when_it_was_written(repo):
@@ -199,3 +200,11 @@ def test_an_example_that_was_real_when_it_was_written(repo):
     for name, expected in (("CLAUDE.md", ["load_tray"]), ("AGENTS.md", [])):
         found = stale(context_of(repo.project), read_document(repo.project.root / name))
         assert [each.ref for each in found] == expected
+
+
+def test_a_name_that_its_file_lost_under_an_earlier_path(repo):
+    rest = "".join(f"def step_{number}(): ...\n" for number in range(9))
+    repo.commit({"a.py": f"{rest}def load_tray(): ...\n"})
+    repo.commit({"a.py": rest})
+    repo.commit({"a.py": None, "oven.py": rest}, date=DAY)
+    assert refs(repo, "See `oven.py::load_tray`.") == ["oven.py::load_tray"]

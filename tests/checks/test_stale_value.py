@@ -112,3 +112,12 @@ def test_drift_leaves_out_rolls_of_names_and_notes_kept_in_step(repo, monkeypatc
     assert drift() == [(3, sha)]
     repo.commit({"b.py": code.format(5)}, date="2026-06-02T12:00:00Z")
     assert drift() == []  # Two files define it now.
+
+
+@pytest.mark.parametrize(
+    "text", ["`WAIT_SECS` (default: 3)", "`WAIT_SECS` - 3", "```go\nWAIT_SECS    = 3\n```"]
+)
+def test_more_ways_to_state_a_value(repo, text):
+    repo.commit({"a.py": "WAIT_SECS = 3\n"})
+    sha = repo.commit({"a.py": "WAIT_SECS = 5\n"}, date=DAY)
+    assert [(each.suggestion, each.commit) for each in values(repo, f"{text}\n")] == [("5", sha)]

@@ -164,7 +164,7 @@ class Symbols:
         is_faint = not is_compound(name) or not removal.is_definition or claim.form == "fence"
         if is_faint and not claim.is_listed and self._began_after(document, removal):
             return UNKNOWN
-        if claim.form == "bare" and "(" not in claim.ref and not removal.is_definition:
+        if claim.form == "bare" and "(" not in claim.ref and not self._is_code(document, claim, removal):
             return UNKNOWN
         is_sample = claim.block is not None and claim.block.kind == "fence"
         if not removal.is_definition and (is_sample or name in self._modules):
@@ -175,6 +175,18 @@ class Symbols:
         if is_short and claim.is_current and predates(self._context, document, claim.start, name, removal):
             return UNKNOWN
         return _deleted(removal)
+
+    def _is_code(self, document: Document, claim: Claim, removal: Removal) -> bool:
+        """Whether a name in plain prose means the definition. One of two words may be a product's."""
+        return (
+            removal.is_definition
+            and not is_test(removal.path)
+            and (
+                len(_JOINT.findall(claim.name)) >= _JOINTS_OF_A_RARE_NAME
+                or _is_term(claim)
+                or knew(self._context, document, claim.start, claim.name, removal)
+            )
+        )
 
     def _was_meant(self, document: Document, claim: Claim, name: str) -> bool:
         """An example, say, that the code had when the line was written was no invention."""
@@ -203,7 +215,10 @@ class Symbols:
     def _in_file(self, path: str, name: str) -> Verdict:
         if not is_source(path) or name.encode() in words_in(code_of(path, self._code.read(path))):
             return PRESENT
-        removal = next((each for each in self._removals.of(name) if each.path == path), None)
+        removed = self._removals.of(name)
+        removal = next((each for each in removed if each.path == path), None)
+        if removed and not removal and is_compound(name) and not self._code.holding({name}):
+            removal = removed[0]  # The file had another name then, or is one of very many that had it.
         if not removal or name.encode() in words_in(self._context.shared(Past).code("HEAD", path)):
             return UNKNOWN
         homes = self._code.homes({name})[name]
@@ -214,6 +229,15 @@ class Symbols:
 
 def _deleted(removal: Removal) -> Verdict:
     return Verdict("deleted", removal.commit, removal.path)
+
+
+def _is_term(claim: Claim) -> bool:
+    """Whether it is a whole item of a list, or the bold word that one opens with."""
+    if not claim.block:
+        return False
+    text = claim.source.text
+    before, after = text[claim.block.start : claim.start], text[claim.end : claim.block.end]
+    return (before == "**" and after.startswith(("**", ":**"))) or not (before or after.strip())
 
 
 def _owner(claim: Claim) -> str:

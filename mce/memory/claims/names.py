@@ -16,9 +16,8 @@ _NAME = re.compile(
 _MEMBER = re.compile(r"(?:::?|#)((?:\w+(?:::|\.))*[A-Za-z_]\w*)(?:\(\)|\[[^\]]*\]?)?", re.ASCII)
 _CHAINED = re.compile(r"`\.([A-Za-z_]\w*)\([^`]*\)`", re.ASCII)
 _JOINED = re.compile(r"\s*(?:[,/]|,? ?(?:and|or))\s*")
-# In plain prose, only a name of three words or more: a product's name has two.
 _BARE = re.compile(
-    r"(?<![\w./$<{@#=\\-])[A-Za-z][a-z0-9]++(?:[A-Z][a-z0-9]++){2,}+(?![\w/=(-]|\.\w)", re.ASCII
+    r"(?<![\w./$<{@#=\\-])[A-Za-z][a-z0-9]++(?:[A-Z][a-z0-9]++|_[a-z0-9]++)++(?![\w/=(-]|\.\w)", re.ASCII
 )
 _STRING = re.compile(r""""[^"\n]*+"|'[^'\n]*+'""")
 _BOUND = re.compile(

@@ -14,7 +14,7 @@ from mce.memory.markdown import Block
 _NUMBER = r"-?(?:0[xXoObB][\da-fA-F_]++|\d(?:[\d_]|,(?=\d{3}\b))*+(?:\.\d++)?(?:[eE]-?\d++)?)"
 _STATEMENT = re.compile(
     r"(?<![\w$/.-])(?:\w++\.)?(?P<name>[A-Za-z_]\w*+)[`*]{0,3}"
-    r"(?P<verb> ?= ?|: \w++ = |: | ++\| ++| \((?:currently |= ?)?"
+    r"(?P<verb> *+= ?|: \w++ = |: | [—–-] | ++\| ++| (?:constant )?\((?:currently |default:? |= ?)?"
     r"| (?:is|equals|defaults to)(?: set to| currently| now)? )"
     r"[`*]{0,3}"
     rf"(?P<value>{_NUMBER}(?: ?(?:\*\*?|<<) ?{_NUMBER}){{0,6}}(?: ?%|[A-Za-z]{{1,3}}\b)?"
