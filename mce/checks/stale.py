@@ -48,7 +48,7 @@ def findings(
         for claim, verdict in stale:
             if claim.parent and claim.parent in reported:
                 reported.add(claim)  # The finding on its folder covers it.
-            elif (is_marked or claim.is_current) and _concerns(context, document, verdict):
+            elif (is_marked or _is_asserted(claim, verdict)) and _concerns(context, document, verdict):
                 reported.add(claim)
                 account = explain(context, document, claim, verdict)
                 fix, advice = _remedy(context, document, claim, verdict, account, can_mark)
@@ -66,6 +66,13 @@ def findings(
                     advice="" if is_marked else advice,
                     marked=is_marked and fix is None,
                 )
+
+
+def _is_asserted(claim: Claim, verdict: Verdict) -> bool:
+    """After "such as", a long path that the history knows was a real file, and no invention."""
+    excuse = claim.excuse
+    is_real = claim.kind == "path" and verdict.commit is not None and not verdict.is_part
+    return excuse is None or (excuse == "instance" and is_real and claim.name.strip("./").count("/") > 1)
 
 
 def _is_unmerged(context: Context, verdict: Verdict) -> bool:

@@ -126,7 +126,7 @@ class Paths:
         fates = [fate_of(path, self._lineage, self._gone, present) for path in former]
         if not fates or UNKNOWN in fates:
             return UNKNOWN
-        latest = max(fates, key=lambda fate: fate.commit.time if fate.commit else 0)
+        latest = max(fates, key=lambda fate: (fate.commit.time if fate.commit else 0, fate.was))
         if len({fate.now for fate in fates}) > 1:
             return latest._replace(is_certain=False)
         return latest

@@ -194,7 +194,7 @@ class Symbols:
         if claim.form != "code" or not is_compound(name) or is_test(removal.path):
             return False
         excuse = claim.excuse
-        is_weak = excuse in ("example", "sample", "generated") or (
+        is_weak = excuse in ("example", "instance", "sample", "generated") or (
             excuse in ("removed", "planned") and _NO_CUE.match(claim.source.text, claim.end)
         )
         return bool(is_weak) and knew(self._context, document, claim.start, name, removal)

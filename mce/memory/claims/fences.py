@@ -14,6 +14,7 @@ _LINE = re.compile(r"[^\r\n]+")
 _BRANCH = re.compile(r"[├└┣┗][─━]|[|`+\\]-- ")
 _ENTRY = re.compile(r"((?:[\s│┃|>]|[├└┣┗][─━]*+|[`+\\]?--+ )*+)([^\s│]+)(.*)")
 _REMARK = re.compile(r"\s*$|\s{2}|\s+(?:[#(←→—–-]|//|<-)")
+_LABEL = re.compile(r"[A-Z][a-z]+ [A-Za-z]")  # "Storage layer" heads a group, and is no folder.
 _COMMENT_LINE = re.compile(r"\s*(?://|#|--) ")
 _COMMENT = re.compile(r"(?:^|\s)#")
 # A word after these is made or removed by the command, or belongs to another machine or revision.
@@ -67,6 +68,8 @@ def _listing(source: Source, block: Block, lines: list[re.Match[str]]) -> Iterat
         is_root = is_drawn and not entry[3].strip() and entry[2].islower()
         reading = read_path(text, *entry.span(2), sure=on_branch or is_root)
         is_listed = reading and (on_branch or (_REMARK.match(entry[3]) and not entry[2].startswith("./")))
+        if _LABEL.match(text, entry.start(2)):
+            is_listed = False
         parent = parents[-1][1] if parents else None
         if parent and not (on_branch or parent.name.endswith("/")):
             parent = None

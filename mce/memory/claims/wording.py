@@ -92,16 +92,17 @@ _BEFORE = _cues(
     removed=r"\b(?:old|legacy|was(?: in| at| called| named)?|instead of|rather than|replaces|replacing"
     rf"|supersedes|remove|removing|delete|deleting|rename|renaming|stale|dead)(?: the)?{_GAP}"
     r"|(?:\b(?:ex|antes|antig[ou][oa]?s?|ancien(?:ne)?s?|vecchi[oa]|alte[nrs]?|zuvor|стар[ыао]\w+|구|기존)"
-    rf"|[旧舊]の?|原来的|以前[的の])[：-]?{_GAP}",
-    negated=rf"\b(?:no(?: [\w-]+)?|not|never(?: an?)?|without|avoid|(?:not|never|\w+n't) (?:use|call|have|add))"
-    rf"{_GAP}"
+    rf"|(?:[旧舊]|(?<![还還复復])原)(?: ?[\w./-]{{1,60}} ?[的の])?|以前[的の])[：-]?{_GAP}",
+    negated=rf"\b(?:no(?: [\w-]+)?|not|never(?: an?)?|without|avoid"
+    rf"|(?:not|never|\w+n't) (?:use|call|have|add)){_GAP}"
     rf"|\b(?:not|never|\w+n't) (?:use|call|have|add) (?:the|an?){_GAP}"
     r"|\b(?:no|zero)(?: [\w-]+){0,2} (?:callers?|references?|uses|matches) (?:of|to|for) [^;]*$",
     foreign=rf"(?<=[a-z,] )(?-i:[A-Z][a-z]+)['’]s{_GAP}|\b(?:upstream|their|third-party){_GAP}",
     planned=rf"\b(?:create|creating|new(?: file)?|(?:add|write|make) an?){_FEW_WORDS}{_GAP}",
     generated=r"\b(?:creates|generates?|produces|emits|outputs?|writes(?: to)?|(?:written|saved?) (?:to|as))"
     + _GAP,
-    example=r"(?:\be\.g\.|\bfor (?:example|instance)|\b(?:examples?|anti-?patterns?[\w ]*)\W{0,3}:"
+    example=r"\banti-?patterns?[\w ]*\W{0,3}:[^;)]{0,120}$",
+    instance=r"(?:\be\.?g\.|\bfor (?:example|instance)|\bexamples?\W{0,3}:"
     rf"|\bsuch as)[^;)]{{0,120}}$|\blike{_GAP}",
 )
 _AFTER = _cues(
@@ -200,13 +201,13 @@ class Source:
         if lead and is_run and lead.lastgroup == "planned" and ":" in lead[0]:
             lead = None
         cue = _IN_SENTENCE.search(words) or lead or _AFTER.match(after)
-        if cue:
+        if cue and cue.lastgroup != "instance":
             return cue.lastgroup
         if _tells_of_dated_work(words):
             return "record"
         if _NEXT_SENTENCE.match(following) and re.search(_REMOVED, _words(following), re.IGNORECASE):
             return "removed"
-        return self._introduction(block) if block else None
+        return (self._introduction(block) if block else None) or (cue.lastgroup if cue else None)
 
     def _sentence(self, block: Block | None, at: int) -> tuple[int, int, str]:
         """The span of the sentence at a position, and the next sentence. Outside prose, a line is one."""
