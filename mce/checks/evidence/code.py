@@ -115,12 +115,13 @@ class Code:
     def _homes(self) -> dict[str, list[str]]:
         """The homes that earlier runs found. Only the files that changed since are read again."""
         state, saved = cache.load(self._db, "homes")
-        stamps, known = saved or ({}, {})
+        stamps: dict[str, str] = saved[0] if saved else {}
+        known: dict[str, list[str]] = saved[1] if saved else {}
         if state != self._state and known:
             same = {path for path, stamp in self._stamps.items() if stamps.get(path) == stamp}
             known = {name: [path for path in paths if path in same] for name, paths in known.items()}
             self._find_homes(known, set(known), self._stamps.keys() - same)
-        return dict(known)
+        return known
 
     def _find_homes(self, known: dict[str, list[str]], names: set[str], paths: Iterable[str]) -> None:
         wanted = {name.encode() for name in names}
