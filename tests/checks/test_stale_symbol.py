@@ -208,3 +208,9 @@ def test_a_name_that_its_file_lost_under_an_earlier_path(repo):
     repo.commit({"a.py": rest})
     repo.commit({"a.py": None, "oven.py": rest}, date=DAY)
     assert refs(repo, "See `oven.py::load_tray`.") == ["oven.py::load_tray"]
+
+
+def test_a_symbol_that_left_the_file_that_the_prose_puts_it_in(shop):
+    (finding,) = stale(context_of(shop.project), note(shop, "`add_item()` is defined in `cart.py`."))
+    assert (finding.ref, finding.suggestion) == ("add_item()", "items.py::add_item")
+    assert refs(shop, "`add_item()` is in `items.py`, and `add_item()` works with `cart.py`.") == []

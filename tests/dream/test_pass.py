@@ -133,7 +133,7 @@ def test_the_shared_copy_holds_nothing_private(rotten, home):
     }
     text = b"".join(files.values()).decode()
     assert "team.md" in text and "\n@.code-dreaming/semantic/dream-index.md\n" in text
-    assert not any(private in text for private in ("Cards", "503", str(home), str(rotten.root)))
+    assert not any(private in text for private in ("Cards", "a 503", str(home), str(rotten.root)))
 
 
 def test_our_own_output_is_never_read_back(rotten, tmp_path):

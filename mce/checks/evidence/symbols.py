@@ -17,7 +17,7 @@ from mce.checks.evidence.syntax import SOURCE_EXTENSIONS, is_test, words_in
 from mce.checks.evidence.tree import Tree
 from mce.checks.evidence.verdict import MISSING, PRESENT, UNKNOWN, Verdict
 from mce.memory.claims import Claim, claims_of
-from mce.memory.claims.names import embedded_claims, member_claim
+from mce.memory.claims.names import embedded_claims, member_claim, placed_claims
 from mce.memory.claims.tokens import is_compound
 from mce.memory.document import Document
 
@@ -205,12 +205,14 @@ class Symbols:
         return Verdict("moved", removal.commit, removal.path) if removal else PRESENT
 
     def _in_files(self, document: Document) -> Iterator[Judged]:
-        """`path::name`, where the file is still there."""
-        for path in claims_of(document):
-            if (claim := member_claim(path)) and len(
-                found := self._tree.find(self._tree.lookup(path, document))
-            ) == 1:
-                yield document, claim, self._in_file(found[0], claim.name.rpartition(".")[2])
+        """Symbols that are said to be in a file, where the file is still there."""
+        members = [(claim, path) for path in claims_of(document) if (claim := member_claim(path))]
+        for claim, path in (*members, *placed_claims(document)):
+            if len(found := self._tree.find(self._tree.lookup(path, document))) == 1:
+                verdict = self._in_file(found[0], claim.name.rpartition(".")[2])
+                # Prose may mean a use, so only a definition that went to one other file counts.
+                if claim.start == path.start or verdict.now:
+                    yield document, claim, verdict
 
     def _in_file(self, path: str, name: str) -> Verdict:
         if not is_source(path) or name.encode() in words_in(code_of(path, self._code.read(path))):

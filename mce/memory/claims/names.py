@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 from mce.memory.claims import claims_of
 from mce.memory.claims.claim import Claim, Spot
@@ -15,6 +16,7 @@ _NAME = re.compile(
 )
 _MEMBER = re.compile(r"(?:::?|#)((?:\w+(?:::|\.))*[A-Za-z_]\w*)(?:\(\)|\[[^\]]*\]?)?", re.ASCII)
 _CHAINED = re.compile(r"`\.([A-Za-z_]\w*)\([^`]*\)`", re.ASCII)
+_PLACED = re.compile(r"`\s+(?:(?:is|lives|is defined|is implemented|defined)\s+)?in\s+`")
 _JOINED = re.compile(r"\s*(?:[,/]|,? ?(?:and|or))\s*")
 _BARE = re.compile(
     r"(?<![\w./$<{@#=\\-])[A-Za-z][a-z0-9]++(?:[A-Z][a-z0-9]++|_[a-z0-9]++)++(?![\w/=(-]|\.\w)", re.ASCII
@@ -40,6 +42,14 @@ def member_claim(path: Claim) -> Claim | None:
     return Claim(
         "symbol", name, path.start, found.end(1), path.end, path.form, path.source, path.block, path.spot
     )
+
+
+def placed_claims(document: Document) -> Iterator[tuple[Claim, Claim]]:
+    """Each symbol with the file that the prose puts it in: "`name()` is in `path`"."""
+    for symbol, path in pairwise(claims_of(document)):
+        is_pair = (symbol.kind, path.kind) == ("symbol", "path")
+        if is_pair and _PLACED.fullmatch(document.text, symbol.end, path.start):
+            yield symbol, path
 
 
 def embedded_claims(document: Document) -> Iterator[Claim]:
