@@ -13,15 +13,15 @@ from mce.checks.scope import set_siblings_aside
 from mce.dream.publish import publish, shared_folder
 from mce.dream.report import RECENT_DAYS
 from mce.dream.result import CodeSummary, Dream, Options
-from mce.errors import MceError
-from mce.gc.apply import apply_changes, recover
+from mce.gc.apply import apply_changes
 from mce.gc.plan import make_plan
+from mce.gc.session import changing
 from mce.index.build import refresh
 from mce.index.queries import CodeQueries
 from mce.memory.load import load_memory
 from mce.project import Project
 from mce.settings import load_settings
-from mce.state import is_writable, locked, make_private, open_state
+from mce.state import is_writable, make_private
 
 
 def dream(
@@ -72,19 +72,12 @@ def _enter_state(
 ) -> tuple[sqlite3.Connection | None, Path]:
     """Lock and open our state, and return it with the folder for the report."""
     project = context.project
-    if not is_writable(project.state_dir):
-        cause = f"the state folder {project.state_dir} cannot be written"
-        if options.apply:
-            raise MceError(f"{cause}, so nothing could be archived or changed", hint="Set MCE_STATE_DIR.")
-        folder = Path(tempfile.mkdtemp(prefix="code-dreaming-"))
-        context.warnings.append(f"{cause}, so the report is in the temporary folder {folder}")
-        return None, folder
-    stack.enter_context(locked(project.state_dir))
-    state = stack.enter_context(open_state(project.state_dir))
-    context.warnings += [
-        f"run {run.id} had been cut off, and is now finished" for run in recover(state, project)
-    ]
-    return state, project.output_dir
+    if options.apply or is_writable(project.state_dir):
+        return stack.enter_context(changing(project, context.warnings.append)), project.output_dir
+    folder = Path(tempfile.mkdtemp(prefix="code-dreaming-"))
+    cause = f"the state folder {project.state_dir} cannot be written"
+    context.warnings.append(f"{cause}, so the report is in the temporary folder {folder}")
+    return None, folder
 
 
 def _summarise(db: Path) -> CodeSummary:
