@@ -13,6 +13,9 @@ GROUPS = {
         "check": "Lint memory and instruction files, as in CI",
         "status": "Show the memory and instruction files found, where and why",
     },
+    "Looking after memory": {
+        "clear": "Empty this project's native memory, after a backup",
+    },
     "The code graph": {
         "index": "Build or refresh the index",
         "query": "Ask the index",

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -28,6 +29,8 @@ IN_PROJECT: tuple[tuple[str, StoreKind, str], ...] = (
         for name in ("episodes", "episodic")
     ),
 )
+# What `mce clear` leaves beside a store. It is no store, and holds no live notes.
+BACKUP_NAME = re.compile(r"\.backup-\d{8}-\d{6}-\d{3}(\.partial)?$")
 _NOT_NOTES = frozenset({"node_modules", "__pycache__"})
 
 
@@ -44,7 +47,7 @@ def find_stores(project: Project, remarks: list[Remark]) -> list[Store]:
         return [_given(project, project.memory_dir)]
     stores: dict[Path, Store] = {}
     for store in _host_stores(project, remarks):
-        if store.path.is_dir():
+        if store.path.is_dir() and not BACKUP_NAME.search(store.path.name):
             stores.setdefault(store.path, store)
     return list(stores.values())
 
@@ -69,6 +72,14 @@ def native_store(project: Project, remarks: list[Remark]) -> Store:
     root = project.memory_root
     owner = "this project" if root == project.root else f"its main repository, {root}"
     return _native(project, _real(host_folder(root) / "memory"), f"Claude Code's memory for {owner}")
+
+
+def own_key_store(project: Project) -> Store | None:
+    """The store under the folder's own key, where the host uses another's. It may not exist."""
+    if host_folder(project.root) == host_folder(project.memory_root):
+        return None
+    why = "under this folder's own key, which Claude Code does not load"
+    return Store("native", _real(host_folder(project.root) / "memory"), why, private=True)
 
 
 def _native(project: Project, folder: Path, why: str, universal: bool = False) -> Store:
@@ -105,9 +116,8 @@ def _read_json(path: Path, remarks: list[Remark]) -> dict[str, Any]:
 
 def _host_stores(project: Project, remarks: list[Remark]) -> Iterator[Store]:
     yield native_store(project, remarks)
-    if project.root != project.memory_root:
-        why = "under this folder's own key, which Claude Code does not load"
-        yield Store("native", _real(host_folder(project.root) / "memory"), why, private=True)
+    if own := own_key_store(project):
+        yield own
     for folder in sorted(claude_home().glob("agent-memory/*")):
         yield Store("subagent", _real(folder), "a subagent's user-level memory", universal=True, private=True)
     for pattern, kind, why in IN_PROJECT:
@@ -172,7 +182,7 @@ def note_paths(project: Project, store: Store, remarks: list[Remark]) -> Iterato
                 if not is_within(path, store.path):
                     remarks.append(Remark(path, "a link that leaves its store: not followed"))
             elif entry.is_dir():
-                if path != state_dir:
+                if path != state_dir and not BACKUP_NAME.search(entry.name):
                     pending.append((owner, path))
             elif entry.name.lower().endswith(".md") and not is_own_output(path):
                 yield owner, path

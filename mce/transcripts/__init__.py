@@ -1,0 +1,1 @@
+"""Hosts' records of past conversations, a file per host."""

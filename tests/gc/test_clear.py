@@ -1,0 +1,99 @@
+import json
+
+import pytest
+
+from mce.errors import MceError
+from mce.gc import clear as clearing
+from mce.project import host_folder
+from tests.helpers import Repo, mce, snapshot, write
+
+NOTES = {
+    "MEMORY.md": "- [A](a.md) — one\n- [B](topics/b%20c.md) — two\n",
+    "a.md": "\ufeffFirst\r\n",
+    "topics/b c.md": b"caf\xe9\n",
+}
+
+
+def test_lists_then_backs_up_and_removes_only_notes(repo):
+    others = {".consolidate-lock": b"12", "data.json": b"{}", "CLAUDE.md": b"Rule\n", "archive/x.md": b"x"}
+    before = snapshot(repo.remember(NOTES | others))
+    assert "Would remove 3 files" in repo.mce("clear").stdout
+    assert list(repo.memory.parent.iterdir()) == [repo.memory] and snapshot(repo.memory) == before
+    done = repo.json("clear", "--apply")
+    [backup] = repo.memory.parent.glob("memory.backup-*")
+    assert done["backups"] == [str(backup)] and snapshot(backup) == before
+    assert snapshot(repo.memory) == others
+    assert "Nothing to clear" in repo.mce("clear", "--apply").stdout
+    repo.mce("undo")
+    assert snapshot(repo.memory) == before
+
+
+def test_a_pinned_note_stays_with_its_index_line(repo):
+    repo.remember(NOTES | {"a.md": "---\npinned: true\n---\nKeep\n"})
+    assert "a.md: it is pinned" in repo.mce("clear", "--apply").stdout
+    assert set(snapshot(repo.memory)) == {"a.md", "MEMORY.md"}
+    assert (repo.memory / "MEMORY.md").read_text() == "- [A](a.md) — one\n"
+
+
+def test_a_bad_backup_clears_nothing(repo, monkeypatch):
+    before = snapshot(repo.remember(NOTES))
+    real = clearing.write_atomically
+    monkeypatch.setattr(clearing, "write_atomically", lambda path, data, **_: real(path, data[:-1]))
+    with pytest.raises(MceError, match="nothing was cleared"):
+        clearing.clear(repo.project, apply=True)
+    assert snapshot(repo.memory) == before and not list(repo.memory.parent.glob("memory.*"))
+
+
+@pytest.mark.parametrize("place", ["sub-folder", "worktree"])
+def test_a_parent_needs_leave_and_then_the_project_has_its_own_folder(repo, place):
+    repo.commit({"pkg/a.py": ""})
+    child = repo.root / "pkg"
+    if place == "worktree":
+        repo.git("worktree", "add", "-q", str(child := repo.root.with_name("wt")))
+    repo.remember(NOTES)
+    for more in ((), ("--memory-dir", repo.memory)):
+        assert "--allow-parent" in mce("clear", "--apply", *more, cwd=child, status=2).stderr
+    own = host_folder(child) / "memory"
+    mce("clear", "--apply", "--allow-parent", "--no-init-exact", cwd=child)
+    assert not snapshot(repo.memory) and not own.exists()
+    assert "will not load" in mce("clear", "--apply", "--allow-parent", cwd=child).stdout
+    before = snapshot(repo.remember(NOTES))
+    write(own, {"mine.md": "Mine\n"})
+    assert str(own) in mce("status", cwd=child).stdout
+    assert "left alone" in mce("clear", "--apply", cwd=child).stderr
+    assert not snapshot(own) and snapshot(repo.memory) == before
+
+
+def test_refuses_a_store_whose_key_another_project_has(tmp_path):
+    ours, theirs = (Repo.create(tmp_path.resolve() / name) for name in ("my-app", "my_app"))
+    before = snapshot(ours.remember(NOTES))
+    assert str(theirs.root) in ours.mce("clear", "--apply", status=2).stderr
+    write(ours.memory.parent, {"s.jsonl": json.dumps({"cwd": str(theirs.root)})})
+    assert str(theirs.root) in ours.mce("clear", "--apply", "--memory-dir", ours.memory, status=2).stderr
+    assert snapshot(ours.memory) == before
+
+
+@pytest.mark.parametrize("kind", ["user-level", "committed"])
+def test_takes_a_user_level_or_committed_store_only_by_name(repo, home, kind):
+    store = write(home / "notes" if kind == "user-level" else repo.root / "notes", NOTES)
+    settings = {".claude/settings.json": json.dumps({"autoMemoryDirectory": str(store)})}
+    write(home if kind == "user-level" else repo.root, settings)
+    repo.commit()
+    assert kind in repo.mce("clear", "--apply", status=2).stderr and len(snapshot(store)) == 3
+    repo.mce("clear", "--apply", "--memory-dir", store)
+    assert not snapshot(store)
+
+
+def test_a_checked_in_setting_cannot_aim_it(repo, home):
+    outside = write(home / "documents", NOTES)
+    repo.commit({".claude/settings.json": json.dumps({"autoMemoryDirectory": str(outside)})})
+    assert "not followed" in repo.mce("clear", "--apply").stderr and len(snapshot(outside)) == 3
+    repo.write({".claude/settings.json": json.dumps({"autoMemoryDirectory": str(repo.root)}), "a.md": "A"})
+    assert "more than memory" in repo.mce("clear", "--apply", status=2).stderr
+
+
+def test_other_stores_stay_and_a_backup_is_no_store(repo):
+    repo.write({".claude/agent-memory/tester/a.md": "A\n"})
+    assert repo.json("clear", "--apply")["changes"] == []
+    repo.mce("clear", "--apply", "--memory-dir", ".claude/agent-memory/tester")
+    assert [store["notes"] for store in repo.json("status")["stores"]] == [0]
