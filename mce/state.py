@@ -29,6 +29,22 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
             run TEXT NOT NULL REFERENCES runs, step INTEGER NOT NULL, finding TEXT NOT NULL,
             kind TEXT NOT NULL, summary TEXT NOT NULL, PRIMARY KEY (run, step, finding))""",
     ),
+    (
+        "ALTER TABLE runs ADD COLUMN undoes TEXT REFERENCES runs",
+        "ALTER TABLE steps ADD COLUMN done INTEGER NOT NULL DEFAULT 0",
+        "UPDATE steps SET done = 1 WHERE reason = '' AND run IN (SELECT id FROM runs WHERE finished)",
+    ),
+    (
+        # Compressed, by SHA-256.
+        "CREATE TABLE contents (hash TEXT PRIMARY KEY, data BLOB NOT NULL)",
+        # `fate` is present, lost or renamed (to `heir`). `run` is our last one to touch the file before this.
+        """CREATE TABLE snapshots (
+            id INTEGER PRIMARY KEY, path BLOB NOT NULL, store BLOB NOT NULL, project BLOB NOT NULL,
+            universal INTEGER NOT NULL, hash TEXT NOT NULL, mode INTEGER NOT NULL, mtime_ns INTEGER NOT NULL,
+            signature TEXT NOT NULL, run TEXT NOT NULL, fate TEXT NOT NULL DEFAULT 'present',
+            since TEXT NOT NULL DEFAULT '', heir BLOB, reported INTEGER NOT NULL DEFAULT 0)""",
+        "CREATE INDEX snapshots_by_path ON snapshots (path)",
+    ),
 )
 
 

@@ -11,9 +11,13 @@ GROUPS = {
     "Everyday": {
         "dream": "Check memory against the code, write the report and show the plan",
         "check": "Lint memory and instruction files, as in CI",
+        "undo": "Take back a run, keeping later edits",
+        "log": "List past runs, with their diffs",
         "status": "Show the memory and instruction files found, where and why",
     },
     "Looking after memory": {
+        "restore": "List notes that were lost or archived, or bring one back",
+        "forget": "Purge every copy that we hold of a note",
         "clear": "Empty this project's native memory, after a backup",
     },
     "The code graph": {

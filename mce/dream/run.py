@@ -14,8 +14,11 @@ from mce.dream.publish import publish, shared_folder
 from mce.dream.report import RECENT_DAYS
 from mce.dream.result import CodeSummary, Dream, Options
 from mce.gc.apply import apply_changes
+from mce.gc.lost import find_lost, mark_reported
 from mce.gc.plan import make_plan
 from mce.gc.session import changing
+from mce.gc.undo import undone_fixes
+from mce.gc.snapshots import take_snapshot
 from mce.index.build import refresh
 from mce.index.queries import CodeQueries
 from mce.memory.load import load_memory
@@ -42,9 +45,11 @@ def dream(
         if options.scope_filter:
             memory = set_siblings_aside(context, memory)
         progress("Checking memory", 1, 3)
-        plan = make_plan(context, memory, max_changes=options.max_changes)
+        undone = undone_fixes(state, project) if state and not options.redo else {}
+        lost = find_lost(state, context, memory) if state else []
+        plan = make_plan(context, memory, max_changes=options.max_changes, undone=undone)
         archived = [change.path for change in plan.changes if change.after is None]
-        findings = by_importance([*plan.findings, *find_conflicts(context, memory, archived)])
+        findings = by_importance([*plan.findings, *lost, *find_conflicts(context, memory, archived)])
         result = Dream(
             project,
             options,
@@ -60,10 +65,13 @@ def dream(
             result.warnings += [
                 f"{project.show(path)} was skipped: {why}" for path, why in result.skipped.items()
             ]
+            take_snapshot(state, project)
         progress("Writing the report", 2, 3)
         result.outputs.append(publish(context, result, settings, make_private(folder)))
         if shared:
             result.outputs.append(publish(context, result, settings, shared, shared=True))
+        if state:
+            mark_reported(state, lost)
     return result
 
 

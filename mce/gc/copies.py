@@ -1,0 +1,70 @@
+"""The copies that we hold of notes, in snapshots and in runs' archives, and finding them by name."""
+
+import os
+import sqlite3
+from collections import defaultdict
+from collections.abc import Callable, Collection, Sequence
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+from mce.errors import MceError
+from mce.gc.journal import read_runs
+from mce.gc.snapshots import content_of, path_of
+from mce.markup import count
+from mce.memory.links import fold
+from mce.project import Project
+
+
+class Copy(NamedTuple):
+    path: Path
+    store: Path
+    fate: str
+    """`lost`, `renamed`, `archived` (a run removed it), or `present` when we last looked."""
+    since: str
+    read: Callable[[], bytes]
+    mode: int | None
+    mtime_ns: int | None
+
+
+def held_copies(db: sqlite3.Connection, project: Project) -> dict[Path, list[Copy]]:
+    """Each note's copies, oldest first, without the versions that a run merely edited."""
+    copies = [
+        Copy(step.path, step.store, "archived", run.started, file.read_bytes, step.mode, step.mtime_ns)
+        for run in read_runs(db, project)
+        for step in run.steps
+        if (file := step.before_copy) and not step.after_copy and not step.reason and file.exists()
+    ]
+    for row in db.execute("SELECT * FROM snapshots ORDER BY id"):
+        place, read = (path_of(row), path_of(row, "store")), partial(content_of, db, row["hash"])
+        copies.append(Copy(*place, row["fate"], row["since"], read, row["mode"], row["mtime_ns"]))
+    by_path = defaultdict(list)
+    for copy in sorted(copies, key=lambda copy: (copy.fate == "present", copy.since)):
+        if not project.memory_dir or copy.path.is_relative_to(project.memory_dir):
+            by_path[copy.path].append(copy)
+    return dict(by_path)
+
+
+def pick(project: Project, names: Sequence[str], paths: Collection[Path]) -> list[Path]:
+    """The notes that `names` mean. A name is a path, the end of one (`.md` is optional), or a folder."""
+    by_stem = defaultdict(list)
+    for path in paths:
+        by_stem[fold(path.name).removesuffix(".md")].append(path)
+    picked: list[Path] = []
+    for name in names:
+        given = os.path.expanduser(name)
+        places = [Path(os.path.realpath(base / given)) for base in (project.root, Path.cwd())]
+        ending = fold(given).removesuffix(".md")
+        alike = [p for p in by_stem[ending.rpartition("/")[2]] if fold(str(p))[:-3].endswith(f"/{ending}")]
+        exact = [place for place in places if place in paths][:1]
+        found = exact or [path for path in alike if path.as_posix().endswith(f"/{given}")] or alike
+        if len(found) > 1:
+            shown = ", ".join(project.show(path) for path in sorted(found)[:5])
+            raise MceError(f"{name} could mean {count(len(found), 'note')}: {shown}", hint="Give its path.")
+        # A slip such as "", "." or "/" must not mean every note.
+        folders = [place for place in places if not project.root.is_relative_to(place)]
+        if not (found := found or sorted(p for p in paths if any(map(p.is_relative_to, folders)))):
+            hint = "`mce restore` lists the notes that are gone and that we hold."
+            raise MceError(f"we hold no copy of a note named {name!r}", hint=hint)
+        picked += found
+    return list(dict.fromkeys(picked))

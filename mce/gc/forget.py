@@ -1,0 +1,268 @@
+"""Purging every copy that we hold of a note. No store is changed.
+
+To purge a new place, add to `PURGERS`; for a new column of quotes in `state.db`, add to `QUOTE_COLUMNS`.
+"""
+
+import os
+import re
+import sqlite3
+import stat
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from mce.files import is_within, write_atomically
+from mce.gc.copies import pick
+from mce.gc.journal import Step, read_runs
+from mce.gc.snapshots import content_of, drop_unused_contents, is_gone, path_of, save_content, take_snapshot
+from mce.gc.traces import Traces
+from mce.memory.document import INDEX_NAME
+from mce.memory.own_output import is_own_output
+from mce.memory.stores import BACKUP_NAME, find_stores, note_paths
+from mce.project import OWN_FOLDER, Project
+
+FORGOTTEN = "`mce forget` purged its copies"
+# A value that names or quotes the note is replaced.
+QUOTE_COLUMNS = (("fixes", "summary"),)
+
+_ITEM = re.compile(r"^- .*\n?(?:  .*\n?)*", re.M)
+_PAGES = ("inbox/*.report.md", "DREAMS.md", "semantic/dream-index.md")
+_PATCHES = ("inbox/fixes*.patch", "inbox/claude-md.proposed*.patch")
+
+
+@dataclass
+class Purge:
+    db: sqlite3.Connection
+    project: Project
+    notes: dict[Path, Path]
+    """Each note's store, by the note's path."""
+    steps: list[Step]
+    traces: Traces
+    purged: Counter[str] = field(default_factory=Counter)
+    left: dict[Path, str] = field(default_factory=dict)
+    """Where its text remains, and why."""
+
+
+def forget(db: sqlite3.Connection, project: Project, names: Sequence[str]) -> Purge:
+    """Purge the notes. The caller holds the lock. If this is cut off, it can be run again."""
+    db.execute("PRAGMA secure_delete = ON")
+    take_snapshot(db, project)
+    steps = [step for run in read_runs(db, project) for step in run.steps]
+    rows = db.execute("SELECT * FROM snapshots").fetchall()
+    known = {step.path: step.store for step in steps} | {path_of(r): path_of(r, "store") for r in rows}
+    offered = {path for path in known if path.is_relative_to(project.memory_dir or path)}
+    chosen = set(pick(project, names, offered))
+    # Its earlier names are the same note.
+    renames = [(path_of(row), path_of(row, "heir")) for row in rows if row["heir"]]
+    while earlier := {old for old, new in renames if new in chosen} - chosen:
+        chosen |= earlier
+    notes = {path: known[path] for path in sorted(chosen)}
+    files = [
+        (s.path, file) for s in steps if s.path in notes for file in (s.before_copy, s.after_copy) if file
+    ]
+    versions = [(path, _bytes(file)) for path, file in (*files, *_backed_up(notes))]
+    versions += [(path_of(row), content_of(db, row["hash"])) for row in rows if path_of(row) in notes]
+    purge = Purge(db, project, notes, steps, Traces([*versions, *((path, b"") for path in notes)]))
+    for place, purger in PURGERS:
+        if number := purger(purge):
+            purge.purged[place] = number
+    db.execute("VACUUM")
+    _find_remains(purge)
+    return purge
+
+
+def _reports(purge: Purge) -> int:
+    project, changed = purge.project, 0
+    folders = {project.state_dir, *project.state_dir.glob("subprojects/*"), *purge.notes.values()}
+    if is_within(project.root / OWN_FOLDER, project.root):
+        folders.add(project.root / OWN_FOLDER)
+    for folder in folders:
+        for path in filter(is_own_output, _below(folder, _PAGES)):
+            text = _text(path)
+            kept = _ITEM.sub(lambda item: "" if purge.traces.found_in(item[0]) else item[0], text)
+            changed += kept != text and _put(purge, path, kept.encode(errors="surrogateescape"))
+            if purge.traces.quoted_in(kept):
+                purge.left[path] = "it quotes the note outside its lists; delete it"
+        # The next dream writes these anew.
+        for path in (
+            *filter(is_own_output, _below(folder, ["inbox/conflict-*.md"])),
+            *_below(folder, _PATCHES),
+        ):
+            changed += purge.traces.found_in(_text(path)) and _put(purge, path, None)
+    return changed
+
+
+def _quotes(purge: Purge) -> int:
+    changed = 0
+    with purge.db as db:
+        for table, column in QUOTE_COLUMNS:
+            rows = db.execute(f"SELECT rowid, {column} FROM {table}").fetchall()
+            ids = [(number,) for number, text in rows if text and purge.traces.found_in(text)]
+            db.executemany(f"UPDATE {table} SET {column} = '(forgotten)' WHERE rowid = ?", ids)
+            changed += len(ids)
+    return changed
+
+
+def _backups(purge: Purge) -> int:
+    changed = sum(_put(purge, file, None) for _, file in list(_backed_up(purge.notes)))
+    for backup in _backup_folders(purge.notes):
+        changed += sum(_unlist(purge, file) for file in _below(backup, ["**/*"]))
+    return changed
+
+
+def _archive(purge: Purge) -> int:
+    """The note's own steps go, and so does each later version of a note that it was merged into."""
+    own = [step for step in purge.steps if step.path in purge.notes]
+    merges = {finding for step in own if not step.after_copy for finding in step.findings}
+    merged = [
+        s for s in purge.steps if s.findings & merges and s.path not in purge.notes and _gained(purge, s)
+    ]
+    runs = purge.project.state_dir / "archive" / "runs"
+    files = {file for step in own for file in (step.before_copy, step.after_copy) if file}
+    files |= {step.after_copy for step in merged if step.after_copy}
+    # Also those that no step lists: of a run cut off before its journal, or of a purge that was cut off.
+    listed = {file for step in purge.steps for file in (step.before_copy, step.after_copy)}
+    names = {path.name for path in purge.notes}
+    files |= {file for file in _below(runs, ["*/*/*/*"]) if file.name in names and file not in listed}
+    # The journal changes first, so that it never lists a copy that is not there.
+    with purge.db as db:
+        for step in (*own, *merged):
+            if copy := step.before_copy or step.after_copy:
+                key = (copy.parents[2].name, step.number)
+                db.execute(
+                    "UPDATE steps SET existed = 0, remains = 0, reason = ? WHERE run = ? AND number = ?",
+                    (FORGOTTEN, *key),
+                )
+                db.execute("UPDATE fixes SET summary = '(forgotten)' WHERE run = ? AND step = ?", key)
+    changed = sum(_put(purge, file, None) for file in files)
+    # Another store's index may list another note of the same name.
+    stores = set(purge.notes.values())
+    others = (
+        file for s in purge.steps if s.store in stores for file in (s.before_copy, s.after_copy) if file
+    )
+    return changed + sum(_unlist(purge, file) for file in others)
+
+
+def _gained(purge: Purge, step: Step) -> bool:
+    if _is_index(step.path) or not (step.before_copy and step.after_copy):
+        return False
+    old = set(_text(step.before_copy).splitlines())
+    return any(
+        line not in old and purge.traces.quoted_in(line) for line in _text(step.after_copy).splitlines()
+    )
+
+
+def _snapshots(purge: Purge) -> int:
+    with purge.db as db:
+        keys = [(bytes(path),) for path in purge.notes]
+        changed = db.executemany("DELETE FROM snapshots WHERE path = ?", keys).rowcount
+        for row in db.execute("SELECT * FROM snapshots WHERE fate != 'present'").fetchall():
+            if _is_index(path_of(row)) and path_of(row, "store") in purge.notes.values():
+                digest = save_content(db, _unlisted(purge, content_of(db, row["hash"])))
+                db.execute("UPDATE snapshots SET hash = ? WHERE id = ?", (digest, row["id"]))
+        drop_unused_contents(db)
+    return changed
+
+
+# What identifies the note goes last, so that a purge which is cut off can be run again.
+PURGERS: tuple[tuple[str, Callable[[Purge], int]], ...] = (
+    ("reports", _reports),
+    ("records", _quotes),
+    ("backups", _backups),
+    ("archive", _archive),
+    ("snapshots", _snapshots),
+)
+
+
+def _find_remains(purge: Purge) -> None:
+    """Other notes are never cut, for they may be lost in their turn. So name those that share its text."""
+    db, project, left, quoted = purge.db, purge.project, purge.left, purge.traces.quoted_in
+    stores = find_stores(project, [])
+    for path in (path for store in stores for _, path in note_paths(project, store, [])):
+        if path not in purge.notes and quoted(_text(path)):
+            left[path] = "it shares text with the note; edit it, then forget it too"
+    held = [(s.path, _bytes(f)) for s in purge.steps for f in (s.before_copy, s.after_copy) if f]
+    rows = db.execute("SELECT path, hash FROM snapshots WHERE fate != 'present'").fetchall()
+    for path, data in (*held, *((path_of(row), content_of(db, row["hash"])) for row in rows)):
+        if path not in left and quoted(data.decode(errors="replace")):
+            left[path] = "our copy of it shares text with the note; forget it too"
+    for path in purge.notes:
+        if not is_gone(path):
+            left[path] = "the note is still in its store, and the next run copies it again"
+    for store in stores:
+        if store.universal and store.path in purge.notes.values():
+            left[store.path] = "all projects share this store; forget the note in the others too"
+
+
+def _backup_folders(notes: dict[Path, Path]) -> dict[Path, Path]:
+    """The backups that `clear` made of the folders that held these notes, each with its folder."""
+    folders = {folder for store in notes.values() for folder in (store, *store.parents[:3]) if folder.name}
+    found = {}
+    for folder in folders:
+        with suppress(OSError):
+            for backup in folder.parent.iterdir():
+                ours = backup.name.startswith(f"{folder.name}.backup-") and BACKUP_NAME.search(backup.name)
+                if ours and not backup.is_symlink():
+                    found[backup] = folder
+    return found
+
+
+def _backed_up(notes: dict[Path, Path]) -> Iterator[tuple[Path, Path]]:
+    for backup, folder in _backup_folders(notes).items():
+        for path in (path for path in notes if path.is_relative_to(folder)):
+            if (file := backup / path.relative_to(folder)).is_file() and is_within(file, backup):
+                yield path, file
+
+
+def _is_index(path: Path) -> bool:
+    return path.name.lower() == INDEX_NAME.lower()
+
+
+def _unlist(purge: Purge, file: Path) -> bool:
+    """Take the note's entry out of a copy of an index."""
+    if not _is_index(file):
+        return False
+    data = _bytes(file)
+    return (kept := _unlisted(purge, data)) != data and _put(purge, file, kept)
+
+
+def _unlisted(purge: Purge, index: bytes) -> bytes:
+    """A line that also names another note stays, since it may be the only way to that one."""
+    return b"".join(
+        line
+        for line in index.splitlines(keepends=True)
+        if not purge.traces.named_in(text := line.decode(errors="replace"))
+        or not all(map(purge.traces.named_in, re.findall(r"\]\(([^()]*)\)", text)))
+    )
+
+
+def _below(folder: Path, patterns: Sequence[str]) -> list[Path]:
+    found = (path for pattern in patterns for path in folder.glob(pattern))
+    return [path for path in found if path.is_file() and not path.is_symlink() and is_within(path, folder)]
+
+
+def _bytes(path: Path) -> bytes:
+    with suppress(OSError):
+        if path.is_file():
+            return path.read_bytes()
+    return b""
+
+
+def _text(path: Path) -> str:
+    return _bytes(path).decode(errors="surrogateescape")
+
+
+def _put(purge: Purge, path: Path, data: bytes | None) -> bool:
+    """Rewrite or remove one of our files. One that resists does not end the purge."""
+    try:
+        if data is None:
+            os.unlink(path)
+        else:
+            write_atomically(path, data, mode=stat.S_IMODE(path.stat().st_mode))
+    except OSError as error:
+        if not isinstance(error, FileNotFoundError):
+            purge.left[path] = f"it could not be changed: {error.strerror}"
+        return False
+    return True

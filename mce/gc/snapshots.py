@@ -1,0 +1,182 @@
+"""A copy in `state.db` of each note that git does not track, and what became of those that are gone."""
+
+import hashlib
+import os
+import sqlite3
+import stat
+import zlib
+from collections.abc import Iterable, Iterator
+from contextlib import closing, suppress
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+
+from mce import git
+from mce.errors import GitError
+from mce.gc.renames import pair_renames
+from mce.memory.document import Store
+from mce.memory.stores import find_stores, native_store, note_paths
+from mce.project import Project, claude_home, find_checkout
+
+MAX_BYTES = 16 * 1024 * 1024
+RENAMED_DAYS = 90
+
+
+def take_snapshot(db: sqlite3.Connection, project: Project) -> list[str]:
+    """Copy what changed, and settle the fate of what went. Returns warnings. The caller holds the lock."""
+    stores = find_stores(project, [])
+    held = {row["path"]: row for row in db.execute("SELECT * FROM snapshots WHERE fate = 'present'")}
+    steps = _last_steps(db)
+    warnings: list[str] = []
+    seen: set[bytes] = set()
+    arrivals: list[Path] = []
+    with db:
+        for store, path, tracked in _files(project, stores):
+            if (key := bytes(path)) in seen:
+                continue
+            seen.add(key)
+            if key not in held:
+                arrivals.append(path)
+            try:
+                if not tracked:
+                    _copy(db, project, store, path, held.get(key), steps.get(key, ("", False))[0])
+                elif key in held:
+                    db.execute("DELETE FROM snapshots WHERE id = ?", (held[key]["id"],))
+            except OSError as error:
+                warnings.append(f"{project.show(path)} has no new snapshot: {error.strerror}")
+        unseen = watched(project, (row for key, row in held.items() if key not in seen))
+        _settle(db, [row for row in unseen if is_gone(path_of(row))], arrivals, steps)
+        expiry = (datetime.now(UTC) - timedelta(days=RENAMED_DAYS)).isoformat(timespec="seconds")
+        db.execute("DELETE FROM snapshots WHERE fate = 'renamed' AND since < ?", (expiry,))
+        drop_unused_contents(db)
+    return warnings
+
+
+def watched(project: Project, rows: Iterable[sqlite3.Row]) -> list[sqlite3.Row]:
+    """The rows that this run answers for. Worktrees, sub-projects and narrowed runs share one table."""
+    if not (rows := list(rows)):
+        return []
+    if folder := project.memory_dir:
+        return [row for row in rows if path_of(row).is_relative_to(folder)]
+    # The native store is named even if its folder has vanished.
+    stores = {bytes(store.path) for store in (*find_stores(project, []), native_store(project, []))}
+    return [row for row in rows if row["store"] in stores or row["project"] == bytes(project.root)]
+
+
+def path_of(row: sqlite3.Row, column: str = "path") -> Path:
+    return Path(os.fsdecode(row[column]))
+
+
+def content_of(db: sqlite3.Connection, digest: str) -> bytes:
+    return zlib.decompress(db.execute("SELECT data FROM contents WHERE hash = ?", (digest,)).fetchone()[0])
+
+
+def save_content(db: sqlite3.Connection, data: bytes) -> str:
+    digest = hashlib.sha256(data).hexdigest()
+    db.execute("INSERT OR IGNORE INTO contents VALUES (?, ?)", (digest, zlib.compress(data)))
+    return digest
+
+
+def drop_unused_contents(db: sqlite3.Connection) -> None:
+    db.execute("DELETE FROM contents WHERE hash NOT IN (SELECT hash FROM snapshots)")
+
+
+def is_gone(path: Path) -> bool:
+    """A folder that we may not enter proves nothing."""
+    try:
+        os.lstat(path)
+    except OSError as error:
+        return isinstance(error, FileNotFoundError | NotADirectoryError)
+    return False
+
+
+def _files(project: Project, stores: list[Store]) -> Iterator[tuple[Store, Path, bool]]:
+    for store in sorted(stores, key=lambda store: -len(store.path.parts)):
+        tracked: set[Path] = set()
+        if find_checkout(store.path):
+            with suppress(GitError):  # Then every note is copied, which is the safe side.
+                tracked = {store.path / name for name in git.paths(store.path, "ls-files", "-z")}
+        for _, path in note_paths(project, store, []):
+            yield store, path, path in tracked
+
+
+def _copy(
+    db: sqlite3.Connection, project: Project, store: Store, path: Path, old: sqlite3.Row | None, run: str
+) -> None:
+    status = path.stat()
+    # Unlike mtime, ctime cannot be set back by a writer.
+    signature = f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns} {status.st_ino}"
+    if not stat.S_ISREG(status.st_mode) or (old and (old["signature"], old["run"]) == (signature, run)):
+        return
+    if status.st_size > MAX_BYTES:
+        raise OSError(0, f"it is larger than the limit of {MAX_BYTES >> 20} MiB")
+    if not (data := path.read_bytes()).strip():
+        return  # An emptied note keeps its last copy.
+    key, digest = bytes(path), save_content(db, data)
+    db.execute("DELETE FROM snapshots WHERE path = ? AND (fate = 'present' OR hash = ?)", (key, digest))
+    # A folder that only --memory-dir names is no business of the project's other runs.
+    owner = (old["project"] if old else b"") if project.memory_dir else bytes(project.root)
+    place = (key, bytes(store.path), owner, store.universal)
+    db.execute(
+        "INSERT INTO snapshots (path, store, project, universal, hash, mode, mtime_ns, signature, run)"
+        " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        (*place, digest, stat.S_IMODE(status.st_mode), status.st_mtime_ns, signature, run),
+    )
+
+
+def _last_steps(db: sqlite3.Connection) -> dict[bytes, tuple[str, bool]]:
+    """For each file that we ever changed: the last run that did, and whether it removed the file."""
+    rows = db.execute(
+        "SELECT path, run, remains FROM steps JOIN runs ON id = run WHERE reason = '' ORDER BY runs.rowid"
+    )
+    return {path: (run, not remains) for path, run, remains in rows}
+
+
+def _removed_by_other_projects(rows: list[sqlite3.Row]) -> set[bytes]:
+    """Any project's run may archive a note of a store that all projects share."""
+    shared = {row["path"] for row in rows if row["universal"]}
+    removed: set[bytes] = set()
+    for path in claude_home().glob("projects/*/mce/state.db") if shared else ():
+        uri = f"{path.as_uri()}?mode=ro"
+        with suppress(sqlite3.Error), closing(sqlite3.connect(uri, uri=True, timeout=0.2)) as other:
+            removed |= {key for key, (_, gone) in _last_steps(other).items() if gone}
+    return removed & shared
+
+
+def _settle(
+    db: sqlite3.Connection,
+    gone: list[sqlite3.Row],
+    arrivals: list[Path],
+    steps: dict[bytes, tuple[str, bool]],
+) -> None:
+    elsewhere = _removed_by_other_projects([row for row in gone if row["path"] not in steps])
+    now = datetime.now(UTC).isoformat(timespec="seconds")
+    missing = {}
+    for row in gone:
+        run, removed = steps.get(row["path"], ("", False))
+        if (removed and run != row["run"]) or row["path"] in elsewhere:
+            db.execute("DELETE FROM snapshots WHERE id = ?", (row["id"],))
+        else:
+            missing[path_of(row)] = row
+    if not missing:
+        return
+    db.executemany(
+        "UPDATE snapshots SET fate = 'lost', since = ? WHERE id = ?",
+        [(now, row["id"]) for row in missing.values()],
+    )
+    present = db.execute("SELECT hash, path FROM snapshots WHERE fate = 'present'")
+    twins = {row["hash"]: path_of(row) for row in present if not is_gone(path_of(row))}
+    heirs = {path: twins[row["hash"]] for path, row in missing.items() if row["hash"] in twins}
+    rest = {path: content_of(db, row["hash"]) for path, row in missing.items() if path not in heirs}
+    taken = set(heirs.values())
+    heirs |= pair_renames(rest, _read(path for path in arrivals if rest and path not in taken))
+    db.executemany(
+        "UPDATE snapshots SET fate = 'renamed', heir = ? WHERE id = ?",
+        [(bytes(heir), missing[path]["id"]) for path, heir in heirs.items()],
+    )
+
+
+def _read(paths: Iterable[Path]) -> Iterator[tuple[Path, bytes]]:
+    for path in paths:
+        with suppress(OSError):
+            if path.is_file() and path.stat().st_size <= MAX_BYTES:
+                yield path, path.read_bytes()
