@@ -20,21 +20,41 @@ def require_within(path: Path, folder: Path) -> None:
         )
 
 
+def read_if_there(path: Path) -> bytes | None:
+    try:
+        return path.read_bytes()
+    except FileNotFoundError:
+        return None
+
+
+def write_new(path: Path, data: bytes, *, mode: int | None = None, mtime_ns: int | None = None) -> None:
+    """Create `path`, which must not exist, and wait until `data` is on the disk."""
+    _make_folder(path.parent)
+    with open(path, "xb") as file:
+        if mode is not None:
+            os.chmod(path, mode)
+        file.write(data)
+        file.flush()
+        os.fsync(file.fileno())
+    if mtime_ns is not None:
+        os.utime(path, ns=(mtime_ns, mtime_ns))
+
+
+def _make_folder(folder: Path) -> None:
+    """A file survives a power cut only if each new folder above it does."""
+    if not folder.is_dir():
+        _make_folder(folder.parent)
+        folder.mkdir(exist_ok=True)
+        sync_folder(folder.parent)
+
+
 def write_atomically(
     path: Path, data: bytes, *, mode: int | None = None, mtime_ns: int | None = None
 ) -> None:
     """Replace `path` with `data`, durably. A symbolic link at `path` is replaced, never followed."""
-    path.parent.mkdir(parents=True, exist_ok=True)
     temporary = path.with_name(f".mce-{os.urandom(6).hex()}.tmp")
     try:
-        with open(temporary, "xb") as file:
-            if mode is not None:
-                os.chmod(temporary, mode)
-            file.write(data)
-            file.flush()
-            os.fsync(file.fileno())
-        if mtime_ns is not None:
-            os.utime(temporary, ns=(mtime_ns, mtime_ns))
+        write_new(temporary, data, mode=mode, mtime_ns=mtime_ns)
         os.replace(temporary, path)
     except BaseException:
         temporary.unlink(missing_ok=True)

@@ -9,6 +9,7 @@ import click
 
 from mce.cli.options import PATH, project_options
 from mce.cli.terminal import echo_json, plain, progress, warn
+from mce.cli.undo import undo_command
 from mce.project import Project
 
 if TYPE_CHECKING:
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
 @click.option(
     "--max-changes", type=click.IntRange(0), metavar="N", help="Change at most N files; defer the rest."
 )
+@click.option("--redo", is_flag=True, help="Also plan the fixes that `mce undo` took back.")
 @click.option("--drop-stale", is_flag=True, help="Remove a stale entry from an episode's list, not mark it.")
 @click.option("--verify-symbols/--no-verify-symbols", default=True, help="Check cited symbols [default: on].")
 @click.option(
@@ -110,7 +112,7 @@ def _show(dream: "Dream") -> None:
     for shared in dream.outputs[1:]:
         click.echo(plain(f"Shared copy: {project.show(shared.report)}"))
     if dream.run:
-        click.echo(plain(f"Old versions: {project.state_dir / 'archive' / 'runs' / dream.run.id}"))
+        click.echo(plain(f"To take it back: {undo_command(project, dream.run.id)}"))
     steps = [patch.command for patch in own.patches]
     if dream.changes and not dream.run:
         steps.insert(0, one_line(shlex.join(["mce", *sys.argv[1:], "--apply"])))

@@ -134,6 +134,8 @@ def _next_steps(dream: Dream, audience: Audience, outputs: Outputs) -> Section:
     items = [f"Read the patch, then apply it: {code(command)}" for command in commands]
     if dream.changes and not dream.options.apply:
         items.insert(0, "Make the fixes to notes: run the same `mce dream` command with `--apply`")
+    if dream.run and dream.changes and not audience.shared:
+        items.append(f"To take the changes to notes back: `mce undo {dream.run.id}`")
     items.append(f"The dream index, `semantic/dream-index.md`, has {outputs.digest}")
     if not audience.shared:
         items += [f"Warning: {inline(warning, 400)}" for warning in dream.warnings]

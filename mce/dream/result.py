@@ -18,6 +18,8 @@ from mce.review.patches import Patch
 class Options:
     apply: bool = False
     max_changes: int | None = None
+    redo: bool = False
+    """Make fixes that were undone, too."""
     drop_stale: bool = False
     verify_symbols: bool = True
     scope_filter: bool = True

@@ -1,14 +1,16 @@
 """The record of runs: steps in `state.db`, and their exact bytes in `archive/runs/`."""
 
 import os
+import shutil
 import sqlite3
 import stat
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from functools import cached_property
 from pathlib import Path
 
+from mce.errors import MceError
 from mce.files import write_atomically
 from mce.gc.plan import Change
 from mce.project import Project
@@ -30,6 +32,18 @@ class Step:
     findings: frozenset[str]
     reason: str = ""
     """Why it was skipped, if it was."""
+    done: bool = False
+    summaries: list[str] = field(default_factory=list)
+    undone_by: str | None = None
+
+    @property
+    def action(self) -> str:
+        return "create" if not self.before_copy else "edit" if self.after_copy else "archive"
+
+    @property
+    def forgotten(self) -> bool:
+        """Whether its bytes have been purged from the archive."""
+        return any(copy and not copy.exists() for copy in (self.before_copy, self.after_copy))
 
     @cached_property
     def before(self) -> bytes | None:
@@ -46,41 +60,93 @@ class Run:
     command: str
     started: str
     steps: list[Step]
+    project: Path
+    folder: Path
+    """Its part of the archive."""
+    finished: bool
+    undoes: str | None
+
+    @property
+    def made(self) -> list[Step]:
+        """The steps that changed a file. An undo also records those that it found taken back by hand."""
+        return [step for step in self.steps if step.done and (step.forgotten or step.before != step.after)]
+
+    @property
+    def standing(self) -> list[Step]:
+        """The steps that an undo would take back."""
+        return [step for step in self.made if not step.undone_by and not step.forgotten]
 
     @cached_property
     def skipped_findings(self) -> set[str]:
         return {finding for step in self.steps if step.reason for finding in step.findings}
 
 
+def _folder(project: Project, run: str) -> Path:
+    return project.state_dir / "archive" / "runs" / run
+
+
 def _copy(project: Project, run: str, side: str, number: int, path: Path) -> Path:
-    return project.state_dir / "archive" / "runs" / run / side / str(number) / path.name
+    return _folder(project, run) / side / str(number) / path.name
 
 
-def begin_run(db: sqlite3.Connection, project: Project, command: str, changes: Sequence[Change]) -> Run:
+def begin_run(
+    db: sqlite3.Connection,
+    project: Project,
+    command: str,
+    changes: Sequence[Change],
+    undoes: str | None = None,
+) -> Run:
     """Archive the bytes, then journal the steps."""
-    run = stamp()
-    steps = []
-    for number, change in enumerate(changes, 1):
-        status = change.path.stat() if change.before is not None and change.path.exists() else None
-        mode, mtime_ns = (stat.S_IMODE(status.st_mode), status.st_mtime_ns) if status else (None, None)
-        sides = {"before": change.before, "after": change.after}
-        for side, data in sides.items():
-            if data is not None:
-                write_atomically(_copy(project, run, side, number, change.path), data, mode=0o600)
-        held = [data is not None for data in sides.values()]
-        steps.append((run, number, bytes(change.path), bytes(change.store), *held, mode, mtime_ns))
+    while _folder(project, run := stamp()).exists():
+        continue
+    try:
+        steps = [_archive(project, run, number, change) for number, change in enumerate(changes, 1)]
+    except OSError as error:
+        shutil.rmtree(_folder(project, run), ignore_errors=True)
+        cause = f"cannot archive to {project.state_dir}: {error.strerror or error}"
+        raise MceError(cause, hint="No note was changed. Check the disk and its permissions.") from None
     fixes = [
         (run, number, finding.id, finding.kind, redact(f"{finding.message}: {finding.fix.summary}"))
         for number, change in enumerate(changes, 1)
         for finding in change.findings
         if finding.fix
     ]
+    fixes += [(run, n, each.id, each.kind, "") for n, change in enumerate(changes, 1) for each in change.moot]
     with db:
         started = datetime.now(UTC).isoformat(timespec="seconds")
-        db.execute("INSERT INTO runs VALUES (?, ?, ?, ?, 0)", (run, command, bytes(project.root), started))
-        db.executemany("INSERT INTO steps VALUES (?, ?, ?, ?, ?, ?, ?, ?, '')", steps)
+        row = (run, command, bytes(project.root), started, undoes)
+        db.execute("INSERT INTO runs VALUES (?, ?, ?, ?, 0, ?)", row)
+        db.executemany("INSERT INTO steps VALUES (?, ?, ?, ?, ?, ?, ?, ?, '', 0)", steps)
         db.executemany("INSERT OR IGNORE INTO fixes VALUES (?, ?, ?, ?, ?)", fixes)
+        # The steps of an undo are tied together as those that they take back were.
+        db.execute(
+            """INSERT INTO fixes SELECT new.run, new.number, finding, kind, '' FROM steps new
+            JOIN steps old USING (path) JOIN fixes ON fixes.run = old.run AND step = old.number
+            WHERE new.run = ? AND old.run = ?""",
+            (run, undoes),
+        )
     return read_runs(db, project, unfinished=True)[-1]
+
+
+def _archive(project: Project, run: str, number: int, change: Change) -> tuple[object, ...]:
+    """Save a change's bytes, and return its row."""
+    mode, mtime_ns = change.mode, change.mtime_ns
+    if change.before is not None and change.path.exists():
+        status = change.path.stat()
+        mode = stat.S_IMODE(status.st_mode) if mode is None else mode
+        mtime_ns = status.st_mtime_ns if mtime_ns is None else mtime_ns
+    sides = {"before": change.before, "after": change.after}
+    for side, data in sides.items():
+        if data is not None:
+            write_atomically(_copy(project, run, side, number, change.path), data, mode=0o600)
+    held = [data is not None for data in sides.values()]
+    return run, number, bytes(change.path), bytes(change.store), *held, mode, mtime_ns
+
+
+def record_done(db: sqlite3.Connection, run: Run, step: Step) -> None:
+    with db:
+        db.execute("UPDATE steps SET done = 1 WHERE run = ? AND number = ?", (run.id, step.number))
+    step.done = True
 
 
 def finish_run(db: sqlite3.Connection, run: Run) -> None:
@@ -88,26 +154,56 @@ def finish_run(db: sqlite3.Connection, run: Run) -> None:
         skipped = [(step.reason, run.id, step.number) for step in run.steps if step.reason]
         db.executemany("UPDATE steps SET reason = ? WHERE run = ? AND number = ?", skipped)
         db.execute("UPDATE runs SET finished = 1 WHERE id = ?", (run.id,))
+    run.finished = True
 
 
-def read_runs(db: sqlite3.Connection, project: Project, *, unfinished: bool = False) -> list[Run]:
-    """The finished runs, or the others, oldest first."""
-    rows = db.execute("SELECT * FROM runs WHERE finished = ? ORDER BY rowid", (not unfinished,)).fetchall()
-    return [Run(row["id"], row["command"], row["started"], _steps(db, project, row["id"])) for row in rows]
+def read_runs(db: sqlite3.Connection, project: Project, *, unfinished: bool | None = False) -> list[Run]:
+    """The finished runs, or the others, or with None both; oldest first."""
+    runs = {
+        row["id"]: Run(
+            row["id"],
+            row["command"],
+            row["started"],
+            _steps(db, project, row["id"]),
+            Path(os.fsdecode(row["project"])),
+            _folder(project, row["id"]),
+            bool(row["finished"]),
+            row["undoes"],
+        )
+        for row in db.execute("SELECT * FROM runs WHERE finished IS NOT ? ORDER BY rowid", (unfinished,))
+    }
+    # Newest first, since an undo that was itself undone takes nothing back.
+    for run in reversed(runs.values()):
+        if run.undoes in runs:
+            paths = {step.path for step in run.steps if step.done and not step.undone_by}
+            for step in runs[run.undoes].steps:
+                if step.path in paths:
+                    step.undone_by = run.id
+    return list(runs.values())
+
+
+def find_run(runs: Sequence[Run], name: str) -> Run:
+    """The one run whose id starts with `name`."""
+    found = [run for run in runs if run.id.startswith(name)]
+    if len(found) != 1:
+        cause = f"{len(found)} runs start with {name!r}" if found else f"there is no run {name!r}"
+        raise MceError(cause, hint="`mce log` lists the runs.")
+    return found[0]
 
 
 def _steps(db: sqlite3.Connection, project: Project, run: str) -> list[Step]:
-    findings: dict[int, set[str]] = {}
-    for number, finding in db.execute("SELECT step, finding FROM fixes WHERE run = ?", (run,)):
-        findings.setdefault(number, set()).add(finding)
+    fixes: dict[int, dict[str, str]] = {}
+    query = "SELECT step, finding, summary FROM fixes WHERE run = ? ORDER BY rowid"
+    for number, finding, summary in db.execute(query, (run,)):
+        fixes.setdefault(number, {})[finding] = summary
     steps = []
     for row in db.execute("SELECT * FROM steps WHERE run = ? ORDER BY number", (run,)):
         number, path = row["number"], Path(os.fsdecode(row["path"]))
         before = _copy(project, run, "before", number, path) if row["existed"] else None
         after = _copy(project, run, "after", number, path) if row["remains"] else None
-        ids = frozenset(findings.get(number, ()))
-        store = Path(os.fsdecode(row["store"]))
-        steps.append(
-            Step(number, path, store, before, after, row["mode"], row["mtime_ns"], ids, row["reason"])
-        )
+        own, store = fixes.get(number, {}), Path(os.fsdecode(row["store"]))
+        step = Step(number, path, store, before, after, row["mode"], row["mtime_ns"], frozenset(own))
+        step.reason, step.done = row["reason"], bool(row["done"])
+        step.summaries = list(dict.fromkeys(filter(None, own.values())))
+        steps.append(step)
     return steps

@@ -6,6 +6,7 @@ Fixes are tried and the checks run again until nothing is left to fix, because o
 
 from bisect import bisect_left, insort
 from collections import defaultdict
+from collections.abc import Container
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal
@@ -28,6 +29,11 @@ class Change:
     before: bytes | None
     after: bytes | None
     findings: tuple[Finding, ...] = ()
+    mode: int | None = None
+    mtime_ns: int | None = None
+    """Like `mode`, what the file is given. By default it keeps its own."""
+    moot: tuple[Finding, ...] = ()
+    """Findings that go away with the change, though it is not their fix."""
 
     @property
     def action(self) -> Literal["edit", "archive", "create"]:
@@ -47,12 +53,17 @@ class Plan:
     """The ids of findings whose fixes `max_changes` left for another run."""
 
 
-def make_plan(context: Context, memory: Memory, *, max_changes: int | None = None) -> Plan:
-    """Check `memory` and plan the safe fixes, which change at most `max_changes` files."""
+def make_plan(
+    context: Context, memory: Memory, *, max_changes: int | None = None, undone: Container[str] = ()
+) -> Plan:
+    """Check `memory` and plan the safe fixes, which change at most `max_changes` files.
+
+    The findings whose ids are in `undone` get no fix.
+    """
     first = run_checks(context, memory)
     unsettled: set[Path] = set()
     while True:
-        planner = _Planner(memory, max_changes, unsettled)
+        planner = _Planner(memory, max_changes, unsettled, undone)
         if not (more := planner.settle(context, first)):
             return planner.result()
         unsettled |= more
@@ -63,6 +74,7 @@ class _Planner:
     start: Memory
     max_changes: int | None
     unsettled: set[Path]
+    undone: Container[str]
 
     def __post_init__(self) -> None:
         self.memory = self.start
@@ -87,6 +99,8 @@ class _Planner:
         return {finding.path for finding in taken}
 
     def _vetted(self, finding: Finding) -> Finding:
+        if finding.fix and finding.id in self.undone:
+            return replace(finding, fix=None, advice="its fix was undone; `--apply --redo` makes it again")
         if finding.fix and finding.path in self.unsettled:
             return replace(finding, fix=None, advice="repair it by hand: the usual fix has no effect here")
         if finding.fix and (reason := self._refusal(finding.fix)):
@@ -148,10 +162,22 @@ class _Planner:
                 plan.changes.append(Change(path, note.store.path, before, after, tuple(causes)))
         order = {"create": 0, "edit": 1, "archive": 3}
         plan.changes.sort(key=lambda c: (order[c.action] + (c.path.name.lower() == "memory.md"), c.path))
+        plan.changes = self._with_moot(plan.changes)
         archived = {change.path: change.findings[-1] for change in plan.changes if change.after is None}
         # What else was wrong with a copy goes into the archive with it.
         plan.findings = [f for f in self.findings.values() if archived.get(f.path, f).kind == f.kind]
         return plan
+
+    def _with_moot(self, changes: list[Change]) -> list[Change]:
+        """An undo brings these findings back too, and must not be followed by their fixes."""
+        handled = self.deferred.union(finding.id for causes in self.causes.values() for finding in causes)
+        moot: dict[Path, list[Finding]] = {change.path: [] for change in changes}
+        for finding in self.findings.values():
+            if finding.fix and finding.id not in handled:
+                paths = (path for path in (finding.path, *finding.fix.paths) if path in moot)
+                if path := next(paths, None):
+                    moot[path].append(finding)
+        return [replace(change, moot=tuple(moot[change.path])) for change in changes]
 
 
 @dataclass

@@ -1,0 +1,63 @@
+"""`mce undo`: take a run back."""
+
+import shlex
+from pathlib import Path
+
+import click
+
+from mce.cli.options import project_options
+from mce.cli.terminal import echo_json, warn
+from mce.errors import MceError
+from mce.project import Project
+
+
+def undo_command(project: Project, run: str) -> str:
+    """The command that takes `run` back from the current folder."""
+    elsewhere = [] if Path.cwd() == project.root else ["--repo-root", str(project.root)]
+    return shlex.join(["mce", "undo", run, *elsewhere])
+
+
+@click.command()
+@click.argument("name", metavar="[RUN]", required=False)
+@project_options()
+def command(project: Project, form: str, name: str | None) -> None:
+    """Take back RUN, or else the latest run that has not been undone.
+
+    Bytes, mode and mtime are restored, and later edits are kept. A file where they clash is left as it is,
+    and the exit status is 2. An undone fix is not made again without `mce dream --apply --redo`.
+    """
+    from mce.gc.log import run_json
+    from mce.gc.undo import undo
+    from mce.markup import count, one_line
+
+    result = undo(project, name)
+    target, run = result.target, result.run
+    for warning in result.warnings:
+        warn(warning)
+    if form == "json":
+        left = [
+            {"file": project.show(s.path), "reason": s.reason, "old": s.before_copy and str(s.before_copy)}
+            for s in result.left
+        ]
+        changes = run_json(project, run)["changes"] if run else []
+        echo_json({"run": run and run.id, "undoes": target.id, "changes": changes, "left": left})
+    else:
+        if run:
+            part = "part of " if result.left else ""
+            files = count(len(run.made), "file")
+            click.secho(f"Undid {part}run {target.id} ({target.command}): {files} changed.", bold=True)
+            old = {step.path: step for step in target.steps}
+            for step in run.made:
+                exact = step.after == old[step.path].before
+                label = "removed" if step.after is None else "restored" if exact else "merged"
+                click.echo(f"  {label:9}{one_line(project.show(step.path))}")
+            click.echo(f"To take this undo back: {one_line(undo_command(project, run.id))}")
+        for step in result.left:
+            click.echo(one_line(f"Left as it is: {project.show(step.path)}: {step.reason}"))
+            if step.before_copy:
+                click.echo(f"  old version: {one_line(str(step.before_copy))}")
+    if result.left:
+        raise MceError(
+            f"{count(len(result.left), 'file')} could not be taken back, and nothing there was overwritten",
+            hint=f"Settle that by hand, then run `{undo_command(project, target.id)}` again.",
+        )

@@ -1,0 +1,61 @@
+"""Past runs as they happened: only steps that were made get a diff, and it comes from the archived bytes."""
+
+from difflib import unified_diff
+from typing import Any
+
+from mce.gc.journal import Run, Step, read_runs
+from mce.project import Project
+from mce.redact import redact
+from mce.state import open_state
+
+
+def history(project: Project) -> list[Run]:
+    """Every run, oldest first. It changes no note, so a run that was cut off is shown as it stands."""
+    if not (project.state_dir / "state.db").exists():
+        return []
+    with open_state(project.state_dir) as db:
+        return read_runs(db, project, unfinished=None)
+
+
+def diff(project: Project, step: Step) -> str:
+    """A step as a unified diff, without secrets."""
+    if step.forgotten:
+        return ""
+    # Each side is redacted whole, since a hunk may hold only part of a secret.
+    old, new = (_lines(side or b"") for side in (step.before, step.after))
+    name = redact(project.show(step.path))
+    names = (name if copy else "/dev/null" for copy in (step.before_copy, step.after_copy))
+    return "".join(
+        line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n"
+        for line in unified_diff(old, new, *names)
+    )
+
+
+def _lines(data: bytes) -> list[str]:
+    *ended, last = redact(data.decode(errors="replace")).split("\n")
+    return [f"{line}\n" for line in ended] + [last] * bool(last)
+
+
+def run_json(project: Project, run: Run) -> dict[str, Any]:
+    return {
+        "id": run.id,
+        "command": run.command,
+        "started": run.started,
+        "project": str(run.project),
+        "finished": run.finished,
+        "undoes": run.undoes,
+        "changes": [
+            {
+                "action": step.action,
+                "file": project.show(step.path),
+                "fixes": step.summaries,
+                "diff": diff(project, step),
+                "undone_by": step.undone_by,
+                "forgotten": step.forgotten,
+            }
+            for step in run.made
+        ],
+        "skipped": [
+            {"file": project.show(step.path), "reason": step.reason} for step in run.steps if step.reason
+        ],
+    }

@@ -1,0 +1,44 @@
+"""A three-way merge of lines.
+
+`git merge-file` calls changes to neighbouring lines a conflict, and the usual later edit is just that: a
+host appends below the line that we changed. Here only changes to the same lines clash.
+"""
+
+from difflib import SequenceMatcher
+from itertools import pairwise
+
+MAX_LINES = 20_000
+
+
+def merge(base: bytes, ours: bytes, theirs: bytes) -> bytes | None:
+    """`base` with both sides' changes, or None if they clash."""
+    if base in (ours, theirs) or ours == theirs:
+        return theirs if base == ours else ours
+    newline = b"\r\n" if b"\r\n" in base + ours + theirs else b"\n"
+    # Appending gives an open last line its end, which is no change to that line.
+    sides = (base, ours, theirs)
+    is_open = [bool(side) and not side.endswith(b"\n") for side in sides]
+    lines, *others = (
+        (side + newline * opened).splitlines(keepends=True)
+        for side, opened in zip(sides, is_open, strict=True)
+    )
+    if max(map(len, (lines, *others))) > MAX_LINES:
+        return None
+    hunks = sorted({hunk for other in others for hunk in _hunks(lines, other)})
+    if any(second[0] < first[1] or first[:2] == second[:2] for first, second in pairwise(hunks)):
+        return None
+    pieces, position = [], 0
+    for start, end, text in hunks:
+        pieces += [*lines[position:start], text]
+        position = end
+    merged = b"".join([*pieces, *lines[position:]])
+    stays_open = is_open[2] or (is_open[1] and not is_open[0] and merged.endswith(ours + newline))
+    return merged.removesuffix(newline) if stays_open else merged
+
+
+def _hunks(base: list[bytes], side: list[bytes]) -> list[tuple[int, int, bytes]]:
+    return [
+        (start, end, b"".join(side[low:high]))
+        for tag, start, end, low, high in SequenceMatcher(None, base, side).get_opcodes()
+        if tag != "equal"
+    ]

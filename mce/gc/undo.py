@@ -1,0 +1,120 @@
+"""Taking a run back. An undo is itself a run, so it can be cut off, finished and undone like any other."""
+
+import sqlite3
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from mce.errors import MceError
+from mce.files import read_if_there
+from mce.gc.apply import carry_out, skip_tied
+from mce.gc.journal import Run, Step, begin_run, find_run, read_runs
+from mce.gc.merge import merge
+from mce.gc.plan import Change
+from mce.gc.session import changing
+from mce.memory.load import load_memory
+from mce.project import Project
+from mce.settings import load_settings
+
+
+@dataclass
+class Undo:
+    target: Run
+    run: Run | None
+    """None if no file could be taken back."""
+    left: list[Step]
+    """The target's steps that still stand, each with the reason."""
+    warnings: list[str]
+
+
+def undo(project: Project, name: str | None = None) -> Undo:
+    """Take back the run called `name`, or else this project's latest that still stands."""
+    if not (project.state_dir / "state.db").exists():
+        raise _nothing_to_undo()
+    warnings: list[str] = []
+    with changing(project, warnings.append) as db:
+        runs = read_runs(db, project)
+        if warnings and (undoes := runs[-1].undoes) and (not name or find_run(runs, name).id == undoes):
+            # This repeats an undo that was cut off. Going on would take back one run too many.
+            return _outcome(find_run(runs, undoes), runs[-1], warnings)
+        target = find_run(runs, name) if name else _latest(runs, project)
+        if not (steps := target.standing):
+            state = "has been undone already" if target.made else "changed nothing"
+            raise MceError(f"run {target.id} {state}", hint="`mce log` lists the runs.")
+        pinned = load_memory(project, load_settings(project)).pinned
+        changes = [(step, _reverse(step, pinned)) for step in reversed(steps)]
+        for step in steps:
+            skip_tied(step, steps)
+        wanted = [change for step, change in changes if change and not step.reason]
+        run = carry_out(db, begin_run(db, project, "undo", wanted, undoes=target.id)) if wanted else None
+        return _outcome(target, run, warnings)
+
+
+def undone_fixes(db: sqlite3.Connection, project: Project) -> dict[str, str]:
+    """The findings whose fixes were taken back and not made again since, each with the run that made it."""
+    undone: dict[str, str] = {}
+    if db.execute("SELECT 1 FROM runs WHERE undoes IS NOT NULL").fetchone():
+        for run in read_runs(db, project):
+            for step in () if run.undoes else run.steps:
+                for finding in step.findings:
+                    if step.undone_by:
+                        undone[finding] = run.id
+                    elif step.done:
+                        undone.pop(finding, None)
+    return undone
+
+
+def _nothing_to_undo() -> MceError:
+    return MceError("this project has no run to undo", hint="`mce log` lists the runs.")
+
+
+def _latest(runs: Sequence[Run], project: Project) -> Run:
+    for run in reversed(runs):
+        if run.project == project.root and not run.undoes and run.standing:
+            return run
+    raise _nothing_to_undo()
+
+
+def _outcome(target: Run, run: Run | None, warnings: list[str]) -> Undo:
+    reasons = {step.path: step.reason for step in run.steps} if run else {}
+    for step in target.standing:
+        step.reason = reasons.get(step.path, step.reason)
+    return Undo(target, run, [step for step in target.standing if step.reason], warnings)
+
+
+def _reverse(step: Step, pinned: frozenset[Path]) -> Change | None:
+    """The change that takes `step` back. If there is none, the step is given the reason."""
+    try:
+        now = read_if_there(step.path)
+    except OSError as error:
+        step.reason = f"it cannot be read: {error.strerror}"
+        return None
+    before, after = step.before, step.after
+    if now == before:
+        return Change(step.path, step.store, now, now)
+    if step.path in pinned and before is not None:
+        step.reason = "it is pinned"
+    elif now == after:
+        return Change(step.path, step.store, now, before, mode=step.mode, mtime_ns=step.mtime_ns)
+    elif now is None:
+        step.reason = "it has been removed since"
+    elif before is None:
+        step.reason = "the run created it, and it has been edited since"
+    elif after is None and step.path.name.lower() == "memory.md":
+        return Change(step.path, step.store, now, _both_indexes(before, now))
+    elif after is None:
+        step.reason = "another note has taken its name"
+    elif (merged := merge(after, before, now)) is None:
+        step.reason = "a later edit clashes with the lines that would be put back"
+    else:
+        return Change(step.path, step.store, now, merged)
+    return None
+
+
+def _both_indexes(old: bytes, new: bytes) -> bytes:
+    """A host starts a new index as soon as the old one is gone, and an index is a list: keep both's lines."""
+    known = {line.strip() for line in old.splitlines()}
+    lines = new.removeprefix(b"\xef\xbb\xbf").splitlines(keepends=True)
+    added = b"".join(line for line in lines if not line.strip() or line.strip() not in known)
+    newline = b"\r\n" if b"\r\n" in old else b"\n"
+    return old + (newline if old and not old.endswith(b"\n") else b"") + added
