@@ -114,6 +114,12 @@ def find_checkout(folder: Path) -> Checkout | None:
     return None
 
 
+def linked_worktrees(project: Project) -> list[Path]:
+    """The worktrees on git's record, including those that were deleted but not yet pruned."""
+    pointers = project.checkout.common_dir.glob("worktrees/*/gitdir") if project.checkout else ()
+    return [_follow(pointer).parent for pointer in pointers if os.access(pointer, os.R_OK)]
+
+
 def _follow(pointer: Path, label: str = "") -> Path:
     target = os.fsdecode(pointer.read_bytes()).removeprefix(label).strip()
     return Path(os.path.realpath(pointer.parent / target))

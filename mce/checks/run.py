@@ -11,17 +11,20 @@ from mce.checks import (
     drifted,
     duplicate,
     orphan,
+    over_budget,
     stale_command,
     stale_path,
     stale_status,
     stale_symbol,
     stale_value,
+    stranded_store,
     unreadable,
 )
 from mce.checks.context import Context
 from mce.checks.finding import SEVERITIES, Finding
 from mce.checks.ignores import Ignores
 from mce.memory.document import Document
+from mce.memory.links import is_topic_index
 from mce.memory.load import Memory
 
 # These judge whole stores. Where two fixes collide, the earlier check's goes first.
@@ -30,6 +33,7 @@ STORE_CHECKS: tuple[Callable[[Context, Memory], Iterable[Finding]], ...] = (
     dangling_link.check,
     orphan.check,
     unreadable.check,
+    stranded_store.check,
 )
 # These judge each document against the code.
 CODE_CHECKS: tuple[Callable[[Context, Sequence[Document]], Iterable[Finding]], ...] = (
@@ -52,6 +56,7 @@ def run_checks(context: Context, memory: Memory, only: Collection[Path] | None =
     ]
     findings = [finding for check in STORE_CHECKS for finding in check(context, memory)]
     findings += [finding for check in CODE_CHECKS for finding in check(context, documents)]
+    findings += over_budget.check(context, memory)  # Last, as a fold waits for the other fixes.
     return _sifted(context, memory, findings)
 
 
@@ -76,7 +81,7 @@ def _sifted(context: Context, memory: Memory, findings: Iterable[Finding]) -> li
 def _summed_up(memory: Memory, finding: Finding) -> list[Path]:
     """The notes that the finding's line points at, if it is a line of an index."""
     index = memory.documents[finding.path]
-    if not (index.is_index and index.store):
+    if not (index.store and (index.is_index or is_topic_index(index))):
         return []
     start, end = index.line_span(finding.line)
     return [

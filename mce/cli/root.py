@@ -18,6 +18,7 @@ GROUPS = {
     "Looking after memory": {
         "restore": "List notes that were lost or archived, or bring one back",
         "forget": "Purge every copy that we hold of a note",
+        "adopt": "Merge memory left behind by a worktree or a rename",
         "clear": "Empty this project's native memory, after a backup",
     },
     "The code graph": {

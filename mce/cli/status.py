@@ -25,6 +25,7 @@ def command(project: Project, form: str) -> None:
         "Project", [f"{found['project']}: {checkout if found['checkout'] else 'no git, so less evidence'}"]
     )
     _section("Memory", [_store(store) for store in found["stores"]] or ["none found"])
+    _section("Stranded memory", [_stranded(store) for store in found["stranded_stores"]])
     _section("Instruction files", [_entry(each) for each in found["instruction_files"]] or ["none found"])
     _section("Passed over", [_entry(each) for each in found["passed_over"]])
     _section(
@@ -46,6 +47,10 @@ def _section(title: str, lines: list[str]) -> None:
 def _entry(found: dict[str, Any]) -> str:
     shared = "" if found.get("checked_against_code", True) else "; shared, so not checked against this code"
     return f"{found['path']}: {found['why']}{shared}"
+
+
+def _stranded(store: dict[str, Any]) -> str:
+    return f"{_entry(store)}\n    {count(store['notes'], 'note')}; to merge: {store['command']}"
 
 
 def _store(store: dict[str, Any]) -> str:

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from mce.checks.stranded_store import find_stranded
 from mce.memory.load import load_memory
 from mce.memory.stores import native_store
 from mce.project import Project
@@ -31,6 +32,10 @@ def status(project: Project) -> dict[str, Any]:
                 "unresolved_wikilinks": [redact(link.target) for _, link in links.unresolved_wikilinks()],
             }
             for store, links in memory.links.items()
+        ],
+        "stranded_stores": [
+            {"path": str(each.path), "notes": each.notes, "why": redact(each.proof), "command": each.command}
+            for each in find_stranded(project)
         ],
         "instruction_files": [
             {"path": project.show(each.path), "why": each.why, "checked_against_code": not each.universal}

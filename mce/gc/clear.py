@@ -173,7 +173,7 @@ def _back_up(project: Project, store: Path, changes: list[Change]) -> Path:
         _copy_folder(store, partial, project.state_dir)
         for change in changes:
             if (partial / change.path.relative_to(store)).read_bytes() != change.before:
-                cause = f"the backup of {change.path} differs from the note as it was read, so nothing was cleared"
+                cause = f"the backup of {change.path} differs from the note, so nothing was cleared"
                 raise MceError(cause, hint="An agent may be writing to it. Try again.")
         os.replace(partial, backup)
         sync_folder(backup.parent)

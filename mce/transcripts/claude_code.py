@@ -4,7 +4,7 @@ import json
 import os
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from mce.project import claude_home
 
@@ -60,3 +60,17 @@ def sessions_by_folder(folder: Path, newest: int | None = None) -> dict[Path, li
         if cwd := working_folder(path):
             found.setdefault(cwd, []).append(path)
     return found
+
+
+def tool_traces(path: Path) -> Iterator[tuple[Literal["file", "output"], str]]:
+    """Near a session's start: the files that its tools were given, and what its commands printed."""
+    for record in records(path, HEAD_BYTES):
+        message = record.get("message") if record.get("type") in ("user", "assistant") else None
+        content = message.get("content") if isinstance(message, dict) else None
+        for block in content if isinstance(content, list) else ():
+            if not isinstance(block, dict):
+                continue
+            if isinstance(given := block.get("input"), dict) and isinstance(given.get("file_path"), str):
+                yield "file", given["file_path"]
+            elif block.get("type") == "tool_result" and isinstance(block.get("content"), str):
+                yield "output", block["content"]
