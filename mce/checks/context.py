@@ -26,6 +26,8 @@ class Context:
     """If set, only what changes to these files did is asked for, so a check may skip the other files."""
     wanted: Callable[[Finding], bool] | None = None
     """If set, the checks return only the findings that it accepts."""
+    max_changes: int | None = None
+    """If set, a fix that can be made in several ways should change no more files than this."""
     _shared: dict[Any, Any] = field(default_factory=dict)
 
     def shared(self, make: Callable[["Context"], T]) -> T:

@@ -12,6 +12,7 @@ from mce.checks import (
     duplicate,
     orphan,
     over_budget,
+    secret,
     stale_command,
     stale_path,
     stale_status,
@@ -33,6 +34,7 @@ STORE_CHECKS: tuple[Callable[[Context, Memory], Iterable[Finding]], ...] = (
     dangling_link.check,
     orphan.check,
     unreadable.check,
+    secret.check,
     stranded_store.check,
 )
 # These judge each document against the code.
@@ -97,7 +99,8 @@ def identify(context: Context, memory: Memory, findings: Iterable[Finding]) -> l
     named = []
     for finding in findings:
         document = memory.documents.get(finding.path)
-        whole_file = finding.ref == finding.path.name
+        # An id made from a password's line would let anyone who sees it test guesses.
+        whole_file = finding.ref == finding.path.name or finding.kind == secret.KIND
         line = document.text[slice(*document.line_span(finding.line))] if document and not whole_file else ""
         other = f"{context.project.show(finding.other.path)}\0{finding.other.quote}" if finding.other else ""
         key = "\0".join((finding.kind, context.project.show(finding.path), finding.ref, line.strip(), other))

@@ -60,6 +60,7 @@ def make_plan(
 
     The findings whose ids are in `undone` get no fix.
     """
+    context.max_changes = max_changes
     first = run_checks(context, memory)
     unsettled: set[Path] = set()
     while True:
@@ -124,6 +125,9 @@ class _Planner:
     def _take(self, finding: Finding, batch: "_Batch") -> bool:
         if not (fix := finding.fix):
             return False
+        is_fold = finding.kind == "over-budget"
+        if is_fold and any(other.kind != finding.kind for other in batch.fixes.values()):
+            return False  # The other fixes go first, as they change what the index holds.
         if id(fix) not in batch.fixes:
             if finding.path in batch.archived or not batch.fits(fix):
                 return False
@@ -140,7 +144,10 @@ class _Planner:
         if finding.path in fix.paths and finding.path in batch.archived:
             self.causes[finding.path] += [finding, batch.fixes[id(fix)]]
         # A finding of a later round may be an earlier one, on a line that has changed since.
-        if (subject := (finding.kind, finding.path, finding.ref)) not in self.subjects:
+        if is_fold:
+            known = self.findings.get(finding.id)
+            self.findings[finding.id] = replace(known, fix=fix) if known and known.fix else finding
+        elif (subject := (finding.kind, finding.path, finding.ref)) not in self.subjects:
             self.subjects.add(subject)
             if not self._in_our_own_line(finding):
                 self.findings[finding.id] = finding

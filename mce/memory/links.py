@@ -17,6 +17,9 @@ _SCHEME = re.compile(r"[a-z][a-z0-9+.-]+:", re.I)
 _UNSAFE_IN_LINK = re.compile(r"[\s%#?()<>\[\]|\\&:]")
 _INDEX_STEM = re.compile(r"(^|[-_ .])index($|[-_ .])", re.I)
 
+FOLDED_FROM = "folded_from"
+"""The frontmatter key of a topic index that a fold made."""
+
 
 class Pointer(NamedTuple):
     """A mention of a note. `start` and `end` hold all of it, and `span` only its target, if that is there."""
@@ -86,12 +89,16 @@ def link_target(source: Path, target: Path) -> str:
     return _UNSAFE_IN_LINK.sub(lambda match: "".join(f"%{byte:02X}" for byte in match[0].encode()), relative)
 
 
+def is_topic_index(note: Document) -> bool:
+    return bool(note.front.get(FOLDED_FROM))
+
+
 class Links:
     """One store's notes, and which of them each pointer means."""
 
     def __init__(self, store: Store, notes: Sequence[Document]) -> None:
         self.store, self.notes = store, notes
-        self.index = next((note for note in notes if note.is_index), None)
+        self.index = min((n for n in notes if n.is_index), key=lambda n: len(n.path.parts), default=None)
         self._by_path = {fold(str(note.path)): note for note in notes}
         self._by_exact_path = {str(note.path): note for note in notes}
 

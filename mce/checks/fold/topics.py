@@ -1,0 +1,120 @@
+"""The topic indexes that take in what leaves `MEMORY.md`. They stand beside it, so no link needs a change."""
+
+import os
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import count
+from pathlib import Path
+
+from mce.checks.finding import Edit
+from mce.checks.fold.order import Candidate
+from mce.memory.document import Document
+from mce.memory.entries import Entry, entries_of
+from mce.memory.links import FOLDED_FROM, is_topic_index, link_target
+from mce.memory.load import Memory
+from mce.redact import redact
+
+_FILE_IGNORE = re.compile(r"^<!--\s*mce-ignore-file.{0,1000}?-->", re.I | re.M)
+_BLANK_END = re.compile(r"\n[ \t]*\r?\n\Z")
+_EMPTY_WORDS = frozenset({"project", "reference", "feedback", "user", "note", "notes", "with", "from"})
+
+
+def gap(before: str, newline: str, *, tight: bool) -> str:
+    """What must follow `before` so that the next entry starts a line and, unless `tight`, a block."""
+    if not before.endswith("\n"):
+        return newline * (1 if tight else 2)
+    return "" if tight or _BLANK_END.search(before[-200:]) else newline
+
+
+@dataclass
+class Topic:
+    name: str
+    path: Path
+    old: Document | None
+    size: int
+    """In bytes, with what it has taken."""
+    taken: list[Candidate] = field(default_factory=list)
+
+    def link(self, index: Document) -> str:
+        """Its line in the index. It has no count, so that a later fold can leave it as it is."""
+        stems = redact(" ".join(note.path.stem for each in self.taken for note in each.notes))
+        words = Counter(re.findall(r"[^\W\d_]{4,20}", stems.lower()))
+        about = ", ".join([word for word, _ in words.most_common(16) if word not in _EMPTY_WORDS][:8])
+        hint = f"more entries{about and f' ({about})'}; read it before related work"
+        return f"- [{self.name}]({link_target(index.path, self.path)}) — {hint}{index.newline}"
+
+    def edit(self, index: Document) -> Edit:
+        """Append the entries, each under the headings that it had."""
+        old, newline = self.old, (self.old or index).newline
+        pieces = [old.text if old else self._head(index)]
+        last = entries[-1] if old and (entries := entries_of(old)) else None
+        for entry in sorted((each.entry for each in self.taken), key=lambda each: each.start):
+            was = (*last.above, *([last] if last.level else [])) if last else ()
+            shared = len(os.path.commonprefix([_words(was), _words(entry.above)]))
+            if any(each.is_heading for each in was[shared:]) and shared == len(entry.above):
+                # Only a heading ends the section before.
+                shared = max(sum(each.is_heading for each in entry.above) - 1, 0)
+                if not any(each.is_heading for each in entry.above):
+                    pieces += [gap(pieces[-1], newline, tight=False), f"# {self.name}{newline}"]
+            for each in (*entry.above[shared:], entry):
+                pieces += [gap(pieces[-1], newline, tight=_adjoin(last, each)), each.text]
+                last = each
+        start = len(old.text) if old else 0
+        return Edit(self.path, start, start, "".join([*pieces, gap(pieces[-1], newline, tight=True)])[start:])
+
+    def _head(self, index: Document) -> str:
+        lines = [
+            "---",
+            f"name: {self.path.stem}",
+            f'description: "{self.name}: entries that did not fit in {index.path.name}"',
+            "metadata:",
+            f"  {FOLDED_FROM}: {index.path.name}",
+            "---",
+            *_FILE_IGNORE.findall(index.text),
+        ]
+        return "".join(line + index.newline for line in lines)
+
+
+def _words(entries: tuple[Entry, ...]) -> list[str]:
+    return [entry.text.strip() for entry in entries]
+
+
+def _adjoin(last: Entry | None, entry: Entry) -> bool:
+    """Whether `entry` can follow `last` with no blank line: as it did before, or in the same list or table."""
+    if last is None:
+        return False
+    alike = last.family is not None and entry.family is not None and last.text[0] == entry.text[0]
+    return last.end == entry.start or (not entry.level and (alike or last.family == entry.family is not None))
+
+
+def distribute(memory: Memory, index: Document, leaving: list[Candidate], max_bytes: int) -> list[Topic]:
+    """Give each entry to its topic's index, and start another when that is full."""
+    places: dict[str, Iterator[Topic]] = {}
+    current: dict[str, Topic] = {}
+    topics: dict[Path, Topic] = {}
+    for each in leaving:
+        slug = each.topic.lower().replace(" ", "-")
+        if slug not in current or current[slug].size >= max_bytes:
+            free = places.setdefault(slug, _places(memory, index, each.topic, slug))
+            topic = next(place for place in free if place.size < max_bytes and place.path not in topics)
+            current[slug] = topics[topic.path] = topic
+        current[slug].taken.append(each)
+        current[slug].size += len(each.entry.text.encode())
+    return list(topics.values())
+
+
+def _places(memory: Memory, index: Document, name: str, slug: str) -> Iterator[Topic]:
+    closed = memory.pinned | memory.aside | memory.instruction_paths
+    for number in count(1):
+        suffix = "" if number == 1 else f"-{number}"
+        path = index.path.with_name(f"index-{slug}{suffix}.md")
+        label = name + suffix.replace("-", " ")
+        if old := memory.documents.get(path):
+            # What is appended to an unclosed fence or comment would vanish into it.
+            open_ended = old.blocks and old.blocks[-1].kind in ("fence", "html")
+            if is_topic_index(old) and path not in closed and not open_ended:
+                yield Topic(label, path, old, len(old.text.encode()))
+        elif not os.path.lexists(path):
+            yield Topic(label, path, None, 0)

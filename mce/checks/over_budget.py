@@ -1,0 +1,137 @@
+"""`over-budget`: text past what a host loads, or a store that has outgrown its budget."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+from mce.checks.context import Context
+from mce.checks.finding import Finding
+from mce.markup import count, one_line
+from mce.memory import window
+from mce.memory.document import Document
+from mce.memory.instructions import codex_home
+from mce.memory.links import Links
+from mce.memory.load import Memory
+from mce.project import Project
+from mce.settings import load_settings
+
+KIND = "over-budget"
+_ROOM_FOR_NAMES = 170
+
+
+def check(context: Context, memory: Memory) -> Iterator[Finding]:
+    for store, links in memory.links.items():
+        if store.kind in window.WINDOWED_STORES and links.index and links.index.path.parent == store.path:
+            yield from _index(context, memory, links, links.index)
+        yield from _store(links, context.shared(_store_budget))
+    yield from _codex(context.project, memory)
+
+
+def _index(context: Context, memory: Memory, links: Links, index: Document) -> Iterator[Finding]:
+    loaded, name = window.measure(index.text), index.path.name
+    proof = f"it takes {loaded} that Claude Code loads"
+    if loaded.nearly_full:
+        message = f"{name} is {loaded.fullness:.0%} full; the host will soon stop loading its last entries"
+        advice = "shorten it, or let `mce dream --apply` fold it once it overflows"
+        yield Finding(KIND, index.path, 1, name, message, proof, advice=advice)
+    elif loaded.cut_line:
+        from mce.checks.fold import fold_fix
+        from mce.checks.fold.order import linked_notes
+
+        cut = index.line_span(loaded.cut_line)[0]
+        lost = [
+            notes[0].path.name if notes else f'"{one_line(entry.text.strip().lstrip("-*+# "), 40)}"'
+            for entry, notes in linked_notes(links, index).items()
+            if entry.start + len(entry.text.rstrip()) > cut and not entry.is_parent
+        ]
+        message = f"The host stops loading {name} here, and misses {count(len(lost), 'entry', 'entries')}"
+        fix = fold_fix(memory, links, index, context.max_changes)
+        advice = "" if fix else "shorten it by hand: lines that cannot move, such as pinned notes', fill it"
+        message += _some(lost)
+        yield Finding(KIND, index.path, loaded.cut_line, name, message, proof, fix=fix, advice=advice)
+
+
+def _some(names: list[str]) -> str:
+    """As many of `names` as a message has room for, after a colon."""
+    shown = names[:1]
+    while len(shown) < len(names) and len(", ".join(names[: len(shown) + 1])) <= _ROOM_FOR_NAMES:
+        shown.append(names[len(shown)])
+    rest = len(names) - len(shown)
+    return (f": {', '.join(shown)}" if shown else "") + (f" and {rest:,} more" if rest else "")
+
+
+def _store_budget(context: Context) -> int:
+    return load_settings(context.project).store_budget
+
+
+def _store(links: Links, budget: int) -> Iterator[Finding]:
+    size = sum(len(note.text) for note in links.notes)
+    if size > budget:
+        largest = sorted(links.notes, key=lambda note: -len(note.text))[:3]
+        yield Finding(
+            KIND,
+            (links.index or links.notes[0]).path,
+            1,
+            f"{links.store.path.name}/",
+            f"The store has {size:,} characters in {count(len(links.notes), 'note')}; its budget is {budget:,}",
+            "the largest are " + ", ".join(f"{note.path.name} ({len(note.text):,})" for note in largest),
+            advice="shorten or merge notes, or raise `store_budget` in .code-dreaming/config.toml",
+        )
+
+
+def _codex(project: Project, memory: Memory) -> Iterator[Finding]:
+    """Codex reads one file a folder, from the top of the checkout down, and they share one budget."""
+    folders = {project.root, *(each.path.parent for each in memory.instructions if not each.universal)}
+    reported: set[Path] = set()
+    limit = None
+    for folder in sorted(folders):
+        way = [each for each in (*reversed(folder.parents), folder) if each.is_relative_to(project.top)]
+        chain = [document for each in way if (document := _agents_file(memory, each))]
+        limit = limit or (_codex_limit(project) if chain else None)
+        used = 0
+        for document in chain if limit else ():
+            size, room = len(document.text.encode()), max((limit or 0) - used, 0)
+            if line := window.cut_line_at(document.text, room):
+                if document.path not in reported:
+                    reported.add(document.path)
+                    yield _codex_finding(document, line, size, used, limit or 0)
+                break
+            used += size
+
+
+def _agents_file(memory: Memory, folder: Path) -> Document | None:
+    paths = (folder / name for name in ("AGENTS.override.md", "AGENTS.md"))
+    return next((memory.documents.get(Path(os.path.realpath(p))) for p in paths if os.path.isfile(p)), None)
+
+
+def _codex_limit(project: Project) -> int:
+    import tomllib
+
+    for path in (project.top / ".codex" / "config.toml", codex_home() / "config.toml"):
+        try:
+            settings = tomllib.loads(path.read_text(encoding="utf-8-sig")) if path.is_file() else {}
+        except (OSError, ValueError, RecursionError):
+            continue  # Codex reports a broken file of its own.
+        if type(limit := settings.get("project_doc_max_bytes")) is int:
+            return max(limit, 0)
+    return window.CODEX_MAX_BYTES
+
+
+def _codex_finding(document: Document, line: int, size: int, used: int, limit: int) -> Finding:
+    cut, name = document.line_span(line)[0], document.path.name
+    headings = [
+        f'"{one_line(document.text[block.start : block.end], 40)}"'
+        for block in document.blocks
+        if block.kind == "heading" and block.start >= cut
+    ]
+    lines = document.line_of(len(document.text.rstrip()) - 1) - line + 1
+    shared = f", the files above it take {used:,}," if used else ""
+    return Finding(
+        KIND,
+        document.path,
+        line,
+        name,
+        f"Codex stops reading {name} here, and misses {count(lines, 'line')}{_some(headings)}",
+        f"it has {size:,} bytes{shared} and Codex reads {limit:,} in all",
+        advice="move detail to files that it points at, or raise `project_doc_max_bytes` in Codex's settings",
+    )

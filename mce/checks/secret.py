@@ -1,0 +1,89 @@
+"""`secret`: a credential in a note. Redaction hides whatever might be one; this reports only what likely is."""
+
+import re
+from collections.abc import Iterator
+
+from mce.checks.context import Context
+from mce.checks.finding import Finding
+from mce.memory.document import Document
+from mce.memory.load import Memory
+from mce.redact import PLACEHOLDER, UNSCANNED, Secret, find_secrets
+
+KIND = "secret"
+
+# These are known by the words beside them, not by a provider's format, so the value has to convince.
+_BY_CONTEXT = {
+    "contextual_secret": "a password, key or token",
+    "password": "a password",
+    "connection_string_password": "a password in a URL",
+}
+_FILLER = re.compile(r"example|placeholder|redacted|change_?me|x{6}|0{8}|\*{3}|\.\.\.|…", re.I)
+_RUN = re.compile(r"1234567|abcdefg|abc123", re.I)
+_STAND_INS = frozenset(
+    "your my here test testing mock fake dummy sample foo bar baz dev local todo some the pass passwd pwd "
+    "password secret token key api value user admin root guest postgres mysql redis change me".split()
+)
+_CODE = re.compile(
+    r"[$<{%\[~/]|\./|\w+://|[A-Za-z_][\w.]*[(\[]|[A-Z]+\d*(_[A-Z\d]+)+\Z|[a-z_]\w*(\.[A-Za-z_]+)+\Z"
+)
+_HASH = re.compile(r"\$(2[aby]|argon2\w*|[156y])\$|(sha\d*|md5|pbkdf2\w*)[-:$]", re.I)
+_HASH_NAME = re.compile(r"(hash|digest|checksum|sha\d*|commit|fingerprint)[\w-]{0,10}\W{1,6}\Z", re.I)
+_EXAMPLE = re.compile(r"\b(e\.g\.|for example|example:|such as|placeholder|dummy|fake)", re.I)
+
+
+def check(context: Context, memory: Memory) -> Iterator[Finding]:
+    known = context.shared(_scanned)
+    for path, document in memory.documents.items():
+        if path not in memory.aside:
+            if document not in known:
+                known[document] = list(_findings(document))
+            yield from known[document]
+
+
+def _scanned(_: Context) -> dict[Document, list[Finding]]:
+    return {}
+
+
+def _findings(document: Document) -> Iterator[Finding]:
+    for secret in find_secrets(document.text):
+        if _is_credible(document, secret):
+            line = document.line_of(secret.start)
+            what = _BY_CONTEXT.get(secret.kind) or f"a credential ({secret.kind.replace('_', ' ')})"
+            column = secret.start - document.line_span(line)[0] + 1
+            yield Finding(
+                KIND,
+                document.path,
+                line,
+                PLACEHOLDER,
+                f"This line holds what looks like {what}",
+                f"it starts in column {column}, and is no placeholder, hash or example",
+                advice="take it out, and revoke it if it is real: the agent sends what it reads to its model",
+            )
+
+
+def _is_credible(document: Document, secret: Secret) -> bool:
+    value = document.text[secret.start : secret.end]
+    if secret.kind == "private_key":
+        return bool(re.search(r"[A-Za-z0-9+/]{40}", value))
+    if secret.kind == UNSCANNED or _FILLER.search(value) or len(set(value)) < 5 or _is_sample_jwt(value):
+        return False
+    # A run such as "1234567" turns up in a real token's account number, but not as much of the whole.
+    if _RUN.search(value) and (len(value) < 30 or len(_RUN.findall(value)) > 1):
+        return False
+    words = re.findall(r"[A-Z]?[a-z]+|[A-Z]+", value)
+    stand_ins = sum(len(word) for word in words if word.lower() in _STAND_INS)
+    if words and stand_ins * 2 >= sum(map(len, words)) and not re.search(r"\d\D+\d\D+\d", value):
+        return False
+    if secret.kind not in _BY_CONTEXT:
+        return True
+    before = document.text[max(secret.start - 80, 0) : secret.start].rpartition("\n")[2]
+    if _CODE.match(value) or _HASH.match(value) or _HASH_NAME.search(before) or _EXAMPLE.search(before):
+        return False
+    if secret.kind == "connection_string_password":
+        return not before.endswith(f"/{value}:")
+    return not re.fullmatch(r"(?:[A-Z]?[a-z]{2,}+[-_ .]?)++", value) and not value.isdigit()
+
+
+def _is_sample_jwt(value: str) -> bool:
+    """The token that every tutorial copies: its subject is "1234567890"."""
+    return ".eyJzdWIiOiIxMjM0NTY3ODkw" in value

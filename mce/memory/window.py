@@ -1,0 +1,82 @@
+"""What a host loads at the start of a session, and where it cuts. Hooks use this, so it imports little."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+MAX_LINES = 200
+MAX_CHARACTERS = 25_000
+NEARLY_FULL = 0.9
+CODEX_MAX_BYTES = 32 * 1024
+WINDOWED_STORES = frozenset({"native", "subagent", "given"})
+"""The kinds of store whose index Claude Code loads."""
+
+_FRONTMATTER = re.compile(r"\ufeff?---[ \t]*\r?\n.*?^---[ \t]*\r?(?:\n|\Z)", re.S | re.M)
+_OPENER = re.compile(r" {0,3}(<!--|`{3,}(?!.*`)|~{3,})")
+
+
+class Window(NamedTuple):
+    """An index as Claude Code counts it: without frontmatter, comments and the blank lines around it."""
+
+    lines: int
+    characters: int
+    cut_line: int | None
+    """The first line of the file that is not loaded in full. None if all of it is."""
+
+    @property
+    def fullness(self) -> float:
+        """The share of the tighter limit that is used: above 1 once the index is cut."""
+        return max(self.lines / MAX_LINES, self.characters / MAX_CHARACTERS)
+
+    @property
+    def nearly_full(self) -> bool:
+        return self.cut_line is None and self.fullness >= NEARLY_FULL
+
+    def __str__(self) -> str:
+        return f"{self.lines:,} of {MAX_LINES} lines and {self.characters:,} of {MAX_CHARACTERS:,} characters"
+
+
+def measure(text: str) -> Window:
+    """Hold the text of a `MEMORY.md`, with its line ends as they are on disk, against the window."""
+    rows = list(_loaded_lines(text))
+    filled = [at for at, (_, line) in enumerate(rows) if line.strip()]
+    if not filled:
+        return Window(0, 0, None)
+    rows = rows[filled[0] : filled[-1] + 1]
+    rows[0] = rows[0][0], rows[0][1].lstrip()
+    rows[-1] = rows[-1][0], rows[-1][1].rstrip()
+    characters, cut_line = -1, None
+    for loaded, (number, line) in enumerate(rows, 1):
+        # The host is written in JavaScript, where an emoji is two characters.
+        characters += 1 + (len(line) if line.isascii() else len(line.encode("utf-16-le", "replace")) // 2)
+        if cut_line is None and (loaded > MAX_LINES or characters > MAX_CHARACTERS):
+            cut_line = number
+    return Window(len(rows), characters, cut_line)
+
+
+def _loaded_lines(text: str) -> Iterator[tuple[int, str]]:
+    """Each line that counts, with its number. Only a comment that opens a line outside a fence is dropped."""
+    front = _FRONTMATTER.match(text)
+    start = front.end() if front else int(text.startswith("\ufeff"))
+    lines = text[start:].split("\n")
+    last_closer = max((at for at, line in enumerate(lines) if "-->" in line), default=-1)
+    first, inside, after_comment = text.count("\n", 0, start) + 1, "", False
+    for at, line in enumerate(lines):
+        opener = match[1] if (match := _OPENER.match(line)) else ""
+        if inside == "<!--" or (not inside and opener == "<!--" and at <= last_closer):
+            _, closer, rest = line.partition("-->")
+            inside, after_comment = "" if closer else "<!--", not rest.strip()
+            if not after_comment:
+                yield first + at, rest
+        elif line.strip() or not after_comment:
+            after_comment = False
+            if opener not in ("", "<!--") and opener.startswith(inside):
+                inside = "" if inside else opener
+            yield first + at, line
+
+
+def cut_line_at(text: str, max_bytes: int) -> int | None:
+    """The first line with words that is not whole within `max_bytes`, which is how Codex cuts."""
+    data = text.encode()
+    lost = data[max_bytes:].lstrip()
+    return data.count(b"\n", 0, len(data) - len(lost)) + 1 if lost else None

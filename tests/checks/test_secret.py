@@ -1,0 +1,72 @@
+import hashlib
+
+import pytest
+
+from mce.checks import secret
+from mce.memory.document import Document
+from tests.helpers import snapshot
+
+RANDOM = hashlib.sha256(b"seed").hexdigest()
+TOKEN = "ghp_" + "".join(c.upper() if at % 3 else c for at, c in enumerate(RANDOM[:36]))
+PASSWORD = "Vq7" + "!mzT40pLw"
+
+
+def lines(text, tmp_path):
+    return [finding.line for finding in secret._findings(Document(tmp_path / "a.md", text, 0))]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"Use {TOKEN} for CI",
+        f"令牌是{TOKEN}。",
+        f"The staging password is {PASSWORD}",
+        f"DATABASE_URL=postgres://app:{RANDOM[:14]}@db.internal/shop",
+        f'api_key = "{RANDOM[:32]}"',
+        f"mysql -u root -p'{PASSWORD}'",
+        "AKIA" + "Q3ZT7WLM5RD2KXVB",
+        "-----BEGIN RSA " + f"PRIVATE KEY-----\n{RANDOM}\n{RANDOM}\n-----END RSA PRIVATE KEY-----",
+    ],
+)
+def test_a_credential_is_found_on_its_line(text, tmp_path):
+    assert lines(f"\ufeff# Access\r\n\r\n{text}\r\n", tmp_path) == [3]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "ghp_" + "x" * 36,
+        "AKIAIOSFODNN7EXAMPLE",
+        "api_key: your-key-here-123",
+        'API_KEY = "sk-1234567890abcdef"',
+        "postgres://user:pass@localhost/db and postgres://shopdb:shopdb@localhost/shop",
+        "password = os.environ['DB_PASSWORD']",
+        "token: ${{ secrets.GITHUB_TOKEN }}",
+        'export GH_TOKEN="mock-token"',
+        '"secret": "optional-webhook-secret"',
+        f"Fixed in {RANDOM[:40]}; image sha256:{RANDOM}",
+        f"password: $2b$12${RANDOM[:53]}",
+        "The password is `DB_PASSWORD_2` in the vault",
+        "The password is [REDACTED]",
+        "Keys start with -----BEGIN RSA PRIVATE KEY-----",
+        f'Set one, e.g. password = "{PASSWORD}"',
+    ],
+)
+def test_placeholders_hashes_and_examples_are_not(text, tmp_path):
+    assert lines(text, tmp_path) == []
+
+
+def test_no_output_holds_the_credential_and_the_note_is_left_alone(repo):
+    repo.commit({"src/old.py": "x = 1\n", "src/a.py": "y = 2\n"})
+    repo.commit({"src/old.py": None})
+    note = f"---\ndescription: CI uses {TOKEN}\n---\nThe password is {PASSWORD} in `src/old.py`.\n"
+    repo.remember({"MEMORY.md": "# Memory\n", "ci.md": note})
+    formats = ("text", "json", "sarif", "github")
+    shown = [repo.mce("check", "--format", each, status=1) for each in formats]
+    assert all("secret" in done.stdout for done in shown)
+    shown += [repo.mce("dream", "--apply", "--output-mode", "project-root"), repo.mce("dream", "--json")]
+    written = [*snapshot(repo.project.state_dir / "inbox").values(), *snapshot(repo.root).values()]
+    written.append((repo.memory / "MEMORY.md").read_bytes())
+    for data in (*((done.stdout + done.stderr).encode() for done in shown), *written):
+        assert TOKEN[4:16].encode() not in data and PASSWORD.encode() not in data
+    assert TOKEN in (repo.memory / "ci.md").read_text()
