@@ -32,6 +32,8 @@ def command(project: Project, form: str, notes: tuple[str, ...]) -> None:
         echo(f"Forgot {one_line(file)}")
     places = ", ".join(f"{number:,} in {place}" for place, number in purge.purged.items())
     echo(f"Copies and quotes purged: {places or 'none were left'}.")
+    if purge.purged["archive"]:
+        echo("`mce undo` still takes back the other changes of those runs.")
     for file, why in left.items():
         echo(f"Not purged: {one_line(file)}: {why}")
     echo("Out of our reach: git history, the hosts' transcripts, and reports written with --out-dir.")

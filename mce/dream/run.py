@@ -17,8 +17,8 @@ from mce.gc.apply import apply_changes
 from mce.gc.lost import find_lost, mark_reported
 from mce.gc.plan import make_plan
 from mce.gc.session import changing
-from mce.gc.undo import undone_fixes
 from mce.gc.snapshots import take_snapshot
+from mce.gc.undo import undone_fixes
 from mce.index.build import refresh
 from mce.index.queries import CodeQueries
 from mce.memory.load import load_memory

@@ -23,7 +23,6 @@ from mce.memory.own_output import is_own_output
 from mce.memory.stores import BACKUP_NAME, find_stores, note_paths
 from mce.project import OWN_FOLDER, Project
 
-FORGOTTEN = "`mce forget` purged its copies"
 # A value that names or quotes the note is replaced.
 QUOTE_COLUMNS = (("fixes", "summary"),)
 
@@ -122,20 +121,14 @@ def _archive(purge: Purge) -> int:
     runs = purge.project.state_dir / "archive" / "runs"
     files = {file for step in own for file in (step.before_copy, step.after_copy) if file}
     files |= {step.after_copy for step in merged if step.after_copy}
-    # Also those that no step lists: of a run cut off before its journal, or of a purge that was cut off.
+    # Also those that no step lists, left by a run that was cut off before its journal.
     listed = {file for step in purge.steps for file in (step.before_copy, step.after_copy)}
     names = {path.name for path in purge.notes}
     files |= {file for file in _below(runs, ["*/*/*/*"]) if file.name in names and file not in listed}
-    # The journal changes first, so that it never lists a copy that is not there.
     with purge.db as db:
-        for step in (*own, *merged):
-            if copy := step.before_copy or step.after_copy:
-                key = (copy.parents[2].name, step.number)
-                db.execute(
-                    "UPDATE steps SET existed = 0, remains = 0, reason = ? WHERE run = ? AND number = ?",
-                    (FORGOTTEN, *key),
-                )
-                db.execute("UPDATE fixes SET summary = '(forgotten)' WHERE run = ? AND step = ?", key)
+        keys = [(bytes(path),) for path in purge.notes]
+        steps = "SELECT run, number FROM steps WHERE path = ?"
+        db.executemany(f"UPDATE fixes SET summary = '' WHERE (run, step) IN ({steps})", keys)
     changed = sum(_put(purge, file, None) for file in files)
     # Another store's index may list another note of the same name.
     stores = set(purge.notes.values())

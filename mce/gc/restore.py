@@ -36,6 +36,7 @@ def restorable(db: sqlite3.Connection, project: Project) -> list[Copy]:
 
 
 def _last(copies: list[Copy]) -> Copy | None:
+    copies = [copy for copy in copies if copy.fate != "renamed"] or copies
     if is_gone(copies[-1].path):
         last = copies[-1]
         return last._replace(fate="lost") if last.fate == "present" else last

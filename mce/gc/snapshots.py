@@ -126,7 +126,7 @@ def _copy(
 def _last_steps(db: sqlite3.Connection) -> dict[bytes, tuple[str, bool]]:
     """For each file that we ever changed: the last run that did, and whether it removed the file."""
     rows = db.execute(
-        "SELECT path, run, remains FROM steps JOIN runs ON id = run WHERE reason = '' ORDER BY runs.rowid"
+        "SELECT path, run, remains FROM steps JOIN runs ON id = run WHERE done ORDER BY runs.rowid"
     )
     return {path: (run, not remains) for path, run, remains in rows}
 

@@ -163,8 +163,8 @@ def test_forget_leaves_no_trace_and_log_and_undo_still_work(seen):
     assert seen.json("forget", "deploy.md")["left"] == []
     assert holders(seen, b"zanzibar") == []
     assert "zanzibar" not in seen.mce("log").stdout
-    done = seen.mce("undo")
-    assert "mce forget" in done.stdout + done.stderr
+    assert '"forgotten": true' in seen.mce("log", "--json").stdout
+    seen.mce("undo")
     assert snapshot(seen.memory) == {"MEMORY.md": b"- [Style](style.md)\n", "style.md": STYLE.encode()}
 
 
