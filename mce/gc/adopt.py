@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from itertools import count
 from pathlib import Path
+from stat import S_IMODE
 
 from mce.checks.finding import Edit, Finding, Fix, splice
 from mce.checks.orphan import append_line
@@ -81,16 +82,18 @@ def _changes(adoption: Adoption, old: Memory, new: Memory) -> list[Change]:
         Finding("stranded-store", source, 1, source.name, f"{source} was stranded", fix=fix, id="adopt"),
     )
     texts = {path: _repointed(note, old, adoption) for path, note in notes.items()}
-    changes = [
-        Change(home, target, None, texts[path].encode() if path in texts else held[path], cause)
-        for path, home in adoption.homes.items()
-        if path not in adoption.already_here and not (merged and path == merged.path)
-    ]
+    changes, moved = [], []
+    for path, home in adoption.homes.items():
+        if path in adoption.already_here or (merged and path == merged.path):
+            continue
+        # The host takes a note's age from its mtime, so a move must not make it look fresh.
+        status, data = path.stat(), texts[path].encode() if path in texts else held[path]
+        changes.append(Change(home, target, None, data, cause, S_IMODE(status.st_mode), status.st_mtime_ns))
+        moved.append(Document(home, texts.get(path, ""), 0))
     if index and not fixed:
         if merged:
             lines = _new_lines(merged.with_text(texts[merged.path]), index)
         else:
-            moved = (Document(c.path, texts[p], 0) for p, c in _created(adoption, changes) if p in texts)
             lines = [index_line(index.path, note) for note in moved]
         if lines:
             adoption.index_lines = sum(bool(line.strip()) for line in lines)
@@ -99,17 +102,12 @@ def _changes(adoption: Adoption, old: Memory, new: Memory) -> list[Change]:
     return changes + [Change(path, source, data, None, cause) for path, data in held.items()]
 
 
-def _created(adoption: Adoption, changes: list[Change]) -> list[tuple[Path, Change]]:
-    by_path = {change.path: change for change in changes}
-    return [(path, by_path[home]) for path, home in adoption.homes.items() if home in by_path]
-
-
 def _index_of(memory: Memory, folder: Path) -> Document | None:
     return next((note for note in memory.notes if note.is_index and note.path.parent == folder), None)
 
 
 def _find_homes(adoption: Adoption, held: dict[Path, bytes]) -> None:
-    """A note keeps its name if that is free, in any letter case. An equal note there makes a copy needless."""
+    """A note keeps its name if that is free, in any letter case. An equal note there needs no copy."""
     source, target = adoption.source, adoption.target
     taken = {fold(str(path)): path for path in target.rglob("*")}
     clashes = []

@@ -1,4 +1,5 @@
 import json
+import os
 import shutil
 
 import pytest
@@ -31,7 +32,9 @@ def test_a_worktree_store_is_reported_until_it_is_adopted(repo):
     assert (finding["kind"], finding["file"]) == ("stranded-store", str(old))
     assert f"mce adopt {old}" in repo.mce("status").stdout
     before = snapshot(old)
+    os.utime(old / "tax.md", (1e9, 1e9))
     repo.mce("adopt", old)
+    assert (repo.memory / "tax.md").stat().st_mtime == 1e9
     assert snapshot(repo.memory) == before and repo.json("dream")["findings"] == []
 
 
