@@ -27,6 +27,7 @@ from mce.project import OWN_FOLDER, Project
 QUOTE_COLUMNS = (("fixes", "summary"),)
 
 _ITEM = re.compile(r"^- .*\n?(?:  .*\n?)*", re.M)
+_LINK = re.compile(r"\[([^\[\]]*)\]\(([^()]*)\)")
 _PAGES = ("inbox/*.report.md", "DREAMS.md", "semantic/dream-index.md")
 _PATCHES = ("inbox/fixes*.patch", "inbox/claude-md.proposed*.patch")
 
@@ -39,6 +40,8 @@ class Purge:
     """Each note's store, by the note's path."""
     steps: list[Step]
     traces: Traces
+    entries: set[str] = field(default_factory=set)
+    """Its lines in indexes, without their links, as the fix for a dangling link leaves them."""
     purged: Counter[str] = field(default_factory=Counter)
     left: dict[Path, str] = field(default_factory=dict)
     """Where its text remains, and why."""
@@ -64,6 +67,8 @@ def forget(db: sqlite3.Connection, project: Project, names: Sequence[str]) -> Pu
     versions = [(path, _bytes(file)) for path, file in (*files, *_backed_up(notes))]
     versions += [(path_of(row), content_of(db, row["hash"])) for row in rows if path_of(row) in notes]
     purge = Purge(db, project, notes, steps, Traces([*versions, *((path, b"") for path in notes)]))
+    for file in (s.before_copy for s in steps if s.before_copy and _is_index(s.path)):
+        purge.entries.update(_unlinked(line) for line in _text(file).splitlines() if _is_entry(purge, line))
     for place, purger in PURGERS:
         if number := purger(purge):
             purge.purged[place] = number
@@ -174,7 +179,10 @@ def _find_remains(purge: Purge) -> None:
     db, project, left, quoted = purge.db, purge.project, purge.left, purge.traces.quoted_in
     stores = find_stores(project, [])
     for path in (path for store in stores for _, path in note_paths(project, store, [])):
-        if path not in purge.notes and quoted(_text(path)):
+        index = _bytes(path) if _is_index(path) and path.parent in purge.notes.values() else b""
+        if _unlisted(purge, index) != index:
+            left[path] = "it still has a line for the note; remove that line"
+        elif path not in purge.notes and quoted(_text(path)):
             left[path] = "it shares text with the note; edit it, then forget it too"
     held = [(s.path, _bytes(f)) for s in purge.steps for f in (s.before_copy, s.after_copy) if f]
     rows = db.execute("SELECT path, hash FROM snapshots WHERE fate != 'present'").fetchall()
@@ -222,13 +230,20 @@ def _unlist(purge: Purge, file: Path) -> bool:
 
 
 def _unlisted(purge: Purge, index: bytes) -> bytes:
-    """A line that also names another note stays, since it may be the only way to that one."""
-    return b"".join(
-        line
-        for line in index.splitlines(keepends=True)
-        if not purge.traces.named_in(text := line.decode(errors="replace"))
-        or not all(map(purge.traces.named_in, re.findall(r"\]\(([^()]*)\)", text)))
-    )
+    lines = index.splitlines(keepends=True)
+    return b"".join(line for line in lines if not _is_entry(purge, line.decode(errors="surrogateescape")))
+
+
+def _is_entry(purge: Purge, line: str) -> bool:
+    """A line that also links another note is none, since it may be the only way to that one."""
+    named = purge.traces.named_in
+    if not all(named(link[2]) for link in _LINK.finditer(line)):
+        return False
+    return named(line) or _unlinked(line) in purge.entries
+
+
+def _unlinked(line: str) -> str:
+    return _LINK.sub(r"\1", line).strip()
 
 
 def _below(folder: Path, patterns: Sequence[str]) -> list[Path]:

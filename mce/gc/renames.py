@@ -31,7 +31,8 @@ def pair_renames(gone: Mapping[Path, bytes], arrived: Iterable[tuple[Path, bytes
                 scored.append((-kept, path, heir))
     heirs: dict[Path, Path] = {}
     for _, path, heir in sorted(scored):
-        if path not in heirs and new.pop(heir, None):
+        if path not in heirs and heir in new:
+            del new[heir]
             heirs[path] = heir
     return heirs
 

@@ -182,3 +182,12 @@ def test_forget_purges_a_merge_and_names_the_note_that_still_has_the_text(repo):
 def test_forget_says_that_a_live_note_stays(seen):
     assert seen.memory / "deploy.md" in call(forget, seen.project, "deploy").left
     assert (seen.memory / "deploy.md").read_text() == DEPLOY
+
+
+def test_forget_follows_an_index_line_that_a_run_unlinked(seen):
+    seen.remember({"deploy.md": None})
+    lost(seen.project, apply=True)
+    assert list(call(forget, seen.project, "deploy").left) == [seen.memory / "MEMORY.md"]
+    seen.remember({"MEMORY.md": "- [Style](style.md)\n"})
+    lost(seen.project)
+    assert holders(seen, b"zanzibar") == []
