@@ -25,4 +25,5 @@ def finding_json(project: Project, finding: Finding) -> dict[str, Any]:
         "commit": finding.commit,
         "other": finding.other and place_json(project, finding.other),
         "fix": finding.fix and redact(finding.fix.summary),
+        **({"entries": [redact(entry) for entry in finding.entries]} if finding.entries else {}),
     }

@@ -82,6 +82,8 @@ class Finding:
     """The note already says so. It is counted and shown on recall, but not raised again."""
     level: Severity | None = None
     """Overrides the kind's severity, as when a mark can come off."""
+    entries: tuple[str, ...] = ()
+    """All the entries of an index that it is about, where the message has room for only some."""
     id: str = ""
     """Filled in by the runner. It survives edits to other lines."""
 

@@ -1,7 +1,9 @@
 """`over-budget`: text past what a host loads, or a store that has outgrown its budget."""
 
 import os
+import re
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from mce.checks.context import Context
@@ -17,6 +19,7 @@ from mce.settings import load_settings
 
 KIND = "over-budget"
 _ROOM_FOR_NAMES = 170
+_BULLET = re.compile(r"\A\s*(?:[-*+]|#+)\s")
 
 
 def check(context: Context, memory: Memory) -> Iterator[Finding]:
@@ -29,7 +32,7 @@ def check(context: Context, memory: Memory) -> Iterator[Finding]:
 
 def _index(context: Context, memory: Memory, links: Links, index: Document) -> Iterator[Finding]:
     loaded, name = window.measure(index.text), index.path.name
-    proof = f"it takes {loaded} that Claude Code loads"
+    proof = f"Claude Code loads only a fixed window, and this takes {loaded}"
     if loaded.nearly_full:
         message = f"{name} is {loaded.fullness:.0%} full; the host will soon stop loading its last entries"
         advice = "shorten it, or let `mce dream --apply` fold it once it overflows"
@@ -40,7 +43,7 @@ def _index(context: Context, memory: Memory, links: Links, index: Document) -> I
 
         cut = index.line_span(loaded.cut_line)[0]
         lost = [
-            notes[0].path.name if notes else f'"{one_line(entry.text.strip().lstrip("-*+# "), 40)}"'
+            notes[0].path.name if notes else f'"{one_line(_BULLET.sub("", entry.text), 60)}"'
             for entry, notes in linked_notes(links, index).items()
             if entry.start + len(entry.text.rstrip()) > cut and not entry.is_parent
         ]
@@ -48,7 +51,8 @@ def _index(context: Context, memory: Memory, links: Links, index: Document) -> I
         fix = fold_fix(memory, links, index, context.max_changes)
         advice = "" if fix else "shorten it by hand: lines that cannot move, such as pinned notes', fill it"
         message += _some(lost)
-        yield Finding(KIND, index.path, loaded.cut_line, name, message, proof, fix=fix, advice=advice)
+        finding = Finding(KIND, index.path, loaded.cut_line, name, message, proof, fix=fix, advice=advice)
+        yield replace(finding, entries=tuple(lost))
 
 
 def _some(names: list[str]) -> str:
@@ -73,7 +77,7 @@ def _store(links: Links, budget: int) -> Iterator[Finding]:
             (links.index or links.notes[0]).path,
             1,
             f"{links.store.path.name}/",
-            f"The store has {size:,} characters in {count(len(links.notes), 'note')}; its budget is {budget:,}",
+            f"The store has {size:,} characters, and its budget is {budget:,}",
             "the largest are " + ", ".join(f"{note.path.name} ({len(note.text):,})" for note in largest),
             advice="shorten or merge notes, or raise `store_budget` in .code-dreaming/config.toml",
         )

@@ -1,4 +1,4 @@
-"""`secret`: a credential in a note. Redaction hides whatever might be one; this reports only what likely is."""
+"""`secret`: a credential in a note. Redaction hides what might be one; this reports what likely is."""
 
 import re
 from collections.abc import Iterator

@@ -71,6 +71,7 @@ def test_where_the_host_cuts(text, cut):
 def test_the_entries_past_the_cut_are_named(full):
     (finding,) = over(run(full))
     assert finding.line == 201 and "22 entries: r48.md, r49.md" in finding.message
+    assert full.json("check")["findings"][0]["entries"][-10:] == [f"f{n}.md" for n in range(10)]
 
 
 def test_a_nearly_full_index_is_a_warning_with_no_change(repo):

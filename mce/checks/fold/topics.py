@@ -52,7 +52,7 @@ class Topic:
         last = entries[-1] if old and (entries := entries_of(old)) else None
         for entry in sorted((each.entry for each in self.taken), key=lambda each: each.start):
             was = (*last.above, *([last] if last.level else [])) if last else ()
-            shared = len(os.path.commonprefix([_words(was), _words(entry.above)]))
+            shared = _in_common(was, entry.above)
             if any(each.is_heading for each in was[shared:]) and shared == len(entry.above):
                 # Only a heading ends the section before.
                 shared = max(sum(each.is_heading for each in entry.above) - 1, 0)
@@ -77,12 +77,14 @@ class Topic:
         return "".join(line + index.newline for line in lines)
 
 
-def _words(entries: tuple[Entry, ...]) -> list[str]:
-    return [entry.text.strip() for entry in entries]
+def _in_common(ours: tuple[Entry, ...], theirs: tuple[Entry, ...]) -> int:
+    """How many headings two entries share, from the outermost."""
+    same = [a.text.strip() == b.text.strip() for a, b in zip(ours, theirs, strict=False)]
+    return [*same, False].index(False)
 
 
 def _adjoin(last: Entry | None, entry: Entry) -> bool:
-    """Whether `entry` can follow `last` with no blank line: as it did before, or in the same list or table."""
+    """Whether `entry` can follow `last` with no blank line: as before, or in one list or table."""
     if last is None:
         return False
     alike = last.family is not None and entry.family is not None and last.text[0] == entry.text[0]
