@@ -48,14 +48,11 @@ def run_json(project: Project, run: Run) -> dict[str, Any]:
             {
                 "action": step.action,
                 "file": project.show(step.path),
-                "fixes": step.summaries,
+                "fixes": [] if step.forgotten else step.summaries,
                 "diff": diff(project, step),
                 "undone_by": step.undone_by,
-                "forgotten": step.forgotten,
             }
             for step in run.made
         ],
-        "skipped": [
-            {"file": project.show(step.path), "reason": step.reason} for step in run.steps if step.reason
-        ],
+        "skipped": [{"file": project.show(step.path), "reason": step.reason} for step in run.skipped],
     }

@@ -24,16 +24,17 @@ def merge(base: bytes, ours: bytes, theirs: bytes) -> bytes | None:
     )
     if max(map(len, (lines, *others))) > MAX_LINES:
         return None
-    hunks = sorted({hunk for other in others for hunk in _hunks(lines, other)})
-    if any(second[0] < first[1] or first[:2] == second[:2] for first, second in pairwise(hunks)):
+    mine, other = (_hunks(lines, side) for side in others)
+    hunks = sorted([*mine, *(hunk for hunk in other if hunk not in mine)], key=lambda hunk: hunk[:2])
+    # Lines that both sides insert at one place are all kept, ours first.
+    if any(second[0] < first[1] for first, second in pairwise(hunks)):
         return None
     pieces, position = [], 0
     for start, end, text in hunks:
         pieces += [*lines[position:start], text]
         position = end
     merged = b"".join([*pieces, *lines[position:]])
-    stays_open = is_open[2] or (is_open[1] and not is_open[0] and merged.endswith(ours + newline))
-    return merged.removesuffix(newline) if stays_open else merged
+    return merged.removesuffix(newline) if is_open[2] else merged
 
 
 def _hunks(base: list[bytes], side: list[bytes]) -> list[tuple[int, int, bytes]]:

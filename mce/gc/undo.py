@@ -39,7 +39,8 @@ def undo(project: Project, name: str | None = None) -> Undo:
             return _outcome(find_run(runs, undoes), runs[-1], warnings)
         target = find_run(runs, name) if name else _latest(runs, project)
         if not (steps := target.standing):
-            state = "has been undone already" if target.made else "changed nothing"
+            undone = any(step.undone_by for step in target.steps)
+            state = "has been undone already" if undone else "has no change that can be taken back"
             raise MceError(f"run {target.id} {state}", hint="`mce log` lists the runs.")
         pinned = load_memory(project, load_settings(project)).pinned
         changes = [(step, _reverse(step, pinned)) for step in reversed(steps)]
