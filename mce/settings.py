@@ -34,7 +34,7 @@ class Settings:
     """Patterns of notes that are never changed."""
     dream_index_budget: int = 12_000
     """The most characters in `semantic/dream-index.md`."""
-    store_budget: int = 1_000_000
+    store_budget: int = 5_000_000
     """The most characters in one store before it is reported."""
     ignore: tuple[Ignore, ...] = ()
 

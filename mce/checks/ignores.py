@@ -11,8 +11,8 @@ from typing import NamedTuple
 from mce.checks.context import Context
 from mce.checks.finding import SEVERITIES, Finding
 from mce.errors import MceError
-from mce.memory.document import Document
-from mce.memory.links import fold
+from mce.memory.document import INDEX_NAME, Document
+from mce.memory.links import fold, is_topic_index
 from mce.memory.load import Memory
 from mce.memory.markdown import Block
 from mce.settings import Ignore, load_settings, settings_path
@@ -62,11 +62,15 @@ class Ignores:
         return [replace(f, fix=None, advice=advice) if f.fix and id(f.fix) in barred else f for f in kept]
 
     def _matching(self, memory: Memory, finding: Finding) -> Iterator[Ignore | tuple[Path, _Comment]]:
+        paths, document = [finding.path], memory.documents.get(finding.path)
+        if self._tables and document and is_topic_index(document):  # Its lines keep the index's ignores.
+            paths.append(finding.path.with_name(INDEX_NAME))
         for table in self._tables:
+            fits_file = any(self._fits_file(table.file, path) for path in paths)
             fits_ref = not table.ref or table.ref == finding.ref or fnmatchcase(finding.ref, table.ref)
-            if table.kind in ("", finding.kind) and fits_ref and self._fits_file(table.file, finding.path):
+            if table.kind in ("", finding.kind) and fits_ref and fits_file:
                 yield table
-        if document := memory.documents.get(finding.path):
+        if document:
             by_line = self._by_line(document)
             for comment in (*by_line.get(0, ()), *by_line.get(finding.line, ())):
                 if not comment.kinds or finding.kind in comment.kinds:

@@ -8,9 +8,11 @@ from mce.checks.finding import splice
 from mce.checks.fold import fold_fix
 from mce.dream.result import Options
 from mce.dream.run import dream
+from mce.gc.apply import apply_changes
 from mce.memory.document import Document, Store
 from mce.memory.load import Memory
 from mce.memory.window import measure
+from mce.state import open_state
 from tests.helpers import snapshot, write
 
 
@@ -131,6 +133,30 @@ def test_a_dangling_link_in_a_topic_index_is_repaired(full):
     full.remember({"p0.md": None})
     run(full, apply=True)
     assert "- Note p0 — a hint" in (full.memory / "index-project.md").read_text()
+
+
+def test_a_fold_that_missed_the_index_is_finished_without_repeats(full):
+    before = index(full)
+    run(full, apply=True)
+    full.remember({"MEMORY.md": before})
+    run(full, apply=True)
+    assert (full.memory / "index-project.md").read_text().count("(p0.md)") == 1
+    assert_settled(full)
+
+
+def test_the_index_keeps_its_lines_if_their_topic_index_is_not_written(full):
+    before, plan = index(full), run(full).plan
+    full.remember({"index-project.md": "Written meanwhile.\n"})
+    with open_state(full.project.state_dir) as state:
+        apply_changes(state, full.project, "dream", plan.changes)
+    assert index(full) == before
+
+
+def test_an_ignore_of_the_index_follows_its_lines(full):
+    full.write({".code-dreaming/config.toml": '[[ignore]]\nfile = "MEMORY.md"\nkind = "dangling-link"'})
+    full.remember({"MEMORY.md": "- [Soon](soon.md)\n" * 200 + index(full)})
+    run(full, apply=True)
+    assert "[Soon](soon.md)" in (full.memory / "index-other.md").read_text()
 
 
 def folded(folder, text):

@@ -49,8 +49,12 @@ class Topic:
         """Append the entries, each under the headings that it had."""
         old, newline = self.old, (self.old or index).newline
         pieces = [old.text if old else self._head(index)]
-        last = entries[-1] if old and (entries := entries_of(old)) else None
-        for entry in sorted((each.entry for each in self.taken), key=lambda each: each.start):
+        held = entries_of(old) if old else []
+        last = held[-1] if held else None
+        # A fold that stopped before it reached the index has left its entries here already.
+        known = set(map(_meaning, held))
+        new = (each.entry for each in self.taken if _meaning(each.entry) not in known)
+        for entry in sorted(new, key=lambda each: each.start):
             was = (*last.above, *([last] if last.level else [])) if last else ()
             shared = _in_common(was, entry.above)
             if any(each.is_heading for each in was[shared:]) and shared == len(entry.above):
@@ -75,6 +79,10 @@ class Topic:
             *_FILE_IGNORE.findall(index.text),
         ]
         return "".join(line + index.newline for line in lines)
+
+
+def _meaning(entry: Entry) -> tuple[str, ...]:
+    return tuple(each.text.strip() for each in (*entry.above, entry))
 
 
 def _in_common(ours: tuple[Entry, ...], theirs: tuple[Entry, ...]) -> int:
