@@ -59,5 +59,5 @@ def command(project: Project, form: str, name: str | None) -> None:
     if result.left:
         raise MceError(
             f"{count(len(result.left), 'file')} could not be taken back, and nothing there was overwritten",
-            hint=f"Settle that by hand, then run `{undo_command(project, target.id)}` again.",
+            hint=f"Leave it, or put the old lines back by hand and run `{undo_command(project, target.id)}`.",
         )

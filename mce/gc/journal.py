@@ -10,6 +10,7 @@ from datetime import UTC, datetime
 from functools import cached_property
 from pathlib import Path
 
+from mce.checks.finding import Finding, Fix
 from mce.errors import MceError
 from mce.files import write_atomically
 from mce.gc.plan import Change
@@ -113,7 +114,7 @@ def begin_run(
         cause = f"cannot archive to {project.state_dir}: {error.strerror or error}"
         raise MceError(cause, hint="No note was changed. Check the disk and its permissions.") from None
     fixes = [
-        (run, number, finding.id, finding.kind, redact(f"{finding.message}: {finding.fix.summary}"))
+        (run, number, finding.id, finding.kind, _summary(change, finding, finding.fix))
         for number, change in enumerate(changes, 1)
         for finding in change.findings
         if finding.fix
@@ -133,6 +134,11 @@ def begin_run(
             (run, undoes),
         )
     return read_runs(db, project, unfinished=True)[-1]
+
+
+def _summary(change: Change, finding: Finding, fix: Fix) -> str:
+    about = "" if finding.path == change.path else f"For {finding.path.name}: "
+    return redact(f"{about}{finding.message}: {fix.summary}")
 
 
 def _archive(project: Project, run: str, number: int, change: Change) -> tuple[object, ...]:

@@ -24,10 +24,10 @@ def diff(project: Project, step: Step) -> str:
     # Each side is redacted whole, since a hunk may hold only part of a secret.
     old, new = (_lines(side or b"") for side in (step.before, step.after))
     name = redact(project.show(step.path))
-    names = (name if copy else "/dev/null" for copy in (step.before_copy, step.after_copy))
+    source, target = (name if copy else "/dev/null" for copy in (step.before_copy, step.after_copy))
     return "".join(
         line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n"
-        for line in unified_diff(old, new, *names)
+        for line in unified_diff(old, new, source, target)
     )
 
 

@@ -1,6 +1,7 @@
 """A store with one fix of each shape, and child processes whose writes can be made to go wrong."""
 
 import errno
+import gc
 import os
 import signal
 import sqlite3
@@ -55,6 +56,7 @@ def exact(folder):
 def start(work):
     """Run `work` in a child, whose exit status is its result. Returns a function that waits for that."""
     if not (child := os.fork()):
+        gc.disable()
         try:
             os._exit(work() or 0)
         except (MceError, OSError):

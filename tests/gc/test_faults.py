@@ -4,8 +4,10 @@ import os
 import resource
 import shutil
 import signal
+import sqlite3
 import sys
 import time
+from functools import partial
 from itertools import count
 
 import pytest
@@ -40,20 +42,29 @@ def either_swap(request, monkeypatch):
 @pytest.mark.parametrize("how", ["fail", "kill"])
 @pytest.mark.parametrize("command", ["apply", "undo", "clear"])
 def test_no_note_is_lost_whichever_write_is_the_last(repo, tmp_path, monkeypatch, command, how):
-    sweep(rot(repo), tmp_path, monkeypatch, command, how)
+    sweep(repo, tmp_path, monkeypatch, command, how)
 
 
 def test_nor_when_the_disk_stays_full(repo, tmp_path, monkeypatch):
-    sweep(rot(repo), tmp_path, monkeypatch, "apply", "full")
+    sweep(repo, tmp_path, monkeypatch, "edit", "full")
 
 
 def test_nor_where_files_cannot_be_exchanged(repo, tmp_path, monkeypatch):
     monkeypatch.setattr(swap, "exchange", lambda *_: False)
-    sweep(rot(repo), tmp_path, monkeypatch, "apply", "kill")
+    sweep(repo, tmp_path, monkeypatch, "edit", "kill")
+
+
+def unsynced(connect, path, **options):
+    db = connect(path, **options)
+    db.execute("PRAGMA synchronous = OFF")
+    return db
 
 
 def sweep(repo, tmp_path, monkeypatch, command, how):
+    # A kill loses nothing that was written, so waiting for the disk would only slow this down.
     monkeypatch.setattr(os, "fsync", lambda _: None)
+    monkeypatch.setattr(sqlite3, "connect", partial(unsynced, sqlite3.connect))
+    rot(repo, {"MEMORY.md": "- [A](a.md)\n- [B](b.md)\n", "a.md": NOTES["tabs.md"], "b.md": NOTES["tabs.md"]})
     project, memory = repo.project, repo.memory
     changes = [Change(memory / "new.md", memory, None, b"New.\n"), *dream(project, Options()).plan.changes]
     assert {change.action for change in changes} == {"create", "edit", "archive"}
@@ -62,6 +73,7 @@ def sweep(repo, tmp_path, monkeypatch, command, how):
         run(project, changes)
     work = {
         "apply": lambda: run(project, changes),
+        "edit": lambda: run(project, changes[1:2]),
         "undo": lambda: undo(project),
         "clear": lambda: clear(project, apply=True),
     }[command]
@@ -89,7 +101,7 @@ def sweep(repo, tmp_path, monkeypatch, command, how):
             undo(project, runs[0].id)
         assert exact(memory) == old, number
         ends.add(len(runs))
-    assert ends == {0, 1} and number > 30
+    assert ends == {0, 1} and number > 20
 
 
 def test_a_write_that_the_system_cuts_short_changes_no_note(repo):

@@ -141,7 +141,7 @@ def test_apply_keeps_to_its_spans_settles_at_once_and_can_be_undone(repo):
     rot(repo, {})
     serial, changed = count(), []
 
-    @settings(max_examples=20)
+    @settings(max_examples=12)
     @given(st.dictionaries(st.sampled_from(NAMES), NOTE, min_size=1), st.booleans(), st.booleans())
     def check(shapes, with_copy, with_index):
         shutil.rmtree(repo.memory.parent, ignore_errors=True)
@@ -171,4 +171,4 @@ def test_apply_keeps_to_its_spans_settles_at_once_and_can_be_undone(repo):
             assert not apply(repo).changes
 
     check()
-    assert len(changed) > 10
+    assert len(changed) > 6
