@@ -63,9 +63,7 @@ def _show(project: Project, run: "Run", diffs: bool) -> None:
     for step in run.made:
         undone = f" (undone by {step.undone_by})" if step.undone_by else ""
         click.echo(f"  {step.action:8}{one_line(project.show(step.path))}{undone}")
-        for summary in (
-            ["It was changed, and we no longer hold its bytes."] if step.forgotten else step.summaries
-        ):
+        for summary in ["Our copies of it were purged."] if step.forgotten else step.summaries:
             click.echo(f"    {one_line(summary, 300)}")
         for line in plain(diff(project, step)).split("\n")[2:-1] if diffs else ():
             click.secho(f"      {line}", fg=_COLOURS.get(line[:1]))

@@ -39,15 +39,12 @@ class Step:
 
     @property
     def action(self) -> str:
-        if self.forgotten:
-            return "purged"
         return "create" if not self.before_copy else "edit" if self.after_copy else "archive"
 
     @property
     def forgotten(self) -> bool:
         """Whether its bytes have been purged from the archive."""
-        copies = [copy for copy in (self.before_copy, self.after_copy) if copy]
-        return not copies or not all(copy.exists() for copy in copies)
+        return any(copy and not copy.exists() for copy in (self.before_copy, self.after_copy))
 
     @cached_property
     def before(self) -> bytes | None:
@@ -73,7 +70,8 @@ class Run:
     @property
     def made(self) -> list[Step]:
         """The steps that changed a file. An undo also records those that it found taken back by hand."""
-        return [step for step in self.steps if step.done and (step.forgotten or step.before != step.after)]
+        done = (step for step in self.steps if step.done)
+        return [step for step in done if not self.undoes or step.forgotten or step.before != step.after]
 
     @property
     def skipped(self) -> list[Step]:

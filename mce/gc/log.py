@@ -51,6 +51,7 @@ def run_json(project: Project, run: Run) -> dict[str, Any]:
                 "fixes": [] if step.forgotten else step.summaries,
                 "diff": diff(project, step),
                 "undone_by": step.undone_by,
+                "forgotten": step.forgotten,
             }
             for step in run.made
         ],
