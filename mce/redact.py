@@ -48,6 +48,13 @@ _RULES = [
     ),
     (
         "password",
+        "pass",
+        # The scanner passes over short values, and labels in Markdown's bold or backticks.
+        r"(?i)(?<![a-z])pass(?:word|wd|phrase|code)[*`\"']{0,2}[ \t]{0,3}[:=](?:\*\*)?[ \t]{0,3}[`\"']?"
+        r"(?=[\w!@#%^&*+-]{0,40}\d)(\w[\w!@#$%^&*+-]{5,80}+)(?=[`\"']|[.,;)]?(?:\s|\Z))",
+    ),
+    (
+        "password",
         "my pass",
         r"(?i)\bmy pass(?:word|phrase|code) is:? +([^\s]{3,}[^\s.,;)])[.,;]?[ \t\r]*(?:\n|\Z)",
     ),

@@ -143,3 +143,11 @@ def test_every_dependency_is_pinned():
     groups = [project["dependencies"], *project["optional-dependencies"].values()]
     pinned = set(re.findall(r"^([\w-]+)==", (SOURCE / "constraints.txt").read_text(), re.MULTILINE))
     assert {re.match(r"[\w-]+", name)[0].lower() for group in groups for name in group} <= pinned
+
+
+def test_reset_memory_lists_and_then_clears(built, repo):
+    note = repo.remember({"a.md": "A\n"}) / "a.md"
+    where = {"cwd": repo.root, "CLAUDE_CONFIG_DIR": repo.memory.parents[2]}
+    assert "Would remove 1 file" in built.run("scripts/reset_memory.py", **where)[0] and note.exists()
+    assert "Verified backup" in built.run("scripts/reset_memory.py", "--apply", **where)[0]
+    assert not note.exists()

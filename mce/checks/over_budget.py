@@ -23,9 +23,9 @@ _BULLET = re.compile(r"\A\s*(?:[-*+]|#+)\s")
 
 
 def check(context: Context, memory: Memory) -> Iterator[Finding]:
-    for store, links in memory.links.items():
-        if store.kind in window.WINDOWED_STORES and links.index and links.index.path.parent == store.path:
-            yield from _index(context, memory, links, links.index)
+    for links in memory.links.values():
+        if index := window.loaded_index(links):
+            yield from _index(context, memory, links, index)
         yield from _store(links, context.shared(_store_budget))
     yield from _codex(context.project, memory)
 

@@ -18,7 +18,7 @@ _BY_CONTEXT = {
     "connection_string_password": "a password in a URL",
 }
 _FILLER = re.compile(r"example|placeholder|redacted|change_?me|x{6}|0{8}|\*{3}|\.\.\.|…", re.I)
-_RUN = re.compile(r"1234567|abcdefg|abc123", re.I)
+_RUN = re.compile(r"123456|abcdefg|abc123", re.I)
 _STAND_INS = frozenset(
     "your my here test testing mock fake dummy sample foo bar baz dev local todo some the pass passwd pwd "
     "password secret token key api value user admin root guest postgres mysql redis change me".split()
@@ -28,6 +28,15 @@ _CODE = re.compile(
 )
 _HASH = re.compile(r"\$(2[aby]|argon2\w*|[156y])\$|(sha\d*|md5|pbkdf2\w*)[-:$]", re.I)
 _HASH_NAME = re.compile(r"(hash|digest|checksum|sha\d*|commit|fingerprint)[\w-]{0,10}\W{1,6}\Z", re.I)
+# What is said of a password: "base64", "AES-256", "12-character", "min8", a date.
+_DESCRIPTION = re.compile(
+    r"(argon2(id?|d)?|(base|utf|aes|rsa|pkcs|oauth|u?int|float|varchar|char|[hre]s|ed|x)[-_]?\d+(url)?"
+    r"|(min|max|len)[a-z_-]{0,8}\d{1,3}[a-z]*|\d[\d+-]*(char|digit|byte|bit|word|day)[a-z]*|\d{1,4}(-\d+)+"
+    r"|1password|2fa)([-_][a-z]+)*\W*",
+    re.I,
+)
+_WORDS = re.compile(r"(?:[A-Z]?[a-z]{2,}+[-_ ./]?)++(?:v\d{1,2})?")
+_PASSWORD_LABEL = re.compile(r"pass(word|wd|code)( is)?\W{1,6}\Z", re.I)
 _EXAMPLE = re.compile(r"\b(e\.g\.|for example|example:|such as|placeholder|dummy|fake)", re.I)
 
 
@@ -81,7 +90,9 @@ def _is_credible(document: Document, secret: Secret) -> bool:
         return False
     if secret.kind == "connection_string_password":
         return not before.endswith(f"/{value}:")
-    return not re.fullmatch(r"(?:[A-Z]?[a-z]{2,}+[-_ .]?)++", value) and not value.isdigit()
+    if value.isdigit():
+        return len(value) >= 6 and bool(_PASSWORD_LABEL.search(before))
+    return not (_WORDS.fullmatch(value) or _DESCRIPTION.fullmatch(value))
 
 
 def _is_sample_jwt(value: str) -> bool:

@@ -71,4 +71,5 @@ def _summary(checked: "Checked", diff: str | None) -> str:
         return "There is no memory or instruction file to check. `mce status` shows where we looked."
     since = f" from the changes since {diff}" if diff else ""
     ignored = f" ({checked.ignored} ignored)" if checked.ignored and not diff else ""
-    return f"{tally(checked.findings) or 'No findings'}{since} in {count(checked.files, 'file')}{ignored}."
+    where = f" in {count(checked.files, 'file')}" if checked.files else ""
+    return f"{tally(checked.findings) or 'No findings'}{since}{where}{ignored}."

@@ -61,4 +61,14 @@ def _store(store: dict[str, Any]) -> str:
         facts.append(f"{store['pinned']:,} pinned")
     if unresolved := store["unresolved_wikilinks"]:
         facts.append(f"{count(len(unresolved), 'wikilink')} to a note not yet written")
-    return f"{_entry(store)}\n    {', '.join(facts)}"
+    return f"{_entry(store)}\n    {', '.join(facts)}{_window(store['window'])}"
+
+
+def _window(found: dict[str, Any] | None) -> str:
+    from mce.memory.window import Window
+
+    if not found:
+        return ""
+    window = Window(**found)
+    cut = f"; not loaded from line {window.cut_line:,} on" if window.cut_line else ""
+    return f"\n    load window: {window.fullness:.0%} full, {window}{cut}"

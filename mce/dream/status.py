@@ -5,6 +5,7 @@ from typing import Any
 from mce.checks.stranded_store import find_stranded
 from mce.memory.load import load_memory
 from mce.memory.stores import native_store
+from mce.memory.window import loaded_index, measure
 from mce.project import Project
 from mce.redact import redact
 from mce.settings import load_settings
@@ -28,6 +29,7 @@ def status(project: Project) -> dict[str, Any]:
                 "notes": len(links.notes),
                 "episodes": sum(note.is_episode for note in links.notes),
                 "pinned": sum(note.path in memory.pinned for note in links.notes),
+                "window": measure(index.text)._asdict() if (index := loaded_index(links)) else None,
                 "checked_against_code": not store.universal,
                 "unresolved_wikilinks": [redact(link.target) for _, link in links.unresolved_wikilinks()],
             }

@@ -7,7 +7,6 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from mce import git
 from mce.errors import MceError
 from mce.files import sync_folder, write_atomically
 from mce.gc.apply import apply_changes
@@ -16,9 +15,17 @@ from mce.gc.plan import Change
 from mce.gc.session import changing
 from mce.memory.document import Document, Store
 from mce.memory.links import Links
-from mce.memory.load import load_memory
+from mce.memory.load import Memory, load_memory
 from mce.memory.sharing import led_to, seen_using
-from mce.memory.stores import BACKUP_NAME, Remark, find_stores, native_store, own_key_store
+from mce.memory.stores import (
+    BACKUP_NAME,
+    Remark,
+    find_stores,
+    may_be_committed,
+    native_store,
+    note_paths,
+    own_key_store,
+)
 from mce.project import Project, claude_home, open_project
 from mce.settings import load_settings
 from mce.state import stamp
@@ -85,7 +92,7 @@ def _plan(project: Project, allow_parent: bool, init_exact: bool) -> Clearing:
         if parent and init_exact and own and not own.path.exists():
             clearing.own_folder = own.path
         clearing.stores.append(store)
-        _add_notes(project, store, clearing)
+        _add_notes(project, store, parent, clearing)
     return clearing
 
 
@@ -124,19 +131,21 @@ def _refuse_if_not_ours(project: Project, store: Store, parent: Path | None) -> 
         raise MceError(f"{path} is user-level memory, which all your projects share", hint=hint)
     if other := led_to(owner, path):
         raise MceError(f"{path} is shared with another project, {other}", hint=hint)
-    if git.ask(path, "ls-files", "--", ":(icase)*.md"):
-        raise MceError(f"{path} holds notes that are committed to git", hint=hint)
+    # A folder inside the store may be a checkout of its own, such as a team's shared notes.
+    for folder in sorted({path, *(note.parent for _, note in note_paths(project, store, []))}):
+        if may_be_committed(folder, ":(icase)*.md"):
+            raise MceError(f"{folder} holds notes that are committed to git", hint=hint)
 
 
-def _add_notes(project: Project, store: Store, clearing: Clearing) -> None:
+def _add_notes(project: Project, store: Store, parent: Path | None, clearing: Clearing) -> None:
     memory = load_memory(project._replace(memory_dir=store.path), load_settings(project))
     clearing.remarks += [remark for remark in memory.remarks if remark.path.is_relative_to(store.path)]
-    kept = {note.path: "it is pinned" for note in memory.notes if note.path in memory.pinned}
-    kept |= {
-        n.path: "an instruction file imports it" for n in memory.notes if n.path in memory.instruction_paths
-    }
+    kept = _protected(memory)
+    if parent:
+        owner = open_project(parent, memory_dir=store.path)
+        kept |= _protected(load_memory(owner, load_settings(owner)))
     changes = []
-    for each in memory.unreadable:
+    for each in (each for each in memory.unreadable if each.path not in kept):
         if each.store and each.path.is_file() and os.access(each.path, os.R_OK):
             changes.append(Change(each.path, store.path, each.path.read_bytes(), None))
         elif each.store:
@@ -149,6 +158,12 @@ def _add_notes(project: Project, store: Store, clearing: Clearing) -> None:
     clearing.kept |= kept
     # The index goes first, so that a host that starts meanwhile is shown no link to a removed note.
     clearing.changes += sorted(changes, key=lambda c: (c.path.name.lower() != "memory.md", c.path))
+
+
+def _protected(memory: Memory) -> dict[Path, str]:
+    imported = (note.path for note in memory.notes if note.path in memory.instruction_paths)
+    pinned = dict.fromkeys(sorted(memory.pinned), "it is pinned")
+    return pinned | dict.fromkeys(imported, "an instruction file imports it")
 
 
 def _lines_for(kept: dict[Path, str], links: Links, index: Document) -> str:

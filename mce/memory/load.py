@@ -1,6 +1,7 @@
 """Everything that agents have written down for a project, read once."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from fnmatch import fnmatch
 from functools import cached_property
@@ -15,6 +16,7 @@ from mce.settings import Settings
 
 # What the user has put away is kept as it is.
 _SHELVES = frozenset({"archive", "archived", "archives", "_archive"})
+_HEAD_BYTES = 16 * 1024
 
 
 @dataclass(frozen=True)
@@ -88,14 +90,26 @@ def load_memory(project: Project, settings: Settings, extra_rules: tuple[Path, .
     readable = sorted(
         (note for note in notes.values() if isinstance(note, Document)), key=lambda n: str(n.path)
     )
+    damaged = [_legible_part(note) for note in notes.values() if isinstance(note, Unreadable)]
     return Memory(
         stores=list(dict.fromkeys([*stores, *(note.store for note in notes.values() if note.store)])),
         notes=readable,
         instructions=instructions,
         unreadable=[found for found in (read | notes).values() if isinstance(found, Unreadable)],
         remarks=remarks,
-        pinned=frozenset(note.path for note in readable if _is_pinned(note, settings)),
+        pinned=frozenset(note.path for note in (*readable, *damaged) if _is_pinned(note, settings)),
     )
+
+
+def _legible_part(note: Unreadable) -> Document:
+    """Enough of a note that cannot be read to tell whether it is pinned."""
+    head = b""
+    with suppress(OSError):
+        if note.path.is_file():
+            with note.path.open("rb") as file:
+                head = file.read(_HEAD_BYTES)
+    # Without its zero bytes, UTF-16 frontmatter reads as ASCII.
+    return Document(note.path, head.replace(b"\0", b"").decode("ascii", "ignore"), 0)
 
 
 def _is_pinned(note: Document, settings: Settings) -> bool:

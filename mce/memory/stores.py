@@ -12,7 +12,7 @@ from mce import git
 from mce.files import is_within
 from mce.memory.document import INDEX_NAME, MAX_BYTES, Document, Store, StoreKind, read_document
 from mce.memory.own_output import is_own_output
-from mce.project import OWN_FOLDER, Project, claude_home, host_folder, memory_key
+from mce.project import OWN_FOLDER, Project, claude_home, find_checkout, host_folder, memory_key, open_project
 
 # Stores at a fixed place in the project. A `*` stands for a subagent's name.
 IN_PROJECT: tuple[tuple[str, StoreKind, str], ...] = (
@@ -78,8 +78,26 @@ def own_key_store(project: Project) -> Store | None:
     """The store under the folder's own key, where the host uses another's. It may not exist."""
     if host_folder(project.root) == host_folder(project.memory_root):
         return None
+    # `shop/api` has the key of `shop-api`, whose notes are about other code.
+    namesakes = folders_with_key(key := memory_key(str(project.root)), Path(project.root.anchor))
+    if any(memory_key(str(open_project(folder).memory_root)) == key for folder in namesakes):
+        return None
     why = "under this folder's own key, which Claude Code does not load"
     return Store("native", _real(host_folder(project.root) / "memory"), why, private=True)
+
+
+def folders_with_key(key: str, start: Path) -> Iterator[Path]:
+    """The folders below `start` that have this key. Only those whose own key begins it are entered."""
+    try:
+        with os.scandir(start) as listing:
+            folders = sorted(entry.path for entry in listing if entry.is_dir(follow_symlinks=False))
+    except OSError:
+        return
+    for folder in folders:
+        if (own := memory_key(folder)) == key:
+            yield Path(folder)
+        elif key.startswith(f"{own}-"):
+            yield from folders_with_key(key, Path(folder))
 
 
 def _native(project: Project, folder: Path, why: str, universal: bool = False) -> Store:
@@ -100,7 +118,12 @@ def _is_checked_in(path: Path, scope: str) -> bool:
     if scope != "local":
         return scope == "project"
     real = _real(path)
-    return bool(git.ask(real.parent, "ls-files", "--", f":(literal,icase){real.name}"))
+    return may_be_committed(real.parent, f":(literal,icase){real.name}")
+
+
+def may_be_committed(folder: Path, pathspec: str) -> bool:
+    """Whether git tracks such a file. In a checkout that git refuses to read, it may."""
+    return find_checkout(folder) is not None and git.ask(folder, "ls-files", "--", pathspec) != ""
 
 
 def _read_json(path: Path, remarks: list[Remark]) -> dict[str, Any]:

@@ -2,7 +2,11 @@
 
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
+
+if TYPE_CHECKING:
+    from mce.memory.document import Document
+    from mce.memory.links import Links
 
 MAX_LINES = 200
 MAX_CHARACTERS = 25_000
@@ -34,6 +38,12 @@ class Window(NamedTuple):
 
     def __str__(self) -> str:
         return f"{self.lines:,} of {MAX_LINES} lines and {self.characters:,} of {MAX_CHARACTERS:,} characters"
+
+
+def loaded_index(links: "Links") -> "Document | None":
+    """The store's index, if Claude Code loads it through the window."""
+    store, index = links.store, links.index
+    return index if index and store.kind in WINDOWED_STORES and index.path.parent == store.path else None
 
 
 def measure(text: str) -> Window:

@@ -221,3 +221,9 @@ def test_a_store_past_its_budget_is_only_reported(repo):
     repo.remember({"big.md": "word " * 30})
     result = run(repo, apply=True)
     assert "big.md (150)" in over(result)[0].proof and not result.changes
+
+
+def test_status_shows_how_full_the_window_is(repo):
+    repo.remember({"MEMORY.md": "- fact\n" * 210})
+    shown = "105% full, 210 of 200 lines and 1,469 of 25,000 characters; not loaded from line 201 on"
+    assert shown in repo.mce("status").stdout

@@ -31,6 +31,7 @@ def test_a_worktree_store_is_reported_until_it_is_adopted(repo):
     [finding] = repo.json("dream")["findings"]
     assert (finding["kind"], finding["file"]) == ("stranded-store", str(old))
     assert f"mce adopt {old}" in repo.mce("status").stdout
+    assert repo.mce("check").stdout.endswith("\n1 warning.\n")
     before = snapshot(old)
     os.utime(old / "tax.md", (1e9, 1e9))
     repo.mce("adopt", old)

@@ -97,3 +97,47 @@ def test_other_stores_stay_and_a_backup_is_no_store(repo):
     assert repo.json("clear", "--apply")["changes"] == []
     repo.mce("clear", "--apply", "--memory-dir", ".claude/agent-memory/tester")
     assert [store["notes"] for store in repo.json("status")["stores"]] == [0]
+
+
+def test_a_pin_holds_in_a_note_that_cannot_be_read(repo):
+    pin = "---\npinned: true\n---\ncafé\n"
+    kept = {"latin.md": pin.encode("latin-1"), "wide.md": pin.encode("utf-16"), "listed.md": b"caf\xe9"}
+    repo.write({".code-dreaming/config.toml": 'pinned = ["listed"]'})
+    repo.remember(kept | {"other.md": b"caf\xe9"})
+    repo.mce("clear", "--apply")
+    assert snapshot(repo.memory) == kept
+
+
+def test_the_parents_pins_hold_in_its_memory(repo):
+    repo.commit({"pkg/a.py": "", ".code-dreaming/config.toml": 'pinned = ["a.md"]'})
+    repo.remember(NOTES)
+    mce("clear", "--apply", "--allow-parent", cwd=repo.root / "pkg")
+    assert set(snapshot(repo.memory)) == {"a.md", "MEMORY.md"}
+
+
+def test_refuses_a_store_that_holds_another_projects(repo, home):
+    other, store = Repo.create(repo.root.with_name("other")), write(home / "notes", {"other/b.md": "B\n"})
+    for each, folder in ((repo, store), (other, store / "other")):
+        each.write({".claude/settings.local.json": json.dumps({"autoMemoryDirectory": str(folder)})})
+    write(other.memory.parent, {"s.jsonl": json.dumps({"cwd": str(other.root)})})
+    assert str(other.root) in repo.mce("clear", "--apply", status=2).stderr and snapshot(store)
+
+
+def test_refuses_a_checkout_inside_the_store(repo):
+    team = Repo.create(repo.remember(NOTES) / "team")
+    team.commit({"shared.md": "Ours\n"})
+    assert "committed" in repo.mce("clear", "--apply", status=2).stderr and (team.root / "shared.md").exists()
+
+
+def test_a_setting_is_not_followed_where_git_cannot_say_if_it_is_checked_in(repo, home):
+    outside = write(home / "documents", NOTES)
+    repo.commit({".claude/settings.local.json": json.dumps({"autoMemoryDirectory": str(outside)})})
+    repo.write({".git/index": "damaged"})
+    assert "not followed" in repo.mce("clear", "--apply").stderr and len(snapshot(outside)) == 3
+
+
+def test_a_sub_folder_does_not_take_a_namesakes_memory_for_its_own(repo):
+    repo.commit({"api/a.py": ""})
+    namesake = Repo.create(repo.root.with_name(f"{repo.root.name}-api"))
+    namesake.remember(NOTES)
+    assert json.loads(mce("status", "--json", cwd=repo.root / "api").stdout)["stores"] == []
