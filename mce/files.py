@@ -70,3 +70,15 @@ def sync_folder(folder: Path) -> None:
             os.fsync(descriptor)
         finally:
             os.close(descriptor)
+
+
+def sync_tree(folder: Path, top: Path) -> None:
+    """Make all of `folder` durable, and the way to it from `top`. Quicker than a sync per write."""
+    for parent, _, names in os.walk(folder, topdown=False):
+        for name in names:
+            with open(os.path.join(parent, name), "r+b") as file:
+                os.fsync(file.fileno())
+        sync_folder(Path(parent))
+    for above in folder.parents:
+        if above.is_relative_to(top) and above.is_dir():
+            sync_folder(above)

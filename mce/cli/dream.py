@@ -107,6 +107,9 @@ def _show(dream: "Dream") -> None:
             click.echo(f"  {change.action:8}{one_line(project.show(change.path))}")
     if dream.plan.deferred:
         click.echo(f"Deferred by --max-changes: {count(len(dream.plan.deferred), 'fix', 'fixes')}.")
+    if sizes := dream.plan.oversized.values():
+        fixes = count(len(sizes), "fix", "fixes")
+        click.echo(f"Too large for any run with this limit: {fixes}. Use --max-changes {max(sizes)} or more.")
     click.echo(f"Dream index: {own.digest}.")
     click.echo(plain(f"Report: {own.report}"))
     for shared in dream.outputs[1:]:

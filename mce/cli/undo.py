@@ -40,10 +40,12 @@ def command(project: Project, form: str, name: str | None) -> None:
             for s in result.left
         ]
         changes = run_json(project, run)["changes"] if run else []
-        echo_json({"run": run and run.id, "undoes": target.id, "changes": changes, "left": left})
+        forgotten = [project.show(step.path) for step in result.forgotten]
+        outcome = {"changes": changes, "left": left, "forgotten": forgotten}
+        echo_json({"run": run and run.id, "undoes": target.id, **outcome})
     else:
         if run:
-            part = "part of " if result.left else ""
+            part = "part of " if result.left or result.forgotten else ""
             files = count(len(run.made), "file")
             click.secho(f"Undid {part}run {target.id} ({target.command}): {files} changed.", bold=True)
             old = {step.path: step for step in target.steps}
@@ -52,6 +54,8 @@ def command(project: Project, form: str, name: str | None) -> None:
                 label = "removed" if step.after is None else "restored" if exact else "merged"
                 click.echo(f"  {label:9}{one_line(project.show(step.path))}")
             click.echo(f"To take this undo back: {one_line(undo_command(project, run.id))}")
+        for step in result.forgotten:
+            click.echo(one_line(f"Not taken back: {project.show(step.path)}: `mce forget` purged our copy"))
         for step in result.left:
             click.echo(one_line(f"Left as it is: {project.show(step.path)}: {step.reason}"))
             if step.before_copy:

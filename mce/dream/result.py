@@ -88,6 +88,8 @@ class Dream:
             return "next", finding.advice
         if finding.path in self.plan.patched:
             return "patch", finding.fix.summary
+        if size := self.plan.oversized.get(finding.id):
+            return "deferred", f"{finding.fix.summary}; this needs `--max-changes {size}` or more"
         if finding.id in self.plan.deferred:
             return "deferred", finding.fix.summary
         if not self.run:

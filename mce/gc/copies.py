@@ -1,19 +1,24 @@
 """The copies that we hold of notes, in snapshots and in runs' archives, and finding them by name."""
 
 import os
+import re
 import sqlite3
 from collections import defaultdict
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 from mce.errors import MceError
-from mce.gc.journal import read_runs
+from mce.gc.journal import Run, read_runs
 from mce.gc.snapshots import content_of, path_of
 from mce.markup import count
 from mce.memory.links import fold
+from mce.memory.stores import native_store
 from mce.project import Project
+
+Move = tuple[Path, Path]
+"""A note's old path and its new one."""
 
 
 class Copy(NamedTuple):
@@ -45,8 +50,45 @@ def held_copies(db: sqlite3.Connection, project: Project) -> dict[Path, list[Cop
     return dict(by_path)
 
 
-def pick(project: Project, names: Sequence[str], paths: Collection[Path]) -> list[Path]:
-    """The notes that `names` mean. A name is a path, the end of one (`.md` is optional), or a folder."""
+def adoptions(project: Project, runs: Iterable[Run]) -> Iterator[Move]:
+    """Where `adopt` took each note. An index that was merged into another has no one successor."""
+    for run in (run for run in runs if run.command == "adopt"):
+        created = [step for step in run.steps if step.done and step.action == "create"]
+        homes = {(_unsuffixed(s.path.relative_to(s.store)), s.mtime_ns): s.path for s in created}
+        target = created[0].store if created else native_store(project, []).path
+        for step in (step for step in run.steps if step.done and step.action == "archive"):
+            name = step.path.relative_to(step.store)
+            if home := homes.get((_unsuffixed(name), step.mtime_ns)):
+                yield step.path, home
+            elif fold(name.name) != "memory.md":
+                yield step.path, target / name  # An equal note was there already.
+
+
+def _unsuffixed(name: Path) -> str:
+    return re.sub(r"(?:-adopted(?:-\d+)?)+(?=\.\w+$)", "", str(name))
+
+
+def moves(db: sqlite3.Connection, project: Project) -> list[Move]:
+    """The renames that snapshots saw, and the adoptions."""
+    rows = db.execute("SELECT path, heir FROM snapshots WHERE heir IS NOT NULL")
+    renames = [(path_of(row), path_of(row, "heir")) for row in rows]
+    return [*renames, *adoptions(project, read_runs(db, project))]
+
+
+def with_earlier_names(paths: Iterable[Path], moved: Sequence[Move]) -> set[Path]:
+    found = set(paths)
+    while earlier := {old for old, new in moved if new in found} - found:
+        found |= earlier
+    return found
+
+
+def pick(
+    project: Project, names: Sequence[str], paths: Collection[Path], moved: Sequence[Move]
+) -> list[Path]:
+    """The notes that `names` mean. A name is a path, the end of one (`.md` is optional), or a folder.
+
+    A name that fits one note before and after a move means the later place.
+    """
     by_stem = defaultdict(list)
     for path in paths:
         by_stem[fold(path.name).removesuffix(".md")].append(path)
@@ -58,6 +100,8 @@ def pick(project: Project, names: Sequence[str], paths: Collection[Path]) -> lis
         alike = [p for p in by_stem[ending.rpartition("/")[2]] if fold(str(p))[:-3].endswith(f"/{ending}")]
         exact = [place for place in places if place in paths][:1]
         found = exact or [path for path in alike if path.as_posix().endswith(f"/{given}")] or alike
+        if len(found) > 1:
+            found = [path for path in found if with_earlier_names([path], moved) >= set(found)][:1] or found
         if len(found) > 1:
             shown = ", ".join(project.show(path) for path in sorted(found)[:5])
             raise MceError(f"{name} could mean {count(len(found), 'note')}: {shown}", hint="Give its path.")

@@ -14,8 +14,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from mce.files import is_within, write_atomically
-from mce.gc.copies import pick
+from mce.gc.copies import adoptions, moves, pick, with_earlier_names
 from mce.gc.journal import Step, read_runs
+from mce.gc.relink import LINK, unlinked
 from mce.gc.snapshots import content_of, drop_unused_contents, is_gone, path_of, save_content, take_snapshot
 from mce.gc.traces import Traces
 from mce.memory.document import INDEX_NAME
@@ -27,7 +28,6 @@ from mce.project import OWN_FOLDER, Project
 QUOTE_COLUMNS = (("fixes", "summary"),)
 
 _ITEM = re.compile(r"^- .*\n?(?:  .*\n?)*", re.M)
-_LINK = re.compile(r"\[([^\[\]]*)\]\(([^()]*)\)")
 _PAGES = ("inbox/*.report.md", "DREAMS.md", "semantic/dream-index.md")
 _PATCHES = ("inbox/fixes*.patch", "inbox/claude-md.proposed*.patch")
 
@@ -51,15 +51,15 @@ def forget(db: sqlite3.Connection, project: Project, names: Sequence[str]) -> Pu
     """Purge the notes. The caller holds the lock. If this is cut off, it can be run again."""
     db.execute("PRAGMA secure_delete = ON")
     take_snapshot(db, project)
-    steps = [step for run in read_runs(db, project) for step in run.steps]
+    runs = read_runs(db, project)
+    steps = [step for run in runs for step in run.steps]
     rows = db.execute("SELECT * FROM snapshots").fetchall()
     known = {step.path: step.store for step in steps} | {path_of(r): path_of(r, "store") for r in rows}
     offered = {path for path in known if path.is_relative_to(project.memory_dir or path)}
-    chosen = set(pick(project, names, offered))
-    # Its earlier names are the same note.
-    renames = [(path_of(row), path_of(row, "heir")) for row in rows if row["heir"]]
-    while earlier := {old for old, new in renames if new in chosen} - chosen:
-        chosen |= earlier
+    moved = moves(db, project)
+    # Its earlier names are the same note, and so are both ends of an adoption.
+    same = [*moved, *((new, old) for old, new in adoptions(project, runs))]
+    chosen = with_earlier_names(pick(project, names, offered, moved), same) & known.keys()
     notes = {path: known[path] for path in sorted(chosen)}
     files = [
         (s.path, file) for s in steps if s.path in notes for file in (s.before_copy, s.after_copy) if file
@@ -67,11 +67,13 @@ def forget(db: sqlite3.Connection, project: Project, names: Sequence[str]) -> Pu
     versions = [(path, _bytes(file)) for path, file in (*files, *_backed_up(notes))]
     versions += [(path_of(row), content_of(db, row["hash"])) for row in rows if path_of(row) in notes]
     purge = Purge(db, project, notes, steps, Traces([*versions, *((path, b"") for path in notes)]))
-    for file in (s.before_copy for s in steps if s.before_copy and _is_index(s.path)):
-        purge.entries.update(_unlinked(line) for line in _text(file).splitlines() if _is_entry(purge, line))
+    for file in _index_copies(purge):
+        purge.entries.update(unlinked(line) for line in _text(file).splitlines() if _is_entry(purge, line))
+    # Pages freed earlier may hold old versions, and once the last record is gone no second try gets this far.
+    db.execute("VACUUM")
     for place, purger in PURGERS:
         if number := purger(purge):
-            purge.purged[place] = number
+            purge.purged[place] += number
     db.execute("VACUUM")
     _find_remains(purge)
     return purge
@@ -123,24 +125,31 @@ def _archive(purge: Purge) -> int:
     merged = [
         s for s in purge.steps if s.findings & merges and s.path not in purge.notes and _gained(purge, s)
     ]
-    runs = purge.project.state_dir / "archive" / "runs"
     files = {file for step in own for file in (step.before_copy, step.after_copy) if file}
-    files |= {step.after_copy for step in merged if step.after_copy}
-    # Also those that no step lists, left by a run that was cut off before its journal.
-    listed = {file for step in purge.steps for file in (step.before_copy, step.after_copy)}
     names = {path.name for path in purge.notes}
-    files |= {file for file in _below(runs, ["*/*/*/*"]) if file.name in names and file not in listed}
+    files |= {file for file in _strays(purge) if file.name in names or file.match(".mce-*.tmp")}
     with purge.db as db:
         keys = [(bytes(path),) for path in purge.notes]
         steps = "SELECT run, number FROM steps WHERE path = ?"
         db.executemany(f"UPDATE fixes SET summary = '' WHERE (run, step) IN ({steps})", keys)
-    changed = sum(_put(purge, file, None) for file in files)
+    # A second try knows an unlinked line by the linked one, and a merge by the note's text, so those go last.
+    indexes = sorted(_index_copies(purge), key=lambda file: purge.traces.named_in(_text(file)))
+    changed = sum(_unlist(purge, file) for file in indexes)
+    changed += sum(_put(purge, step.after_copy, None) for step in merged if step.after_copy)
+    return changed + sum(_put(purge, file, None) for file in files)
+
+
+def _strays(purge: Purge) -> list[Path]:
+    """What no step lists in the archive: rescued versions, and a run cut off before its journal."""
+    listed = {file for step in purge.steps for file in (step.before_copy, step.after_copy)}
+    return [file for file in _below(purge.project.state_dir, ["archive/runs/*/*/*/*"]) if file not in listed]
+
+
+def _index_copies(purge: Purge) -> list[Path]:
     # Another store's index may list another note of the same name.
     stores = set(purge.notes.values())
-    others = (
-        file for s in purge.steps if s.store in stores for file in (s.before_copy, s.after_copy) if file
-    )
-    return changed + sum(_unlist(purge, file) for file in others)
+    listed = (f for s in purge.steps if s.store in stores for f in (s.before_copy, s.after_copy) if f)
+    return list(filter(_is_index, (*listed, *_strays(purge))))
 
 
 def _gained(purge: Purge, step: Step) -> bool:
@@ -156,12 +165,26 @@ def _snapshots(purge: Purge) -> int:
     with purge.db as db:
         keys = [(bytes(path),) for path in purge.notes]
         changed = db.executemany("DELETE FROM snapshots WHERE path = ?", keys).rowcount
-        for row in db.execute("SELECT * FROM snapshots WHERE fate != 'present'").fetchall():
+        drop_unused_contents(db)
+    return changed
+
+
+def _index_snapshots(purge: Purge) -> int:
+    changed = 0
+    with purge.db as db:
+        for row in _outdated_snapshots(db):
             if _is_index(path_of(row)) and path_of(row, "store") in purge.notes.values():
                 digest = save_content(db, _unlisted(purge, content_of(db, row["hash"])))
                 db.execute("UPDATE snapshots SET hash = ? WHERE id = ?", (digest, row["id"]))
+                changed += digest != row["hash"]
         drop_unused_contents(db)
     return changed
+
+
+def _outdated_snapshots(db: sqlite3.Connection) -> list[sqlite3.Row]:
+    """Those whose text is in no store: the note is gone, or it was emptied and we kept its last text."""
+    rows = db.execute("SELECT * FROM snapshots").fetchall()
+    return [row for row in rows if row["fate"] != "present" or not _bytes(path_of(row)).strip()]
 
 
 # What identifies the note goes last, so that a purge which is cut off can be run again.
@@ -169,6 +192,7 @@ PURGERS: tuple[tuple[str, Callable[[Purge], int]], ...] = (
     ("reports", _reports),
     ("records", _quotes),
     ("backups", _backups),
+    ("snapshots", _index_snapshots),
     ("archive", _archive),
     ("snapshots", _snapshots),
 )
@@ -185,7 +209,7 @@ def _find_remains(purge: Purge) -> None:
         elif path not in purge.notes and quoted(_text(path)):
             left[path] = "it shares text with the note; edit it, then forget it too"
     held = [(s.path, _bytes(f)) for s in purge.steps for f in (s.before_copy, s.after_copy) if f]
-    rows = db.execute("SELECT path, hash FROM snapshots WHERE fate != 'present'").fetchall()
+    rows = _outdated_snapshots(db)
     for path, data in (*held, *((path_of(row), content_of(db, row["hash"])) for row in rows)):
         if path not in left and quoted(data.decode(errors="replace")):
             left[path] = "our copy of it shares text with the note; forget it too"
@@ -218,7 +242,8 @@ def _backed_up(notes: dict[Path, Path]) -> Iterator[tuple[Path, Path]]:
 
 
 def _is_index(path: Path) -> bool:
-    return path.name.lower() == INDEX_NAME.lower()
+    """The store's index, or a topic index that a fold made."""
+    return path.name.lower() == INDEX_NAME.lower() or path.match("index-*.md")
 
 
 def _unlist(purge: Purge, file: Path) -> bool:
@@ -237,13 +262,9 @@ def _unlisted(purge: Purge, index: bytes) -> bytes:
 def _is_entry(purge: Purge, line: str) -> bool:
     """A line that also links another note is none, since it may be the only way to that one."""
     named = purge.traces.named_in
-    if not all(named(link[2]) for link in _LINK.finditer(line)):
+    if not all(named(link[2]) for link in LINK.finditer(line)):
         return False
-    return named(line) or _unlinked(line) in purge.entries
-
-
-def _unlinked(line: str) -> str:
-    return _LINK.sub(r"\1", line).strip()
+    return named(line) or unlinked(line) in purge.entries
 
 
 def _below(folder: Path, patterns: Sequence[str]) -> list[Path]:

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from mce.checks.finding import Finding, Fix
 from mce.errors import MceError
-from mce.files import write_atomically
+from mce.files import sync_tree
 from mce.gc.plan import Change
 from mce.project import Project
 from mce.redact import redact
@@ -107,6 +107,8 @@ def begin_run(
         continue
     try:
         steps = [_archive(project, run, number, change) for number, change in enumerate(changes, 1)]
+        # No step names these files yet, so they need only be whole once all are written.
+        sync_tree(_folder(project, run), project.state_dir)
     except OSError as error:
         shutil.rmtree(_folder(project, run), ignore_errors=True)
         cause = f"cannot archive to {project.state_dir}: {error.strerror or error}"
@@ -149,7 +151,9 @@ def _archive(project: Project, run: str, number: int, change: Change) -> tuple[o
     sides = {"before": change.before, "after": change.after}
     for side, data in sides.items():
         if data is not None:
-            write_atomically(_copy(project, run, side, number, change.path), data, mode=0o600)
+            (copy := _copy(project, run, side, number, change.path)).parent.mkdir(parents=True)
+            copy.touch(mode=0o600, exist_ok=False)
+            copy.write_bytes(data)
     held = [data is not None for data in sides.values()]
     return run, number, bytes(change.path), bytes(change.store), *held, mode, mtime_ns
 

@@ -25,7 +25,10 @@ def merge(base: bytes, ours: bytes, theirs: bytes) -> bytes | None:
     if max(map(len, (lines, *others))) > MAX_LINES:
         return None
     mine, other = (_hunks(lines, side) for side in others)
-    hunks = sorted([*mine, *(hunk for hunk in other if hunk not in mine)], key=lambda hunk: hunk[:2])
+    # What they have put back by hand, perhaps among new lines, is not put back twice.
+    theirs_at = {(start, end): text for start, end, text in other}
+    mine = [hunk for hunk in mine if not _is_made(hunk, theirs_at.get(hunk[:2]))]
+    hunks = sorted([*mine, *other], key=lambda hunk: hunk[:2])
     # Lines that both sides insert at one place are all kept, ours first.
     if any(second[0] < first[1] for first, second in pairwise(hunks)):
         return None
@@ -35,6 +38,11 @@ def merge(base: bytes, ours: bytes, theirs: bytes) -> bytes | None:
         position = end
     merged = b"".join([*pieces, *lines[position:]])
     return merged.removesuffix(newline) if is_open[2] else merged
+
+
+def _is_made(hunk: tuple[int, int, bytes], theirs: bytes | None) -> bool:
+    text = hunk[2]
+    return theirs is not None and (text == theirs or (bool(text) and b"\n" + text in b"\n" + theirs))
 
 
 def _hunks(base: list[bytes], side: list[bytes]) -> list[tuple[int, int, bytes]]:

@@ -51,6 +51,8 @@ class Plan:
     """The instruction files with repairs, which only a patch may make."""
     deferred: set[str] = field(default_factory=set)
     """The ids of findings whose fixes `max_changes` left for another run."""
+    oversized: dict[str, int] = field(default_factory=dict)
+    """Those of them that no run with this limit can make, each with the number of files that it changes."""
 
 
 def make_plan(
@@ -83,6 +85,7 @@ class _Planner:
         self.causes: dict[Path, list[Finding]] = defaultdict(list)
         self.changed: set[Path] = set()
         self.deferred: set[str] = set()
+        self.oversized: dict[str, int] = {}
 
     def settle(self, context: Context, findings: list[Finding]) -> set[Path]:
         """Fix in rounds. Returns the files whose findings keep coming back, as in an unclosed fence."""
@@ -134,6 +137,8 @@ class _Planner:
             more = fix.paths - self.changed - self.start.instruction_paths
             if self.max_changes is not None and more and len(self.changed) + len(more) > self.max_changes:
                 self.deferred.add(finding.id)
+                if (size := len(fix.paths)) > self.max_changes:
+                    self.oversized[finding.id] = size
                 return False
             batch.add(fix)
             self.changed |= more
@@ -159,7 +164,7 @@ class _Planner:
         return bool(old and old.is_index and finding.ref not in old.text)
 
     def result(self) -> Plan:
-        plan = Plan(self.memory, deferred=self.deferred)
+        plan = Plan(self.memory, deferred=self.deferred, oversized=self.oversized)
         for path, causes in self.causes.items():
             old, new = (memory.documents.get(path) for memory in (self.start, self.memory))
             before, after = (each.text.encode() if each else None for each in (old, new))

@@ -8,6 +8,7 @@ import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import closing, suppress
 from datetime import UTC, datetime, timedelta
+from functools import cache
 from pathlib import Path
 
 from mce import git
@@ -29,13 +30,14 @@ def take_snapshot(db: sqlite3.Connection, project: Project) -> list[str]:
     warnings: list[str] = []
     seen: set[bytes] = set()
     arrivals: list[Path] = []
+    in_git: list[Path] = []
     with db:
         for store, path, tracked in _files(project, stores):
             if (key := bytes(path)) in seen:
                 continue
             seen.add(key)
             if key not in held:
-                arrivals.append(path)
+                (in_git if tracked else arrivals).append(path)
             try:
                 if not tracked:
                     _copy(db, project, store, path, held.get(key), steps.get(key, ("", False))[0])
@@ -44,7 +46,8 @@ def take_snapshot(db: sqlite3.Connection, project: Project) -> list[str]:
             except OSError as error:
                 warnings.append(f"{project.show(path)} has no new snapshot: {error.strerror}")
         unseen = watched(project, (row for key, row in held.items() if key not in seen))
-        _settle(db, [row for row in unseen if is_gone(path_of(row))], arrivals, steps)
+        gone = [row for row in unseen if is_gone(path_of(row))]
+        _settle(db, gone, [*arrivals, *_newer(in_git, gone)], steps)
         expiry = (datetime.now(UTC) - timedelta(days=RENAMED_DAYS)).isoformat(timespec="seconds")
         db.execute("DELETE FROM snapshots WHERE fate = 'renamed' AND since < ?", (expiry,))
         drop_unused_contents(db)
@@ -142,6 +145,39 @@ def _removed_by_other_projects(rows: list[sqlite3.Row]) -> set[bytes]:
     return removed & shared
 
 
+def _newer(tracked: list[Path], gone: list[sqlite3.Row]) -> Iterator[Path]:
+    """We keep no list of tracked notes, but one that is older than a note is no successor."""
+    changes = (int(row["signature"].split()[2]) for row in gone)
+    if (oldest := min(changes, default=None)) is not None:
+        for path in tracked:
+            with suppress(OSError):
+                if path.stat().st_ctime_ns > oldest:
+                    yield path
+
+
+def _committed_since(rows: list[sqlite3.Row]) -> set[bytes]:
+    """A note that was committed after our copy, and left with a change of branch, is git's to bring back."""
+
+    @cache
+    def committed(store: Path, seconds: int) -> set[Path]:
+        folder = next(each for each in (store, *store.parents) if os.path.isdir(each))
+        log = ("log", "--branches", "--remotes", f"--max-age={seconds}", "--diff-filter=AM", "--no-renames")
+        with suppress(GitError):  # Then it counts as lost, which keeps our copy.
+            if find_checkout(folder):
+                names = git.paths(folder, *log, "--format=", "--name-only", "--relative", "-z")
+                return {folder / name for name in names}
+        return set()
+
+    times = [max(row["mtime_ns"] // 10**9, 0) for row in rows]
+    # The first question is one for the whole store, and settles nearly every note.
+    oldest = min(times, default=0)
+    return {
+        row["path"]
+        for row, seconds in zip(rows, times, strict=True)
+        if all(path_of(row) in committed(path_of(row, "store"), since) for since in (oldest, seconds))
+    }
+
+
 def _settle(
     db: sqlite3.Connection,
     gone: list[sqlite3.Row],
@@ -150,6 +186,7 @@ def _settle(
 ) -> None:
     elsewhere = _removed_by_other_projects([row for row in gone if row["path"] not in steps])
     now = datetime.now(UTC).isoformat(timespec="seconds")
+    elsewhere |= _committed_since(gone)
     missing = {}
     for row in gone:
         run, removed = steps.get(row["path"], ("", False))
@@ -163,9 +200,17 @@ def _settle(
         "UPDATE snapshots SET fate = 'lost', since = ? WHERE id = ?",
         [(now, row["id"]) for row in missing.values()],
     )
-    present = db.execute("SELECT hash, path FROM snapshots WHERE fate = 'present'")
-    twins = {row["hash"]: path_of(row) for row in present if not is_gone(path_of(row))}
-    heirs = {path: twins[row["hash"]] for path, row in missing.items() if row["hash"] in twins}
+    # A twin that was in another store all along is no successor: this store's reader has lost the note.
+    twins: dict[tuple[str, bytes | None], Path] = {}
+    new = set(arrivals)
+    for row in db.execute("SELECT hash, path, store FROM snapshots WHERE fate = 'present'"):
+        if not is_gone(path := path_of(row)):
+            twins[row["hash"], None if path in new else row["store"]] = path
+    heirs = {
+        path: twin
+        for path, row in missing.items()
+        if (twin := twins.get((row["hash"], None)) or twins.get((row["hash"], row["store"])))
+    }
     rest = {path: content_of(db, row["hash"]) for path, row in missing.items() if path not in heirs}
     taken = set(heirs.values())
     heirs |= pair_renames(rest, _read(path for path in arrivals if rest and path not in taken))

@@ -12,6 +12,7 @@ from mce.gc.journal import Run, Step, begin_run, find_run, read_runs
 from mce.gc.merge import merge
 from mce.gc.plan import Change
 from mce.gc.session import changing
+from mce.markup import count
 from mce.memory.load import load_memory
 from mce.project import Project
 from mce.settings import load_settings
@@ -25,6 +26,11 @@ class Undo:
     left: list[Step]
     """The target's steps that still stand, each with the reason."""
     warnings: list[str]
+
+    @property
+    def forgotten(self) -> list[Step]:
+        """The target's steps that no undo can take back."""
+        return _forgotten(self.target)
 
 
 def undo(project: Project, name: str | None = None) -> Undo:
@@ -41,9 +47,16 @@ def undo(project: Project, name: str | None = None) -> Undo:
         if not (steps := target.standing):
             undone = any(step.undone_by for step in target.steps)
             state = "has been undone already" if undone else "has no change that can be taken back"
+            if gone := _forgotten(target):
+                state = f"has nothing left to undo: `mce forget` purged its {count(len(gone), 'file')}"
             raise MceError(f"run {target.id} {state}", hint="`mce log` lists the runs.")
         pinned = load_memory(project, load_settings(project)).pinned
         changes = [(step, _reverse(step, pinned)) for step in reversed(steps)]
+        # What a fix moved out of a forgotten file cannot go back, so its new home stays.
+        stuck = {finding for step in _forgotten(target) if step.action == "edit" for finding in step.findings}
+        for step in steps:
+            if step.action == "create" and step.findings & stuck and step.path.exists():
+                step.reason = "it holds text from a file whose old version was forgotten"
         for step in steps:
             skip_tied(step, steps)
         wanted = [change for step, change in changes if change and not step.reason]
@@ -69,10 +82,22 @@ def _nothing_to_undo() -> MceError:
     return MceError("this project has no run to undo", hint="`mce log` lists the runs.")
 
 
+def _forgotten(run: Run) -> list[Step]:
+    return [step for step in run.made if step.forgotten and not step.undone_by]
+
+
 def _latest(runs: Sequence[Run], project: Project) -> Run:
-    for run in reversed(runs):
-        if run.project == project.root and not run.undoes and run.standing:
+    own = [run for run in reversed(runs) if run.project == project.root and not run.undoes]
+    for position, run in enumerate(own):
+        if run.standing:
             return run
+        if _forgotten(run) and not any(step.undone_by for step in run.steps):
+            # The user means this run, so an earlier one is not taken back in its place.
+            earlier = next((each for each in own[position:] if each.standing), None)
+            raise MceError(
+                f"run {run.id} has nothing left to undo: `mce forget` purged the files that it changed",
+                hint=f"`mce undo {earlier.id}` takes back the one before." if earlier else "",
+            )
     raise _nothing_to_undo()
 
 
