@@ -1,4 +1,5 @@
 import os
+from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -15,6 +16,9 @@ settings.register_profile(
 )
 settings.load_profile("quick")
 
+# Read before any test moves the home folder. The hub's client locks it, so workers can share it.
+MODEL_CACHE = os.environ.get("HF_HOME") or str(Path(__file__).parent.parent / ".pytest_cache" / "models")
+
 
 @pytest.fixture(autouse=True)
 def home(tmp_path, monkeypatch):
@@ -27,6 +31,7 @@ def home(tmp_path, monkeypatch):
     monkeypatch.setenv("HOME", str(folder))
     monkeypatch.setenv("USERPROFILE", str(folder))
     monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
+    monkeypatch.setenv("MCE_SEMANTIC", "0")
     for role in ("AUTHOR", "COMMITTER"):
         monkeypatch.setenv(f"GIT_{role}_NAME", "Test")
         monkeypatch.setenv(f"GIT_{role}_EMAIL", "test@example.invalid")
@@ -36,3 +41,10 @@ def home(tmp_path, monkeypatch):
 @pytest.fixture
 def repo(tmp_path):
     return Repo.create(tmp_path.resolve() / "shop")
+
+
+@pytest.fixture
+def semantic(home, monkeypatch):
+    """Turns the `semantic` extra on, with models that are downloaded once for all tests."""
+    monkeypatch.setenv("MCE_SEMANTIC", "1")
+    monkeypatch.setenv("HF_HOME", MODEL_CACHE)
