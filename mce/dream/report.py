@@ -51,6 +51,7 @@ def render_report(dream: Dream, audience: Audience, outputs: Outputs) -> str:
         Section("Steering Instructions", _steering(dream.options.instructions)),
         *([Section("Cold Start", _COLD_START)] if dream.cold_start else []),
         *([findings] if findings.total or not dream.cold_start else []),
+        *([_shortlist(dream, audience)] if dream.shortlist else []),
         _next_steps(dream, audience, outputs),
         *([] if dream.cold_start else _code_sections(dream)),
         Section("Agent Summary", _SUMMARY),
@@ -127,6 +128,22 @@ def _finding(dream: Dream, finding: Finding) -> str:
     if remedy:
         lines.append(f"{label}: {inline(remedy, 200)}")
     return "\n  - ".join(lines)
+
+
+def _shortlist(dream: Dream, audience: Audience) -> Section:
+    pairs = [p for p in dream.shortlist if audience.may_see(p.a.path) and audience.may_see(p.b.path)]
+    intro = "Pairs on one subject, best first. They are no findings: only a reader can judge them."
+    if withheld := len(dream.shortlist) - len(pairs):
+        intro += f" This shared copy leaves out {count(withheld, 'pair')} in private memory."
+    items = (
+        f"`{pair.id}` **{pair.kind}?** {inline(pair.difference, 160)}"
+        + "".join(
+            f"\n  - {code(f'{dream.project.show(path)}:{line}', 300)} {inline(quote, 300)}"
+            for path, line, quote in (pair.a, pair.b)
+        )
+        for pair in pairs
+    )
+    return Section("Shortlist", intro, items, len(pairs), 6_000, "`mce dream --json` has them all")
 
 
 def _next_steps(dream: Dream, audience: Audience, outputs: Outputs) -> Section:

@@ -6,6 +6,7 @@ from typing import Any
 
 from mce.checks.export import finding_json
 from mce.checks.finding import Finding
+from mce.checks.shortlist import Pair, pair_json
 from mce.gc.journal import Run
 from mce.gc.plan import Change, Plan
 from mce.index.results import Commit, Coupling, KeySymbol, Overview
@@ -63,6 +64,8 @@ class Dream:
     marked: list[Finding]
     code: CodeSummary
     warnings: list[str]
+    shortlist: list[Pair] = field(default_factory=list)
+    """The pairs for a reader to judge, best first."""
     run: Run | None = None
     outputs: list[Outputs] = field(default_factory=list)
     """Our own folder's, then the shared copy's."""
@@ -106,7 +109,7 @@ class Dream:
                 for change in self.changes
             ],
             "applied": self.options.apply,
-            "shortlist": [],
+            "shortlist": [pair_json(project, pair) for pair in self.shortlist],
             "signals": [],
             "run": self.run and self.run.id,
             "patches": [{"file": str(p.path), "command": p.command} for p in self.outputs[0].patches],

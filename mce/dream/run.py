@@ -10,6 +10,7 @@ from pathlib import Path
 from mce.checks.context import Context
 from mce.checks.run import by_importance, find_conflicts
 from mce.checks.scope import set_siblings_aside
+from mce.checks.shortlist import shortlist
 from mce.dream.publish import publish, shared_folder
 from mce.dream.report import RECENT_DAYS
 from mce.dream.result import CodeSummary, Dream, Options
@@ -59,6 +60,7 @@ def dream(
             marked=[finding for finding in findings if finding.marked and not finding.fix],
             code=_summarise(refreshed.db),
             warnings=context.warnings,
+            shortlist=shortlist(context, memory, gone=archived, findings=findings),
         )
         if state and options.apply and plan.changes:
             result.run = apply_changes(state, project, "dream", plan.changes)
