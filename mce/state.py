@@ -45,6 +45,14 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
             since TEXT NOT NULL DEFAULT '', heir BLOB, reported INTEGER NOT NULL DEFAULT 0)""",
         "CREATE INDEX snapshots_by_path ON snapshots (path)",
     ),
+    (
+        # The review ledger. `evidence` and `detail` are JSON.
+        """CREATE TABLE proposals (
+            project BLOB NOT NULL, id TEXT NOT NULL, kind TEXT NOT NULL, title TEXT NOT NULL,
+            evidence TEXT NOT NULL, detail TEXT NOT NULL, origin TEXT NOT NULL, status TEXT NOT NULL,
+            reason TEXT NOT NULL, created TEXT NOT NULL, decided TEXT NOT NULL, run TEXT NOT NULL,
+            gone INTEGER NOT NULL, PRIMARY KEY (project, id))""",
+    ),
 )
 
 

@@ -1,0 +1,170 @@
+"""The ledger: one table of proposals, which remembers each decision. All that enters it is redacted."""
+
+import json
+import os
+import sqlite3
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import closing, contextmanager
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+from typing import Any
+
+from mce.errors import MceError
+from mce.gc.journal import read_runs
+from mce.markup import one_line
+from mce.project import Project
+from mce.redact import redact
+from mce.review.proposal import STATUSES, Evidence, Proposal
+from mce.state import open_state
+
+UNDONE = "it was undone; `mce dream --apply --redo` makes it again"
+MAX_REASON = 2_000
+
+_LIST_HINT = "`mce review list --all` lists the proposals."
+
+
+@dataclass(frozen=True)
+class Ledger:
+    """One project's proposals. Its work trees share them; sub-projects do not."""
+
+    db: sqlite3.Connection
+    project: Project
+
+    @property
+    def _scope(self) -> bytes:
+        return os.fsencode(self.project.memory_root / self.project.prefix)
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        """All or nothing, with other writers kept out from the first read on. It may be nested."""
+        if self.db.in_transaction:
+            yield
+            return
+        with self.db:
+            self.db.execute("BEGIN IMMEDIATE")
+            yield
+
+    def find(self, name: str) -> Proposal | None:
+        """The proposal with exactly this id."""
+        return next(iter(self._select("id = ?", name)), None)
+
+    def get(self, name: str) -> Proposal:
+        """The one proposal whose id starts with `name`."""
+        name = one_line(name, 80).lower()
+        found = self._select("substr(id, 1, ?) = ?", len(name), name) if name else []
+        if len(found) != 1:
+            cause = f"{len(found)} proposals start with" if found else "there is no proposal"
+            raise MceError(f"{cause} {name!r}", hint=_LIST_HINT)
+        return found[0]
+
+    def list(self, *, kinds: Collection[str] = (), statuses: Collection[str] = ()) -> Sequence[Proposal]:
+        """Oldest first, those that are `gone` too."""
+        return [
+            proposal
+            for proposal in self._select("1")
+            if (not kinds or proposal.kind in kinds) and (not statuses or proposal.status in statuses)
+        ]
+
+    def add(self, proposals: Iterable[Proposal]) -> Sequence[Proposal]:
+        """Enter those whose ids are unknown, and return each as the ledger now has it."""
+        with self.transaction():
+            return [self.find(proposal.id) or self.save(proposal) for proposal in proposals]
+
+    def mark(self, name: str, status: str, reason: str = "") -> Proposal:
+        """Record a decision. `decide.mark` also guards it and brings the patches up to date."""
+        if status not in STATUSES:
+            raise MceError(f"{status!r} is no status", hint=f"Choose from {', '.join(STATUSES)}.")
+        with self.transaction():
+            return self.save(replace(self.get(name), status=status, reason=reason, decided=now()))
+
+    def save(self, proposal: Proposal) -> Proposal:
+        """Enter or overwrite a proposal. To change one, read it in the same `transaction`."""
+        row = {
+            **vars(proposal),
+            "project": self._scope,
+            "title": one_line(proposal.title, 300),
+            "reason": one_line(proposal.reason, MAX_REASON),
+            "evidence": json.dumps([each._replace(quote=redact(each.quote)) for each in proposal.evidence]),
+            "detail": json.dumps(_redacted(proposal.detail)),
+            "created": proposal.created or now(),
+        }
+        updates = ", ".join(f"{name} = :{name}" for name in row)
+        with self.transaction():
+            self.db.execute(
+                f"INSERT INTO proposals ({', '.join(row)}) VALUES ({', '.join(f':{name}' for name in row)}) "
+                f"ON CONFLICT DO UPDATE SET {updates}",
+                row,
+            )
+        return _proposal(row)
+
+    def drop(self, names: Iterable[str]) -> None:
+        """Remove proposals that hold no one's work or decision."""
+        with self.transaction():
+            rows = [(self._scope, name) for name in names]
+            self.db.executemany("DELETE FROM proposals WHERE project = ? AND id = ?", rows)
+
+    def follow_journal(self) -> None:
+        """A change to a store is applied while its run stands. The journal knows, even after a crash."""
+        if not self.db.execute("SELECT 1 FROM fixes WHERE kind = 'approved'").fetchone():
+            return
+        with self.transaction():
+            standing = {
+                name: run.id
+                for run in read_runs(self.db, self.project)
+                for step in run.steps
+                if not run.undoes and step.done and not step.undone_by
+                for name in step.findings
+            }
+            for proposal in self._select("status = 'approved' OR run != ''"):
+                run = standing.get(proposal.id, "")
+                if run and proposal.status == "approved":
+                    reason = "" if proposal.reason == UNDONE else proposal.reason
+                    self.save(replace(proposal, status="applied", run=run, reason=reason, gone=False))
+                elif proposal.run and not run:
+                    self.save(replace(proposal, status="approved", run="", reason=UNDONE))
+
+    def _select(self, condition: str, *values: object) -> Sequence[Proposal]:
+        query = f"SELECT * FROM proposals WHERE project = ? AND ({condition}) ORDER BY rowid"
+        return [_proposal(dict(row)) for row in self.db.execute(query, (self._scope, *values))]
+
+
+@contextmanager
+def open_ledger(project: Project) -> Iterator[Ledger]:
+    """The ledger, without the lock that runs hold. Inside `gc.session.changing`, use `Ledger(db, project)`."""
+    with open_state(project.state_dir) as db:
+        ledger = Ledger(db, project)
+        ledger.follow_journal()
+        yield ledger
+
+
+def read_proposals(project: Project, warnings: list[str]) -> Sequence[Proposal]:
+    """The proposals, for a command that may write nothing and must go on without them."""
+    path = project.state_dir / "state.db"
+    if not os.path.exists(path):
+        return []
+    try:
+        with closing(sqlite3.connect(f"{path.as_uri()}?mode=ro", uri=True, timeout=30)) as db:
+            db.row_factory = sqlite3.Row
+            has_table = db.execute("SELECT 1 FROM sqlite_master WHERE name = 'proposals'").fetchone()
+            return Ledger(db, project).list() if has_table else []
+    except sqlite3.Error as error:
+        warnings.append(f"past decisions were not read from {path}: {error}")
+        return []
+
+
+def now() -> str:
+    return datetime.now(UTC).isoformat(timespec="seconds")
+
+
+def _redacted(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _redacted(each) for key, each in value.items()}
+    if isinstance(value, list | tuple):
+        return [_redacted(each) for each in value]
+    return redact(value) if isinstance(value, str) else value
+
+
+def _proposal(row: dict[str, Any]) -> Proposal:
+    fields = {name: value for name, value in row.items() if name != "project"}
+    fields["evidence"] = tuple(Evidence(*each) for each in json.loads(row["evidence"]))
+    return Proposal(**fields | {"detail": json.loads(row["detail"]), "gone": bool(row["gone"])})
