@@ -11,6 +11,8 @@ from pathlib import Path
 from mce.errors import MceError
 
 LOCK_SECONDS = 120
+RECALL_FOLDER = "recall"
+"""In the state folder: the caches of `mce retrieve`."""
 
 # Only ever append: a step's position is the version that it leads to.
 MIGRATIONS: tuple[tuple[str, ...], ...] = (

@@ -31,7 +31,7 @@ def main() -> None:
 
 
 def _run(words: list[str]) -> None:
-    if words[:1] in (["query"], ["index"]):
+    if words[:1] in (["query"], ["index"], ["retrieve"]):
         from mce.cli import quick
 
         if quick.run(words):

@@ -21,6 +21,9 @@ GROUPS = {
         "adopt": "Merge memory left behind by a worktree or a rename",
         "clear": "Empty this project's native memory, after a backup",
     },
+    "Using memory": {
+        "retrieve": "Recall the notes for a task or a file, checked against the code",
+    },
     "The code graph": {
         "index": "Build or refresh the index",
         "query": "Ask the index",

@@ -8,14 +8,12 @@ from functools import cached_property
 from pathlib import Path
 
 from mce.memory.document import Document, Store, Unreadable, read_document
-from mce.memory.instructions import NAMES, find_instructions
+from mce.memory.instructions import find_instructions
 from mce.memory.links import Links, fold
-from mce.memory.stores import Remark, find_stores, note_paths
+from mce.memory.stores import Remark, find_stores, live_notes
 from mce.project import Project
 from mce.settings import Settings
 
-# What the user has put away is kept as it is.
-_SHELVES = frozenset({"archive", "archived", "archives", "_archive"})
 _HEAD_BYTES = 16 * 1024
 
 
@@ -79,14 +77,7 @@ def load_memory(project: Project, settings: Settings, extra_rules: tuple[Path, .
     read = {found.path: found for found in find_instructions(project, remarks, extra_rules)}
     instructions = [found for found in read.values() if isinstance(found, Document)]
     stores = find_stores(project, remarks)
-    notes: dict[Path, Document | Unreadable] = {}
-    # Innermost first, so that a store inside another keeps its own notes.
-    for store in sorted(stores, key=lambda store: -len(store.path.parts)):
-        for owner, path in note_paths(project, store, remarks):
-            folders = str(path)[len(str(store.path)) :].lower().replace("\\", "/").split("/")[:-1]
-            is_instruction = path.name.lower() in NAMES and path.name[:6].isupper()
-            if path not in notes and _SHELVES.isdisjoint(folders) and not is_instruction:
-                notes[path] = read_document(path, owner)
+    notes = {path: read_document(path, store) for path, store in live_notes(project, stores, remarks).items()}
     readable = sorted(
         (note for note in notes.values() if isinstance(note, Document)), key=lambda n: str(n.path)
     )

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from mce import git
 from mce.files import is_within
-from mce.memory.document import INDEX_NAME, MAX_BYTES, Document, Store, StoreKind, read_document
+from mce.memory.document import INDEX_NAME, MAX_BYTES, NAMES, Document, Store, StoreKind, read_document
 from mce.memory.own_output import is_own_output
 from mce.project import OWN_FOLDER, Project, claude_home, find_checkout, host_folder, memory_key, open_project
 
@@ -31,6 +31,8 @@ IN_PROJECT: tuple[tuple[str, StoreKind, str], ...] = (
 )
 # What `mce clear` leaves beside a store. It is no store, and holds no live notes.
 BACKUP_NAME = re.compile(r"\.backup-\d{8}-\d{6}-\d{3}(\.partial)?$")
+# What the user has put away is kept as it is.
+_SHELVES = frozenset({"archive", "archived", "archives", "_archive"})
 _NOT_NOTES = frozenset({"node_modules", "__pycache__"})
 
 
@@ -181,6 +183,19 @@ def _given(project: Project, folder: Path) -> Store:
         return Store("native", folder, why, private=True, workspace=owner)
     holder = next((parent for parent in folder.parents[:3] if project.root.is_relative_to(parent)), None)
     return Store("given", folder, why, workspace=None if holder == project.root else holder)
+
+
+def live_notes(project: Project, stores: list[Store], remarks: list[Remark]) -> dict[Path, Store]:
+    """Each note's store, by the note's path. What is put away, and any instruction file, is no note."""
+    notes: dict[Path, Store] = {}
+    # Innermost first, so that a store inside another keeps its own notes.
+    for store in sorted(stores, key=lambda store: -len(store.path.parts)):
+        for owner, path in note_paths(project, store, remarks):
+            *folders, name = str(path)[len(str(store.path)) :].replace("\\", "/").split("/")
+            is_instruction = name.lower() in NAMES and name[:6].isupper()
+            if _SHELVES.isdisjoint(map(str.lower, folders)) and not is_instruction:
+                notes.setdefault(path, owner)
+    return notes
 
 
 def note_paths(project: Project, store: Store, remarks: list[Remark]) -> Iterator[tuple[Store, Path]]:

@@ -1,0 +1,56 @@
+"""Counting tokens without a model's tokenizer, and cutting a note down to its best passage."""
+
+import re
+from collections import Counter
+
+from mce.recall.terms import terms_of
+
+GAP = "…"
+_TOKEN = re.compile(r"[A-Z]?[a-z]{1,4}|[A-Z]{1,2}| {2,4}|[^ ]")
+_SENTENCE = re.compile(r".+?(?:[.!?](?=\s)\s*|[。！？]\s*|\n\s*|\Z)", re.S)
+
+
+def count_tokens(text: str) -> int:
+    """An estimate that errs high: see docs/recall.md. Joining two texts never costs more than both did."""
+    pieces = len(_TOKEN.findall(text)) + len(text.encode(errors="replace")) - len(text)
+    return max(pieces, -(-len(text) // 3))
+
+
+def fits(text: str, budget: int) -> bool:
+    return len(text) <= 3 * budget and count_tokens(text) <= budget
+
+
+def best_passage(text: str, terms: list[str], budget: int) -> str:
+    """All of `text` if it fits, else the run of sentences that best matches `terms`, with its cuts shown."""
+    if fits(text, budget):
+        return text
+    room = budget - 2 * count_tokens(f"{GAP} ")
+    if room < 1:
+        return ""
+    parts = [part for sentence in _SENTENCE.findall(text) for part in _split(sentence, room)]
+    costs, wanted = list(map(count_tokens, parts)), {_root(term) for term in terms}
+    held = [wanted.intersection(map(_root, terms_of(part))) for part in parts] if wanted else [set()]
+    spread = Counter(term for each in held for term in each)
+    start = max(range(len(held)), key=lambda at: sum(spread[term] ** -0.5 for term in sorted(held[at])))
+    end = start
+    while end < len(parts) and costs[end] <= room:
+        room -= costs[end]
+        end += 1
+    while start and costs[start - 1] <= room:
+        start -= 1
+        room -= costs[start]
+    passage = "".join(parts[start:end]).strip()
+    return passage and f"{f'{GAP} ' if start else ''}{passage}{f' {GAP}' if end < len(parts) else ''}"
+
+
+def _root(term: str) -> str:
+    return re.sub(r"(?<=...)(?:ing|ed|es|e|s)$", "", term)
+
+
+def _split(sentence: str, room: int) -> list[str]:
+    """Halve it, between words if possible, until each part fits."""
+    if len(sentence) < 2 or fits(sentence, room):
+        return [sentence]
+    half = len(sentence) // 2
+    middle = sentence.rfind(" ", half // 2, half) + 1 or half
+    return _split(sentence[:middle], room) + _split(sentence[middle:], room)

@@ -1,0 +1,152 @@
+"""The catalog: a cache of the notes, redacted and ready to search. Any copy can be deleted and rebuilt."""
+
+import os
+import sqlite3
+import time
+import zlib
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from mce import __version__
+from mce.memory.document import Store
+from mce.memory.stores import Remark, find_stores, live_notes
+from mce.project import Project
+from mce.state import RECALL_FOLDER, is_writable
+
+# Raise this when the same notes would give other rows.
+VERSION = 1
+_UNUSED_SECONDS = 30 * 24 * 3600
+_SCHEMA = """
+BEGIN IMMEDIATE;
+-- `text` is NULL for a file that is no item. `problem` says why, if it cannot be read.
+CREATE TABLE IF NOT EXISTS notes (
+    id INTEGER PRIMARY KEY AUTOINCREMENT, path BLOB UNIQUE NOT NULL, stamp TEXT NOT NULL,
+    title TEXT, description TEXT, text TEXT, problem TEXT);
+CREATE VIRTUAL TABLE IF NOT EXISTS words USING fts5(title, description, body, tokenize = 'porter ascii');
+CREATE TABLE IF NOT EXISTS claims (note INTEGER NOT NULL, kind TEXT NOT NULL, name TEXT NOT NULL, last TEXT);
+CREATE INDEX IF NOT EXISTS claims_by_note ON claims (note);
+CREATE INDEX IF NOT EXISTS claims_by_last ON claims (last);
+CREATE TABLE IF NOT EXISTS verdicts (
+    note INTEGER NOT NULL, project BLOB NOT NULL, code TEXT NOT NULL, verdict TEXT NOT NULL,
+    PRIMARY KEY (note, project));
+COMMIT;
+"""
+
+
+class Note(NamedTuple):
+    """A note as it is recalled: redacted, and without frontmatter."""
+
+    id: int
+    path: Path
+    title: str
+    description: str
+    text: str
+
+
+class Catalog(NamedTuple):
+    """One state of the catalog, in step with the stores."""
+
+    db: sqlite3.Connection
+    project: Project
+    stores: dict[bytes, Store]
+    """Each note's store, by the note's path."""
+    is_new: bool
+    """It was built just now, and will be kept."""
+    warnings: list[str]
+
+    def note(self, key: int) -> Note:
+        return self._notes("id = ?", key)[0]
+
+    def notes(self) -> list[Note]:
+        return self._notes("text IS NOT NULL ORDER BY path")
+
+    def _notes(self, where: str, *values: int) -> list[Note]:
+        rows = self.db.execute(f"SELECT id, path, title, description, text FROM notes WHERE {where}", values)
+        return [Note(key, Path(os.fsdecode(path)), *rest) for key, path, *rest in rows]
+
+
+@contextmanager
+def open_catalog(project: Project) -> Iterator[Catalog]:
+    """Bring the catalog up to date, reading only the notes that changed."""
+    remarks: list[Remark] = []
+    found = find_stores(project, remarks)
+    stores = {os.fsencode(path): store for path, store in live_notes(project, found, remarks).items()}
+    name = zlib.crc32(b"\0".join(bytes(store.path) for store in found))
+    path = project.state_dir / RECALL_FOLDER / f"{__version__}-{VERSION}-{name:08x}.db"
+    is_new = not os.path.exists(path)
+    db = _on_disk(project, path, stores) if stores else None
+    is_new = is_new and db is not None
+    with closing(db or _in_memory(path, stores)) as db:
+        unread = db.execute("SELECT path, problem FROM notes WHERE problem IS NOT NULL")
+        remarks += [Remark(Path(os.fsdecode(file)), f"not searched: {problem}") for file, problem in unread]
+        warnings = [f"{project.show(file)}: {text}" for file, text in remarks]
+        yield Catalog(db, project, stores, is_new, warnings)
+        with suppress(sqlite3.OperationalError):  # The next call can work the verdicts out again.
+            db.commit()
+
+
+def _on_disk(project: Project, path: Path, stores: dict[bytes, Store]) -> sqlite3.Connection | None:
+    """None if the file cannot be used: a sandbox forbids it, or it is busy or damaged."""
+    if not (is_writable(project.state_dir) and is_writable(path.parent)):
+        return None
+    db = None
+    try:
+        if not path.exists():
+            _drop_unused(path.parent)
+        db = sqlite3.connect(path, timeout=0.2)
+        return _synced(db, stores)
+    except (OSError, sqlite3.DatabaseError) as error:
+        if db:
+            db.close()
+        if type(error) is sqlite3.DatabaseError:
+            path.unlink(missing_ok=True)
+        return None
+
+
+def _in_memory(path: Path, stores: dict[bytes, Store]) -> sqlite3.Connection:
+    """Start from the file if it can at least be read."""
+    db = sqlite3.connect(":memory:")
+    try:
+        with closing(sqlite3.connect(f"{path.as_uri()}?mode=ro", uri=True, timeout=0.2)) as saved:
+            saved.execute("BEGIN")
+            saved.execute("SELECT 1 FROM notes")  # `backup` would wait for a lock without end.
+            saved.backup(db)
+        return _synced(db, stores)
+    except sqlite3.DatabaseError:
+        db.close()
+        return _synced(sqlite3.connect(":memory:"), stores)
+
+
+def _synced(db: sqlite3.Connection, stores: dict[bytes, Store]) -> sqlite3.Connection:
+    """Leaves a transaction open, so that no other process changes the rows while they are in use."""
+    db.execute("PRAGMA secure_delete = ON")
+    if not db.execute("SELECT 1 FROM sqlite_master").fetchone():
+        db.executescript(_SCHEMA)
+    stamps = {path: stamp_of(path) for path in stores}
+    db.execute("BEGIN")
+    if dict(db.execute("SELECT path, stamp FROM notes")) != stamps or not all(stamps.values()):
+        from mce.recall.intake import update
+
+        update(db, stores, stamps)
+    return db
+
+
+def stamp_of(path: bytes) -> str:
+    """What changes whenever a file does. Empty if it changed so lately that a further change could hide."""
+    try:
+        status = os.stat(path)
+    except OSError:
+        return "missing"
+    changed = status.st_ctime_ns
+    if 0 <= time.time_ns() - changed < (20_000_000 if changed % 10**9 else 2_000_000_000):
+        return ""
+    return f"{changed} {status.st_mtime_ns} {status.st_size} {status.st_ino}"
+
+
+def _drop_unused(folder: Path) -> None:
+    """The catalogs of removed worktrees and of earlier versions."""
+    for file in folder.glob("*.db"):
+        if time.time() - file.stat().st_mtime > _UNUSED_SECONDS:
+            file.unlink(missing_ok=True)

@@ -1,0 +1,35 @@
+"""Holding a few notes against the code. It is slow to import, and needed only when verdicts are missing."""
+
+from collections.abc import Sequence
+
+from mce.checks.context import Context
+from mce.checks.export import finding_json
+from mce.checks.ignores import Ignores
+from mce.checks.run import CODE_CHECKS, by_importance, identify
+from mce.checks.scope import set_siblings_aside
+from mce.index.build import refresh_history
+from mce.index.pool import collecting_rarely
+from mce.memory.document import Document, read_document
+from mce.memory.load import Memory
+from mce.project import Project
+from mce.recall.catalog import Catalog
+from mce.recall.verdicts import Verdict
+
+
+def new_context(project: Project) -> Context:
+    warnings: list[str] = []
+    return Context(project, refresh_history(project, warnings, None), warnings=warnings)
+
+
+@collecting_rarely()
+def check_notes(context: Context, catalog: Catalog, keys: Sequence[int]) -> dict[int, Verdict]:
+    ids = {catalog.note(key).path: key for key in keys}
+    read = (read_document(path, catalog.stores[bytes(path)]) for path in ids)
+    notes = [note for note in read if isinstance(note, Document)]
+    memory = set_siblings_aside(context, Memory(list(dict.fromkeys(catalog.stores.values())), notes, []))
+    own = [note for note in memory.own_notes if not note.universal]
+    found = identify(context, memory, (finding for check in CODE_CHECKS for finding in check(context, own)))
+    findings: dict[int, list[dict[str, object]]] = {ids[note.path]: [] for note in memory.own_notes}
+    for finding in by_importance(context.shared(Ignores).sift(memory, found)):
+        findings[ids[finding.path]].append(finding_json(context.project, finding))
+    return {key: findings.get(key) for key in keys}

@@ -1,0 +1,108 @@
+"""The notes about a file: those that cite it, its symbols, its callers or the files that change with it."""
+
+import os
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing
+from pathlib import Path
+from typing import NamedTuple
+
+from mce.errors import MceError
+from mce.index.fresh import current_index
+from mce.index.queries import CodeQueries
+from mce.index.schema import EdgeKind, open_reader
+from mce.project import Project
+from mce.recall.catalog import Catalog
+
+# A name that fits more places than this, such as `index.ts` or `run`, points at none of them.
+_MOST_MATCHES = 3
+_CALLERS = f"""
+SELECT DISTINCT f.path, s.qualified FROM files t JOIN symbols d ON d.file = t.id JOIN edges e ON e.target = d.id
+JOIN files f ON f.id = e.file LEFT JOIN symbols s ON s.id = e.source
+WHERE t.path = ? AND f.id != t.id AND e.kind = {EdgeKind.calls.value}
+"""
+
+
+class Tie(NamedTuple):
+    """Why a note is about a file. `name` is what it cites."""
+
+    score: float
+    reason: str
+    name: str
+
+
+def about_file(catalog: Catalog, file: Path) -> dict[int, Tie]:
+    """Each note's strongest tie to `file`, by the note's id."""
+    project = catalog.project
+    index, warnings = current_index(project)
+    catalog.warnings.extend(warnings)
+    ties: dict[int, Tie] = {}
+    with CodeQueries(index) as queries, closing(open_reader(index)) as db:
+        path = _locate(project, queries, file)
+        if not ((project.root / path).exists() or queries.knows(path)):
+            catalog.warnings.append(f"{path} is no file of the project, and never was")
+        for key, tie in _ties(_Citations(catalog, queries, db), queries, db, path):
+            ties[key] = max(tie, ties.get(key, tie))
+    return ties
+
+
+def _locate(project: Project, queries: CodeQueries, file: Path) -> str:
+    """From the current folder if that finds a file of the project, else from the project's."""
+    paths = [Path(os.path.realpath(folder / file.expanduser())) for folder in (Path.cwd(), project.root)]
+    inside = [
+        path.relative_to(project.root).as_posix() for path in paths if path.is_relative_to(project.root)
+    ]
+    if not inside:
+        raise MceError(f"{file} is outside the project {project.root}", hint="Check --file and --repo-root.")
+    inside = [path.encode(errors="replace").decode() for path in inside]
+    return next((path for path in inside if (project.root / path).exists() or queries.knows(path)), inside[0])
+
+
+class _Citations(NamedTuple):
+    catalog: Catalog
+    queries: CodeQueries
+    index: sqlite3.Connection
+
+    def _claims(self, kind: str, last: str) -> list[tuple[int, str]]:
+        sql = "SELECT note, name FROM claims WHERE last = ? AND kind = ?"
+        return self.catalog.db.execute(sql, (last, kind)).fetchall()
+
+    def of_path(self, path: str, *, exact: bool = False) -> Iterator[tuple[int, str]]:
+        project = self.catalog.project
+        for key, name in self._claims("path", path.rpartition("/")[2]):
+            written = name.rstrip("/").rpartition("./")[2]
+            if written in (path, project.prefix + path) or written.endswith(f"/{project.root.name}/{path}"):
+                yield key, name
+            elif not exact and f"/{project.prefix}{path}".endswith(f"/{written}"):
+                sql = "SELECT path FROM files WHERE substr('/' || path, -length(?1) - 1) = '/' || ?1"
+                namesakes = [other for (other,) in self.index.execute(sql, (written,))]
+                if written not in namesakes and len(namesakes) <= _MOST_MATCHES:
+                    yield key, name
+
+    def of_symbol(self, path: str, qualified: str) -> Iterator[tuple[int, str]]:
+        for key, name in self._claims("symbol", qualified.rpartition(".")[2]):
+            files = {symbol.file for symbol in self.queries.definitions(name)}
+            if path in files and len(files) <= _MOST_MATCHES:
+                yield key, name
+
+
+def _ties(
+    cited: _Citations, queries: CodeQueries, db: sqlite3.Connection, path: str
+) -> Iterator[tuple[int, Tie]]:
+    def tied(found: Iterator[tuple[int, str]], score: float, relation: str) -> Iterator[tuple[int, Tie]]:
+        return ((key, Tie(score, f"cites {name}{relation}", name)) for key, name in found)
+
+    yield from tied(cited.of_path(path), 1, "")
+    for (inner,) in db.execute("SELECT path FROM files WHERE path > ?1 || '/' AND path < ?1 || '0'", (path,)):
+        yield from tied(cited.of_path(inner), 0.8, ", which is in it")
+    for symbol in queries.file_symbols(path):
+        yield from tied(cited.of_symbol(path, symbol.qualified), 0.8, ", which it defines")
+    for other, caller in db.execute(_CALLERS, (path,)):
+        yield from tied(cited.of_path(other), 0.4, ", which calls it")
+        if caller:
+            yield from tied(cited.of_symbol(other, caller), 0.45, ", which calls it")
+    for pair in queries.coupling(path):
+        if pair.shared > 1:
+            score = 0.15 + 0.25 * pair.jaccard
+            yield from tied(cited.of_path(pair.other), score, ", which changes with it")
+    yield from tied(cited.of_path(path.rpartition("/")[0], exact=True), 0.2, ", its folder")

@@ -1,0 +1,92 @@
+"""The notes that bear on a task or a file, each checked against the code as it is now."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from mce.errors import MceError
+from mce.project import Project
+from mce.recall.catalog import Catalog, Note, open_catalog
+from mce.recall.items import Item, status_of, within_budget
+from mce.recall.ranking import rank
+from mce.recall.terms import query_terms, terms_of
+from mce.recall.verdicts import Verdicts
+
+if TYPE_CHECKING:
+    from mce.recall.nearby import Tie
+
+MAX_ITEMS = 5
+MAX_TOKENS = 2000
+MAX_QUERY = 20_000
+_KEPT_SHARE = {"ok": 1, "drifted": 1, "outdated": 0.8, "stale": 0.4}
+
+
+class Recalled(NamedTuple):
+    items: list[Item]
+    """Best first."""
+    warnings: list[str]
+
+    def as_json(self) -> dict[str, Any]:
+        return {"items": [item._asdict() for item in self.items]}
+
+    def __str__(self) -> str:
+        return "\n\n".join(map(str, self.items))
+
+
+def retrieve(
+    project: Project,
+    query: str = "",
+    *,
+    file: Path | None = None,
+    max_items: int = MAX_ITEMS,
+    max_tokens: int = MAX_TOKENS,
+) -> Recalled:
+    """The best notes for `query`, for `file` or for both. As text, they take at most `max_tokens`."""
+    if not (query.strip() or file):
+        raise MceError("there is nothing to look for", hint="Give --query TEXT, --file PATH or both.")
+    if len(query) > MAX_QUERY:
+        raise MceError(f"the query is longer than the limit of {MAX_QUERY:,} characters", hint="Shorten it.")
+    if min(max_items, max_tokens) < 1:
+        raise MceError("--max-items and --max-tokens must be above 0")
+    with open_catalog(project) as catalog:
+        scores = rank(catalog, query) if query.strip() else {}
+        ties: dict[int, Tie] = {}
+        if file:
+            from mce.recall.nearby import about_file
+
+            ties = about_file(catalog, file)
+            scores = {
+                key: (scores.get(key, 0) + ties[key].score * 1.2 if key in ties else scores[key])
+                for key in sorted({*scores, *ties})
+            }
+        chosen = _best(catalog, scores, max_items) if scores else {}
+    items = [item._replace(reason=ties[key].reason) if key in ties else item for key, item in chosen.items()]
+    cited = " ".join(ties[key].name for key in chosen if key in ties)
+    kept = within_budget(items, query_terms(query) + terms_of(cited), max_tokens)
+    if items and not kept:
+        catalog.warnings.append(f"notes were found, but none fits in {max_tokens} tokens; raise --max-tokens")
+    return Recalled(kept, list(dict.fromkeys(catalog.warnings)))
+
+
+def _best(catalog: Catalog, scores: dict[int, float], number: int) -> dict[int, Item]:
+    """A verdict can only lower a score, so the leaders are final once all of them have one."""
+    verdicts = Verdicts(catalog)
+    known = verdicts.known
+    while True:
+        standing = {
+            key: score * _KEPT_SHARE[status_of(known.get(key) or [])]
+            for key, score in scores.items()
+            if known.get(key, []) is not None
+        }
+        order = sorted(standing, key=lambda key: (-standing[key], key))
+        if all(key in known for key in order[:number]):
+            break
+        verdicts.check([key for key in order if key not in known][: 2 * number])
+    return {key: _item(catalog, catalog.note(key), standing[key], known[key] or []) for key in order[:number]}
+
+
+def _item(catalog: Catalog, note: Note, score: float, findings: list[dict[str, Any]]) -> Item:
+    from mce.redact import redact
+
+    is_repeated = note.description.rstrip(".").casefold() in note.text.casefold()
+    text = note.text if is_repeated else f"{note.description}\n{note.text}".strip()
+    return Item(redact(catalog.project.show(note.path)), text, round(score, 4), findings, status_of(findings))

@@ -1,0 +1,82 @@
+"""Each note's standing against the code now. A verdict is reused only while note and code are unchanged."""
+
+import json
+import os
+import sqlite3
+import zlib
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any
+
+from mce import git
+from mce.errors import MceError
+from mce.project import OWN_FOLDER, Project
+from mce.recall.catalog import Catalog, stamp_of
+
+if TYPE_CHECKING:
+    from mce.checks.context import Context
+
+Verdict = list[dict[str, Any]] | None
+"""A note's findings, as JSON. None for a note about another project of the workspace."""
+
+# The most notes that are checked ahead of need in one call.
+_MOST_AHEAD = 2000
+_GROWTH = 4
+
+
+class Verdicts:
+    def __init__(self, catalog: Catalog) -> None:
+        self._catalog, self._root = catalog, bytes(catalog.project.root)
+        self._code = code_state(catalog.project)
+        self._context: Context | None = None
+        rows = catalog.db.execute(
+            "SELECT note, verdict FROM verdicts WHERE project = ? AND code = ?", (self._root, self._code)
+        )
+        self.known: dict[int, Verdict] = {key: [] if text == "[]" else json.loads(text) for key, text in rows}
+
+    def check(self, keys: Sequence[int]) -> None:
+        """Add these notes to `known`."""
+        from mce.recall.checking import check_notes, new_context
+
+        catalog, keys = self._catalog, [*keys, *self._ahead(keys)]
+        self._context = context = self._context or new_context(catalog.project)
+        verdicts = check_notes(context, catalog, keys)
+        self.known.update(verdicts)
+        catalog.warnings.extend(context.warnings)
+        # A warning means that something could not be checked.
+        if self._code and not context.warnings and code_state(catalog.project) == self._code:
+            rows = [(key, self._root, self._code, json.dumps(verdict)) for key, verdict in verdicts.items()]
+            with suppress(sqlite3.OperationalError):
+                catalog.db.executemany("REPLACE INTO verdicts VALUES (?, ?, ?, ?)", rows)
+
+    def _ahead(self, keys: Sequence[int]) -> list[int]:
+        """Starting the checks costs more than a note does, so the longer the code rests the more are done."""
+        if self._context or not self._code:
+            return []
+        number = _MOST_AHEAD if self._catalog.is_new else min(_MOST_AHEAD, _GROWTH * len(self.known))
+        taken = {*keys, *self.known}
+        rows = self._catalog.db.execute("SELECT id FROM notes WHERE text IS NOT NULL")
+        return [key for (key,) in rows if key not in taken][:number]
+
+
+def code_state(project: Project) -> str:
+    """A digest of all that the checks read: commits, branches, files, settings. Empty if there is none."""
+    if not project.checkout:
+        return ""
+    top, own, common = map(bytes, project.checkout)
+    options = "--porcelain", "-z", "--no-renames", "-uall", "--ignored=matching", "--ignore-submodules=dirty"
+    try:
+        entries = git.run(project.top, "status", *options).split(b"\0")
+    except MceError:
+        return ""
+    entries = [entry for entry in entries if entry and OWN_FOLDER.encode() not in entry]
+    # An ignored file counts only by being there.
+    files = [os.path.join(top, entry[3:]) for entry in entries if not entry.startswith(b"!!")]
+    files += [os.path.join(own, name) for name in (b"HEAD", b"reftable")]
+    files += [os.path.join(common, name) for name in (b"packed-refs", b"reftable", b"shallow", b"config")]
+    # Git moves a branch by a rename, which changes its folder.
+    files += sorted(folder for folder, _, _ in os.walk(os.path.join(common, b"refs")))
+    files.append(bytes(project.root / OWN_FOLDER / "config.toml"))
+    stamps = list(map(stamp_of, files))
+    data = b"\0".join([*entries, *map(str.encode, stamps)])
+    return f"{len(data)} {zlib.crc32(data)} {zlib.adler32(data)}" if all(stamps) else ""
