@@ -21,22 +21,7 @@ NAMES = {
     "agents.override.md": "Codex",
     "gemini.md": "Gemini CLI",
 }
-AT_ROOT = {
-    ".claude/CLAUDE.md": "Claude Code",
-    ".claude/AGENTS.md": "Claude Code, if there is no CLAUDE.md",
-    ".claude/rules/**/*.md": "Claude Code",
-    ".cursor/rules/**/*.mdc": "Cursor",
-    ".cursorrules": "Cursor",
-    ".github/copilot-instructions.md": "Copilot",
-    ".github/instructions/**/*.instructions.md": "Copilot",
-}
-# An instruction file below one of these describes some other project.
-_OTHER_PROJECTS = re.compile(
-    r"(^|/)(node_modules|vendor|third[_-]party|site-packages|_*fixtures?_*|testdata|test[_-]data|templates?"
-    r"|\.?worktrees)/",
-    re.I,
-)
-"""The names of instruction files."""
+"""The names of instruction files, with the hosts that read them."""
 
 StoreKind = Literal["native", "subagent", "serena", "memory-bank", "episodes", "gemini", "given"]
 

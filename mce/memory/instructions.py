@@ -18,6 +18,21 @@ MAX_IMPORT_DEPTH = 4
 MAX_FOLDERS_WITHOUT_GIT = 5_000
 
 # These load from any folder of the project.
+AT_ROOT = {
+    ".claude/CLAUDE.md": "Claude Code",
+    ".claude/AGENTS.md": "Claude Code, if there is no CLAUDE.md",
+    ".claude/rules/**/*.md": "Claude Code",
+    ".cursor/rules/**/*.mdc": "Cursor",
+    ".cursorrules": "Cursor",
+    ".github/copilot-instructions.md": "Copilot",
+    ".github/instructions/**/*.instructions.md": "Copilot",
+}
+# An instruction file below one of these describes some other project.
+_OTHER_PROJECTS = re.compile(
+    r"(^|/)(node_modules|vendor|third[_-]party|site-packages|_*fixtures?_*|testdata|test[_-]data|templates?"
+    r"|\.?worktrees)/",
+    re.I,
+)
 _IMPORT = re.compile(r"(?<!\S)@((?:\\ |[^\s`\0])+)")
 _PROSE_SUFFIXES = ("", ".md", ".mdc", ".markdown", ".txt")
 

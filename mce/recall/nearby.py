@@ -17,8 +17,8 @@ from mce.recall.catalog import Catalog
 # A name that fits more places than this, such as `index.ts` or `run`, points at none of them.
 _MOST_MATCHES = 3
 _CALLERS = f"""
-SELECT DISTINCT f.path, s.qualified FROM files t JOIN symbols d ON d.file = t.id JOIN edges e ON e.target = d.id
-JOIN files f ON f.id = e.file LEFT JOIN symbols s ON s.id = e.source
+SELECT DISTINCT f.path, s.qualified FROM files t JOIN symbols d ON d.file = t.id
+JOIN edges e ON e.target = d.id JOIN files f ON f.id = e.file LEFT JOIN symbols s ON s.id = e.source
 WHERE t.path = ? AND f.id != t.id AND e.kind = {EdgeKind.calls.value}
 """
 
