@@ -55,6 +55,14 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
             reason TEXT NOT NULL, created TEXT NOT NULL, decided TEXT NOT NULL, run TEXT NOT NULL,
             gone INTEGER NOT NULL, PRIMARY KEY (project, id))""",
     ),
+    (
+        # The audit of Mem0. A row is written before its step; `basis` is `confirmed` or `approved`.
+        """CREATE TABLE writebacks (
+            id INTEGER PRIMARY KEY, at TEXT NOT NULL, target TEXT NOT NULL, history TEXT NOT NULL,
+            org TEXT NOT NULL, repository TEXT NOT NULL, action TEXT NOT NULL, path BLOB NOT NULL,
+            note TEXT NOT NULL, memory TEXT NOT NULL, text TEXT NOT NULL, basis TEXT NOT NULL DEFAULT '',
+            done INTEGER NOT NULL DEFAULT 0)""",
+    ),
 )
 
 

@@ -1,7 +1,7 @@
 """`stale-value`: a note states a constant's value, and the code has another."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
@@ -29,12 +29,24 @@ def check(context: Context, documents: Sequence[Document]) -> Iterator[Finding]:
     stated = [(document, each) for document in documents for each in statements_of(document)]
     homes = context.shared(Code).homes({each.claim.name for _, each in stated})
     for document, statement in stated:
-        paths = [path for path in homes[statement.claim.name] if not is_test(path)]
-        # Of several constants with one name, we cannot tell which is meant.
-        if len(paths) == 1 and not _cites_other_file(document, statement, paths[0]):
-            yield from _judge(context, document, statement, paths[0])
+        if path := _home(document, statement, homes[statement.claim.name]):
+            yield from _judge(context, document, statement, path)
     if stated:
         context.shared(Past).memo.save()
+
+
+def is_confirmed(context: Context, document: Document, statement: Statement) -> bool:
+    """Whether the code has the stated value."""
+    claim, stated, unit, _ = statement
+    code = context.shared(Code)
+    path = _home(document, statement, code.homes({claim.name})[claim.name])
+    return bool(path and agrees(stated, unit, _value(code_of(path, code.read(path)), claim.name)))
+
+
+def _home(document: Document, statement: Statement, homes: Iterable[str]) -> str | None:
+    """Of several constants with one name, we cannot tell which is meant."""
+    paths = [path for path in homes if not is_test(path)]
+    return paths[0] if len(paths) == 1 and not _cites_other_file(document, statement, paths[0]) else None
 
 
 def _cites_other_file(document: Document, statement: Statement, path: str) -> bool:

@@ -77,10 +77,10 @@ def command(
     elif form == "json":
         echo_json(result.as_json())
     else:
-        _show(result)
+        show(result)
 
 
-def _show(dream: "Dream") -> None:
+def show(dream: "Dream") -> None:
     from mce.cli.findings import echo_findings, tally
     from mce.dream.remarks import fold
     from mce.markup import count, one_line

@@ -24,6 +24,10 @@ GROUPS = {
     "Using memory": {
         "retrieve": "Recall the notes for a task or a file, checked against the code",
     },
+    "Sharing memory": {
+        "writeback": "Send verified notes to Mem0",
+        "run": "Run a dream, and then a writeback",
+    },
     "The code graph": {
         "index": "Build or refresh the index",
         "query": "Ask the index",

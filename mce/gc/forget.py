@@ -17,6 +17,7 @@ from mce.files import is_within, write_atomically
 from mce.gc.copies import adoptions, moves, pick, with_earlier_names
 from mce.gc.journal import Step, read_runs
 from mce.gc.relink import LINK, unlinked
+from mce.gc.sent import purge_lists, purge_sent
 from mce.gc.snapshots import content_of, drop_unused_contents, is_gone, path_of, save_content, take_snapshot
 from mce.gc.traces import Traces
 from mce.memory.document import INDEX_NAME
@@ -190,6 +191,8 @@ def _outdated_snapshots(db: sqlite3.Connection) -> list[sqlite3.Row]:
 # What identifies the note goes last, so that a purge which is cut off can be run again.
 PURGERS: tuple[tuple[str, Callable[[Purge], int]], ...] = (
     ("reports", _reports),
+    ("reports", lambda purge: purge_lists(purge.project, purge.traces.found_in)),
+    ("Mem0", lambda purge: purge_sent(purge.db, purge.project, purge.notes, purge.left)),
     ("records", _quotes),
     ("backups", _backups),
     ("snapshots", _index_snapshots),

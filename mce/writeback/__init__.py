@@ -1,0 +1,1 @@
+"""Sending verified notes to Mem0, and finding them there."""
