@@ -57,7 +57,9 @@ def _siblings(root: Path, workspace: Path) -> dict[str, bool]:
 def _about_siblings(context: Context, note: Document, workspace: Path, siblings: dict[str, bool]) -> bool:
     project = context.project
     own, own_name = fold(project.root.relative_to(workspace).as_posix()), fold(project.root.name)
-    if stated := note.front.get("project", "repo", "repository"):
+    stated = note.front.get("project", "repo", "repository")
+    # The name of the whole repository says nothing about which part of it is meant.
+    if stated and (note.front.get("project") or not project.prefix or stated != project.memory_root.name):
         return fold(stated).rstrip("/").rpartition("/")[2] != own_name
     base = f"{fold(str(workspace))}/"
     written = [fold(claim.name).removeprefix(base) for claim in claims_of(note) if claim.kind == "path"]

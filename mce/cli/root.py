@@ -23,6 +23,7 @@ GROUPS = {
     },
     "Using memory": {
         "retrieve": "Recall the notes for a task or a file, checked against the code",
+        "capture": "Add one note, redacted, with its index line",
     },
     "Sharing memory": {
         "writeback": "Send verified notes to Mem0",

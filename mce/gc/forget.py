@@ -24,6 +24,7 @@ from mce.memory.document import INDEX_NAME
 from mce.memory.own_output import is_own_output
 from mce.memory.stores import BACKUP_NAME, find_stores, note_paths
 from mce.project import OWN_FOLDER, Project
+from mce.state import RECALL_FOLDER
 
 # A value that names or quotes the note is replaced.
 QUOTE_COLUMNS = (("fixes", "summary"),)
@@ -112,6 +113,11 @@ def _quotes(purge: Purge) -> int:
     return changed
 
 
+def _recall_caches(purge: Purge) -> int:
+    """The next `mce retrieve` builds its own anew."""
+    return sum(_put(purge, file, None) for file in _below(purge.project.state_dir, [f"{RECALL_FOLDER}/*"]))
+
+
 def _backups(purge: Purge) -> int:
     changed = sum(_put(purge, file, None) for _, file in list(_backed_up(purge.notes)))
     for backup in _backup_folders(purge.notes):
@@ -194,6 +200,7 @@ PURGERS: tuple[tuple[str, Callable[[Purge], int]], ...] = (
     ("reports", lambda purge: purge_lists(purge.project, purge.traces.found_in)),
     ("Mem0", lambda purge: purge_sent(purge.db, purge.project, purge.notes, purge.left)),
     ("records", _quotes),
+    ("search caches", _recall_caches),
     ("backups", _backups),
     ("snapshots", _index_snapshots),
     ("archive", _archive),

@@ -10,6 +10,7 @@ from mce.recall.items import Item, status_of, within_budget
 from mce.recall.ranking import rank
 from mce.recall.terms import query_terms, terms_of
 from mce.recall.verdicts import Verdicts
+from mce.redact import redact
 
 if TYPE_CHECKING:
     from mce.recall.nearby import Tie
@@ -54,10 +55,7 @@ def retrieve(
             from mce.recall.nearby import about_file
 
             ties = about_file(catalog, file)
-            scores = {
-                key: (scores.get(key, 0) + ties[key].score * 1.2 if key in ties else scores[key])
-                for key in sorted({*scores, *ties})
-            }
+            scores = _combined(scores, ties)
         chosen = _best(catalog, scores, max_items) if scores else {}
     items = [item._replace(reason=ties[key].reason) if key in ties else item for key, item in chosen.items()]
     cited = " ".join(ties[key].name for key in chosen if key in ties)
@@ -65,6 +63,14 @@ def retrieve(
     if items and not kept:
         catalog.warnings.append(f"notes were found, but none fits in {max_tokens} tokens; raise --max-tokens")
     return Recalled(kept, list(dict.fromkeys(catalog.warnings)))
+
+
+def _combined(scores: dict[int, float], ties: "dict[int, Tie]") -> dict[int, float]:
+    """A note that cites the file itself comes before any that only matches the query."""
+    combined = {key: 0.9 * score for key, score in scores.items()}
+    for key, tie in ties.items():
+        combined[key] = combined.get(key, 0) + tie.score
+    return combined
 
 
 def _best(catalog: Catalog, scores: dict[int, float], number: int) -> dict[int, Item]:
@@ -85,8 +91,6 @@ def _best(catalog: Catalog, scores: dict[int, float], number: int) -> dict[int, 
 
 
 def _item(catalog: Catalog, note: Note, score: float, findings: list[dict[str, Any]]) -> Item:
-    from mce.redact import redact
-
     is_repeated = note.description.rstrip(".").casefold() in note.text.casefold()
     text = note.text if is_repeated else f"{note.description}\n{note.text}".strip()
     return Item(redact(catalog.project.show(note.path)), text, round(score, 4), findings, status_of(findings))

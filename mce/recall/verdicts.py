@@ -22,6 +22,7 @@ Verdict = list[dict[str, Any]] | None
 # The most notes that are checked ahead of need in one call.
 _MOST_AHEAD = 2000
 _GROWTH = 4
+_OWN = OWN_FOLDER.encode()
 
 
 class Verdicts:
@@ -64,19 +65,20 @@ def code_state(project: Project) -> str:
     if not project.checkout:
         return ""
     top, own, common = map(bytes, project.checkout)
-    options = "--porcelain", "-z", "--no-renames", "-uall", "--ignored=matching", "--ignore-submodules=dirty"
     try:
-        entries = git.run(project.top, "status", *options).split(b"\0")
-    except MceError:
+        listed = git.run(project.top, "ls-files", "-z", "--cached", "--others", "--exclude-standard")
+        names = [name for name in listed.split(b"\0") if name and _OWN + b"/" not in name]
+        # A folder's stamp shows an ignored file coming or going. These two also gain our own folder.
+        entries = sorted({*os.listdir(top), *os.listdir(bytes(project.root))} - {_OWN})
+    except (MceError, OSError):
         return ""
-    entries = [entry for entry in entries if entry and OWN_FOLDER.encode() not in entry]
-    # An ignored file counts only by being there.
-    files = [os.path.join(top, entry[3:]) for entry in entries if not entry.startswith(b"!!")]
+    folders = {name.rpartition(b"/")[0] for name in names} - {b"", os.fsencode(project.prefix[:-1])}
+    files = [b"%s/%s" % (top, name) for name in (*names, *sorted(folders))]
     files += [os.path.join(own, name) for name in (b"HEAD", b"reftable")]
     files += [os.path.join(common, name) for name in (b"packed-refs", b"reftable", b"shallow", b"config")]
     # Git moves a branch by a rename, which changes its folder.
     files += sorted(folder for folder, _, _ in os.walk(os.path.join(common, b"refs")))
     files.append(bytes(project.root / OWN_FOLDER / "config.toml"))
     stamps = list(map(stamp_of, files))
-    data = b"\0".join([*entries, *map(str.encode, stamps)])
+    data = b"\0".join([*entries, *names, " ".join(stamps).encode()])
     return f"{len(data)} {zlib.crc32(data)} {zlib.adler32(data)}" if all(stamps) else ""

@@ -1,0 +1,38 @@
+"""`mce capture`: add one note."""
+
+import sys
+
+import click
+
+from mce.cli.options import project_options
+from mce.cli.terminal import echo, echo_json, warn
+from mce.gc.capture import MAX_CHARACTERS, TYPES, capture
+from mce.project import Project
+
+
+@click.command()
+@click.option("--text", required=True, metavar="FACT", help="The fact; - reads it from standard input.")
+@click.option("--title", default="", metavar="TEXT", help="The note's name [default: its first words].")
+@click.option(
+    "--type", "kind", type=click.Choice(TYPES), default=TYPES[0], show_default=True, help="Its type."
+)
+@click.option("--org", default="", metavar="ORG", help="The organisation that it belongs to.")
+@project_options()
+def command(project: Project, form: str, text: str, title: str, kind: str, org: str) -> None:
+    """Add one note to this project's memory, with its index line.
+
+    Secrets are redacted and nothing is overwritten. If a note has the fact already, it is named instead.
+    """
+    if text == "-":
+        text = sys.stdin.buffer.read(4 * MAX_CHARACTERS + 4).decode(errors="surrogateescape")
+    done = capture(project, text, org=org, kind=kind, title=title)
+    for warning in done.warnings:
+        warn(warning)
+    file, index = project.show(done.path), done.index and project.show(done.index)
+    if form == "json":
+        echo_json({"file": file, "created": bool(done.run), "index": index, "run": done.run})
+    elif done.run:
+        echo(f"Captured {file}{f', with a line in {done.index.name}' if done.index else ''}")
+        echo(f"`mce undo {done.run}` takes it back.")
+    else:
+        echo(f"Already in {file}; nothing was written.")

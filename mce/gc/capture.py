@@ -1,0 +1,196 @@
+"""Adding one note to a store, in that store's own format. Nothing there is overwritten."""
+
+import os
+import re
+import unicodedata
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from datetime import date
+from itertools import count
+from pathlib import Path
+
+from mce.checks.duplicate.sameness import normalise, same_code
+from mce.checks.finding import Finding, Fix, splice
+from mce.checks.orphan import append_line
+from mce.errors import MceError
+from mce.gc.apply import apply_changes
+from mce.gc.plan import Change
+from mce.gc.session import changing
+from mce.markup import inline, one_line
+from mce.memory.document import INDEX_NAME, Document, Store
+from mce.memory.frontmatter_edits import scalar
+from mce.memory.links import Links, fold, is_topic_index
+from mce.memory.load import Memory, load_memory
+from mce.memory.stores import native_store
+from mce.memory.summary import index_line
+from mce.memory.window import WINDOWED_STORES, measure
+from mce.project import Project
+from mce.redact import PLACEHOLDER, redact
+from mce.settings import load_settings
+
+TYPES = ("project", "feedback", "user", "reference")
+MAX_CHARACTERS = 20_000
+
+_PLAIN_STORES = ("serena", "memory-bank")
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f]")
+_OPTION = re.compile(r"(?<![\w-])-[A-Za-z]+")
+
+
+@dataclass
+class Captured:
+    path: Path
+    """The new note, or the one that holds the fact already."""
+    run: str | None = None
+    """The run that `mce undo` takes back. None if the fact was there, and nothing was written."""
+    index: Path | None = None
+    """The index that gained a line."""
+    warnings: list[str] = field(default_factory=list)
+
+
+def capture(
+    project: Project, text: str, *, org: str = "", kind: str = "project", title: str = ""
+) -> Captured:
+    """Save `text`, redacted, in the project's native memory or its `memory_dir`. `kind` is one of `TYPES`."""
+    if kind not in TYPES:
+        raise MceError(f"{kind!r} is no type of note", hint=f"Use {', '.join(TYPES)}.")
+    warnings: list[str] = []
+    fact = _cleaned(text, warnings.append)
+    part = project.root.name if project.prefix else ""
+    scope = {"repo": project.memory_root.name, "project": part, "org": org}
+    scope = {key: one_line(value, 200) for key, value in scope.items() if value.strip()}
+    with changing(project, warnings.append) as db:
+        memory = load_memory(project, load_settings(project))
+        store = _target(project, memory)
+        links = memory.links.get(store) or Links(store, [])
+        notes = [note for note in links.notes if not (note.is_index or is_topic_index(note))]
+        if holder := _holder(notes, fact, scope):
+            return Captured(holder.path, warnings=warnings)
+        note = _new_note(store, notes, fact, kind, one_line(title, 100), scope)
+        # Steps that share a finding are made together or not at all.
+        tie = (
+            Finding("capture", note.path, 1, "", "", fix=Fix("capture a note"), level="info", id="capture"),
+        )
+        changes = [Change(note.path, store.path, None, note.text.encode(), tie)]
+        if listed := _listing(memory, links, note, warnings.append):
+            changes.append(replace(listed, findings=tie))
+        run = apply_changes(db, project, "capture", changes)
+    if skipped := next((step for step in run.steps if step.reason), None):
+        if not run.steps[0].done:
+            cause = f"nothing was captured: {skipped.path} was skipped: {skipped.reason}"
+            raise MceError(cause, hint="Put that right, and try again.")
+        warnings.append(f"the note has no line in {skipped.path.name}, as {skipped.reason}")
+    if store.universal:
+        warnings.append(f"all projects share {store.path}, so the others see this note too")
+    return Captured(note.path, run.id, listed.path if listed and not skipped else None, warnings)
+
+
+def _cleaned(text: str, warn: Callable[[str], None]) -> str:
+    if len(text) > MAX_CHARACTERS:
+        cause = f"the text is longer than the limit of {MAX_CHARACTERS:,} characters"
+        raise MceError(cause, hint="Capture one fact at a time.")
+    text = re.sub("\r\n?", "\n", text.lstrip("\ufeff")).strip()
+    if _CONTROL.search(text) or re.search("[\ud800-\udfff]", text):
+        raise MceError("the text holds control characters, or is not UTF-8", hint="Give plain UTF-8 text.")
+    fact = redact(text)
+    if not re.search(r"[^\W_]", fact.replace(PLACEHOLDER, "")):
+        cause = "the text is only a secret" if fact != text else "the text has no words"
+        raise MceError(f"{cause}, so nothing was captured", hint="State a fact in --text.")
+    if fact != text:
+        warn(f"a secret in the text was replaced with {PLACEHOLDER}")
+    return fact
+
+
+def _target(project: Project, memory: Memory) -> Store:
+    if project.memory_dir:
+        return memory.stores[0]
+    native = native_store(project, [])
+    return next((store for store in memory.stores if store.path == native.path), native)
+
+
+def _holder(notes: list[Document], fact: str, scope: dict[str, str]) -> Document | None:
+    """A note that opens with just this fact. Further down, a heading may turn a sentence around."""
+    wanted, draft = normalise(fact), Document(Path(), fact, 0)
+    longest = max(re.findall(r"[a-z0-9]+", wanted), key=len, default="")
+    for note in notes:
+        if longest not in note.text.casefold():
+            continue
+        narrowed = {key: value for key in ("org", "project") if (value := note.front.get(key))}
+        if any(fold(value) != fold(scope.get(key, "")) for key, value in narrowed.items()):
+            continue
+        decisions = [item.value for item in note.front.under("decisions")]
+        body = note.body.lstrip("\ufeff").replace("\r\n", "\n").strip()
+        if note.store and note.store.kind in _PLAIN_STORES:
+            body = re.sub(r"\A# .*\n+|\n+Scope: .*\Z", "", body)
+        for said in (body, re.split(r"\n\s*\n|\n(?=\*\*)", body)[0], note.description, *decisions):
+            said = redact(said) if PLACEHOLDER in fact else said
+            if normalise(said) == wanted and _OPTION.findall(said) == _OPTION.findall(fact):
+                other = draft.with_text(said)
+                if same_code(draft, other) and same_code(other, draft):
+                    return note
+    return None
+
+
+def _new_note(
+    store: Store, notes: list[Document], fact: str, kind: str, title: str, scope: dict[str, str]
+) -> Document:
+    gist = one_line(re.split(r"\n\s*\n|\n(?=\*\*)", fact)[0], 150)
+    slug = _slug(title or gist)
+    path = _free_path(store.path, f"{kind}_{slug}")
+    extra = [f"{key}: {scalar(value)}" for key, value in scope.items()]
+    if store.kind in _PLAIN_STORES:
+        where = ", ".join(f"{key} {inline(value)}" for key, value in scope.items())
+        text = f"# {inline(title or slug.replace('-', ' '))}\n\n{fact}\n\nScope: {where}\n"
+    elif 2 * sum(note.is_episode for note in notes) > len(notes):
+        head = [
+            f"task: {scalar(title or gist)}",
+            f"date: {date.today()}",
+            "decisions:",
+            f"  - {scalar(fact)}",
+        ]
+        text = "\n".join(["---", *head, "files_touched: []", *extra, "---", ""])
+    else:
+        # Older versions of Claude Code keep `type` at the top level.
+        depths = [len(item.keys) for note in notes for item in note.front.under("type")]
+        extra.insert(0, f"type: {kind}")
+        if 2 * depths.count(1) <= len(depths):
+            extra = ["metadata:", *(f"  {line}" for line in extra)]
+        head = [f"name: {scalar(path.stem.partition('_')[2])}", f"description: {scalar(gist)}", *extra]
+        text = "\n".join(["---", *head, "---", "", fact, ""])
+    return Document(path, text, 0, store)
+
+
+def _slug(text: str) -> str:
+    """Short enough for a file name even at four bytes a character."""
+    text = unicodedata.normalize("NFC", text.replace(PLACEHOLDER, " ").replace("'", "")).lower()
+    words = "".join(each if unicodedata.category(each)[0] in "LMN" else " " for each in text).split()
+    slug = "-".join(words[:6])
+    return (slug if len(slug) <= 48 else slug[:49].rpartition("-")[0] or slug[:24]) or "note"
+
+
+def _free_path(folder: Path, stem: str) -> Path:
+    """Names that differ only in case are one file on macOS and Windows."""
+    taken = set(map(fold, os.listdir(folder))) if folder.is_dir() else set()
+    names = (f"{stem}{f'-{number}' if number > 1 else ''}.md" for number in count(1))
+    return folder / next(name for name in names if fold(name) not in taken)
+
+
+def _listing(memory: Memory, links: Links, note: Document, warn: Callable[[str], None]) -> Change | None:
+    """The change that gives the note its index line, if the store keeps an index."""
+    store, index = links.store, links.index
+    path = index.path if index else store.path / INDEX_NAME
+    for unread in memory.unreadable:
+        if unread.path.parent == store.path and fold(unread.path.name) == fold(INDEX_NAME):
+            raise MceError(f"cannot read {unread.path}: {unread.cause}", hint="Nothing was captured.")
+    if not index and (store.kind in (*_PLAIN_STORES, "episodes") or (store.kind == "given" and links.notes)):
+        return None
+    line = index_line(path, note)
+    if path in memory.instruction_paths or path in memory.pinned or path.is_symlink():
+        warn(f"{path} is pinned, linked or imported as instructions, so add this line yourself: {line}")
+        return None
+    text = splice(index.text, [append_line(index, line)]) if index else f"{line}\n"
+    if store.kind in WINDOWED_STORES and (window := measure(text)).cut_line:
+        warn(
+            f"the note's line is past what the host loads of {path.name} ({window}); "
+            "`mce dream --apply` folds the index"
+        )
+    return Change(path, store.path, index.text.encode() if index else None, text.encode())
