@@ -1,11 +1,13 @@
 """`mce retrieve`: recall notes. Its plain form runs through `quick.py`."""
 
+from functools import partial
 from pathlib import Path
 
 import click
 
 from mce.cli.options import PATH, project_options
 from mce.cli.quick import show_recalled
+from mce.cli.writeback import config_option, say
 from mce.project import Project
 from mce.recall.retrieve import MAX_ITEMS, MAX_TOKENS, retrieve
 
@@ -17,13 +19,28 @@ _COUNT = click.IntRange(min=1)
 @click.option("--file", type=PATH, metavar="PATH", help="A file that the notes should be about.")
 @click.option("--max-items", type=_COUNT, default=MAX_ITEMS, metavar="N", help="The most notes.")
 @click.option("--max-tokens", type=_COUNT, default=MAX_TOKENS, metavar="N", help="The most tokens in all.")
+@click.option("--org", metavar="ORG", help="Also search what `mce writeback` sent to Mem0 for this org.")
+@config_option
 @project_options()
 def command(
-    project: Project, form: str, query: str, file: Path | None, max_items: int, max_tokens: int
+    project: Project,
+    form: str,
+    query: str,
+    file: Path | None,
+    max_items: int,
+    max_tokens: int,
+    org: str | None,
+    mem0_config: Path | None,
 ) -> None:
     """Print the notes that bear on a task or a file, best first.
 
     Each is checked against the code as it is now: a stale note is labelled and ranked down. With --file,
     notes about its symbols, its callers and the files that change with it count too.
     """
-    show_recalled(retrieve(project, query, file=file, max_items=max_items, max_tokens=max_tokens), form)
+    shared = None
+    if org is not None:
+        from mce.writeback.search import search
+
+        shared = partial(search, project, org, mem0_config, query, file, max_items, say=say)
+    found = retrieve(project, query, file=file, max_items=max_items, max_tokens=max_tokens, elsewhere=shared)
+    show_recalled(found, form)

@@ -1,6 +1,7 @@
 """Holding a few notes against the code. It is slow to import, and needed only when verdicts are missing."""
 
 from collections.abc import Sequence
+from pathlib import Path
 
 from mce.checks.context import Context
 from mce.checks.export import finding_json
@@ -26,10 +27,16 @@ def check_notes(context: Context, catalog: Catalog, keys: Sequence[int]) -> dict
     ids = {catalog.note(key).path: key for key in keys}
     read = (read_document(path, catalog.stores[bytes(path)]) for path in ids)
     notes = [note for note in read if isinstance(note, Document)]
-    memory = set_siblings_aside(context, Memory(list(dict.fromkeys(catalog.stores.values())), notes, []))
+    found = check_memory(context, Memory(list(dict.fromkeys(catalog.stores.values())), notes, []))
+    return {key: found.get(path) for path, key in ids.items()}
+
+
+def check_memory(context: Context, memory: Memory) -> dict[Path, list[dict[str, object]]]:
+    """The findings of each note, without the notes about sibling projects."""
+    memory = set_siblings_aside(context, memory)
     own = [note for note in memory.own_notes if not note.universal]
     found = identify(context, memory, (finding for check in CODE_CHECKS for finding in check(context, own)))
-    findings: dict[int, list[dict[str, object]]] = {ids[note.path]: [] for note in memory.own_notes}
+    findings: dict[Path, list[dict[str, object]]] = {note.path: [] for note in memory.own_notes}
     for finding in by_importance(context.shared(Ignores).sift(memory, found)):
-        findings[ids[finding.path]].append(finding_json(context.project, finding))
-    return {key: findings.get(key) for key in keys}
+        findings[finding.path].append(finding_json(context.project, finding))
+    return findings

@@ -1,5 +1,6 @@
 """The notes that bear on a task or a file, each checked against the code as it is now."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -40,8 +41,12 @@ def retrieve(
     file: Path | None = None,
     max_items: int = MAX_ITEMS,
     max_tokens: int = MAX_TOKENS,
+    elsewhere: Callable[[list[str]], list[Item]] | None = None,
 ) -> Recalled:
-    """The best notes for `query`, for `file` or for both. As text, they take at most `max_tokens`."""
+    """The best notes for `query`, for `file` or for both. As text, they take at most `max_tokens`.
+
+    `elsewhere` finds checked items in another place. It is handed the list of warnings.
+    """
     if not (query.strip() or file):
         raise MceError("there is nothing to look for", hint="Give --query TEXT, --file PATH or both.")
     if len(query) > MAX_QUERY:
@@ -58,6 +63,8 @@ def retrieve(
             scores = _combined(scores, ties)
         chosen = _best(catalog, scores, max_items) if scores else {}
     items = [item._replace(reason=ties[key].reason) if key in ties else item for key, item in chosen.items()]
+    if elsewhere:
+        items = _joined(items, elsewhere(catalog.warnings))[:max_items]
     cited = " ".join(ties[key].name for key in chosen if key in ties)
     kept = within_budget(items, query_terms(query) + terms_of(cited), max_tokens)
     if items and not kept:
@@ -71,6 +78,16 @@ def _combined(scores: dict[int, float], ties: "dict[int, Tie]") -> dict[int, flo
     for key, tie in ties.items():
         combined[key] = combined.get(key, 0) + tie.score
     return combined
+
+
+def _joined(items: list[Item], others: list[Item]) -> list[Item]:
+    """A note that both lists hold stands once, with its better score."""
+    by_file = {item.file: item for item in items}
+    for other in others:
+        score = round(other.score * _KEPT_SHARE[other.status], 4)
+        item = by_file.get(other.file, other._replace(score=score))
+        by_file[other.file] = item._replace(score=max(item.score, score))
+    return sorted(by_file.values(), key=lambda item: -item.score)
 
 
 def _best(catalog: Catalog, scores: dict[int, float], number: int) -> dict[int, Item]:

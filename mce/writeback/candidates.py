@@ -54,7 +54,8 @@ class Candidate:
         return self.status in ("confirmed", "approved")
 
     def metadata(self) -> dict[str, Any]:
-        facts = {"note": self.key, "digest": self.digest, "basis": self.status}
+        facts: dict[str, Any] = {"note": self.key, "digest": self.digest, "basis": self.status}
+        facts["written"] = self.note.mtime_ns // 10**9
         return {**facts, "file": redact(self.note.path.name), "type": one_line(self.note.type, 40)}
 
     def as_json(self, project: Project) -> dict[str, Any]:

@@ -43,7 +43,7 @@ def sync(
     progress: Callable[[str, int, int], None],
 ) -> list[Step]:
     """The store itself says what it holds. A teammate's memories are never changed."""
-    writer, held = _writer(project), store.held()
+    writer, held = writer_of(project), store.held()
     own = {str(each.metadata.get("note")): each for each in held if each.metadata.get("writer") == writer}
     theirs = {each.metadata.get("digest") for each in held if each.metadata.get("writer") != writer}
     wanted = {each.key: each for each in candidates if each.is_sendable and each.digest not in theirs}
@@ -101,7 +101,7 @@ def _audited(db: sqlite3.Connection, store: Store, config: Config, step: Step) -
         )
 
 
-def _writer(project: Project) -> str:
+def writer_of(project: Project) -> str:
     """A random name for this state folder, which tells its memories from teammates'."""
     path = mem0_folder(project) / "writer"
     if not path.is_file():
