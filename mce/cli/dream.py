@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from mce.cli.options import PATH, project_options
-from mce.cli.terminal import echo_json, plain, progress, warn
+from mce.cli.terminal import echo_json, plain, progress, tell, warn
 from mce.cli.undo import undo_command
 from mce.project import Project
 
@@ -64,10 +64,12 @@ def command(
 
     No note changes without --apply, and instruction files are only ever offered a patch.
     """
+    from mce import semantic
     from mce.dream.result import Options
     from mce.dream.run import dream
 
     chosen = Options(scope_filter=scope_filter == "auto", in_project=output_mode == "project-root", **options)
+    semantic.fetch([semantic.QUICK, semantic.ENTAILMENT], tell, warn)
     with progress() as step:
         result = dream(project, chosen, step)
     for warning in result.warnings:

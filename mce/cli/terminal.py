@@ -36,6 +36,10 @@ def warn(message: str) -> None:
     click.echo(f"{click.style('warning', fg='yellow', bold=True)}: {plain(message)}", err=True)
 
 
+def tell(message: str) -> None:
+    print(plain(message), file=sys.stderr, flush=True)
+
+
 def fail(cause: str, hint: str = "") -> None:
     import click
 

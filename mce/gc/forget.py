@@ -24,6 +24,7 @@ from mce.memory.document import INDEX_NAME
 from mce.memory.own_output import is_own_output
 from mce.memory.stores import BACKUP_NAME, find_stores, note_paths
 from mce.project import OWN_FOLDER, Project
+from mce.semantic.cache import purge as purge_vectors
 from mce.state import RECALL_FOLDER
 
 # A value that names or quotes the note is replaced.
@@ -201,6 +202,7 @@ PURGERS: tuple[tuple[str, Callable[[Purge], int]], ...] = (
     ("Mem0", lambda purge: purge_sent(purge.db, purge.project, purge.notes, purge.left)),
     ("records", _quotes),
     ("search caches", _recall_caches),
+    ("search caches", lambda purge: purge_vectors(purge.project.state_dir)),
     ("backups", _backups),
     ("snapshots", _index_snapshots),
     ("archive", _archive),

@@ -1,0 +1,38 @@
+"""Meaning, by small local models: the optional extra `semantic`. Importing this loads nothing heavy.
+
+Only `fetch` uses the network, and only commands that a person runs call it. All else works from the disk:
+
+    if semantic.available(semantic.QUICK):
+        vectors = semantic.embed(texts, cache=project.state_dir)
+"""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from mce.semantic.models import CAREFUL, ENTAILMENT, QUICK, Model, available, fetch
+
+if TYPE_CHECKING:
+    from mce.semantic.networks import Floats
+
+__all__ = ["CAREFUL", "ENTAILMENT", "QUICK", "Model", "available", "embed", "entail", "fetch"]
+
+ENTAILS, NEUTRAL, CONTRADICTS = range(3)
+"""The columns of `entail`."""
+
+
+def embed(texts: Sequence[str], model: Model = QUICK, *, cache: Path | None = None) -> "Floats":
+    """A unit vector for the first 128 tokens of each text. `cache` is a state folder to keep them in."""
+    from mce.semantic.inference import infer
+
+    return infer(model, [(text,) for text in texts], cache)
+
+
+def entail(pairs: Sequence[tuple[str, str]], *, cache: Path | None = None) -> "Floats":
+    """For each pair, how likely the first text is to entail the second, leave it open, or contradict it.
+
+    A pair takes about 50 ms, so choose them with `embed`.
+    """
+    from mce.semantic.inference import infer
+
+    return infer(ENTAILMENT, pairs, cache)
