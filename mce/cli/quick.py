@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from mce.cli.terminal import echo, echo_json, warn
+from mce.cli.terminal import echo, echo_json, tell, warn
 from mce.project import Project, open_project
 
 if TYPE_CHECKING:
@@ -58,8 +58,16 @@ def _retrieve(options: dict[str, str], form: str) -> bool:
         return False
     project = _open(options, options.get("--memory-dir", os.environ.get("MCE_MEMORY_DIR")))
     query, file = options.get("--query", ""), Path(options["--file"]) if "--file" in options else None
+    fetch_models(query)
     show_recalled(retrieve(project, query, file=file, max_items=int(items), max_tokens=int(tokens)), form)
     return True
+
+
+def fetch_models(query: str) -> None:
+    from mce import semantic
+
+    if query.strip():
+        semantic.fetch([semantic.QUICK, semantic.CAREFUL], tell, warn)
 
 
 def show_recalled(recalled: "Recalled", form: str) -> None:

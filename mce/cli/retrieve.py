@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from mce.cli.options import PATH, project_options
-from mce.cli.quick import show_recalled
+from mce.cli.quick import fetch_models, show_recalled
 from mce.cli.writeback import config_option, say
 from mce.project import Project
 from mce.recall.retrieve import MAX_ITEMS, MAX_TOKENS, retrieve
@@ -42,5 +42,6 @@ def command(
         from mce.writeback.search import search
 
         shared = partial(search, project, org, mem0_config, query, file, max_items, say=say)
+    fetch_models(query)
     found = retrieve(project, query, file=file, max_items=max_items, max_tokens=max_tokens, elsewhere=shared)
     show_recalled(found, form)

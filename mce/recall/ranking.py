@@ -5,7 +5,9 @@ import sqlite3
 from collections.abc import Iterable
 from contextlib import closing
 
+from mce import semantic
 from mce.recall.catalog import Catalog
+from mce.recall.meaning import by_meaning
 from mce.recall.terms import query_terms
 
 # What a match is worth beside the word itself.
@@ -15,7 +17,8 @@ _SEARCH = "SELECT rowid, -bm25(words, 1.5, 1.5, 1) FROM words WHERE words MATCH 
 
 def rank(catalog: Catalog, query: str) -> dict[int, float]:
     """A score above 0, and at most 1, for each note that bears on `query`, by the note's id."""
-    return by_words(catalog, query)
+    scores = by_words(catalog, query)
+    return by_meaning(catalog, query, scores) if semantic.available() else scores
 
 
 def by_words(catalog: Catalog, query: str) -> dict[int, float]:

@@ -21,11 +21,16 @@ ENTAILS, NEUTRAL, CONTRADICTS = range(3)
 """The columns of `entail`."""
 
 
-def embed(texts: Sequence[str], model: Model = QUICK, *, cache: Path | None = None) -> "Floats":
-    """A unit vector for the first 128 tokens of each text. `cache` is a state folder to keep them in."""
+def embed(
+    texts: Sequence[str], model: Model = QUICK, *, cache: Path | None = None, most_new: int | None = None
+) -> "Floats":
+    """A unit vector for the first 128 tokens of each text. `cache` is a state folder to keep them in.
+
+    Of the texts that it lacks, only the first `most_new` are read. The others get zeros.
+    """
     from mce.semantic.inference import infer
 
-    return infer(model, [(text,) for text in texts], cache)
+    return infer(model, [(text,) for text in texts], cache, most_new)
 
 
 def entail(pairs: Sequence[tuple[str, str]], *, cache: Path | None = None) -> "Floats":

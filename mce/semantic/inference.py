@@ -24,13 +24,16 @@ _BATCH = 16
 _MAX_CHARACTERS = 10 * MAX_TOKENS
 
 
-def infer(model: Model, inputs: Sequence[tuple[str, ...]], folder: Path | None) -> Floats:
+def infer(
+    model: Model, inputs: Sequence[tuple[str, ...]], folder: Path | None, most_new: int | None = None
+) -> Floats:
     """A row for each input, which is one text or two. A row reads the same from the cache as when new."""
     texts = [tuple(_cleaned(text) for text in each) for each in inputs]
     keys = [hashlib.sha256(repr((model.revision, *each)).encode()).digest()[:16] for each in texts]
     with opened(folder) as kept:
         rows = kept.get(keys, size=2 * model.width)
         new = list({key: each for key, each in zip(keys, texts, strict=True) if key not in rows}.items())
+        new = new[:most_new]
         for start in range(0, len(new), _BATCH):
             batch = dict(new[start : start + _BATCH])
             tokenizer, network = _load(model)
@@ -39,7 +42,9 @@ def infer(model: Model, inputs: Sequence[tuple[str, ...]], folder: Path | None) 
             kept.put(made)
             rows |= made
     return (
-        np.frombuffer(b"".join(rows[key] for key in keys), "<f2").reshape(-1, model.width).astype(np.float32)
+        np.frombuffer(b"".join(rows.get(key) or bytes(2 * model.width) for key in keys), "<f2")
+        .reshape(-1, model.width)
+        .astype(np.float32)
     )
 
 

@@ -62,9 +62,7 @@ def fetch(models: Iterable[Model], tell: Callable[[str], None], warn: Callable[[
             _download(model)
         except Exception as error:  # The hub's client lets its transport's own errors through.
             cause = (str(error).strip() or type(error).__name__).splitlines()[0].rstrip(".")
-            warn(
-                f"cannot fetch {model.name}, so this run does without it: {cause}. MCE_SEMANTIC=0 stops trying."
-            )
+            warn(f"cannot fetch {model.name}; going on without it (MCE_SEMANTIC=0 stops trying): {cause}")
             return
 
 
