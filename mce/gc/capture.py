@@ -33,6 +33,7 @@ MAX_CHARACTERS = 20_000
 
 _PLAIN_STORES = ("serena", "memory-bank")
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f]")
+_FLAT_TYPE = re.compile(r"^type:", re.M | re.I)
 _OPTION = re.compile(r"(?<![\w-])-[A-Za-z]+")
 
 
@@ -67,9 +68,8 @@ def capture(
             return Captured(holder.path, warnings=warnings)
         note = _new_note(store, notes, fact, kind, one_line(title, 100), scope)
         # Steps that share a finding are made together or not at all.
-        tie = (
-            Finding("capture", note.path, 1, "", "", fix=Fix("capture a note"), level="info", id="capture"),
-        )
+        fix = Fix("capture it")
+        tie = (Finding("capture", note.path, 1, "", "A new fact", fix=fix, level="info", id="capture"),)
         changes = [Change(note.path, store.path, None, note.text.encode(), tie)]
         if listed := _listing(memory, links, note, warnings.append):
             changes.append(replace(listed, findings=tie))
@@ -97,7 +97,8 @@ def _cleaned(text: str, warn: Callable[[str], None]) -> str:
         raise MceError(f"{cause}, so nothing was captured", hint="State a fact in --text.")
     if fact != text:
         warn(f"a secret in the text was replaced with {PLACEHOLDER}")
-    return fact
+    # Straight after the frontmatter, a rule would open a second block of it.
+    return f"\\{fact}" if fact.startswith("---") else fact
 
 
 def _target(project: Project, memory: Memory) -> Store:
@@ -150,9 +151,9 @@ def _new_note(
         text = "\n".join(["---", *head, "files_touched: []", *extra, "---", ""])
     else:
         # Older versions of Claude Code keep `type` at the top level.
-        depths = [len(item.keys) for note in notes for item in note.front.under("type")]
+        flat = [bool(_FLAT_TYPE.search(note.text, 0, note.front.end)) for note in notes if note.type]
         extra.insert(0, f"type: {kind}")
-        if 2 * depths.count(1) <= len(depths):
+        if 2 * sum(flat) <= len(flat):
             extra = ["metadata:", *(f"  {line}" for line in extra)]
         head = [f"name: {scalar(path.stem.partition('_')[2])}", f"description: {scalar(gist)}", *extra]
         text = "\n".join(["---", *head, "---", "", fact, ""])

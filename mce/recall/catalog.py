@@ -16,7 +16,7 @@ from mce.project import Project
 from mce.state import RECALL_FOLDER, is_writable
 
 # Raise this when the same notes would give other rows.
-VERSION = 1
+VERSION = 2
 _UNUSED_SECONDS = 30 * 24 * 3600
 _SCHEMA = """
 BEGIN IMMEDIATE;

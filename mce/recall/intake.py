@@ -13,6 +13,7 @@ from mce.memory.summary import title_of
 from mce.recall.terms import terms_of
 from mce.redact import redact
 
+_NO_CONTENT = re.compile(r"#|\W*$")
 _EPISODE_FIELDS = ("task", "date", "decisions", "files_touched", "symbols", "symbols_touched", "commands")
 
 
@@ -30,8 +31,18 @@ def update(db: sqlite3.Connection, stores: dict[bytes, Store], stamps: dict[byte
         note = read_document(Path(os.fsdecode(path)), stores[path])
         if not isinstance(note, Document):
             db.execute("UPDATE notes SET problem = ? WHERE id = ?", (note.cause, key))
-        elif not (note.is_index or is_topic_index(note)):
+        elif not _is_listing(note):
             _add(db, key, note)
+
+
+def _is_listing(note: Document) -> bool:
+    """The store's index, one that a fold made, or one that is so named and is mostly links to notes."""
+    if note.is_index or is_topic_index(note):
+        return True
+    if "index" not in terms_of(note.path.stem):
+        return False
+    lines = [line for line in note.body.splitlines() if not _NO_CONTENT.match(line)]
+    return 2 * sum(".md" in line or "[[" in line for line in lines) >= len(lines) > 0
 
 
 def _add(db: sqlite3.Connection, key: int | None, note: Document) -> None:

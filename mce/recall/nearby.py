@@ -81,6 +81,9 @@ class _Citations(NamedTuple):
 
     def of_symbol(self, path: str, qualified: str) -> Iterator[tuple[int, str]]:
         for key, name in self._claims("symbol", qualified.rpartition(".")[2]):
+            # One plain word, such as `Dockerfile`, seldom means the member of a class that is so named.
+            if "." in qualified and name.isalpha() and (name.islower() or name.istitle()):
+                continue
             files = {symbol.file for symbol in self.queries.definitions(name)}
             if path in files and len(files) <= _MOST_MATCHES:
                 yield key, name
@@ -93,6 +96,10 @@ def _ties(
         return ((key, Tie(score, f"cites {name}{relation}", name)) for key, name in found)
 
     yield from tied(cited.of_path(path), 1, "")
+    prefix = cited.catalog.project.prefix
+    for (former,) in db.execute("SELECT path FROM former_names WHERE current = ?", (prefix + path,)):
+        if not (cited.catalog.project.top / former).exists():
+            yield from tied(cited.of_path(former.removeprefix(prefix)), 1, ", its former name")
     for (inner,) in db.execute("SELECT path FROM files WHERE path > ?1 || '/' AND path < ?1 || '0'", (path,)):
         yield from tied(cited.of_path(inner), 0.8, ", which is in it")
     for symbol in queries.file_symbols(path):

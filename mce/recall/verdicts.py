@@ -3,6 +3,7 @@
 import json
 import os
 import sqlite3
+import time
 import zlib
 from collections.abc import Sequence
 from contextlib import suppress
@@ -19,8 +20,9 @@ if TYPE_CHECKING:
 Verdict = list[dict[str, Any]] | None
 """A note's findings, as JSON. None for a note about another project of the workspace."""
 
-# The most notes that are checked ahead of need in one call.
-_MOST_AHEAD = 2000
+# How long a call may go on checking notes ahead of need: the one that builds the catalog, and later ones.
+_FIRST_SECONDS, _LATER_SECONDS = 4, 0.5
+_FIRST_BATCH = 16
 _GROWTH = 4
 _OWN = OWN_FOLDER.encode()
 
@@ -39,9 +41,15 @@ class Verdicts:
         """Add these notes to `known`."""
         from mce.recall.checking import check_notes, new_context
 
-        catalog, keys = self._catalog, [*keys, *self._ahead(keys)]
+        catalog, ahead = self._catalog, self._ahead(keys)
         self._context = context = self._context or new_context(catalog.project)
+        deadline = time.monotonic() + (_FIRST_SECONDS if catalog.is_new else _LATER_SECONDS)
         verdicts = check_notes(context, catalog, keys)
+        size, pace = _FIRST_BATCH, 0.0
+        while ahead and (start := time.monotonic()) + size * pace < deadline:
+            verdicts |= check_notes(context, catalog, ahead[:size])
+            pace = (time.monotonic() - start) / size
+            ahead, size = ahead[size:], 2 * size if start + 4 * size * pace < deadline else size
         self.known.update(verdicts)
         catalog.warnings.extend(context.warnings)
         # A warning means that something could not be checked.
@@ -54,7 +62,7 @@ class Verdicts:
         """Starting the checks costs more than a note does, so the longer the code rests the more are done."""
         if self._context or not self._code:
             return []
-        number = _MOST_AHEAD if self._catalog.is_new else min(_MOST_AHEAD, _GROWTH * len(self.known))
+        number = None if self._catalog.is_new else _GROWTH * len(self.known)
         taken = {*keys, *self.known}
         rows = self._catalog.db.execute("SELECT id FROM notes WHERE text IS NOT NULL")
         return [key for (key,) in rows if key not in taken][:number]
