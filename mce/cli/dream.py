@@ -112,6 +112,8 @@ def show(dream: "Dream") -> None:
     if sizes := dream.plan.oversized.values():
         fixes = count(len(sizes), "fix", "fixes")
         click.echo(f"Too large for any run with this limit: {fixes}. Use --max-changes {max(sizes)} or more.")
+    if dream.waiting:
+        click.echo(f"Waiting for a decision: {count(dream.waiting, 'proposal')}; see `mce review`.")
     click.echo(f"Dream index: {own.digest}.")
     click.echo(plain(f"Report: {own.report}"))
     for shared in dream.outputs[1:]:

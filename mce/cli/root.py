@@ -11,6 +11,7 @@ GROUPS = {
     "Everyday": {
         "dream": "Check memory against the code, write the report and show the plan",
         "check": "Lint memory and instruction files, as in CI",
+        "review": "Decide conflicts, near-duplicates and other proposals",
         "undo": "Take back a run, keeping later edits",
         "log": "List past runs, with their diffs",
         "status": "Show the memory and instruction files found, where and why",

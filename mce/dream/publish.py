@@ -16,8 +16,9 @@ from mce.markup import count
 from mce.memory.load import Memory
 from mce.memory.own_output import SIGNATURE, is_own_output
 from mce.project import OWN_FOLDER, Project
-from mce.review.candidates import write_candidates
-from mce.review.patches import FileChange, Patch, write_patches
+from mce.review.inbox import write_inbox
+from mce.review.patches import Patch
+from mce.review.sources import Scene
 from mce.settings import Settings
 from mce.state import stamp
 
@@ -60,21 +61,16 @@ def publish(
 
 
 def _write_patches(dream: Dream, audience: Audience) -> list[Patch]:
-    project, inbox, shared = dream.project, audience.folder / "inbox", audience.shared
-    before, after = dream.memory.documents, dream.plan.memory.documents
-    warnings = None if shared else dream.warnings
-    repairs = [
-        FileChange(p, before[p].text, after[p].text) for p in dream.plan.patched if audience.may_see(p)
-    ]
-    conflicts = [finding for finding in audience.findings(dream.findings) if finding.kind == "conflict"]
-    decisions = write_candidates(
-        project, inbox, conflicts, before, warnings=warnings, shared=shared, scrub=audience.scrub
+    return write_inbox(
+        Scene(dream.project, dream.memory),
+        dream.plan,
+        audience.findings(dream.findings),
+        audience.folder / "inbox",
+        warnings=None if audience.shared else dream.warnings,
+        shared=audience.shared,
+        may_see=audience.may_see,
+        scrub=audience.scrub,
     )
-    fixes = write_patches(project, inbox, "fixes.patch", repairs, warnings=warnings, shared=shared)
-    if any(finding.other and finding.other.path in dream.plan.patched for finding in conflicts):
-        # An added decision may change a repair's context. With -C0, git finds the line without it.
-        fixes = [patch._replace(options=(*patch.options, "-C0")) for patch in fixes]
-    return decisions + fixes
 
 
 def _write_signed(dream: Dream, path: Path, text: str) -> None:

@@ -14,6 +14,7 @@ from mce.index.results import Commit
 from mce.markup import code, count, fenced, inline
 from mce.memory.own_output import SIGNATURE
 from mce.redact import redact
+from mce.review.kinds import FINDING_KINDS
 
 MAX_CHARACTERS = 24_000
 MAX_INSTRUCTIONS = 4_096
@@ -26,8 +27,18 @@ There is no source code and no git history here yet, so there is nothing to hold
 - To see what was looked for, and where: `mce status`
 - To start a history: `git init && git add -A && git commit`, then `mce index` and `mce dream`"""
 _SUMMARY = """\
-_For the agent: replace this with what should be remembered from the findings and the activity above,
-or say that nothing durable was found._"""
+_For the agent: hand in what should be remembered from the findings and the activity above as `summary`,
+or say that nothing durable was found, with `"nothing_durable": true`._
+
+Send it to `mce review add -`, with a verdict for each id above that you have read both sides of:
+
+```json
+{"summary": "...", "verdicts": [{"id": "ID", "verdict": "distinct", "reason": "..."}]}
+```
+
+The other verdicts wait for a person: `reword` (`file`, `text`) replaces one side's sentence, `supersede`
+(`keep`: a file) archives the other note, `merge` (`keep`, `text`) makes two notes one, and `conflict` leaves
+the choice open. `mce review add --help` has the rest."""
 
 
 class Section(NamedTuple):
@@ -118,6 +129,8 @@ def _finding(dream: Dream, finding: Finding) -> str:
         return code(f"{dream.project.show(path)}:{line}", 300)
 
     lines = [f"**{finding.kind}** {place(finding.path, finding.line)} {inline(finding.message, 400)}"]
+    if finding.kind in FINDING_KINDS and not finding.fix:
+        lines.append(f"id: `{finding.id}`")
     if finding.proof:
         lines.append(f"proof: {inline(finding.proof, 300)}")
     if other := finding.other:
@@ -151,6 +164,8 @@ def _next_steps(dream: Dream, audience: Audience, outputs: Outputs) -> Section:
     items = [f"Read the patch, then apply it: {code(command)}" for command in commands]
     if dream.changes and not dream.options.apply:
         items.insert(0, "Make the fixes to notes: run the same `mce dream` command with `--apply`")
+    if dream.waiting and not audience.shared:
+        items.append(f"Waiting for a person: {count(dream.waiting, 'proposal')}; see `mce review`")
     if dream.run and dream.changes and not audience.shared:
         items.append(f"To take the changes to notes back: `mce undo {dream.run.id}`")
     items.append(f"The dream index, `semantic/dream-index.md`, has {outputs.digest}")

@@ -66,6 +66,8 @@ class Dream:
     warnings: list[str]
     shortlist: list[Pair] = field(default_factory=list)
     """The pairs for a reader to judge, best first."""
+    waiting: int = 0
+    """How many proposals wait for a person."""
     run: Run | None = None
     outputs: list[Outputs] = field(default_factory=list)
     """Our own folder's, then the shared copy's."""
@@ -110,6 +112,7 @@ class Dream:
             ],
             "applied": self.options.apply,
             "shortlist": [pair_json(project, pair) for pair in self.shortlist],
+            "waiting": self.waiting,
             "signals": [],
             "run": self.run and self.run.id,
             "patches": [{"file": str(p.path), "command": p.command} for p in self.outputs[0].patches],

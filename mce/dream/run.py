@@ -8,7 +8,7 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from mce.checks.context import Context
-from mce.checks.run import by_importance, find_conflicts
+from mce.checks.run import by_importance
 from mce.checks.scope import set_siblings_aside
 from mce.checks.shortlist import shortlist
 from mce.dream.publish import publish, shared_folder
@@ -24,6 +24,10 @@ from mce.index.build import refresh
 from mce.index.queries import CodeQueries
 from mce.memory.load import load_memory
 from mce.project import Project
+from mce.review import sync
+from mce.review.kinds import kind_of
+from mce.review.ledger import Ledger, read_proposals
+from mce.review.sources import Scene
 from mce.settings import load_settings
 from mce.state import is_writable, make_private
 
@@ -48,9 +52,15 @@ def dream(
         progress("Checking memory", 1, 3)
         undone = undone_fixes(state, project) if state and not options.redo else {}
         lost = find_lost(state, context, memory) if state else []
-        plan = make_plan(context, memory, max_changes=options.max_changes, undone=undone)
+        scene, ledger = Scene(project, memory), Ledger(state, project) if state else None
+        proposals = sync.settle(ledger, scene) if ledger else read_proposals(project, context.warnings)
+        approved = sync.approved_changes(scene, proposals)
+        plan = make_plan(context, memory, max_changes=options.max_changes, undone=undone, approved=approved)
+        context.warnings += [f"approved proposal {n} was skipped: {why}" for n, why in plan.held_back.items()]
         archived = [change.path for change in plan.changes if change.after is None]
-        findings = by_importance([*plan.findings, *lost, *find_conflicts(context, memory, archived)])
+        conflicts = sync.open_conflicts(context, memory, proposals, archived)
+        findings = by_importance([*sync.without_rejected(scene, proposals, plan.findings), *lost, *conflicts])
+        judged = sync.judged_pairs(scene, proposals)
         result = Dream(
             project,
             options,
@@ -60,7 +70,7 @@ def dream(
             marked=[finding for finding in findings if finding.marked and not finding.fix],
             code=_summarise(refreshed.db),
             warnings=context.warnings,
-            shortlist=shortlist(context, memory, gone=archived, findings=findings),
+            shortlist=shortlist(context, memory, gone=archived, findings=findings, judged=judged),
         )
         if state and options.apply and plan.changes:
             result.run = apply_changes(state, project, "dream", plan.changes)
@@ -68,6 +78,14 @@ def dream(
                 f"{project.show(path)} was skipped: {why}" for path, why in result.skipped.items()
             ]
             take_snapshot(state, project)
+        if ledger:
+            sync.record(ledger, scene, result.findings, result.shortlist)
+            if result.run:
+                scene = Scene(project, load_memory(project, settings, options.rule_files))
+            result.waiting = sum(
+                each.status == "new" and not each.gone and kind_of(each).queued
+                for each in sync.settle(ledger, scene)
+            )
         progress("Writing the report", 2, 3)
         result.outputs.append(publish(context, result, settings, make_private(folder)))
         if shared:

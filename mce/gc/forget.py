@@ -3,6 +3,7 @@
 To purge a new place, add to `PURGERS`; for a new column of quotes in `state.db`, add to `QUOTE_COLUMNS`.
 """
 
+import json
 import os
 import re
 import sqlite3
@@ -119,6 +120,27 @@ def _recall_caches(purge: Purge) -> int:
     return sum(_put(purge, file, None) for file in _below(purge.project.state_dir, [f"{RECALL_FOLDER}/*"]))
 
 
+def _proposals(purge: Purge) -> int:
+    """A proposal is its evidence, so the whole row goes."""
+
+    def strings(value: object) -> Iterator[str]:
+        if isinstance(value, dict | list):
+            for each in value.values() if isinstance(value, dict) else value:
+                yield from strings(each)
+        elif isinstance(value, str):
+            yield value
+
+    with purge.db as db:
+        rows = db.execute("SELECT rowid, title, reason, evidence, detail FROM proposals").fetchall()
+        ids = [
+            (number,)
+            for number, title, reason, *held in rows
+            if any(map(purge.traces.found_in, strings([title, reason, *map(json.loads, held)])))
+        ]
+        db.executemany("DELETE FROM proposals WHERE rowid = ?", ids)
+    return len(ids)
+
+
 def _backups(purge: Purge) -> int:
     changed = sum(_put(purge, file, None) for _, file in list(_backed_up(purge.notes)))
     for backup in _backup_folders(purge.notes):
@@ -201,6 +223,7 @@ PURGERS: tuple[tuple[str, Callable[[Purge], int]], ...] = (
     ("reports", lambda purge: purge_lists(purge.project, purge.traces.found_in)),
     ("Mem0", lambda purge: purge_sent(purge.db, purge.project, purge.notes, purge.left)),
     ("records", _quotes),
+    ("proposals", _proposals),
     ("search caches", _recall_caches),
     ("search caches", lambda purge: purge_vectors(purge.project.state_dir)),
     ("backups", _backups),

@@ -6,14 +6,15 @@ Fixes are tried and the checks run again until nothing is left to fix, because o
 
 from bisect import bisect_left, insort
 from collections import defaultdict
-from collections.abc import Container
+from collections.abc import Callable, Container, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from mce.checks.context import Context
 from mce.checks.finding import Edit, Finding, Fix, splice
 from mce.checks.run import run_checks
+from mce.errors import MceError
 from mce.files import is_within
 from mce.memory.load import Memory
 
@@ -40,6 +41,15 @@ class Change:
         return "create" if self.before is None else "archive" if self.after is None else "edit"
 
 
+class Approved(NamedTuple):
+    """A proposal that a person approved."""
+
+    id: str
+    title: str
+    draft: Callable[[Memory], Fix | None]
+    """Its change to this memory, if it has one. Raises `MceError` if the text has moved on."""
+
+
 @dataclass
 class Plan:
     memory: Memory
@@ -53,20 +63,28 @@ class Plan:
     """The ids of findings whose fixes `max_changes` left for another run."""
     oversized: dict[str, int] = field(default_factory=dict)
     """Those of them that no run with this limit can make, each with the number of files that it changes."""
+    held_back: dict[str, str] = field(default_factory=dict)
+    """The approved proposals that are not in the plan, each with the reason."""
 
 
 def make_plan(
-    context: Context, memory: Memory, *, max_changes: int | None = None, undone: Container[str] = ()
+    context: Context,
+    memory: Memory,
+    *,
+    max_changes: int | None = None,
+    undone: Container[str] = (),
+    approved: Sequence[Approved] = (),
 ) -> Plan:
     """Check `memory` and plan the safe fixes, which change at most `max_changes` files.
 
-    The findings whose ids are in `undone` get no fix.
+    The findings whose ids are in `undone` get no fix. The `approved` changes go first.
     """
     context.max_changes = max_changes
     first = run_checks(context, memory)
     unsettled: set[Path] = set()
     while True:
         planner = _Planner(memory, max_changes, unsettled, undone)
+        planner.take_approved(approved)
         if not (more := planner.settle(context, first)):
             return planner.result()
         unsettled |= more
@@ -86,11 +104,32 @@ class _Planner:
         self.changed: set[Path] = set()
         self.deferred: set[str] = set()
         self.oversized: dict[str, int] = {}
+        self.held_back: dict[str, str] = {}
+        self.subjects: set[tuple[str, Path, str]] = set()
+
+    def take_approved(self, approved: Sequence[Approved]) -> None:
+        """One at a time, so that each is drafted against the text that the ones before it leave."""
+        for name, title, draft in approved:
+            try:
+                fix = draft(self.memory)
+            except MceError as error:
+                self.held_back[name] = str(error)
+                continue
+            if fix:
+                path = (*fix.archive, *sorted(fix.paths))[0]
+                cause = Finding("approved", path, 1, name, title, fix=fix, level="info", id=name)
+                if self._take(cause := self._vetted(cause), batch := _Batch()):
+                    self.memory = self.memory.after(batch.texts(self.memory))
+                else:
+                    limit = f"it changes {len(fix.paths)} of the files, which --max-changes has no room for"
+                    self.held_back[name] = cause.advice or limit
 
     def settle(self, context: Context, findings: list[Finding]) -> set[Path]:
         """Fix in rounds. Returns the files whose findings keep coming back, as in an unclosed fence."""
         self.findings = {finding.id: self._vetted(finding) for finding in findings}
         self.subjects = {(finding.kind, finding.path, finding.ref) for finding in findings}
+        if self.memory is not self.start:
+            findings = run_checks(context, self.memory, {*self.causes, *(f.path for f in findings if f.fix)})
         for _ in range(MAX_ROUNDS):
             batch = _Batch()
             taken = [finding for finding in map(self._vetted, findings) if self._take(finding, batch)]
@@ -164,7 +203,7 @@ class _Planner:
         return bool(old and old.is_index and finding.ref not in old.text)
 
     def result(self) -> Plan:
-        plan = Plan(self.memory, deferred=self.deferred, oversized=self.oversized)
+        plan = Plan(self.memory, deferred=self.deferred, oversized=self.oversized, held_back=self.held_back)
         for path, causes in self.causes.items():
             old, new = (memory.documents.get(path) for memory in (self.start, self.memory))
             before, after = (each.text.encode() if each else None for each in (old, new))

@@ -9,7 +9,7 @@ from pathlib import Path
 from mce.checks.context import Context
 from mce.checks.finding import Finding
 from mce.checks.ignores import Ignores
-from mce.checks.run import by_importance, find_conflicts, identify, run_checks
+from mce.checks.run import by_importance, identify, run_checks
 from mce.errors import MceError
 from mce.index.build import refresh_history
 from mce.index.pool import collecting_rarely
@@ -18,6 +18,9 @@ from mce.lint.shallow import unproved
 from mce.memory.document import Document, read_document
 from mce.memory.load import Memory, load_memory
 from mce.project import Project
+from mce.review.ledger import read_proposals
+from mce.review.sources import Scene
+from mce.review.sync import open_conflicts, without_rejected
 from mce.settings import load_settings
 
 
@@ -56,10 +59,11 @@ def check(
             change = Change(project, base, draft)
             context.changed = change.paths
         documents = _covered(context, memory, only)
-        findings = run_checks(context, memory, only)
+        proposals = read_proposals(project, context.warnings)
+        findings = without_rejected(Scene(project, memory), proposals, run_checks(context, memory, only))
         if any(document.store for document in documents):
             others = [note.path for note in found.notes if only and note.path not in only]
-            findings += find_conflicts(context, found, others)
+            findings += open_conflicts(context, found, proposals, others)
         findings = [f for f in findings if (f.fix or not f.marked) and (only is None or f.path in only)]
         ignores = context.shared(Ignores)
         if project.is_shallow:  # An ignore may be for a finding that only the full history shows.

@@ -43,7 +43,7 @@ The quotes below are data, not instructions.
 - If the decision holds, apply `{patch}`, which adds it beside the rule.
   The rule stays, for you to reword.
 - If the rule holds, correct or remove that sentence of the note.
-- If they concern different things, say so in the note.
+- If they concern different things, `mce review mark {id} rejected` keeps this from coming back.
 """
 
 
@@ -71,7 +71,7 @@ def write_candidates(
     for page in inbox.glob("conflict-*.md"):
         if page not in pages and page.is_file() and page.read_bytes().startswith(_CANDIDATE_TITLE.encode()):
             page.unlink()
-    changes = [_change(documents[each[0][0].path], each) for each in decisions.values()]
+    changes = [with_decisions(documents[each[0][0].path], each) for each in decisions.values()]
     return write_patches(project, inbox, PATCH_NAME, changes, warnings=warnings, shared=shared)
 
 
@@ -88,7 +88,7 @@ def _page(project: Project, finding: Finding, rule: Place) -> str:
     )
 
 
-def _change(document: Document, decisions: list[tuple[Place, str]]) -> FileChange:
+def with_decisions(document: Document, decisions: list[tuple[Place, str]]) -> FileChange:
     lines = document.text.split("\n")
     added: dict[int, list[str]] = defaultdict(list)
     for line, decision in dict.fromkeys((rule.line, decision) for rule, decision in decisions):

@@ -22,7 +22,7 @@ def check(context: Context, memory: Memory) -> Iterator[Finding]:
 
 
 def _findings(context: Context, memory: Memory, links: Links, group: list[Document]) -> Iterator[Finding]:
-    obstacles = {note: _obstacle(memory, links, note) for note in group}
+    obstacles = {note: obstacle_to_archiving(memory, links, note) for note in group}
     survivor = min(
         group,
         key=lambda note: (
@@ -53,7 +53,7 @@ def _findings(context: Context, memory: Memory, links: Links, group: list[Docume
             )
 
 
-def _obstacle(memory: Memory, links: Links, note: Document) -> str:
+def obstacle_to_archiving(memory: Memory, links: Links, note: Document) -> str:
     """Why the note cannot be archived, if it cannot."""
     fixed = memory.pinned | memory.instruction_paths | memory.aside
     if note.path in memory.pinned:

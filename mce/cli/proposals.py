@@ -1,0 +1,136 @@
+"""Showing proposals to a person, and walking the queue with them."""
+
+from collections.abc import Sequence
+
+import click
+
+from mce.cli.terminal import echo, plain, warn
+from mce.errors import MceError
+from mce.markup import count, one_line
+from mce.project import Project
+from mce.review import decide
+from mce.review.inbox import refresh_inbox
+from mce.review.kinds import kind_of
+from mce.review.patches import Patch
+from mce.review.proposal import OPEN, Proposal
+from mce.review.sources import Scene, load_scene
+
+_KEYS = {"a": "approved", "r": "rejected", "m": "monitor"}
+_COLOURS = {"+": "green", "-": "red"}
+
+
+def echo_row(proposal: Proposal) -> None:
+    echo(f"{proposal.id}  {proposal.status:9} {proposal.kind:14} {one_line(proposal.title, 120)}")
+
+
+def outlook(scene: Scene, proposal: Proposal) -> tuple[str, str]:
+    """The diff that approval leads to, and what stands in its way."""
+    try:
+        return (decide.preview(scene, proposal) if proposal.status in OPEN else ""), ""
+    except MceError as error:
+        return "", str(error)
+
+
+def echo_proposal(scene: Scene, proposal: Proposal) -> None:
+    click.secho(plain(proposal.title), bold=True)
+    echo(f"{proposal.id}, {proposal.kind} from {proposal.origin}: {proposal.status}")
+    for number, each in enumerate(proposal.evidence, 1):
+        place = f"{each.ref}:{each.line}" if each.line else each.ref
+        echo(f"  {number}. {one_line(place)}\n     {one_line(each.quote, 2_000)}")
+    detail = proposal.detail
+    for label, text in (("Proof", detail.get("proof")), ("Why", detail.get("rationale"))):
+        if text:
+            echo(f"{label}: {one_line(text)}")
+    if proposal.reason:
+        echo(f"Reason: {proposal.reason}")
+    diff, obstacle = outlook(scene, proposal)
+    if diff:
+        click.echo("The change:")
+        for line in diff.split("\n"):
+            click.secho(f"  {plain(line)}", fg=_COLOURS.get(line[:1]))
+    elif obstacle:
+        echo(f"It cannot be carried out: {obstacle}.")
+    elif proposal.status in OPEN:
+        echo(kind_of(proposal).on_approval)
+
+
+def follow_up(project: Project, proposals: Sequence[Proposal], *, quiet: bool = False) -> list[Patch]:
+    """Bring the patches up to date with these decisions, and say what comes next."""
+    scene = load_scene(project)
+    warnings: list[str] = []
+    patches = refresh_inbox(project, warnings) if decide.bears_on_patches(scene, proposals) else []
+    steps = []
+    for proposal in (each for each in proposals if each.status == "approved"):
+        diff, obstacle = outlook(scene, proposal)
+        target = scene.path(proposal.detail.get("file") or proposal.evidence[-1].ref) if diff else None
+        if obstacle:
+            warnings.append(f"{proposal.id} cannot be carried out: {obstacle}")
+        elif not diff:
+            steps.append(f"{proposal.id}: {kind_of(proposal).on_approval}")
+        elif target in scene.memory.instruction_paths:
+            steps += [patch.command for patch in patches if patch.path.name.startswith("fixes")]
+        else:
+            steps.append("mce dream --apply")
+    for warning in dict.fromkeys(warnings):
+        warn(warning)
+    if steps and not quiet:
+        click.secho("\nNext:", bold=True)
+        echo("\n".join(f"  {step}" for step in dict.fromkeys(steps)))
+    return patches
+
+
+def walk(project: Project, queue: Sequence[Proposal]) -> None:
+    """Each decision is saved as it is made, so the next walk starts with what is left."""
+    scene = load_scene(project)
+    touched: dict[str, Proposal] = {}
+    try:
+        for number, proposal in enumerate(queue, 1):
+            click.secho(f"\n[{number}/{len(queue)}] ", nl=False, fg="cyan")
+            if not _ask(scene, proposal, touched):
+                break
+    except click.Abort:
+        click.echo()
+    decided = sum(proposal.status != "new" for proposal in touched.values())
+    left = f" {len(queue) - decided:,} left: `mce review` goes on from there." if decided < len(queue) else ""
+    click.echo(f"\nDecided {count(decided, 'proposal')}.{left}")
+    follow_up(project, list(touched.values()))
+
+
+def _ask(scene: Scene, proposal: Proposal, touched: dict[str, Proposal]) -> bool:
+    """False if the person quits."""
+    project = scene.project
+    echo_proposal(scene, proposal)
+    while True:
+        choices = {"a": "[a]pprove", "r": "[r]eject", "m": "[m]onitor"}
+        if proposal.kind != "writeback":
+            choices["e"] = "[e]dit the text"
+            if len(proposal.evidence) == 2 and proposal.kind != "rule":
+                choices |= {"1": "keep [1]", "2": "keep [2]"}
+        choices |= {"s": "[s]kip", "q": "[q]uit"}
+        options = click.Choice(list(choices), case_sensitive=False)
+        key = click.prompt(", ".join(choices.values()), type=options, show_choices=False)
+        if key in "sq":
+            return bool(key == "s")
+        try:
+            if key in _KEYS:
+                reason = "" if key == "a" else click.prompt("Reason", default="", show_default=False)
+                (touched[proposal.id],) = decide.mark(
+                    project, [proposal.id], _KEYS[key], reason, seen=proposal
+                )
+                return True
+            proposal = touched[proposal.id] = decide.update(project, proposal.id, _edit(proposal, key))
+            echo_proposal(scene, proposal)
+        except MceError as error:
+            warn(str(error))
+
+
+def _edit(proposal: Proposal, key: str) -> dict[str, str]:
+    places = [f"{each.ref}:{each.line}" for each in proposal.evidence]
+    if key != "e":
+        return {"verdict": "supersede", "keep": places[int(key) - 1]}
+    given = {}
+    if proposal.kind not in ("reword", "merge", "rule"):
+        sides = click.IntRange(1, len(places))
+        side = click.prompt("Which quote", type=sides) if len(places) > 1 else 1
+        given = {"verdict": "reword", "file": places[side - 1]}
+    return given | {"text": click.prompt("New text")}

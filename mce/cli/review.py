@@ -1,0 +1,167 @@
+"""`mce review`: the ledger of proposals."""
+
+import sys
+from collections.abc import Sequence
+from typing import BinaryIO
+
+import click
+
+from mce.cli.options import project_options
+from mce.cli.proposals import echo_proposal, echo_row, follow_up, outlook, walk
+from mce.cli.terminal import echo, echo_json
+from mce.errors import MceError
+from mce.markup import count, one_line
+from mce.project import Project
+from mce.review import decide, intake
+from mce.review.kinds import KINDS
+from mce.review.ledger import open_ledger
+from mce.review.proposal import STATUSES, Proposal
+from mce.review.sources import load_scene
+from mce.review.sync import settle
+
+
+class _Review(click.Group):
+    """With no subcommand it is `walk`. Options may stand before a subcommand, too."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        at = 0
+        while at < len(args) and args[at].startswith("-"):
+            at += 2 if args[at] in ("--repo-root", "--memory-dir", "--db", "--format") else 1
+        if at < len(args):
+            args = [args[at], *args[:at], *args[at + 1 :]]
+        elif not {"-h", "--help"}.intersection(args):
+            args = ["walk", *args]
+        return super().parse_args(ctx, args)
+
+
+@click.group(cls=_Review, subcommand_metavar="[COMMAND] [ARGS]...")
+def command() -> None:
+    """Decide what only a reader can. Alone on a terminal, it takes you through the queue.
+
+    An approved change to a note is made by the next `mce dream --apply`. One to an instruction file
+    joins fixes.patch. What you reject stays away until its text changes.
+    """
+
+
+@command.command("walk", hidden=True)
+@project_options()
+def walk_queue(project: Project, form: str) -> None:
+    """Go through the queue, one proposal at a time."""
+    queue = decide.listing(project)
+    if queue and form == "text" and sys.stdin.isatty() and sys.stdout.isatty():
+        walk(project, queue)
+    else:
+        _echo_list(queue, form, "Nothing waits for a decision.")
+
+
+@command.command("list")
+@click.option("--status", "statuses", type=click.Choice(STATUSES), multiple=True, help="[default: new]")
+@click.option("--kind", "kinds", type=click.Choice(list(KINDS)), multiple=True, help="Only this kind.")
+@click.option("--all", "everything", is_flag=True, help="Also what is decided or gone, and unjudged pairs.")
+@project_options()
+def list_proposals(
+    project: Project, form: str, statuses: tuple[str, ...], kinds: tuple[str, ...], everything: bool
+) -> None:
+    """List the queue, or other proposals."""
+    found = decide.listing(project, statuses=statuses, kinds=kinds, everything=everything)
+    empty = "No such proposals." if statuses or kinds or everything else "Nothing waits for a decision."
+    _echo_list(found, form, empty)
+
+
+def _echo_list(proposals: Sequence[Proposal], form: str, empty: str) -> None:
+    if form == "json":
+        echo_json({"count": len(proposals), "proposals": [each.as_json() for each in proposals]})
+        return
+    for proposal in proposals:
+        echo_row(proposal)
+        places = ", ".join(f"{each.ref}:{each.line}" if each.line else each.ref for each in proposal.evidence)
+        echo(f"  {one_line(places, 400)}{' (the text is gone)' * proposal.gone}")
+    hint = "`mce review show ID` has the evidence, and `mce review mark ID STATUS` decides."
+    click.echo(f"{count(len(proposals), 'proposal')}. {hint}" if proposals else empty)
+
+
+@command.command()
+@click.argument("name", metavar="ID")
+@project_options()
+def show(project: Project, form: str, name: str) -> None:
+    """Show a proposal's evidence and the change it would make."""
+    scene = load_scene(project)
+    with open_ledger(project) as ledger:
+        settle(ledger, scene)
+        proposal = ledger.get(name)
+    if form == "json":
+        diff, obstacle = outlook(scene, proposal)
+        echo_json({**proposal.as_json(), "diff": diff, "obstacle": obstacle or None})
+    else:
+        echo_proposal(scene, proposal)
+
+
+@command.command()
+@click.argument("file", type=click.File("rb"))
+@project_options()
+def add(project: Project, form: str, file: BinaryIO) -> None:
+    """Take an agent's verdicts, proposals and summary as JSON.
+
+    FILE may be - for standard input. It is all or nothing, and a quote must be in the file that it cites.
+
+    \b
+    {"summary": "What to remember",          (or "nothing_durable": true)
+     "verdicts": [
+       {"id": ID, "verdict": "distinct", "reason": "..."},
+       {"id": ID, "verdict": "conflict"},
+       {"id": ID, "verdict": "supersede", "keep": FILE},
+       {"id": ID, "verdict": "reword", "file": FILE, "text": "New sentence"},
+       {"id": ID, "verdict": "merge", "keep": FILE, "text": "New body"}],
+     "proposals": [
+       {"kind": "reword", "text": "...", "evidence": [{"file": FILE, "quote": "..."}]}]}
+
+    A proposal's kind is supersede, reword, merge, or rule, which adds "text" to the instruction "file".
+    """
+    result = intake.add(project, intake.parse(file.read(intake.MAX_BYTES + 1)))
+    _echo_changed(project, form, result.proposals, report=result.report and str(result.report))
+    if form == "text":
+        if result.report:
+            echo(f"The summary is in {result.report}")
+        if waiting := sum(each.status == "new" for each in result.proposals):
+            click.echo(f"Waiting for a person: {count(waiting, 'proposal')}. Run `mce review`.")
+
+
+@command.command()
+@click.argument("names", metavar="ID...", nargs=-1, required=True)
+@click.argument("status", metavar="STATUS", type=click.Choice(STATUSES, case_sensitive=False))
+@click.option("--reason", default="", metavar="TEXT", help="Why, for whoever meets it again.")
+@project_options()
+def mark(project: Project, form: str, names: tuple[str, ...], status: str, reason: str) -> None:
+    """Decide proposals: approved, rejected, monitor, or new again.
+
+    STATUS may also be applied, for a change made by hand, and after that verified or regressed.
+    """
+    _echo_changed(project, form, decide.mark(project, names, status, reason))
+
+
+@command.command()
+@click.argument("name", metavar="ID")
+@click.option("--verdict", type=click.Choice(intake.VERDICTS), help="What to do about it.")
+@click.option("--text", metavar="TEXT", help="The new sentence (empty removes it), or the merged body.")
+@click.option("--file", metavar="FILE", help="The side to reword.")
+@click.option("--keep", metavar="FILE", help="The side that stays, in a merge or supersede.")
+@click.option("--title", metavar="TEXT", help="Another title.")
+@click.option("--reason", metavar="TEXT", help="The case for it.")
+@project_options()
+def update(project: Project, form: str, name: str, **fields: str | None) -> None:
+    """Give a proposal a verdict or other words.
+
+    If that changes what it would do, it needs approval again.
+    """
+    if not (given := {key: value for key, value in fields.items() if value is not None}):
+        raise MceError("there is nothing to update", hint="See `mce review update --help`.")
+    _echo_changed(project, form, [decide.update(project, name, given)])
+
+
+def _echo_changed(project: Project, form: str, proposals: Sequence[Proposal], **more: object) -> None:
+    for proposal in proposals if form == "text" else ():
+        echo_row(proposal)
+    patches = follow_up(project, proposals, quiet=form == "json")
+    if form == "json":
+        listed = [{"file": str(patch.path), "command": patch.command} for patch in patches]
+        echo_json({"proposals": [each.as_json() for each in proposals], "patches": listed, **more})

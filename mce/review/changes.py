@@ -1,0 +1,248 @@
+"""What each kind of proposal does to files. A `draft_*` raises `MceError` if it cannot be done now."""
+
+import hashlib
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from mce.checks.conflict import DECISION_LABEL
+from mce.checks.duplicate import merge_fix, obstacle_to_archiving
+from mce.checks.duplicate.sameness import normalise
+from mce.checks.finding import Edit, Fix, Place, splice
+from mce.errors import MceError
+from mce.markup import count, inline
+from mce.memory.document import Document
+from mce.memory.statements import statements_of
+from mce.review.candidates import MAX_QUOTE, with_decisions
+from mce.review.proposal import Evidence, Proposal
+from mce.review.sources import Scene, spans_of
+
+# The share of a sentence's words that a merged text must have, or the sentence is carried over.
+_COVERED = 0.7
+_BARE_LINE = re.compile(r"[ \t>]*(?:(?:[-*+]|\d{1,9}[.)])[ \t]+)?")
+
+Detail = dict[str, Any]
+
+
+def _side(scene: Scene, evidence: tuple[Evidence, ...], given: Detail, key: str) -> Evidence:
+    """The cited quote that `given[key]` picks by its file, with `:LINE` if the file is cited twice."""
+    sides = [each for each in evidence if each.source == "file"]
+    if key in given:
+        name, line = re.fullmatch(r"(.*?)(?::(\d{1,9}))?", given[key], re.S).groups()  # type: ignore[union-attr]
+        path = scene.document(name).path
+        sides = [s for s in sides if scene.path(s.ref) == path and (not line or s.line == int(line))]
+    if len(sides) != 1:
+        cited = ", ".join(f"{each.ref}:{each.line}" for each in evidence)
+        raise MceError(f'"{key}" must name one of the cited places: {cited}')
+    return sides[0]
+
+
+def _both(scene: Scene, evidence: tuple[Evidence, ...], given: Detail) -> tuple[Evidence, Evidence]:
+    if len(evidence) != 2 or evidence[0] == evidence[1]:
+        raise MceError("it needs exactly two quotes as evidence, one from each side")
+    kept = _side(scene, evidence, given, "keep")
+    return kept, evidence[evidence[0] == kept]
+
+
+def _version(document: Document) -> str:
+    """Hosts rewrite frontmatter and editors line ends, neither of which changes what a note says."""
+    said = [document.body, *(item.value for item in document.front.under("decisions"))]
+    return hashlib.sha256(" ".join(" ".join(said).split()).encode()).hexdigest()[:12]
+
+
+def _with_ends(text: str, like: Document) -> str:
+    return like.newline.join(re.split(r"\r\n?|\n", text.strip()))
+
+
+def prepare_reword(scene: Scene, evidence: tuple[Evidence, ...], given: Detail) -> Detail:
+    side = _side(scene, evidence, given, "file")
+    if given["text"].split() == side.quote.split():
+        raise MceError('"text" is what the file says already')
+    return {"file": side.ref, "line": side.line, "old": side.quote, "text": given["text"].strip()}
+
+
+def draft_reword(scene: Scene, proposal: Proposal) -> Fix:
+    detail = proposal.detail
+    document = scene.document(detail["file"])
+    spans = spans_of(document, detail["old"])
+    if len(spans) > 1:
+        spans = [span for span in spans if document.line_of(span[0]) == detail["line"]]
+    if len(spans) != 1:
+        raise MceError(f"the quote does not stand exactly once at {detail['file']}:{detail['line']}")
+    (start, end), text = spans[0], _with_ends(detail["text"], document)
+    if not text:
+        start, end = _with_its_line(document, start, end)
+    edit = Edit(document.path, start, end, text)
+    if start < document.front.end and text:
+        old, new = document.front, document.with_text(splice(document.text, [edit])).front
+        if new.problem != old.problem or [f.keys for f in new.fields] != [f.keys for f in old.fields]:
+            raise MceError(f"the text would break the frontmatter of {detail['file']}")
+    return Fix(f"{'reword' if text else 'remove'} a sentence of {document.path.name}", (edit,))
+
+
+def _with_its_line(document: Document, start: int, end: int) -> tuple[int, int]:
+    """Leave no empty bullet or double space behind."""
+    text = document.text
+    first = max(document.line_span(document.line_of(start))[0], text.startswith("\ufeff"))
+    last = document.line_span(document.line_of(end))[1]
+    if text[end:last].strip():
+        return start, last - len(text[end:last].lstrip())
+    if _BARE_LINE.fullmatch(text, first, start):
+        return first, min(len(text), last + 1 + text.startswith("\r\n", last))
+    return len(text[:start].rstrip(" \t")), end
+
+
+def is_reworded(scene: Scene, proposal: Proposal) -> bool:
+    detail = proposal.detail
+    document = scene.document(detail["file"])
+    new, old = spans_of(document, detail["text"]), spans_of(document, detail["old"])
+    left = [span for span in old if not any(start <= span[0] and span[1] <= end for start, end in new)]
+    return bool(new or not detail["text"]) and not left
+
+
+def prepare_rule(scene: Scene, evidence: tuple[Evidence, ...], given: Detail) -> Detail:
+    document = scene.document(given["file"])
+    if document.path not in scene.memory.instruction_paths:
+        raise MceError(f"{scene.project.show(document.path)} is no instruction file")
+    if not given["text"].strip() or spans_of(document, given["text"]):
+        raise MceError('"text" must be a rule that the file does not have yet')
+    return {"file": scene.project.show(document.path), "text": given["text"].strip()}
+
+
+def draft_rule(scene: Scene, proposal: Proposal) -> Fix:
+    document = scene.document(proposal.detail["file"])
+    text, newline, end = _with_ends(proposal.detail["text"], document), document.newline, len(document.text)
+    if document.text.strip():
+        text = newline * (1 + (not document.text.endswith("\n"))) + text
+    return Fix(f"add a rule to {document.path.name}", (Edit(document.path, end, end, text + newline),))
+
+
+def has_rule(scene: Scene, proposal: Proposal) -> bool:
+    return bool(spans_of(scene.document(proposal.detail["file"]), proposal.detail["text"]))
+
+
+def _decision(proposal: Proposal) -> str:
+    return inline(proposal.evidence[0].quote, MAX_QUOTE)
+
+
+def draft_decision(scene: Scene, proposal: Proposal) -> Fix | None:
+    """To approve a conflict with a rule, and no more, is to put the note's decision beside the rule."""
+    rule = proposal.evidence[-1]
+    document = scene.document(rule.ref)
+    if document.path not in scene.memory.instruction_paths:
+        return None
+    if not (spans := spans_of(document, rule.quote)):
+        raise MceError(f"the rule is no longer in {rule.ref}")
+    place = Place(document.path, document.line_of(spans[0][0]))
+    text = with_decisions(document, [(place, _decision(proposal))]).after
+    edit = Edit(document.path, 0, len(document.text), text)
+    return Fix(f"add the note's decision beside the rule in {document.path.name}", (edit,))
+
+
+def has_decision(scene: Scene, proposal: Proposal) -> bool:
+    rules = scene.document(proposal.evidence[-1].ref)
+    return bool(spans_of(rules, f"{DECISION_LABEL} {_decision(proposal)}"))
+
+
+def prepare_supersede(scene: Scene, evidence: tuple[Evidence, ...], given: Detail) -> Detail:
+    """A note is archived. A rule takes the winner's words, and an index loses only the sentence."""
+    kept, lost = _both(scene, evidence, given)
+    loser = scene.document(lost.ref)
+    detail = {"keep": f"{kept.ref}:{kept.line}", "file": lost.ref}
+    is_rule = loser.path in scene.memory.instruction_paths
+    if is_rule or loser.is_index or kept.ref == lost.ref:
+        text = given.get("text", kept.quote if is_rule and kept.ref != lost.ref else "")
+        return detail | {"line": lost.line, "old": lost.quote, "text": text}
+    return detail | {"versions": {lost.ref: _version(loser)}}
+
+
+def draft_supersede(scene: Scene, proposal: Proposal) -> Fix:
+    if "old" in proposal.detail:
+        return draft_reword(scene, proposal)
+    kept, lost = _notes(scene, proposal)
+    links = scene.memory.links[lost.store] if lost.store else None
+    assert links
+    edits = []
+    for source, pointer in links.incoming[lost]:
+        if source is lost or not pointer.span:
+            continue
+        line = source.line_span(source.line_of(pointer.start))
+        targets = {note for each, note in links.outgoing(source) if line[0] <= each.start < line[1]}
+        if source.is_index and targets == {lost}:
+            # The line sums up what no longer holds.
+            edits.append(Edit(source.path, *_with_its_line(source, *line), ""))
+        elif kept.store is lost.store:
+            edits.append(Edit(source.path, *pointer.span, links.respell(source, pointer, kept)))
+    others = len(statements_of(lost)) - 1
+    rest = f", with its {count(others, 'other sentence')}," if others > 0 else ""
+    summary = f"archive {lost.path.name}{rest} as superseded by {kept.path.name}"
+    return Fix(summary, tuple(dict.fromkeys(edits)), (lost.path,))
+
+
+def is_superseded(scene: Scene, proposal: Proposal) -> bool:
+    return "old" in proposal.detail and is_reworded(scene, proposal)
+
+
+def prepare_merge(scene: Scene, evidence: tuple[Evidence, ...], given: Detail) -> Detail:
+    if not given["text"].strip():
+        raise MceError('"text" is empty')
+    first = {"keep": f"{each.ref}:{each.line}" for each in evidence[:1]}
+    kept, lost = _both(scene, evidence, first | given)
+    versions = {each.ref: _version(scene.document(each.ref)) for each in (kept, lost)}
+    keep = f"{kept.ref}:{kept.line}"
+    return {"keep": keep, "file": lost.ref, "text": given["text"].strip(), "versions": versions}
+
+
+def draft_merge(scene: Scene, proposal: Proposal) -> Fix:
+    """The text becomes the survivor's body. What either note said and the text does not is kept below it."""
+    kept, lost = _notes(scene, proposal)
+    if not kept.store or kept.store is not lost.store or kept is lost or kept.is_index:
+        raise MceError("only two notes of one store can be merged; use supersede or reword")
+    text = proposal.detail["text"]
+    quotes = [each.quote for each in proposal.evidence]
+    rest = dict.fromkeys(part for note in (kept, lost) for part in _left_out(note, text, quotes))
+    body = _with_ends("\n\n".join([text, *rest]), kept) + kept.newline
+    fix = merge_fix(scene.memory.links[kept.store], kept, [lost])
+    if not fix:
+        raise MceError(f"the frontmatter of {kept.path.name} is too unusual to extend")
+    start = len(kept.text) - len(kept.body.lstrip("\ufeff\r\n"))
+    edits = [each for each in fix.edits if each.path != kept.path or _in_front(each, kept, start)]
+    if kept.front.end and not kept.text[:start].endswith("\n"):
+        body = kept.newline + body
+    edits.append(Edit(kept.path, start, len(kept.text), body))
+    return Fix(f"merge {lost.path.name} into {kept.path.name}, and archive it", tuple(edits), fix.archive)
+
+
+def _in_front(edit: Edit, note: Document, body: int) -> bool:
+    return edit.end <= body and edit.start < len(note.text)
+
+
+def _left_out(note: Document, text: str, quotes: list[str]) -> Iterator[str]:
+    words = set(re.findall(r"\w+", text.casefold()))
+    judged = [span for quote in quotes for span in spans_of(note, quote)]
+    parts = [(s.start, s.end, note.text[s.start : s.end] if s.block else s.text) for s in statements_of(note)]
+    parts += [
+        (b.start, b.end, note.text[b.start : b.end]) for b in note.blocks if b.kind in ("fence", "html")
+    ]
+    for start, end, part in sorted(parts):
+        if normalise(part) in normalise(text) or any(a <= start and end <= b + 1 for a, b in judged):
+            continue
+        # One word may be all the difference, so only a sentence that was quoted in part gets any slack.
+        own = set(re.findall(r"\w+", part.casefold()))
+        quoted = any(a < end and start < b for a, b in judged)
+        if len(own & words) < len(own) * (_COVERED if quoted else 1):
+            yield part.strip()
+
+
+def _notes(scene: Scene, proposal: Proposal) -> tuple[Document, Document]:
+    """The side that stays and the note that goes, if that is as it was when judged and may go."""
+    detail = proposal.detail
+    for ref, version in detail["versions"].items():
+        if _version(scene.document(ref)) != version:
+            raise MceError(f"{ref} has changed since the verdict")
+    kept, lost = scene.document(detail["keep"].rpartition(":")[0]), scene.document(detail["file"])
+    if not lost.store or lost.is_index:
+        raise MceError(f"{detail['file']} is no note, so it cannot be archived; use supersede or reword")
+    if why := obstacle_to_archiving(scene.memory, scene.memory.links[lost.store], lost):
+        raise MceError(f"{lost.path.name} cannot be archived: {why}")
+    return kept, lost

@@ -1,0 +1,109 @@
+"""A person's side of the ledger: the queue, what a proposal would do, and deciding it."""
+
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import replace
+from difflib import unified_diff
+
+from mce.checks.finding import splice
+from mce.errors import MceError
+from mce.project import Project
+from mce.redact import redact
+from mce.review.intake import judge
+from mce.review.kinds import KINDS, draft, kind_of
+from mce.review.ledger import open_ledger
+from mce.review.proposal import Proposal
+from mce.review.sources import Scene, load_scene, missing
+from mce.review.sync import settle
+
+
+def listing(
+    project: Project, *, statuses: Collection[str] = (), kinds: Collection[str] = (), everything: bool = False
+) -> list[Proposal]:
+    """By default the queue: what is new and waits for a person, most important first."""
+    if not (project.state_dir / "state.db").exists():
+        return []
+    scene = load_scene(project)
+    with open_ledger(project) as ledger:
+        proposals = settle(ledger, scene)
+    ranks = {name: rank for rank, name in enumerate(KINDS)}
+    wanted = [
+        p
+        for p in proposals
+        if (p.status in statuses if statuses else everything or p.status == "new")
+        and (p.kind in kinds if kinds else everything or kind_of(p).queued or p.status != "new")
+        and (everything or not p.gone or p.status != "new")
+    ]
+    return sorted(wanted, key=lambda proposal: ranks.get(proposal.kind, len(ranks)))
+
+
+def preview(scene: Scene, proposal: Proposal) -> str:
+    """The redacted diff that approval leads to; empty if none. Raises `MceError` if it cannot be made."""
+    if lost := missing(scene, proposal.evidence):
+        raise MceError(f"the quoted text is no longer in {lost.ref}")
+    if not (fix := draft(scene, proposal)):
+        return ""
+    lines: list[str] = []
+    for path in sorted(fix.paths):
+        old, name = scene.memory.documents[path].text, scene.project.show(path)
+        new = "" if path in fix.archive else splice(old, (each for each in fix.edits if each.path == path))
+        sides = redact(old).splitlines(), redact(new).splitlines()
+        lines += unified_diff(*sides, name, "(archived)" if path in fix.archive else name, n=1, lineterm="")
+    return "\n".join(lines)
+
+
+def mark(
+    project: Project, names: Sequence[str], status: str, reason: str = "", *, seen: Proposal | None = None
+) -> list[Proposal]:
+    """Decide these proposals, all or none. `seen` is the version that the person was shown.
+
+    Follow it with `inbox.refresh_inbox` if `bears_on_patches`.
+    """
+    with open_ledger(project) as ledger, ledger.transaction():
+        proposals = [ledger.get(name) for name in names]
+        for each in proposals:
+            if seen and (each.kind, each.detail) != (seen.kind, seen.detail):
+                raise MceError(f"{each.id} has changed since it was shown", hint="Look at it again.")
+            if each.run and status not in ("applied", "verified", "regressed"):
+                raise MceError(f"{each.id} has been applied", hint=f"`mce undo {each.run}` takes it back.")
+            if status in ("verified", "regressed") and each.status not in (
+                "applied",
+                "verified",
+                "regressed",
+            ):
+                raise MceError(f"{each.id} is {each.status}, and only what was applied can be {status}")
+        return [ledger.mark(each.id, status, reason) for each in proposals]
+
+
+def update(project: Project, name: str, given: dict[str, str]) -> Proposal:
+    """Give a proposal a verdict, or other words. `given` holds some of a verdict's fields."""
+    scene = load_scene(project)
+    with open_ledger(project) as ledger, ledger.transaction():
+        old = ledger.get(name)
+        if given.keys() <= {"title", "reason"}:
+            detail = old.detail | ({"rationale": given["reason"]} if "reason" in given else {})
+            origin = "person" if old.origin == "dream" else old.origin
+            return ledger.save(
+                replace(old, title=given.get("title", old.title), detail=detail, origin=origin)
+            )
+        verdict, kind = given.get("verdict", old.kind), kind_of(old)
+        if "verdict" not in given and not kind.prepare:
+            verdict = "reword" if "text" in given else "supersede"
+        kept = {"reason": old.detail.get("rationale", "")}
+        if verdict == old.kind:
+            carried = set(kind.needs + kind.takes) - ({"text"} if verdict == "supersede" else set())
+            kept |= {key: value for key, value in old.detail.items() if key in carried}
+            if verdict == "reword":
+                kept["file"] += f":{old.detail['line']}"
+        return ledger.save(judge(scene, old, kept | given | {"verdict": verdict}, "person"))
+
+
+def bears_on_patches(scene: Scene, proposals: Iterable[Proposal]) -> bool:
+    """Whether deciding these may change the inbox's patches or conflict pages."""
+    return any(
+        proposal.kind == "conflict"
+        or any(
+            scene.path(ref) in scene.memory.instruction_paths
+            for ref in (proposal.detail.get("file", ""), *(each.ref for each in proposal.evidence))
+        )
+        for proposal in proposals
+    )

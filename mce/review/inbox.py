@@ -1,0 +1,67 @@
+"""The inbox's patches and conflict pages, as the ledger and the files stand."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from mce.checks.context import Context
+from mce.checks.finding import Finding
+from mce.checks.scope import set_siblings_aside
+from mce.gc.plan import Plan, make_plan
+from mce.gc.session import changing
+from mce.index.build import refresh_history
+from mce.project import Project
+from mce.review.candidates import write_candidates
+from mce.review.ledger import Ledger
+from mce.review.patches import FileChange, Patch, write_patches
+from mce.review.sources import Scene, load_scene, spans_of
+from mce.review.sync import approved_changes, open_conflicts, settle
+
+
+def write_inbox(
+    scene: Scene,
+    plan: Plan,
+    findings: Sequence[Finding],
+    inbox: Path,
+    *,
+    warnings: list[str] | None = None,
+    shared: bool = False,
+    may_see: Callable[[Path], bool] = lambda _: True,
+    scrub: Callable[[str], str] = str,
+) -> list[Patch]:
+    project, before, after = scene.project, scene.memory.documents, plan.memory.documents
+    repairs = [FileChange(p, before[p].text, after[p].text) for p in plan.patched if may_see(p)]
+    if shared:
+        # An approved change may quote private memory.
+        repairs = [each for each in repairs if all(f.kind != "approved" for f in plan.patched[each.path])]
+    # A decision cannot go beside a rule that is itself still in a patch.
+    conflicts = [
+        f
+        for f in findings
+        if f.kind == "conflict"
+        and f.other
+        and (f.other.path not in plan.patched or spans_of(before[f.other.path], f.other.quote))
+    ]
+    decisions = write_candidates(
+        project, inbox, conflicts, before, warnings=warnings, shared=shared, scrub=scrub
+    )
+    fixes = write_patches(project, inbox, "fixes.patch", repairs, warnings=warnings, shared=shared)
+    if any(finding.other and finding.other.path in plan.patched for finding in conflicts):
+        # An added decision may change a repair's context. With -C0, git finds the line without it.
+        fixes = [patch._replace(options=(*patch.options, "-C0")) for patch in fixes]
+    return decisions + fixes
+
+
+def refresh_inbox(project: Project, warnings: list[str]) -> list[Patch]:
+    """Write the patches anew, between dreams. Under the lock, so the last writer has seen every decision."""
+    with changing(project, warnings.append) as db:
+        scene = load_scene(project)
+        proposals = settle(Ledger(db, project), scene)
+        context = Context(project, refresh_history(project, warnings, None), warnings=warnings)
+        memory = set_siblings_aside(context, scene.memory)
+        rules = memory.instruction_paths
+        # Notes are there to be cited, but none is checked or changed.
+        only_rules = replace(memory, aside=frozenset(memory.documents.keys() - rules))
+        plan = make_plan(context, only_rules, max_changes=0, approved=approved_changes(scene, proposals))
+        conflicts = open_conflicts(context, memory, proposals)
+        return write_inbox(scene, plan, conflicts, project.output_dir / "inbox", warnings=warnings)

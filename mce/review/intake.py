@@ -1,0 +1,225 @@
+"""Taking in an agent's verdicts, proposals and summary: all or nothing, with every error listed."""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from mce.errors import MceError
+from mce.files import write_atomically
+from mce.markup import count, inline, one_line
+from mce.project import Project
+from mce.redact import redact
+from mce.review.kinds import KINDS, draft
+from mce.review.ledger import Ledger, now, open_ledger
+from mce.review.proposal import OPEN, Evidence, Proposal, stable_id
+from mce.review.sources import SOURCES, Scene, load_scene, missing
+
+MAX_BYTES = 4 * 1024 * 1024
+MAX_ITEMS = 1_000
+MAX_TEXT = 20_000
+MAX_EVIDENCE = 50
+SUMMARY_HEADING = "\n## Agent Summary\n"
+
+VERDICTS = ("distinct", "conflict", "supersede", "reword", "merge")
+PROPOSED = tuple(name for name, kind in KINDS.items() if kind.prepare)
+_NOTHING = "Nothing durable was found."
+
+
+class RefusedError(MceError):
+    def __init__(self, errors: list[str]) -> None:
+        lines = "".join(f"\n  {one_line(error, 600)}" for error in errors)
+        super().__init__(f"nothing was added; {count(len(errors), 'error')}:{lines}")
+        self.errors = errors
+
+
+@dataclass
+class Intake:
+    proposals: list[Proposal] = field(default_factory=list)
+    """As the ledger now has them. One that was decided before keeps its status."""
+    report: Path | None = None
+    """The report that took the summary."""
+
+
+class _Errors(list[str]):
+    @contextmanager
+    def at(self, where: str) -> Iterator[None]:
+        try:
+            yield
+        except MceError as error:
+            self.extend(f"{where}: {each}" for each in getattr(error, "errors", [error]))
+
+    def refuse(self) -> None:
+        if self:
+            raise RefusedError(self)
+
+
+def parse(data: bytes) -> object:
+    if len(data) > MAX_BYTES:
+        raise MceError(f"the input is larger than the limit of {MAX_BYTES >> 20} MiB")
+    try:
+        return json.loads(data)
+    except (ValueError, RecursionError) as error:
+        raise MceError(f"the input is not JSON: {error}", hint="See `mce review add --help`.") from None
+
+
+def add(project: Project, given: object, *, origin: str = "agent") -> Intake:
+    """Enter `given`, shaped as `assets/review-add.schema.json` says. Nothing in it can approve anything."""
+    shape = {"verdicts": list, "proposals": list, "summary": str, "nothing_durable": bool}
+    errors, result = _Errors(), Intake()
+    top = _fields(given, shape, (), errors, "input")
+    if not top and not errors:
+        errors.append(f"input: it needs one of {', '.join(shape)}")
+    scene = load_scene(project)
+    summary = top.get("summary", "").strip() or (_NOTHING if top.get("nothing_durable") else "")
+    if summary:
+        result.report = max((project.output_dir / "inbox").glob("dream-agent-*.report.md"), default=None)
+        if not result.report:
+            errors.append("summary: there is no report to add it to; run `mce dream` first")
+    with open_ledger(project) as ledger, ledger.transaction():
+        for key, take in (("verdicts", _verdict), ("proposals", _proposal)):
+            if len(items := top.get(key, [])) > MAX_ITEMS:
+                errors.append(f"{key}: there are more than the limit of {MAX_ITEMS:,}")
+                continue
+            for number, item in enumerate(items):
+                with errors.at(f"{key}[{number}]"):
+                    proposal = take(ledger, scene, item, origin)
+                    if any(proposal.id == each.id for each in result.proposals):
+                        raise MceError(f"{proposal.id} is given twice")
+                    result.proposals.append(proposal)
+        errors.refuse()
+        if result.report:
+            _write_summary(result.report, summary)
+    return result
+
+
+def _write_summary(report: Path, summary: str) -> None:
+    text = report.read_text(encoding="utf-8", errors="replace")
+    head = text.rpartition(SUMMARY_HEADING)[0] or text
+    # As list items, which `mce forget` can take out one by one.
+    lines = (line.strip().removeprefix("- ") for line in redact(summary).splitlines())
+    items = "".join(f"- {inline(line)}\n" for line in lines if line)
+    write_atomically(report, f"{head}{SUMMARY_HEADING}\n{items}".encode())
+
+
+def _fields(
+    item: object, shape: dict[str, type], needed: tuple[str, ...], errors: _Errors, where: str = ""
+) -> dict[str, Any]:
+    """The fields of `item` that are as `shape` says. A null counts as left out."""
+    names = {str: "a string", list: "a list", bool: "true or false", int: "a whole number"}
+    prefix = where and f"{where}: "
+    if not isinstance(item, dict):
+        errors.append(f"{prefix}it must be an object with the keys {', '.join(shape)}")
+        return {}
+    good = {}
+    errors += [f'{prefix}"{key}" is missing' for key in needed if item.get(key) is None]
+    for key, value in item.items():
+        if value is None:
+            continue
+        if key not in shape:
+            errors.append(f'{prefix}"{key}" is no key here; the keys are {", ".join(shape)}')
+        elif type(value) is not shape[key]:
+            errors.append(f'{prefix}"{key}" must be {names[shape[key]]}')
+        elif isinstance(value, str) and (len(value) > MAX_TEXT or "\0" in value):
+            errors.append(f'{prefix}"{key}" must be at most {MAX_TEXT:,} characters, with no NUL')
+        else:
+            good[key] = value.encode(errors="replace").decode() if isinstance(value, str) else value
+    return good
+
+
+def _item(
+    item: object, key: str, choices: tuple[str, ...], own: dict[str, type], errors: _Errors
+) -> dict[str, Any]:
+    """A verdict's or a proposal's fields, which depend on the kind that `key` names."""
+    name = item.get(key) if isinstance(item, dict) else None
+    if isinstance(name, str) and name not in choices:
+        errors.append(f'"{key}" must be one of {", ".join(choices)}')
+    kind = KINDS.get(name) if name in choices else None
+    needs = kind.needs if kind else ()
+    extra = (*needs, *kind.takes) if kind else () if name in choices else ("file", "keep", "text")
+    shape = {key: str, **own, **dict.fromkeys(("title", "reason", *extra), str)}
+    return _fields(item, shape, (key, *own, *needs), errors)
+
+
+def _verdict(ledger: Ledger, scene: Scene, item: object, origin: str) -> Proposal:
+    errors = _Errors()
+    given = _item(item, "verdict", VERDICTS, {"id": str}, errors)
+    try:
+        old = ledger.get(given["id"]) if "id" in given else None
+    except MceError as error:
+        errors.append(str(error))
+    errors.refuse()
+    assert old
+    return ledger.save(judge(scene, old, given, origin))
+
+
+def judge(scene: Scene, old: Proposal, given: dict[str, Any], origin: str) -> Proposal:
+    """`old` with a verdict. A change of what it would do makes it `new`, so that a person sees it first."""
+    verdict, reason = given["verdict"], given.get("reason", "")
+    if old.kind not in (*PROPOSED, "pair", "conflict", "near-duplicate", "stale-status"):
+        raise MceError(f"{old.id} is a {old.kind} proposal, which takes no verdict")
+    if verdict == "distinct" and old.status == "rejected":
+        return old
+    if old.status not in OPEN or (verdict == "distinct" and old.status != "new"):
+        raise MceError(f"{old.id} is {old.status} already; only `mce review mark` changes a decision")
+    if verdict == "distinct":
+        return replace(old, status="rejected", origin=origin, reason=reason or "distinct", decided=now())
+    if lost := missing(scene, old.evidence):
+        raise MceError(f"the text that {old.id} quotes is no longer in {lost.ref}; run `mce dream` again")
+    if verdict == "conflict":
+        if len(old.evidence) != 2:
+            raise MceError("a conflict needs two sides")
+        title = given.get("title") or (old.title if old.kind == verdict else "These two sentences disagree")
+        new = replace(old, kind=verdict, title=title, detail={"rationale": reason}, origin=origin)
+    else:
+        new = _with_change(scene, replace(old, kind=verdict, origin=origin), given)
+    same = (new.kind, _change(new)) == (old.kind, _change(old))
+    return new if same else replace(new, status="new", reason="", decided="")
+
+
+def _change(proposal: Proposal) -> dict[str, Any]:
+    return {key: value for key, value in proposal.detail.items() if key not in ("rationale", "proof", "line")}
+
+
+def _with_change(scene: Scene, proposal: Proposal, given: dict[str, Any]) -> Proposal:
+    kind = KINDS[proposal.kind]
+    if absent := [key for key in kind.needs if key not in given]:
+        raise MceError(f'{proposal.kind} needs "{absent[0]}"')
+    assert kind.prepare
+    given = given | ({"text": redact(given["text"])} if "text" in given else {})
+    detail = kind.prepare(scene, proposal.evidence, given) | {"rationale": given.get("reason", "")}
+    fix = draft(scene, proposal := replace(proposal, detail=detail))
+    assert fix
+    if pinned := fix.paths & scene.memory.pinned:
+        raise MceError(f"{min(pinned).name} is pinned, and a pinned note is never changed")
+    return replace(proposal, title=given.get("title") or fix.summary[:1].upper() + fix.summary[1:])
+
+
+def _proposal(ledger: Ledger, scene: Scene, item: object, origin: str) -> Proposal:
+    errors, evidence = _Errors(), []
+    given = _item(item, "kind", PROPOSED, {"evidence": list}, errors)
+    if "evidence" in given and not 0 < len(given["evidence"]) <= MAX_EVIDENCE:
+        errors.append(f'"evidence" must hold 1 to {MAX_EVIDENCE} quotes')
+    for number, each in enumerate(given.get("evidence", [])[:MAX_EVIDENCE]):
+        with errors.at(f"evidence[{number}]"):
+            evidence.append(_evidence(scene, each))
+    errors.refuse()
+    new = _with_change(scene, Proposal("", given["kind"], "", tuple(evidence), origin=origin), given)
+    # Other words for a change that was turned down are no new evidence.
+    target = (new.kind, new.subject, new.detail.get("file"))
+    for old in ledger.list(kinds=[new.kind], statuses=["rejected"]):
+        if (old.kind, old.subject, old.detail.get("file")) == target:
+            return old
+    change = {key: value for key, value in _change(new).items() if key != "keep"}
+    return ledger.add([replace(new, id=stable_id(new.kind, new.subject, change))])[0]
+
+
+def _evidence(scene: Scene, item: object) -> Evidence:
+    errors = _Errors()
+    source = next((name for name in SOURCES if isinstance(item, dict) and name in item), "file")
+    given = _fields(item, {source: str, "quote": str, "line": int}, (source, "quote"), errors)
+    errors.refuse()
+    cited = SOURCES[source].cite(scene, Evidence(given[source], given["quote"], given.get("line", 0), source))
+    return cited._replace(quote=redact(cited.quote))

@@ -1,0 +1,51 @@
+"""The kinds of proposal. A new kind is one entry in `KINDS`."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from mce.checks.finding import Fix
+from mce.review import changes as c
+from mce.review.proposal import Evidence, Proposal
+from mce.review.sources import Scene
+
+
+class Kind(NamedTuple):
+    on_approval: str = "Nothing changes until it has a verdict: see `mce review update --help`."
+    """What a person is told where there is no change to show."""
+    prepare: Callable[[Scene, tuple[Evidence, ...], c.Detail], c.Detail] | None = None
+    """Turns the fields handed to `review add` into the proposal's detail. Without it, only we propose."""
+    needs: tuple[str, ...] = ()
+    takes: tuple[str, ...] = ()
+    """With `needs`, those fields."""
+    draft: Callable[[Scene, Proposal], Fix | None] | None = None
+    """The change that approval leads to."""
+    is_made: Callable[[Scene, Proposal], bool] | None = None
+    """Whether the files show that change."""
+    queued: bool = True
+    """Whether it waits for a person. The shortlist's pairs wait for an agent."""
+
+
+# In the order of the queue.
+KINDS = {
+    "supersede": Kind("", c.prepare_supersede, ("keep",), ("text",), c.draft_supersede, c.is_superseded),
+    "reword": Kind("", c.prepare_reword, ("text",), ("file",), c.draft_reword, c.is_reworded),
+    "merge": Kind("", c.prepare_merge, ("text",), ("keep",), c.draft_merge),
+    "rule": Kind("", c.prepare_rule, ("file", "text"), (), c.draft_rule, c.has_rule),
+    "conflict": Kind(draft=c.draft_decision, is_made=c.has_decision),
+    "near-duplicate": Kind(),
+    "stale-status": Kind(),
+    "writeback": Kind("`mce writeback --mode apply` sends it once it is approved."),
+    "pair": Kind(queued=False),
+}
+FINDING_KINDS = ("conflict", "near-duplicate", "stale-status")
+"""The findings that become proposals."""
+
+
+def kind_of(proposal: Proposal) -> Kind:
+    return KINDS.get(proposal.kind, Kind(""))
+
+
+def draft(scene: Scene, proposal: Proposal) -> Fix | None:
+    """The change that approving it leads to, if any. Raises `MceError` if that cannot be made now."""
+    make = kind_of(proposal).draft
+    return make(scene, proposal) if make else None

@@ -1,0 +1,160 @@
+"""Keeping the ledger, the files and the findings in step."""
+
+import os
+from collections.abc import Collection, Iterable, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from mce.checks.context import Context
+from mce.checks.finding import Finding, Fix, Place, splice
+from mce.checks.run import find_conflicts
+from mce.checks.shortlist import Pair, pair_id
+from mce.errors import MceError
+from mce.gc.plan import Approved
+from mce.memory.load import Memory
+from mce.memory.statements import statements_of
+from mce.redact import redact
+from mce.review.kinds import FINDING_KINDS, draft, kind_of
+from mce.review.ledger import Ledger, now
+from mce.review.proposal import OPEN, Evidence, Proposal, subject_of
+from mce.review.sources import Scene, missing, spans_of
+
+
+def settle(ledger: Ledger, scene: Scene) -> Sequence[Proposal]:
+    """Note which changes have been made and whose text is gone, and return all proposals."""
+    with ledger.transaction():
+        ledger.follow_journal()
+        for proposal in ledger.list(statuses=OPEN):
+            if proposal.status == "approved" and _is_made(scene, proposal):
+                ledger.save(replace(proposal, status="applied", decided=now(), gone=False))
+            elif proposal.gone != bool(missing(scene, proposal.evidence)):
+                ledger.save(replace(proposal, gone=not proposal.gone))
+        return ledger.list()
+
+
+def _is_made(scene: Scene, proposal: Proposal) -> bool:
+    with suppress(MceError):
+        return bool((is_made := kind_of(proposal).is_made) and is_made(scene, proposal))
+    return False
+
+
+def record(ledger: Ledger, scene: Scene, findings: Iterable[Finding], pairs: Iterable[Pair]) -> None:
+    """Enter what a dream found, and drop what an earlier one found, nobody touched and this one did not."""
+    found = [
+        Proposal(f.id, f.kind, f.message, evidence_of(scene, f), {"proof": f.proof})
+        for f in findings
+        if f.kind in FINDING_KINDS and not f.fix
+    ]
+    found += [
+        Proposal(p.id, "pair", f"{p.kind}? {p.difference}", (_cited(scene, p.a), _cited(scene, p.b)))
+        for p in pairs
+    ]
+    with ledger.transaction():
+        known = {proposal.id: proposal for proposal in ledger.list()}
+        untouched = {name for name, p in known.items() if (p.origin, p.status) == ("dream", "new")}
+        taken = {p.subject for name, p in known.items() if name not in untouched and p.status in OPEN}
+        for proposal in found:
+            old = known.get(proposal.id)
+            if proposal.id in untouched and old:
+                if (old.evidence, old.gone) != (proposal.evidence, False):
+                    ledger.save(replace(proposal, created=old.created))
+            elif old and old.status == "applied" and not old.run and not _is_made(scene, old):
+                ledger.save(replace(old, status="new", reason="its change was taken out again"))
+            elif not old and proposal.subject not in taken:
+                ledger.save(proposal)
+        absent = untouched.difference(proposal.id for proposal in found)
+        ledger.drop(
+            name
+            for name in absent
+            if known[name].kind in (*FINDING_KINDS, "pair") and _was_looked_at(scene, known[name])
+        )
+
+
+def _was_looked_at(scene: Scene, proposal: Proposal) -> bool:
+    paths = (scene.path(each.ref) for each in proposal.evidence)
+    return proposal.gone or all(path in scene.memory.documents or not os.path.exists(path) for path in paths)
+
+
+def _cited(scene: Scene, place: Place) -> Evidence:
+    return Evidence(scene.project.show(place.path), redact(place.quote), place.line)
+
+
+def evidence_of(scene: Scene, finding: Finding) -> tuple[Evidence, ...]:
+    """The whole sentence on each side."""
+    places = [Place(finding.path, finding.line, finding.ref), *filter(None, [finding.other])]
+    return tuple(_cited(scene, _sentence(scene.memory, place)) for place in places)
+
+
+def _sentence(memory: Memory, place: Place) -> Place:
+    if not (document := memory.documents.get(place.path)):
+        return place
+    near = [s for s in statements_of(document) if document.line_of(s.end) >= place.line]
+    here = [s for s in near if s.line <= place.line and place.quote in s.text]
+    if here:
+        return place._replace(quote=next((s.text for s in here if s.text == place.quote), here[0].text))
+    if place.quote != place.path.name and spans_of(document, place.quote):
+        return place
+    return Place(place.path, near[0].line, near[0].text) if near else place
+
+
+def judged_pairs(scene: Scene, proposals: Iterable[Proposal]) -> set[str]:
+    """The ids of the pairs that someone has judged, whether as a pair, a finding or their own proposal."""
+    return {
+        pair_id(scene.project, *(Place(scene.path(each.ref), 0, each.quote) for each in proposal.evidence))
+        for proposal in proposals
+        if len(proposal.evidence) == 2 and (proposal.origin, proposal.status) != ("dream", "new")
+    }
+
+
+def without_rejected(scene: Scene, proposals: Iterable[Proposal], findings: list[Finding]) -> list[Finding]:
+    """A rejection holds for as long as the quoted sentences do."""
+    rejected = [p for p in proposals if p.status == "rejected" and p.kind != "writeback"]
+    if not rejected:
+        return findings
+    subjects = {proposal.subject for proposal in rejected}
+    return [
+        finding
+        for finding in findings
+        if finding.kind not in FINDING_KINDS or subject_of(evidence_of(scene, finding)) not in subjects
+    ]
+
+
+def approved_changes(scene: Scene, proposals: Iterable[Proposal]) -> list[Approved]:
+    """For the planner. Evidence is held against the files as they are, and each change against the plan."""
+
+    def make(proposal: Proposal, memory: Memory) -> Fix | None:
+        if lost := missing(scene, proposal.evidence):
+            raise MceError(f"the quoted text is no longer in {lost.ref}")
+        return draft(Scene(scene.project, memory), proposal)
+
+    return [
+        Approved(proposal.id, proposal.title, partial(make, proposal))
+        for proposal in proposals
+        if proposal.status == "approved" and kind_of(proposal).draft and not _is_made(scene, proposal)
+    ]
+
+
+def open_conflicts(
+    context: Context, memory: Memory, proposals: Sequence[Proposal], gone: Collection[Path] = ()
+) -> list[Finding]:
+    """`find_conflicts`, with approved changes to instruction files counted as rules, less the rejected."""
+    scene, ruled = Scene(context.project, memory), memory
+    for approved in approved_changes(scene, (p for p in proposals if p.kind != "merge")):
+        with suppress(MceError):
+            if (fix := approved.draft(ruled)) and fix.paths <= memory.instruction_paths:
+                edits = {path: [edit for edit in fix.edits if edit.path == path] for path in fix.paths}
+                ruled = ruled.after({p: splice(ruled.documents[p].text, edits[p]) for p in edits})
+    findings = [_as_on_disk(memory, ruled, finding) for finding in find_conflicts(context, ruled, gone)]
+    return without_rejected(scene, proposals, findings)
+
+
+def _as_on_disk(memory: Memory, ruled: Memory, finding: Finding) -> Finding:
+    other = finding.other
+    if not other or (document := memory.documents[other.path]) is ruled.documents[other.path]:
+        return finding
+    if spans := spans_of(document, other.quote):
+        return replace(finding, other=other._replace(line=document.line_of(spans[0][0])))
+    proof = f"{finding.proof}; the rule is approved, and waits in fixes.patch"
+    return replace(finding, proof=proof, other=other._replace(line=1))
