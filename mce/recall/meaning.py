@@ -37,7 +37,7 @@ def by_meaning(catalog: Catalog, query: str, by_words: dict[int, float]) -> dict
         closer = (vectors @ semantic.embed([query], semantic.CAREFUL)[0]).tolist()
         # The others count as the least of these, so that none gains by going unread.
         second, least = dict(zip(leaders, closer, strict=True)), min(closer)
-        cosines = {key: (cosine + second.get(key, least)) / 2 for key, cosine in cosines.items()}
+        cosines = {key: (cosine + 2 * second.get(key, least)) / 3 for key, cosine in cosines.items()}
     scores = {
         key: max(cosines.get(key, 0), 0) + _WORDS * by_words.get(key, 0)
         for key in {*by_words, *(key for key, cosine in cosines.items() if cosine > _UNRELATED)}

@@ -6,7 +6,7 @@ Only `fetch` uses the network, and only commands that a person runs call it. All
         vectors = semantic.embed(texts, cache=project.state_dir)
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -15,7 +15,7 @@ from mce.semantic.models import CAREFUL, ENTAILMENT, QUICK, Model, available, fe
 if TYPE_CHECKING:
     from mce.semantic.networks import Floats
 
-__all__ = ["CAREFUL", "ENTAILMENT", "QUICK", "Model", "available", "embed", "entail", "fetch"]
+__all__ = ["CAREFUL", "ENTAILMENT", "QUICK", "Model", "available", "embed", "entail", "fetch", "nearest"]
 
 ENTAILS, NEUTRAL, CONTRADICTS = range(3)
 """The columns of `entail`."""
@@ -41,3 +41,12 @@ def entail(pairs: Sequence[tuple[str, str]], *, cache: Path | None = None) -> "F
     from mce.semantic.inference import infer
 
     return infer(ENTAILMENT, pairs, cache)
+
+
+def nearest(vectors: "Floats", among: "Floats", count: int) -> Iterator[list[tuple[float, int]]]:
+    """For each vector, the `count` rows of `among` that are closest, as (cosine, row), closest first."""
+    count = min(count, len(among))
+    for start in range(0, len(vectors), 256):
+        for cosines in vectors[start : start + 256] @ among.T:
+            rows = sorted((-cosines).argpartition(count - 1)[:count].tolist()) if count else []
+            yield sorted(zip(cosines[rows].tolist(), rows, strict=True), key=lambda each: -each[0])

@@ -55,15 +55,22 @@ def available(*models: Model) -> bool:
 
 def fetch(models: Iterable[Model], tell: Callable[[str], None], warn: Callable[[str], None]) -> None:
     """Download those that are missing, if the extra is on. A failure is one warning, and no error."""
-    missing = [model for model in models if not _fetched(model)] if _enabled() else []
-    for model in missing:
+    for model in models if _enabled() else ():
+        if cause := obtain(model, tell):
+            outcome = "so this run does without it"
+            warn(f"cannot fetch {model.name}, {outcome}: {cause}. MCE_SEMANTIC=0 stops trying.")
+            return
+
+
+def obtain(model: Model, tell: Callable[[str], None]) -> str:
+    """Download a model if it is missing. Returns the cause of a failure, or nothing."""
+    if not _fetched(model):
         tell(f"Fetching {model.name} ({model.size / 1e6:.0f} MB) from Hugging Face, once.")
         try:
             _download(model)
         except Exception as error:  # The hub's client lets its transport's own errors through.
-            cause = (str(error).strip() or type(error).__name__).splitlines()[0].rstrip(".")
-            warn(f"cannot fetch {model.name}; going on without it (MCE_SEMANTIC=0 stops trying): {cause}")
-            return
+            return (str(error).strip() or type(error).__name__).splitlines()[0].rstrip(".")
+    return ""
 
 
 def _enabled() -> bool:
