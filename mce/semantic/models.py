@@ -57,8 +57,7 @@ def fetch(models: Iterable[Model], tell: Callable[[str], None], warn: Callable[[
     """Download those that are missing, if the extra is on. A failure is one warning, and no error."""
     for model in models if _enabled() else ():
         if cause := obtain(model, tell):
-            outcome = "so this run does without it"
-            warn(f"cannot fetch {model.name}, {outcome}: {cause}. MCE_SEMANTIC=0 stops trying.")
+            warn(f"cannot fetch {model.name}; going on without it (MCE_SEMANTIC=0 stops trying): {cause}")
             return
 
 

@@ -65,12 +65,13 @@ def _drop_copies(candidates: Sequence[Candidate]) -> None:
 
 def _proposal(ledger: Ledger, name: str, scope: Scope, candidate: Candidate) -> Proposal:
     note = candidate.note
-    quote = (note.text if note.is_episode or not note.body.strip() else note.body).strip()
+    # Whoever approves must see all that would be sent.
+    quote = (note.text if note.is_episode or note.description else note.body).removeprefix("\ufeff").strip()
     line = note.line_of(note.text.rfind(quote))
     return Proposal(
         name,
         KIND,
-        f"Send {note.path.name} to Mem0 for {scope.org}? It needs approval, as {candidate.reason}",
+        f"Send {note.path.name} to Mem0 for {scope.org}, though {candidate.reason}?",
         (Evidence(ledger.project.show(note.path), redact(quote), line),),
         {
             "org": scope.org,

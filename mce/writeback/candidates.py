@@ -12,7 +12,7 @@ from typing import Any
 
 from mce.checks.context import Context
 from mce.checks.finding import Finding
-from mce.checks.run import find_conflicts, run_checks
+from mce.checks.run import run_checks
 from mce.markup import one_line
 from mce.memory.document import Document
 from mce.memory.links import is_topic_index
@@ -20,6 +20,7 @@ from mce.memory.load import Memory
 from mce.project import Project
 from mce.redact import redact
 from mce.review.proposal import OPEN, Proposal
+from mce.review.sync import open_conflicts
 from mce.writeback.confirm import Claims, confirm
 
 MAX_CHARS = 50_000
@@ -142,7 +143,7 @@ def _in_conflict(context: Context, memory: Memory, proposals: Sequence[Proposal]
         if proposal.kind in ("conflict", "supersede") and proposal.status in OPEN and not proposal.gone
         for evidence in proposal.evidence
     }
-    for finding in find_conflicts(context, memory):
+    for finding in open_conflicts(context, memory, proposals):
         if finding.kind == "conflict":
             files |= {show(place.path) for place in (finding, finding.other) if place}
     return files

@@ -16,6 +16,8 @@ from mce.index.build import refresh
 from mce.memory.load import load_memory
 from mce.project import Project
 from mce.review.ledger import Ledger
+from mce.review.sources import Scene
+from mce.review.sync import settle as settle_ledger
 from mce.settings import load_settings
 from mce.state import make_private, stamp
 from mce.writeback.approvals import mark_sent, settle
@@ -81,7 +83,7 @@ def writeback(
         memory = set_siblings_aside(context, load_memory(project, settings, rule_files))
         context.warnings += [f"{project.show(n.path)} was not read: {n.cause}" for n in memory.unreadable]
         ledger = Ledger(db, project)
-        candidates = find_candidates(context, memory, ledger.list())
+        candidates = find_candidates(context, memory, settle_ledger(ledger, Scene(project, memory)))
         settle(ledger, scope, candidates)
         result = Writeback(request, candidates, _write_list(request, candidates), context.warnings)
         if request.config:

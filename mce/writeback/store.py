@@ -43,11 +43,12 @@ class Store:
 
     def held(self) -> list[Held]:
         """What code-dreaming has put there, from any machine."""
-        filters = {**self.scope.ids, "source": _OURS}
-        found = self.memory.get_all(filters=filters, top_k=MAX_MEMORIES + 1)["results"]
-        if len(found) > MAX_MEMORIES:
-            raise MceError(f"this org and repository have more than the limit of {MAX_MEMORIES:,} memories")
-        return self._in_scope(found)
+        # Mem0 has no paging, and a strict Qdrant server filters by no key but the ids.
+        for limit in (1_000, 10_000, MAX_MEMORIES + 1):
+            found = self.memory.get_all(filters=self.scope.ids, top_k=limit)["results"]
+            if len(found) < limit:
+                return [each for each in self._in_scope(found) if each.metadata.get("source") == _OURS]
+        raise MceError(f"this org and repository have more than the limit of {MAX_MEMORIES:,} memories")
 
     def search(self, query: str, limit: int) -> list[Held]:
         found = self.memory.search(query, filters=self.scope.ids, top_k=limit, threshold=0.0)["results"]
@@ -87,7 +88,7 @@ class Store:
 
 
 def require_extra() -> None:
-    if not all(map(find_spec, ("mem0", "fastembed"))):
+    if not all(map(find_spec, ("mem0", "huggingface_hub", "onnxruntime", "tokenizers"))):
         raise MceError(
             "this needs the optional extra `mem0`, which is not installed",
             hint="Run `pip install '.[mem0]'` in the code-dreaming folder, or `mce install --extras mem0`.",

@@ -38,7 +38,7 @@ def statuses(result):
 
 
 def without_extra(repo, *args):
-    code = "import sys; sys.modules.update(mem0=None, fastembed=None); from mce.cli import main; main()"
+    code = "import sys; sys.modules.update(mem0=None); from mce.cli import main; main()"
     env = {**os.environ, "PYTHONPATH": str(SOURCE)}
     command = [sys.executable, "-c", code, *args]
     return subprocess.run(command, cwd=repo.root, env=env, capture_output=True, text=True)
@@ -125,3 +125,13 @@ def test_a_bad_configuration_names_its_cause(tmp_path, text, cause):
     with pytest.raises(MceError, match=cause) as error:
         load_config(path)
     assert "hunter2" not in str(error.value)
+
+
+def test_a_conflict_that_was_turned_down_holds_no_note_back(shop, run):
+    shop.remember({"retry.md": "Always retry failed payments in `src/billing.py`.\n"})
+    shop.commit({"CLAUDE.md": "- Never retry failed payments in `src/billing.py`.\n"})
+    planned = run(shop, "run", "--plan", "dream-writeback", "--org", "acme")
+    assert statuses(planned["writeback"]) == {"retry.md": "needs-approval"}
+    with open_ledger(shop.project) as ledger:
+        ledger.mark(ledger.list(kinds=["conflict"])[0].id, "rejected")
+    assert statuses(run(shop, "writeback", "--org", "acme")) == {"retry.md": "confirmed"}

@@ -215,3 +215,18 @@ def test_concurrent_runs_wait_and_leave_no_trace(shop, home, tmp_path, monkeypat
     assert both.stderr + alone.stderr == "" and held(shop) == [CARDS]
     assert os.listdir(home) == [".claude"] and os.listdir(temporary) == []
     assert not list(shop.project.state_dir.glob("mem0/migrations*"))  # Telemetry would have made it.
+
+
+def test_an_approved_secret_is_sent_redacted_and_can_be_forgotten(shop, run):
+    token = "ghp_" + "aB3dE6gH9jK2mN5pQ8sT1vW4yZ7cF0iL3oR6"
+    note = f"---\ndescription: How Jenkins signs in\n---\nThe nightly Jenkins job uses\n{token} here.\n"
+    shop.remember({"ci.md": note.replace("\n", "\r\n")})
+    (waiting,) = run(shop, *APPLY)["candidates"]
+    assert held(shop) == [] and waiting["proposal"] in shop.mce("review", "list").stdout
+    shop.mce("review", "mark", waiting["proposal"], "approved")
+    run(shop, *APPLY)
+    (text,) = held(shop)
+    assert "nightly Jenkins job" in text and token not in text
+    shop.remember({"ci.md": None})
+    run(shop, "forget", "ci.md")
+    assert [name for name, data in snapshot(shop.project.state_dir).items() if b"Jenkins" in data] == []
