@@ -7,6 +7,7 @@ import click
 from mce.cli.terminal import echo, plain, warn
 from mce.errors import MceError
 from mce.markup import count, one_line
+from mce.memory.statements import statements_of
 from mce.project import Project
 from mce.review import decide
 from mce.review.inbox import refresh_inbox
@@ -118,15 +119,22 @@ def _ask(scene: Scene, proposal: Proposal, touched: dict[str, Proposal]) -> bool
                     project, [proposal.id], _KEYS[key], reason, seen=proposal
                 )
                 return True
-            proposal = touched[proposal.id] = decide.update(project, proposal.id, _edit(proposal, key))
+            proposal = touched[proposal.id] = decide.update(project, proposal.id, _edit(scene, proposal, key))
             echo_proposal(scene, proposal)
         except MceError as error:
             warn(str(error))
 
 
-def _edit(proposal: Proposal, key: str) -> dict[str, str]:
+def _edit(scene: Scene, proposal: Proposal, key: str) -> dict[str, str]:
     places = [f"{each.ref}:{each.line}" for each in proposal.evidence]
     if key != "e":
+        lost = 2 - int(key)
+        note = scene.document(proposal.evidence[lost].ref)
+        rest = len(statements_of(note)) - 1
+        if rest > 0 and not note.is_index and note.path not in scene.memory.instruction_paths:
+            others = count(rest, "other sentence")
+            if not click.confirm(f"Archive all of {one_line(note.path.name)}, with its {others}?"):
+                return {"verdict": "reword", "file": places[lost], "text": ""}
         return {"verdict": "supersede", "keep": places[int(key) - 1]}
     given = {}
     if proposal.kind not in ("reword", "merge", "rule"):

@@ -4,12 +4,13 @@ import os
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from mce.checks.context import Context
 from mce.checks.finding import Finding
 from mce.checks.ignores import Ignores
-from mce.checks.run import by_importance, identify, run_checks
+from mce.checks.run import by_importance, find_conflicts, identify, run_checks
 from mce.errors import MceError
 from mce.index.build import refresh_history
 from mce.index.pool import collecting_rarely
@@ -18,9 +19,6 @@ from mce.lint.shallow import unproved
 from mce.memory.document import Document, read_document
 from mce.memory.load import Memory, load_memory
 from mce.project import Project
-from mce.review.ledger import read_proposals
-from mce.review.sources import Scene
-from mce.review.sync import open_conflicts, without_rejected
 from mce.settings import load_settings
 
 
@@ -59,11 +57,10 @@ def check(
             change = Change(project, base, draft)
             context.changed = change.paths
         documents = _covered(context, memory, only)
-        proposals = read_proposals(project, context.warnings)
-        findings = without_rejected(Scene(project, memory), proposals, run_checks(context, memory, only))
+        findings, conflicts = _as_decided(context, memory, run_checks(context, memory, only))
         if any(document.store for document in documents):
             others = [note.path for note in found.notes if only and note.path not in only]
-            findings += open_conflicts(context, found, proposals, others)
+            findings += conflicts(context, found, gone=others)
         findings = [f for f in findings if (f.fix or not f.marked) and (only is None or f.path in only)]
         ignores = context.shared(Ignores)
         if project.is_shallow:  # An ignore may be for a finding that only the full history shows.
@@ -80,6 +77,21 @@ def check(
             text = repairs(context, memory, findings)
         warnings = list(dict.fromkeys(context.warnings))
         return Checked(project, _in_order(findings), len(documents), ignored, warnings, text)
+
+
+def _as_decided(
+    context: Context, memory: Memory, findings: list[Finding]
+) -> tuple[list[Finding], Callable[..., list[Finding]]]:
+    """`findings` less the rejected, and the way to find conflicts. With no ledger, its code is not loaded."""
+    if not os.path.exists(context.project.state_dir / "state.db"):
+        return findings, find_conflicts
+    from mce.review.ledger import read_proposals
+    from mce.review.sources import Scene
+    from mce.review.sync import open_conflicts, without_rejected
+
+    proposals = read_proposals(context.project, context.warnings)
+    kept = without_rejected(Scene(context.project, memory), proposals, findings)
+    return kept, partial(open_conflicts, proposals=proposals)
 
 
 def _in_order(findings: list[Finding]) -> list[Finding]:

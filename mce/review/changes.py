@@ -186,7 +186,7 @@ def is_superseded(scene: Scene, proposal: Proposal) -> bool:
 def prepare_merge(scene: Scene, evidence: tuple[Evidence, ...], given: Detail) -> Detail:
     if not given["text"].strip():
         raise MceError('"text" is empty')
-    first = {"keep": f"{each.ref}:{each.line}" for each in evidence[:1]}
+    first = {"keep": f"{evidence[0].ref}:{evidence[0].line}"}
     kept, lost = _both(scene, evidence, first | given)
     versions = {each.ref: _version(scene.document(each.ref)) for each in (kept, lost)}
     keep = f"{kept.ref}:{kept.line}"
@@ -222,7 +222,9 @@ def _left_out(note: Document, text: str, quotes: list[str]) -> Iterator[str]:
     judged = [span for quote in quotes for span in spans_of(note, quote)]
     parts = [(s.start, s.end, note.text[s.start : s.end] if s.block else s.text) for s in statements_of(note)]
     parts += [
-        (b.start, b.end, note.text[b.start : b.end]) for b in note.blocks if b.kind in ("fence", "html")
+        (b.start, b.end, note.text[b.start : b.end])
+        for b in note.blocks
+        if b.kind in ("heading", "fence", "html")
     ]
     for start, end, part in sorted(parts):
         if normalise(part) in normalise(text) or any(a <= start and end <= b + 1 for a, b in judged):

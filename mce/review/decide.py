@@ -8,6 +8,7 @@ from mce.checks.finding import splice
 from mce.errors import MceError
 from mce.project import Project
 from mce.redact import redact
+from mce.review.inbox import refresh_inbox
 from mce.review.intake import judge
 from mce.review.kinds import KINDS, draft, kind_of
 from mce.review.ledger import open_ledger
@@ -24,7 +25,10 @@ def listing(
         return []
     scene = load_scene(project)
     with open_ledger(project) as ledger:
+        approved = ledger.list(statuses=["approved"])
         proposals = settle(ledger, scene)
+    if bears_on_patches(scene, approved):
+        refresh_inbox(project, [])  # The files may have been edited or patched since.
     ranks = {name: rank for rank, name in enumerate(KINDS)}
     wanted = [
         p

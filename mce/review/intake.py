@@ -139,7 +139,7 @@ def _item(
     kind = KINDS.get(name) if name in choices else None
     needs = kind.needs if kind else ()
     extra = (*needs, *kind.takes) if kind else () if name in choices else ("file", "keep", "text")
-    shape = {key: str, **own, **dict.fromkeys(("title", "reason", *extra), str)}
+    shape: dict[str, type] = {key: str, **own, **dict.fromkeys(("title", "reason", *extra), str)}
     return _fields(item, shape, (key, *own, *needs), errors)
 
 

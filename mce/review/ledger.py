@@ -130,7 +130,7 @@ class Ledger:
 
 @contextmanager
 def open_ledger(project: Project) -> Iterator[Ledger]:
-    """The ledger, without the lock that runs hold. Inside `gc.session.changing`, use `Ledger(db, project)`."""
+    """The ledger, without the lock that runs hold. Inside `changing`, use `Ledger(db, project)`."""
     with open_state(project.state_dir) as db:
         ledger = Ledger(db, project)
         ledger.follow_journal()
@@ -167,4 +167,5 @@ def _redacted(value: Any) -> Any:
 def _proposal(row: dict[str, Any]) -> Proposal:
     fields = {name: value for name, value in row.items() if name != "project"}
     fields["evidence"] = tuple(Evidence(*each) for each in json.loads(row["evidence"]))
-    return Proposal(**fields | {"detail": json.loads(row["detail"]), "gone": bool(row["gone"])})
+    fields.update(detail=json.loads(row["detail"]), gone=bool(row["gone"]))
+    return Proposal(**fields)

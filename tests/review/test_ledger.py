@@ -230,3 +230,22 @@ def test_the_walk_can_be_resumed(shop):
     shown = on_a_terminal(shop, "1\na\n")
     assert "[1/1]" in shown and f"+- {DECISION}" in shown and "fixes.patch" in shown
     assert status(shop, conflict) == "approved"
+
+
+def test_keeping_the_rule_takes_only_the_sentence_out_of_a_longer_note(shop):
+    shop.remember({"tools.md": f"- {DECISION}\n- The cache lives on the build host.\n"})
+    shop.mce("dream")
+    assert "Archive all of tools.md" in on_a_terminal(shop, "2\n\na\n")
+    shop.mce("dream", "--apply")
+    assert (shop.memory / "tools.md").read_text() == "- The cache lives on the build host.\n"
+
+
+def test_a_stale_status_is_a_proposal_that_new_words_settle(shop):
+    shop.remember({"a.md": "The importer broke yesterday. It reads CSV.\n"})
+    shop.mce("dream")
+    (proposal,) = decide.listing(shop.project, kinds=["stale-status"])
+    decide.update(shop.project, proposal.id, {"text": "The importer broke on 2026-05-03."})
+    decide.mark(shop.project, [proposal.id], "approved")
+    shop.mce("dream", "--apply")
+    assert (shop.memory / "a.md").read_text() == "The importer broke on 2026-05-03. It reads CSV.\n"
+    assert status(shop, proposal.id) == "applied"
