@@ -118,7 +118,7 @@ def _is_witnessed(project: Project, *, every_file: bool = False) -> bool:
             return False
         first, _, second = path.read_bytes().partition(b"\0\0")
         parts = [part.split(b"\0") for part in ((first, second) if every_file else (first,))]
-        return all(digest == _digest(project, _change_times(project, names)) for digest, *names in parts)
+        return all(digest == _digest(project, change_times(project, names)) for digest, *names in parts)
     except OSError:
         return False
 
@@ -135,9 +135,8 @@ def _leave_witness(project: Project, done: "Refreshed", start: int) -> None:
         parts = []
         for watched in _watched(project):
             names = list(map(os.fsencode, watched))
-            times = _change_times(project, names)
-            latest = max(times, default=0)
-            if latest >= start - (_FINE_TICK_NS if latest % 10**9 else _COARSE_TICK_NS):
+            times = change_times(project, names)
+            if is_recent(max(times, default=0), start):
                 return
             parts.append(b"\0".join([_digest(project, times), *names]))
         write_atomically(_witness_path(project), b"\0\0".join(parts))
@@ -185,7 +184,12 @@ def _own_git_settings(project: Project) -> list[Path]:
     return [Path.home() / ".gitconfig", folder / "config", project.top / excludes]
 
 
-def _change_times(project: Project, names: list[bytes]) -> list[int]:
+def is_recent(changed: int, now: int) -> bool:
+    """Whether a file that changed then could change again and keep its time stamp."""
+    return changed >= now - (_FINE_TICK_NS if changed % 10**9 else _COARSE_TICK_NS)
+
+
+def change_times(project: Project, names: list[bytes]) -> list[int]:
     """Unlike the time of modification, that of the last change cannot be set back. 0 is a missing file."""
     if os.stat not in os.supports_dir_fd:
         raise OSError("this system does not keep the time of a change")

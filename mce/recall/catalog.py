@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from mce import __version__
+from mce.index.fresh import is_recent
 from mce.memory.document import Store
 from mce.memory.stores import Remark, find_stores, live_notes
 from mce.project import Project
@@ -124,7 +125,7 @@ def _synced(db: sqlite3.Connection, stores: dict[bytes, Store]) -> sqlite3.Conne
     db.execute("PRAGMA secure_delete = ON")
     if not db.execute("SELECT 1 FROM sqlite_master").fetchone():
         db.executescript(_SCHEMA)
-    stamps = {path: stamp_of(path) for path in stores}
+    stamps = {path: _stamp(path) for path in stores}
     db.execute("BEGIN")
     if dict(db.execute("SELECT path, stamp FROM notes")) != stamps or not all(stamps.values()):
         from mce.recall.intake import update
@@ -133,14 +134,14 @@ def _synced(db: sqlite3.Connection, stores: dict[bytes, Store]) -> sqlite3.Conne
     return db
 
 
-def stamp_of(path: bytes) -> str:
+def _stamp(path: bytes) -> str:
     """What changes whenever a file does. Empty if it changed so lately that a further change could hide."""
     try:
         status = os.stat(path)
     except OSError:
         return "missing"
     changed = status.st_ctime_ns
-    if 0 <= time.time_ns() - changed < (20_000_000 if changed % 10**9 else 2_000_000_000):
+    if is_recent(changed, time.time_ns()):
         return ""
     return f"{changed} {status.st_mtime_ns} {status.st_size} {status.st_ino}"
 

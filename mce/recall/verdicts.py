@@ -11,8 +11,9 @@ from typing import TYPE_CHECKING, Any
 
 from mce import git
 from mce.errors import MceError
-from mce.project import OWN_FOLDER, Project
-from mce.recall.catalog import Catalog, stamp_of
+from mce.index.fresh import change_times, is_recent
+from mce.project import OWN_FOLDER, Checkout, Project
+from mce.recall.catalog import Catalog
 
 if TYPE_CHECKING:
     from mce.checks.context import Context
@@ -20,9 +21,9 @@ if TYPE_CHECKING:
 Verdict = list[dict[str, Any]] | None
 """A note's findings, as JSON. None for a note about another project of the workspace."""
 
-# How long a call may go on checking notes ahead of need: the one that builds the catalog, and later ones.
-_FIRST_SECONDS, _LATER_SECONDS = 4, 0.5
-_FIRST_BATCH = 16
+# About how long a call goes on checking notes ahead of need: the one that builds the catalog, and later ones.
+_FIRST_SECONDS, _LATER_SECONDS = 8, 1
+_FIRST_BATCH = 64
 _GROWTH = 4
 _OWN = OWN_FOLDER.encode()
 
@@ -45,11 +46,11 @@ class Verdicts:
         self._context = context = self._context or new_context(catalog.project)
         deadline = time.monotonic() + (_FIRST_SECONDS if catalog.is_new else _LATER_SECONDS)
         verdicts = check_notes(context, catalog, keys)
-        size, pace = _FIRST_BATCH, 0.0
-        while ahead and (start := time.monotonic()) + size * pace < deadline:
+        size, took = _FIRST_BATCH, 0.0
+        # Much of a batch's cost is fixed, so one of four times the size takes about twice as long.
+        while ahead and (start := time.monotonic()) + 2 * took < deadline:
             verdicts |= check_notes(context, catalog, ahead[:size])
-            pace = (time.monotonic() - start) / size
-            ahead, size = ahead[size:], 2 * size if start + 4 * size * pace < deadline else size
+            ahead, size, took = ahead[size:], _GROWTH * size, time.monotonic() - start
         self.known.update(verdicts)
         catalog.warnings.extend(context.warnings)
         # A warning means that something could not be checked.
@@ -72,21 +73,27 @@ def code_state(project: Project) -> str:
     """A digest of all that the checks read: commits, branches, files, settings. Empty if there is none."""
     if not project.checkout:
         return ""
-    top, own, common = map(bytes, project.checkout)
     try:
-        listed = git.run(project.top, "ls-files", "-z", "--cached", "--others", "--exclude-standard")
-        names = [name for name in listed.split(b"\0") if name and _OWN + b"/" not in name]
-        # A folder's stamp shows an ignored file coming or going. These two also gain our own folder.
-        entries = sorted({*os.listdir(top), *os.listdir(bytes(project.root))} - {_OWN})
+        start = time.time_ns()
+        names, entries = _watched(project, project.checkout)
+        times = change_times(project._replace(root=project.top), names)
     except (MceError, OSError):
         return ""
-    folders = {name.rpartition(b"/")[0] for name in names} - {b"", os.fsencode(project.prefix[:-1])}
-    files = [b"%s/%s" % (top, name) for name in (*names, *sorted(folders))]
-    files += [os.path.join(own, name) for name in (b"HEAD", b"reftable")]
-    files += [os.path.join(common, name) for name in (b"packed-refs", b"reftable", b"shallow", b"config")]
+    if is_recent(max(times), start):
+        return ""
+    return f"{hash(tuple(times))} {zlib.crc32(b'/'.join([*names, *entries]))}"
+
+
+def _watched(project: Project, checkout: Checkout) -> tuple[list[bytes], list[bytes]]:
+    """The files and folders whose time stamps count, and the entries that count only by name."""
+    top, own, common = map(bytes, checkout)
+    listed = git.run(project.top, "ls-files", "-z", "--cached", "--others", "--exclude-standard")
+    names = [name for name in listed.split(b"\0") if name and _OWN not in name]
+    # A folder's stamp shows an ignored file coming or going. These two also gain our own folder.
+    names += sorted({name.rpartition(b"/")[0] for name in names} - {b"", os.fsencode(project.prefix[:-1])})
+    entries = sorted({*os.listdir(top), *os.listdir(bytes(project.root))} - {_OWN})
+    names += [os.path.join(own, name) for name in (b"HEAD", b"reftable")]
+    names += [os.path.join(common, name) for name in (b"packed-refs", b"reftable", b"shallow", b"config")]
     # Git moves a branch by a rename, which changes its folder.
-    files += sorted(folder for folder, _, _ in os.walk(os.path.join(common, b"refs")))
-    files.append(bytes(project.root / OWN_FOLDER / "config.toml"))
-    stamps = list(map(stamp_of, files))
-    data = b"\0".join([*entries, *names, " ".join(stamps).encode()])
-    return f"{len(data)} {zlib.crc32(data)} {zlib.adler32(data)}" if all(stamps) else ""
+    names += sorted(folder for folder, _, _ in os.walk(os.path.join(common, b"refs")))
+    return [*names, bytes(project.root / OWN_FOLDER / "config.toml")], entries
