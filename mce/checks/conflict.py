@@ -1,4 +1,4 @@
-"""`conflict`: a note's decision is at odds with an approved rule.
+"""`conflict`: a note's decision is at odds with an approved rule, or with another note.
 
 The agent is given both, and follows whichever it happens to weigh more. With the rule "Retry only on a
 timeout", the decision "Retry must also cover a 503" is one. Only a person can say which side is right, so
@@ -10,9 +10,14 @@ from collections.abc import Iterator, Sequence
 
 from mce.checks.context import Context
 from mce.checks.finding import Finding, Place
+from mce.checks.meaning import between
+from mce.checks.meaning.clauses import Difference
 from mce.checks.meaning.detectors import Positions
+from mce.checks.meaning.reading import Reading, read
+from mce.checks.meaning.tools import TOOLS
+from mce.checks.meaning.words import words_of
 from mce.memory.document import Document
-from mce.memory.statements import Statement, statements_of
+from mce.memory.statements import Statement
 from mce.project import Project
 from mce.redact import redact
 
@@ -23,30 +28,59 @@ _FOLDER_RULES = frozenset({"claude.md", "claude.local.md", "agents.md", "agents.
 
 
 def check(context: Context, notes: Sequence[Document], rules: Sequence[Document]) -> Iterator[Finding]:
+    readings = [read(context, note) for note in notes]
+    yield from _with_rules(context, readings, [read(context, document) for document in rules])
+    for sentence, other, difference in between.at_odds(readings):
+        yield _finding(
+            sentence.place, other.place, difference, "another note", "correct or remove the one that does not"
+        )
+
+
+def _with_rules(context: Context, notes: list[Reading], rules: list[Reading]) -> Iterator[Finding]:
     """One finding for each sentence of a note that is at odds with a rule, naming the first such rule."""
-    approved = [statement for document in rules for statement in statements_of(document)]
-    if not approved:
+    approved = [sentence for document in rules for sentence in document.sentences]
+    if not approved or not notes:
         return
-    positions = Positions(approved)
-    standing = {_wording(statement.text) for statement in approved}
+    positions = Positions(approved, _tabled_tools(rules))
+    standing: set[str] = set()
     for note in notes:
         told = set()
-        for statement in statements_of(note):
-            for rule, difference in positions.against(statement):
-                wording = _wording(redact(statement.text))
-                if wording in standing or wording in told or not _reaches(context.project, rule, note):
+        for sentence in note.sentences:
+            for rule, difference in positions.against(sentence):
+                standing = standing or {_wording(each.statement.text) for each in approved}
+                wording = _wording(redact(sentence.statement.text))
+                if (
+                    wording in standing
+                    or wording in told
+                    or not reaches(context.project, rule, note.document)
+                ):
                     continue
                 told.add(wording)
-                yield Finding(
-                    "conflict",
-                    note.path,
-                    statement.line,
-                    statement.text,
-                    f'This {difference.kind} the rule "{redact(rule.text, 160)}"',
-                    proof=difference.detail,
-                    other=Place(rule.document.path, rule.line, rule.text),
-                    advice="decide which holds, then correct the note or change the rule",
+                other = Place(rule.document.path, rule.line, rule.text)
+                yield _finding(
+                    sentence.place, other, difference, "a rule", "correct the note or change the rule"
                 )
+
+
+def _finding(place: Place, other: Place, difference: Difference, what: str, remedy: str) -> Finding:
+    return Finding(
+        "conflict",
+        place.path,
+        place.line,
+        place.quote,
+        f"This {difference.kind} {what}",
+        proof=difference.detail,
+        other=other,
+        advice=f"decide which holds, then {remedy}",
+    )
+
+
+def _tabled_tools(rules: list[Reading]) -> Iterator[str]:
+    """A table or a checklist decides nothing, but the tools in it have a place in the project."""
+    for document in (each.document for each in rules):
+        for block in document.blocks:
+            if block.kind == "row" or block.task is not None:
+                yield from TOOLS.intersection(words_of(document.text[block.start : block.end]))
 
 
 def _wording(text: str) -> str:
@@ -54,7 +88,7 @@ def _wording(text: str) -> str:
     return " ".join(re.findall(r"[^\W_]+", text.removeprefix(DECISION_LABEL).casefold()))
 
 
-def _reaches(project: Project, rule: Statement, note: Document) -> bool:
+def reaches(project: Project, rule: Statement, note: Document) -> bool:
     """A rule for one folder is at odds only with a note that names that folder."""
     document = rule.document
     patterns = [

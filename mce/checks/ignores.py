@@ -42,6 +42,7 @@ class Ignores:
         self._used: set[Ignore | tuple[Path, _Comment]] = set()
         self.silenced: dict[str, Path] = {}
         """The file of each dropped finding, by its id."""
+        self.dropped: list[Finding] = []
         if unknown := sorted({table.kind for table in self._tables} - {"", *SEVERITIES}):
             raise MceError(
                 f"cannot read {project.show(settings_path(project))}: no finding is of kind {unknown[0]!r}",
@@ -54,6 +55,7 @@ class Ignores:
             if matches := list(self._matching(memory, finding)):
                 self._used.update(matches)
                 self.silenced[finding.id] = finding.path
+                self.dropped.append(finding)
                 barred.add(id(finding.fix))
             else:
                 kept.append(finding)

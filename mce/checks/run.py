@@ -63,12 +63,14 @@ def run_checks(context: Context, memory: Memory, only: Collection[Path] | None =
 
 
 def find_conflicts(context: Context, memory: Memory, gone: Collection[Path] = ()) -> list[Finding]:
-    """Hold the notes, except those that are `gone`, against the approved rules."""
-    from mce.checks import conflict  # Slow to import, and of no use without notes.
+    """Hold the notes, except those that are `gone`, against the approved rules and one another."""
+    from mce.checks import conflict, near_duplicate  # Slow to import, and of no use without notes.
+    from mce.checks.meaning.candidates import among_notes
+    from mce.checks.shortlist import compared_notes
 
-    skipped = memory.instruction_paths.union(gone)
-    notes = [note for note in memory.own_notes if note.path not in skipped and not note.universal]
+    notes = compared_notes(memory, gone)
     findings = list(conflict.check(context, notes, memory.instructions))
+    findings += near_duplicate.check(among_notes(context, notes))
     raised = {(finding.path, finding.other) for finding in findings}
     # An index line that sums up a note repeats that note's conflict.
     distinct = (f for f in findings if raised.isdisjoint((path, f.other) for path in _summed_up(memory, f)))

@@ -1,19 +1,28 @@
 """The pairs that only a reader can judge: likely conflicts and near-duplicates, best first."""
 
 import hashlib
-from collections.abc import Collection, Iterable
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, get_args
 
 from mce.checks.context import Context
 from mce.checks.export import place_json
 from mce.checks.finding import Finding, Place
+from mce.checks.ignores import Ignores
+from mce.memory.document import Document
 from mce.memory.load import Memory
 from mce.project import Project
 from mce.redact import redact
 
+if TYPE_CHECKING:
+    from mce.checks.meaning.candidates import Candidate
+
 MAX_PAIRS = 50
+POOL = 6
+"""How many candidates of each sort are read closely, for each place on the list."""
+REPEAT = 0.85
 
 Kind = Literal["conflict", "near-duplicate"]
 
@@ -57,25 +66,76 @@ def shortlist(
     limit: int = MAX_PAIRS,
 ) -> list[Pair]:
     """Leaves out notes that are `gone`, pairs that `findings` raise, and the ids that are `judged`."""
-    from mce.checks.meaning import words as w
-    from mce.memory.statements import statements_of
+    project = context.project
+    notes = compared_notes(memory, gone)
+    if not notes:
+        return []
+    findings = list(findings)
+    # An ignored finding is a judged one, and must not come back as a question.
+    findings += context.shared(Ignores).dropped
+    raised = {key for f in findings if f.other for key in _keys(memory, Place(f.path, f.line), f.other)}
+    unraised = (
+        pair
+        for pair in rank(project, memory, candidates(context, memory, notes), POOL * limit + 2 * len(judged))
+        if pair.id not in judged and raised.isdisjoint(_keys(memory, pair.a, pair.b))
+    )
+    return _varied(unraised, limit)
 
-    raised = {(f.path, f.other) for f in findings}
-    rules: dict[str, list[Place]] = {}
-    for document in memory.instructions:
-        for rule in statements_of(document):
-            for term in w.terms_of(w.words_of(rule.text)):
-                rules.setdefault(term, []).append(Place(document.path, rule.line, rule.text))
-    pairs = []
-    for note in memory.own_notes:
-        if note.path in gone or note.is_index or note.path in memory.instruction_paths:
+
+def compared_notes(memory: Memory, gone: Collection[Path] = ()) -> list[Document]:
+    skipped = memory.instruction_paths.union(gone)
+    return [note for note in memory.own_notes if note.path not in skipped and not note.universal]
+
+
+def candidates(context: Context, memory: Memory, notes: Sequence[Document]) -> list["Candidate"]:
+    """The pairs of passages that share a subject, found without comparing all pairs."""
+    from mce.checks.meaning.candidates import among_notes, with_rules
+    from mce.checks.meaning.reading import read
+
+    rules = [read(context, document) for document in memory.instructions]
+    return [*with_rules([read(context, note) for note in notes], rules), *among_notes(context, notes)]
+
+
+def rank(project: Project, memory: Memory, found: Iterable["Candidate"], count: int) -> list[Pair]:
+    """The `count` most alike of each sort, as pairs of sentences, best first."""
+    from mce.checks.conflict import reaches
+    from mce.checks.meaning.ranking import assess
+
+    pairs, room = [], {True: count, False: count}
+    for candidate in sorted(found, key=lambda each: -each.likeness):
+        note, other = candidate.a.reading.document, candidate.b.reading.document
+        is_rule = other.path in memory.instruction_paths
+        if not room[is_rule] or (is_rule and not reaches(project, candidate.b.sentences[0].statement, note)):
             continue
-        for said in statements_of(note):
-            terms, a = w.terms_of(w.words_of(said.text)), Place(note.path, said.line, said.text)
-            for b in {b for term in terms if len(rules.get(term, ())) < 10 for b in rules.get(term, ())}:
-                theirs = w.terms_of(w.words_of(b.quote))
-                score = len(terms & theirs) / len(terms | theirs)
-                if 0.3 < score < 1 and (note.path, b) not in raised:
-                    difference = f"only one has: {', '.join(sorted(terms ^ theirs))}"
-                    pairs.append(Pair(pair_id(context.project, a, b), a, b, "conflict", difference, score))
-    return sorted((p for p in pairs if p.id not in judged), key=lambda p: (-p.score, p.id))[:limit]
+        room[is_rule] -= 1
+        verdict = assess(candidate, is_rule=is_rule)
+        if verdict and not (verdict.is_repeat and note.store is not other.store):  # Stores are never merged.
+            a, b = verdict.a.place, verdict.b.place
+            kind: Kind = "near-duplicate" if verdict.is_repeat else "conflict"
+            pairs.append(Pair(pair_id(project, a, b), a, b, kind, verdict.difference, verdict.score))
+    return sorted(pairs, key=lambda pair: (-pair.score, pair.a, pair.b))
+
+
+def _keys(memory: Memory, a: Place, b: Place) -> list[tuple[Path, Path, int]]:
+    """What makes two pairs one question: the same two notes, or the same note and rule."""
+    if b.path in memory.instruction_paths:
+        return [(a.path, b.path, b.line)]
+    return [(a.path, b.path, 0), (b.path, a.path, 0)]
+
+
+def _varied(pairs: Iterable[Pair], limit: int) -> list[Pair]:
+    """Each time that a note or a rule comes up, its further pairs count for less."""
+    seen: Counter[object] = Counter()
+    asked, varied = set(), []
+    for pair in pairs:
+        questions = {(pair.a.quote, pair.b.quote), (pair.a.path, pair.b.path, pair.b.line)}
+        if asked.isdisjoint(questions):
+            asked |= questions
+            sides = (pair.a.path, pair.kind), pair.b
+            varied.append(replace(pair, score=pair.score * REPEAT ** sum(seen[side] for side in sides)))
+            seen.update(sides)
+    varied.sort(key=lambda pair: -pair.score)
+    # A store full of copies must not crowd out its conflicts, nor the other way round.
+    sure = {pair for kind in get_args(Kind) for pair in [p for p in varied if p.kind == kind][: limit // 4]}
+    kept = sorted(varied, key=lambda pair: pair not in sure)[:limit]
+    return sorted(kept, key=lambda pair: -pair.score)

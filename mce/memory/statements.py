@@ -1,7 +1,7 @@
 """The sentences that a note or an instruction file stands by."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from mce.memory.document import Document
@@ -27,7 +27,7 @@ class Statement(NamedTuple):
     """None for one of an episode's `decisions`."""
 
 
-def statements_of(document: Document) -> list[Statement]:
+def statements_of(document: Document, skip: Callable[[Block], bool] = lambda _: False) -> list[Statement]:
     """An episode's decisions, then the sentences of the body. Headings and code are no statements."""
     found = [
         Statement(document, document.line_of(item.start), item.start, item.end, " ".join(item.value.split()))
@@ -35,7 +35,7 @@ def statements_of(document: Document) -> list[Statement]:
         if _ASIDES.isdisjoint(item.keys)
     ]
     for block in document.blocks:
-        if block.kind in ("heading", "fence", "html"):
+        if block.kind in ("heading", "fence", "html") or skip(block):
             continue
         visible = _visible(document.text, block)
         for sentence in sentences(document.text, block):

@@ -22,7 +22,7 @@ _FILLER = frozenset(
     with""".split()
 )
 # Words that give a fact its scope or its sense, so that a title holding one is part of the fact.
-_SCOPES = frozenset(
+SCOPE_WORDS = frozenset(
     """prod production staging stage dev development qa sandbox preview canary local remote ci linux windows
     macos mac ios android frontend backend client server mobile desktop web primary replica inbound outbound
     internal external public private admin guest eu us deprecated""".split()
@@ -74,7 +74,7 @@ def _same(a: Document, b: Document) -> bool:
         return _scope_keys(a) == _scope_keys(b) and _options(a) == _options(b)
     if _OPTION.findall(a.body) != _OPTION.findall(b.body):
         return False
-    return same_code(a, b) and same_code(b, a) and _scope_keys(a) == _scope_keys(b) and _titles_agree(a, b)
+    return same_code(a, b) and same_code(b, a) and _scope_keys(a) == _scope_keys(b) and titles_agree(a, b)
 
 
 def _options(episode: Document) -> set[str]:
@@ -107,7 +107,7 @@ def same_code(a: Document, b: Document) -> bool:
     return True
 
 
-def _titles_agree(a: Document, b: Document) -> bool:
+def titles_agree(a: Document, b: Document) -> bool:
     """Equal bodies under different titles are one fact only if the body itself states it."""
     names = [_words(note.name or note.path.stem) for note in (a, b)]
     descriptions = [_words(note.description) for note in (a, b)]
@@ -115,7 +115,7 @@ def _titles_agree(a: Document, b: Document) -> bool:
         return True
     said = _words(a.body)
     titles = [name | description for name, description in zip(names, descriptions, strict=True)]
-    if not _SCOPES.isdisjoint((titles[0] ^ titles[1]) - said):
+    if not SCOPE_WORDS.isdisjoint((titles[0] ^ titles[1]) - said):
         return False
     if descriptions[0] and descriptions[0] == descriptions[1]:
         return True

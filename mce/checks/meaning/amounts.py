@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from mce.checks.meaning import words as w
@@ -15,7 +16,7 @@ _THOUSANDS = re.compile(r"\d,\d{3}")
 _SPELLED = {
     word: str(n) for n, word in enumerate(w.words_of("two three four five six seven eight nine ten"), 2)
 }
-_UNITS = {
+UNITS = {
     name: (dimension, size)
     for dimension, size, names in (
         ("time", 1, "ms millisecond milliseconds"),
@@ -37,7 +38,16 @@ _NAMING = w.terms_of(
     w.words_of("step phase issue pr session round tier level stage item part exit code status")
 )
 _BOUNDS = w.terms_of(
-    w.words_of("max maximum most least min minimum limit cap default than more exceed above below")
+    w.words_of("max maximum most least min minimum limit cap default than more exceed above below threshold")
+)
+# The verbs that join a setting to its value.
+_LINKING = w.LIGHT | w.terms_of(w.words_of("listen serve expire valid last long length target retain wrap"))
+_NARROWING = w.CONDITIONS | w.vocabulary("in inside within under per of from to")
+_COUNTING = w.terms_of(
+    w.words_of(
+        "test pass fail file commit finding issue comment line total count score result complete took"
+        " confidence impact date version"
+    )
 )
 
 
@@ -52,30 +62,50 @@ class _Setting(NamedTuple):
     terms: frozenset[str]
     names: frozenset[str]
     """Identifiers, which name a setting on their own."""
+    manner: frozenset[str]
+    """What follows the number and narrows nothing, as "with backoff" does."""
 
 
+@lru_cache(maxsize=1 << 16)
+def is_number(word: str) -> bool:
+    return word in _SPELLED or bool(_NUMBER.fullmatch(word))
+
+
+def is_tally(clause: Clause) -> bool:
+    """A count of tests or files was true on its day, and sets nothing."""
+    is_set = _bound(clause) or not w.MODALS.isdisjoint(clause.words)
+    return (
+        not is_set and any(map(is_number, clause.words)) and bool(_COUNTING & (clause.terms | clause.label))
+    )
+
+
+@lru_cache(maxsize=4096)
 def _setting(clause: Clause) -> _Setting:
     quantities, rest, names = [], [], set()
     words = [] if _THOUSANDS.search(clause.text) else clause.words
     for index, word in enumerate(words):
         number = _NUMBER.fullmatch(_SPELLED.get(word, word))
         if not number or f"#{word}" in clause.text or (index and w.term(words[index - 1]) in _NAMING):
-            rest += [word] if word not in _UNITS else []
+            rest += [word] if word not in UNITS else []
             continue
         before = next((each for each in reversed(words[:index]) if w.term(each)), "")
         if before in map(str.lower, _IDENTIFIER.findall(clause.text)):
             names.add(w.term(before))
         following = words[index + 1] if index + 1 < len(words) else ""
-        unit = number[2] or (following if following in _UNITS else "")
-        dimension, size = _UNITS.get(unit, (unit, 1))
+        unit = number[2] or (following if following in UNITS else "")
+        dimension, size = UNITS.get(unit, (unit, 1))
         value = float(number[1]) * size if dimension and number[1].count(".") < 2 else number[1]
         quantities.append(_Quantity(dimension, value, word if number[2] else f"{word} {unit}".strip()))
-    return _Setting(quantities, (w.terms_of(rest) | clause.label) - _BOUNDS, frozenset(names))
+    terms = (w.terms_of(rest) | clause.label) - _BOUNDS
+    last = max((index for index, word in enumerate(words) if is_number(word)), default=len(words))
+    start = w.position(words, w.vocabulary("with using"), last)
+    manner = w.terms_of(words[start : w.position(words, _NARROWING, start)])
+    return _Setting(quantities, terms - _LINKING or terms, frozenset(names), manner)
 
 
 def subjects(rule: Clause) -> Iterator[Subject]:
     if _DIGIT.search(rule.text) or not _SPELLED.keys().isdisjoint(rule.words):
-        quantities, terms, names = _setting(rule)
+        quantities, terms, names, _ = _setting(rule)
         if names:
             yield Subject(names, 1)
         elif quantities and terms:
@@ -83,12 +113,13 @@ def subjects(rule: Clause) -> Iterator[Subject]:
 
 
 def compare(rule: Clause, note: Clause) -> Difference | None:
-    ours, theirs = _setting(rule), _setting(note)
     if rule.negative != note.negative or rule.exception != note.exception:
         return None
+    ours, theirs = _setting(rule), _setting(note)
     changed = not w.CHANGES.isdisjoint(note.words)
     if changed and "from" in note.words and len(theirs.quantities) == 2:
-        del theirs.quantities[w.position(note.words, w.vocabulary("to")) < note.words.index("from")]
+        is_reversed = w.position(note.words, w.vocabulary("to")) < note.words.index("from")
+        theirs = theirs._replace(quantities=[theirs.quantities[not is_reversed]])
     if len(ours.quantities) != len(theirs.quantities) or not _same_setting(ours, theirs, changed):
         return None
     if {_bound(rule), _bound(note)} == {"least", "most"}:
@@ -103,12 +134,13 @@ def compare(rule: Clause, note: Clause) -> Difference | None:
         return None
     if _is_status(rule, old) or _is_measurement(rule, note):
         return None
-    return Difference("changes a number in", f"the rule says {old.written}, and the note says {new.written}")
+    return Difference("changes a number in", f"{new.written}, not {old.written}")
 
 
 def _same_setting(ours: _Setting, theirs: _Setting, changed: bool) -> bool:
     """A term that only the note has may name another scope, unless the note says that it is a change."""
     shared, missing, extra = ours.terms & theirs.terms, ours.terms - theirs.terms, theirs.terms - ours.terms
+    extra -= theirs.manner
     if ours.names & theirs.names and not extra:
         return True
     if missing and extra:
@@ -122,7 +154,8 @@ def _bound(clause: Clause) -> str:
     words = set(clause.words)
     if words & {"least", "min", "minimum", "above", "later", "newer"} or "+" in clause.text:
         return "least"
-    return "most" if words & {"most", "max", "maximum", "under", "below", "limit", "within"} else ""
+    most = words & {"most", "max", "maximum", "under", "below", "limit", "limited", "capped", "within"}
+    return "most" if most or " up to " in clause.text else ""
 
 
 def _is_measurement(rule: Clause, note: Clause) -> bool:
@@ -131,6 +164,7 @@ def _is_measurement(rule: Clause, note: Clause) -> bool:
         bool(_bound(rule))
         and not _bound(note)
         and w.CHANGES.isdisjoint(note.words)
+        and {"threshold", "target", "must", "should"}.isdisjoint(note.words)
         and "limit" not in rule.words
     )
 

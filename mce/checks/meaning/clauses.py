@@ -40,7 +40,8 @@ _BREAK = re.compile(
     r"; |(?<!e\.g)(?<!i\.e)\. | [—–-] |—|(?<!only)(?<!just), (?=(?:but |and )?(?:never|not|no|don't|do not)\b"
     r"(?! only| just))|, but (?!also)|, (?=which )"
     r"| (?=instead of |rather than |because |since |so |otherwise )"
-    r"| and (?=never |don't |do not )",
+    r"|, (?=as (?!well)|see )| (?=to (?:keep|avoid|save|speed|prevent|reduce) )"
+    r"| and (?=never |don't |do not |not (?!only|just))",
     re.I,
 )
 _EVERYWHERE = re.compile(
@@ -48,11 +49,18 @@ _EVERYWHERE = re.compile(
 )
 _BAN = re.compile(r"\W*(?:never|don't|do not)\b", re.I)
 _EITHER_VERB = re.compile(r"(\W*(?:never|don't|do not)\W+)(\w+) or (\w+ .+)", re.I)
-_REASON = re.compile(r"(?:because|since|so|otherwise|which)\b", re.I)
+_REASON = re.compile(
+    r"(?:because|since|so|otherwise|which|as|see|to (?:keep|avoid|save|speed|prevent|reduce))\b", re.I
+)
 _CONSEQUENCE = re.compile(r"so (?!that )(?=.*\b(?:must|should|now|" + "|".join(sorted(w.CHANGES)) + r")\b)")
 _REPLACED = re.compile(r"(?:instead of|rather than) ", re.I)
 _ASIDE = re.compile(r" \([^()]*\)")
-_OPENING = re.compile(r"(?:(?:we|i) )?(?:have )?(?:decided|agreed|chose) (?:to|that) |from now on,? ", re.I)
+_OPENING = re.compile(
+    r"^(?:(?:we|i) )?(?:have )?(?:decided|agreed|chose) (?:to|that) |from now on,? "
+    r"|^(?:the )?user (?=(?:wants|prefers|does not want|doesn't want|dislikes|hates) )",
+    re.I,
+)
+_WISH = re.compile(r"^(?:(want|prefer|dislike|hate)s|does not|doesn't) ", re.I)
 _FRONTED = re.compile(r"((?:if|when|whenever|for|in|on|after|before|during|while) [^,]+), (.+)", re.I)
 _NOT_NEGATION = re.compile(r"\bnot (?:only|just)\b|\bno (?:more|less|fewer|longer) than\b", re.I)
 _SUBORDINATE = w.EXCEPTIONS | w.vocabulary("if when whenever that which where while")
@@ -84,16 +92,33 @@ class Difference(NamedTuple):
     detail: str
 
 
+def is_asserted(statement: Statement) -> bool:
+    """Whether it stands as a claim, and not as a reason, an example or a question."""
+    return _frame_of(statement) != "aside" and not statement.text.endswith(("?", ":", ":**"))
+
+
+def is_forbidden(statement: Statement) -> bool:
+    """Whether it is an item under "Never:" or the like."""
+    return _frame_of(statement) == "forbidding"
+
+
+def _frame_of(statement: Statement) -> str:
+    labelled = _LABEL.match(statement.text)
+    return _frame(tuple(_setting(statement)), labelled[1] if labelled else "")
+
+
 def clauses_of(statement: Statement) -> list[Clause]:
     text, label = statement.text, ""
     if labelled := _LABEL.match(text):
         text = text[labelled.end() :]
         label = "" if _PLAIN_LABEL.match(labelled[1]) else labelled[1]
-    if len(text) > MAX_SENTENCE or _DOUBT.search(text):
+    if len(text) > MAX_SENTENCE:
         return []
     frame = _frame(tuple(_setting(statement)), label)
     # "What not to do" may turn an item round, and "No mocks" may not: only the item's own "not" is certain.
     if frame == "aside" or (frame == "unsure" and w.NEGATIONS.isdisjoint(w.words_of(text)[:2])):
+        return []
+    if _DOUBT.search(text):
         return []
     parts = _BREAK.split(text)
     if frame == "forbidding":
@@ -125,7 +150,7 @@ def _acts(part: str) -> list[str]:
     return [part]
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=1 << 14)
 def _frame(setting: tuple[str, ...], label: str) -> Literal["plain", "aside", "forbidding", "unsure"]:
     """What the words above and before a statement make of it."""
     if any(map(_NOT_ASSERTED.search, (*setting, label))):
@@ -149,6 +174,7 @@ def _setting(statement: Statement) -> list[str]:
 
 def _clause(statement: Statement, text: str, label: str, forbidding: bool) -> Clause:
     core = _OPENING.sub("", _ASIDE.sub("", text))
+    core = _WISH.sub(lambda wish: f"{wish[1] or 'do not'} ", core)
     if _BAN.match(core):
         core = _EVERYWHERE.sub("", core)
     if replaced := _REPLACED.match(core):

@@ -3,10 +3,11 @@
 from collections.abc import Iterable, Iterator
 from typing import Protocol
 
-from mce.checks.meaning import amounts, flipped, swapped, widened
+from mce.checks.meaning import amounts, banned, contrast, flipped, swapped, widened
 from mce.checks.meaning import words as w
-from mce.checks.meaning.clauses import Clause, Difference, clauses_of
+from mce.checks.meaning.clauses import Clause, Difference, clauses_of, is_forbidden
 from mce.checks.meaning.pairs import Subject, SubjectIndex
+from mce.checks.meaning.reading import Sentence
 from mce.memory.statements import Statement
 
 
@@ -17,38 +18,45 @@ class Detector(Protocol):
     def compare(self, rule: Clause, note: Clause) -> Difference | None: ...
 
 
-DETECTORS: tuple[Detector, ...] = (widened, flipped, amounts, swapped)
+DETECTORS: tuple[Detector, ...] = (widened, flipped, amounts, swapped, contrast, banned)
+_REFUSALS = w.NEGATIONS | {"instead", "rather"}
 
 
 class Positions:
-    """What some statements hold, indexed so that another meets only those on its own subject."""
+    """What some sentences hold, indexed so that another meets only those on its own subject."""
 
-    def __init__(self, statements: Iterable[Statement]) -> None:
-        clauses = [clause for statement in statements for clause in clauses_of(statement)]
+    def __init__(self, sentences: Iterable[Sentence], tools: Iterable[str] = ()) -> None:
+        clauses = [clause for sentence in sentences for clause in clauses_of(sentence.statement)]
         self._tools = {tool for clause in clauses if not clause.negative for tool in swapped.named(clause)}
+        self._tools.update(tools)
         self._index = SubjectIndex(
             (subject, (detector, clause))
             for clause in clauses
-            if _is_sentence(clause.statement)
             for detector in DETECTORS
             for subject in detector.subjects(clause)
         )
 
-    def against(self, statement: Statement) -> Iterator[tuple[Statement, Difference]]:
-        """Each held statement that `statement` is at odds with, and how."""
-        matches = self._index.matching(w.terms_of(w.words_of(statement.text)))
-        if not matches or not _is_sentence(statement):
-            return
-        for clause in clauses_of(statement):
+    def against(self, sentence: Sentence) -> Iterator[tuple[Statement, Difference]]:
+        """Each held statement that `sentence` is at odds with, and how."""
+        matches = self._index.matching(sentence.terms)
+        if matches:  # Most sentences on a rule's subject lack any word that could disagree with it.
+            words = frozenset(w.words_of(sentence.statement.text))
+            may_refuse = not _REFUSALS.isdisjoint(words) or bool(contrast.REFUSING & sentence.terms)
+            may_refuse = may_refuse or is_forbidden(sentence.statement)
+            has_number = any(map(amounts.is_number, words))
+            matches = [
+                (detector, held)
+                for detector, held in matches
+                if (
+                    has_number
+                    if detector is amounts
+                    else detector is not flipped or held.negative or may_refuse
+                )
+            ]
+        for clause in clauses_of(sentence.statement) if matches else ():
             for detector, held in matches:
                 # A tool that another rule also calls for has its own place in the project.
                 if detector is swapped and self._tools.issuperset(swapped.named(clause)):
                     continue
                 if difference := detector.compare(held, clause):
                     yield held.statement, difference
-
-
-def _is_sentence(statement: Statement) -> bool:
-    """A table's row means nothing certain without its header, and a checklist's item decides nothing."""
-    block = statement.block
-    return block is None or (block.kind != "row" and block.task is None)

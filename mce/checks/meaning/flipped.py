@@ -12,7 +12,7 @@ MAX_EXTRA_TERMS = 4
 
 _VERB_MARKS = w.AUXILIARIES | w.NEGATIONS | {"always"}
 _OBLIGING = w.MODALS | w.PERMISSIONS | {"always", "now"}
-_QUOTED = re.compile(r"`[^`]*`\W*|[\"“][^\"”]*[\"”]\W*")
+QUOTED = re.compile(r"`[^`]*`\W*|[\"“][^\"”]*[\"”]\W*")
 _RELATIONS = w.vocabulary("before after from to into")
 
 
@@ -26,11 +26,11 @@ def compare(rule: Clause, note: Clause) -> Difference | None:
     if rule.negative == note.negative or "only" in rule.words or "only" in note.words:
         return None
     ban, order = (rule, note) if rule.negative else (note, rule)
-    if _is_fragment(ban, order) or _QUOTED.fullmatch(note.text) or not _same_exception(rule, note):
+    if _is_fragment(ban, order) or QUOTED.fullmatch(note.text) or not _same_exception(rule, note):
         return None
     if rule.exception and ban is rule and ban.terms <= order.terms:
         return Difference("reverses", "the rule sets a condition, and the note does without it")
-    if not _same_relations(ban, order) or not _same_act(ban, order):
+    if not same_relations(ban, order) or not _same_act(ban, order):
         return None
     if rule.label and note.label and rule.label.isdisjoint(note.label):
         return None
@@ -41,10 +41,14 @@ def compare(rule: Clause, note: Clause) -> Difference | None:
         return None
     # A rule's ban covers a narrower order. A note's ban says nothing certain about a narrower rule.
     room = min(MAX_EXTRA_TERMS, 2 * len(ban.terms) - 2) if ban is rule else len(ban.terms) // 4
-    if len(extra) > room or (extra and not _is_order(order)):
+    if len(extra) > room or (extra and not is_order(order)):
         return None
-    sides = ("forbids", "asks for") if ban is rule else ("asks for", "forbids")
-    return Difference("reverses", "the rule {} what the note {}".format(*sides))
+    return reversal(rule_forbids=ban is rule)
+
+
+def reversal(*, rule_forbids: bool) -> Difference:
+    sides = ("asks for", "forbids") if rule_forbids else ("forbids", "asks for")
+    return Difference("reverses", "this {} what the other {}".format(*sides))
 
 
 def _is_fragment(ban: Clause, order: Clause) -> bool:
@@ -67,12 +71,14 @@ def _same_exception(rule: Clause, note: Clause) -> bool:
     return bool(shared) and (note if rule.negative else rule).exception[0] == "without"
 
 
-def _same_relations(ban: Clause, order: Clause) -> bool:
+def same_relations(ban: Clause, order: Clause, apart_from: frozenset[str] = frozenset()) -> bool:
     """Merging main into a branch has the same terms as merging a branch into main."""
     ours, theirs = _relations(ban), _relations(order)
     if ("before" in ours) != ("before" in theirs) or ("after" in ours and "after" not in theirs):
         return False
-    return all(theirs.get(relation, target) & target for relation, target in ours.items() if target)
+    return all(
+        theirs.get(relation, target) & target for relation, target in ours.items() if target - apart_from
+    )
 
 
 def _relations(clause: Clause) -> dict[str, frozenset[str]]:
@@ -103,11 +109,11 @@ def _from_verb(clause: Clause) -> list[str]:
     return [each for each in map(w.term, words[mark:] + words[:mark]) if each]
 
 
-def _is_order(clause: Clause) -> bool:
+def is_order(clause: Clause) -> bool:
     """An imperative or a "should", as opposed to a description."""
     if clause.statement.block is None or not _OBLIGING.isdisjoint(clause.words):
         return True
-    first = next(word for word in clause.words if w.term(word) or word == "use")
+    first = next((word for word in clause.words if w.term(word) or word == "use"), "")
     return (
         first.replace("-", "").isalpha()
         and not first.endswith(("ed", "ing"))

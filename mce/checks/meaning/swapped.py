@@ -2,71 +2,26 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from mce.checks.meaning import words as w
 from mce.checks.meaning.clauses import Clause, Difference
 from mce.checks.meaning.pairs import Subject
+from mce.checks.meaning.tools import JOBS, RIVALS, TOOLS
 
-# A project uses one of each line. Tools that commonly work side by side are not rivals.
-_RIVALS = """
-npm pnpm yarn bun
-pip uv poetry pipenv pdm
-maven gradle
-cocoapods carthage
-jest vitest mocha jasmine ava
-playwright cypress selenium puppeteer webdriverio
-pytest unittest nose2
-rspec minitest
-junit testng spock
-phpunit pest
-xunit nunit mstest
-ruff black yapf autopep8
-ruff flake8 pylint
-ruff isort
-mypy pyright pyre
-eslint biome oxlint tslint
-prettier biome dprint
-webpack vite parcel rspack
-prisma drizzle typeorm sequelize knex mikro-orm
-sqlalchemy peewee tortoise
-gorm sqlc sqlx ent
-diesel sqlx sea-orm
-redux zustand mobx jotai recoil
-vuex pinia
-riverpod bloc flutter_bloc getx mobx
-hilt koin
-axios ky superagent
-requests httpx aiohttp
-moment dayjs date-fns luxon
-zod yup joi valibot
-slog log/slog zap zerolog logrus
-winston pino bunyan
-loguru structlog
-logback log4j log4j2
-serilog nlog
-gson moshi jackson
-express fastify koa hono
-flask fastapi
-gin chi fiber
-celery dramatiq huey
-sidekiq resque delayed_job
-tokio async-std smol
-tailwind styled-components bootstrap
-terraform pulumi opentofu cloudformation
-flyway liquibase
-docker podman
-"""
-_FAMILIES = [w.vocabulary(line) for line in _RIVALS.strip().split("\n")]
-TOOLS = frozenset().union(*_FAMILIES)
-_ALSO_ENGLISH = w.vocabulary("black requests moment express fiber parcel bootstrap pest prettier recoil")
+_ALSO_ENGLISH = w.vocabulary(
+    "black requests moment express fiber parcel bootstrap pest prettier recoil click goose helm karma anyhow"
+)
 _CHOOSING = w.vocabulary("use prefer run adopt adopted choose chose switch switched migrate migrated moved")
 _MEANS = w.vocabulary("with via through using")
 _PROJECT_WIDE = w.terms_of(
     w.words_of(
         "everything everywhere repo repository project codebase code package dependency install script test"
-        " unit format lint log management manager build file change commit task command"
+        " unit format lint log management manager build file change commit task command suite work workspace"
+        " done handle outgoing app"
     )
 )
+_TOOL_TERMS = w.terms_of(list(TOOLS))
 _TROUBLE = w.terms_of(w.words_of("fail break crash error bug problem issue work compatible conflict compare"))
 _ROLES = w.terms_of(
     w.words_of("runner framework formatter linter logger library state orm tool bundler client")
@@ -76,9 +31,12 @@ _ELSEWHERE = re.compile(
 )
 
 
+@lru_cache(maxsize=4096)
 def named(clause: Clause) -> list[str]:
     """The tools that a clause names. In `uv pip install`, that is uv."""
     words = w.words_of(clause.text)
+    if TOOLS.isdisjoint(words):
+        return []
     return [
         word
         for before, word in zip(["", *words], words, strict=False)
@@ -92,6 +50,7 @@ def named(clause: Clause) -> list[str]:
     ]
 
 
+@lru_cache(maxsize=4096)
 def _chosen(clause: Clause) -> list[str]:
     """The tools that a clause tells one to use, and not those that it merely mentions."""
     words, found = clause.words, []
@@ -105,12 +64,21 @@ def _chosen(clause: Clause) -> list[str]:
         ):
             found += [tool] if w.terms_of(before).isdisjoint(_TROUBLE) else []
         elif (not before and clause.label) or before[-1:] == ["is"]:
-            found += [tool] if w.terms_of(before) | clause.label <= _PROJECT_WIDE | _ROLES else []
+            found += [tool] if w.terms_of(before) | clause.label <= _general(tool) else []
+        elif before[-1:] in (["uses"], ["are"], ["on"], ["in"], ["from"]) or words[:2] == [tool, "is"]:
+            # "Logging uses X" and "X is the logger" name the job, and nothing else.
+            job = w.terms_of(before or words[1:])
+            found += [tool] if job & JOBS[tool] and job <= _general(tool) and "from" not in before else []
     return sorted(found)
 
 
+def _general(*tools: str) -> frozenset[str]:
+    """The words that confine these tools to no part of the project."""
+    return _PROJECT_WIDE.union(_ROLES, w.LIGHT, _TOOL_TERMS, *(JOBS[tool] for tool in tools))
+
+
 def _rivals(tools: list[str]) -> frozenset[str]:
-    return frozenset().union(*(family for family in _FAMILIES if family.intersection(tools))) - set(tools)
+    return frozenset().union(*(RIVALS[tool] for tool in tools)) - set(tools)
 
 
 def subjects(rule: Clause) -> Iterator[Subject]:
@@ -129,17 +97,13 @@ def compare(rule: Clause, note: Clause) -> Difference | None:
     if (ours or theirs) and ours.isdisjoint(note.terms | note.label) and theirs.isdisjoint(rule.terms):
         return None
     replaced = next(tool for tool in kept if others[0] in _rivals([tool]))
-    return Difference("swaps a tool in", f"the rule chooses {replaced}, and the note chooses {others[0]}")
+    return Difference("swaps a tool in", f"{others[0]}, not {replaced}")
 
 
 def _scope(clause: Clause) -> frozenset[str]:
     """The part of the project that a choice is confined to: "in the docs site", "for the mobile app"."""
     words = clause.words
     start = w.position(words, w.vocabulary("in for inside under within"))
-    subject = words[: words.index("use")] if "use" in words else []
-    return (
-        (w.terms_of(words[start:] + subject) | clause.label)
-        - _PROJECT_WIDE
-        - _ROLES
-        - w.terms_of(list(TOOLS))
-    )
+    verb = w.position(words, w.vocabulary("use uses is are"))
+    subject = words[:verb] if verb < len(words) else []
+    return (w.terms_of(words[start:] + subject) | clause.label) - _general(*named(clause))

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -35,6 +36,7 @@ class _Limit(NamedTuple):
     """Those that would introduce another case. None do if the case is who may act."""
 
 
+@lru_cache(maxsize=4096)
 def _limit(rule: Clause) -> _Limit | None:
     words = rule.words
     only = w.position(words, _ONLY)

@@ -3,6 +3,8 @@
 import re
 from functools import lru_cache
 
+from mce.checks.duplicate.sameness import SCOPE_WORDS
+
 # A path, a dotted name and a hyphenated word are each one word.
 _WORD = re.compile(r"\w+(?:[./'+-]\w+)*%?")
 
@@ -28,16 +30,33 @@ FILLERS = vocabulary(
     " always ever just also too well now then still any all every each both and or but only instead longer"
     " anymore again directly yourself here so up been was were which even additionally new"
 )
-_EMPTY = vocabulary("use uses used keep keeps set sets make sure go goes")
+ADDING = vocabulary("also too additionally well")
+_EMPTY = vocabulary("use uses used keep keeps kept set sets make sure go goes")
 _STOP = AUXILIARIES | NEGATIONS | PREPOSITIONS | EXCEPTIONS | CHANGES | PERMISSIONS | FILLERS | _EMPTY
 
 
 def words_of(text: str) -> list[str]:
     """In lower case, without markup."""
     text = text.lower().replace("’", "'")
+    for phrase, word in _PHRASES:
+        if phrase in text:
+            text = text.replace(phrase, word)
     return _WORD.findall(_TIME_OUT.sub("timeout", text) if " out" in text else text)
 
 
+_PHRASES = (("pull request", "pr"), ("github actions", "github-actions"), ("gitlab ci", "gitlab-ci"))
+_SAME = {
+    "indentation": "indent",
+    "db": "database",
+    "repo": "repository",
+    "configuration": "config",
+    "deployment": "deploy",
+    "written": "write",
+    "built": "build",
+    "sent": "send",
+    "prs": "pr",
+    "chars": "characters",
+}
 _TIME_OUT = re.compile(r"\btim(?:e[sd]?|ing) out\b")
 
 
@@ -45,6 +64,7 @@ _TIME_OUT = re.compile(r"\btim(?:e[sd]?|ing) out\b")
 def term(word: str) -> str:
     """A word's stem, or nothing if the word says nothing of the subject."""
     word = word.strip("_").removesuffix("'s")
+    word = _SAME.get(word, word)
     if word in _STOP:
         return ""
     if not word.isalpha():
@@ -59,6 +79,11 @@ def term(word: str) -> str:
 
 def terms_of(words: list[str]) -> frozenset[str]:
     return frozenset(filter(None, map(term, words)))
+
+
+LIGHT = terms_of(words_of("run write add put create make want prefer stay live belong project codebase"))
+"""Words that two wordings of one demand need not share."""
+SCOPES = terms_of(words_of(" ".join(SCOPE_WORDS)))
 
 
 def is_report(words: list[str]) -> bool:
