@@ -45,7 +45,6 @@ class Approved(NamedTuple):
     """A proposal that a person approved."""
 
     id: str
-    title: str
     draft: Callable[[Memory], Fix | None]
     """Its change to this memory, if it has one. Raises `MceError` if the text has moved on."""
 
@@ -109,7 +108,7 @@ class _Planner:
 
     def take_approved(self, approved: Sequence[Approved]) -> None:
         """One at a time, so that each is drafted against the text that the ones before it leave."""
-        for name, title, draft in approved:
+        for name, draft in approved:
             try:
                 fix = draft(self.memory)
             except MceError as error:
@@ -117,7 +116,7 @@ class _Planner:
                 continue
             if fix:
                 path = (*fix.archive, *sorted(fix.paths))[0]
-                cause = Finding("approved", path, 1, name, title, fix=fix, level="info", id=name)
+                cause = Finding("approved", path, 1, name, f"Proposal {name}", fix=fix, level="info", id=name)
                 if self._take(cause := self._vetted(cause), batch := _Batch()):
                     self.memory = self.memory.after(batch.texts(self.memory))
                 else:

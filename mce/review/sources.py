@@ -77,7 +77,11 @@ def _cite_file(scene: Scene, evidence: Evidence) -> Evidence:
 def _in_file(scene: Scene, evidence: Evidence) -> bool:
     path = scene.path(evidence.ref)
     document = scene.memory.documents.get(path) or read_document(path)
-    return isinstance(document, Document) and bool(spans_of(document, evidence.quote))
+    if not isinstance(document, Document):
+        return False
+    # A quote of several sentences is kept redacted, too.
+    quote = evidence.quote
+    return bool(spans_of(document, quote) or spans_of(document.with_text(redact(document.text)), quote))
 
 
 class Source(NamedTuple):

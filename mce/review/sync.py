@@ -130,7 +130,7 @@ def approved_changes(scene: Scene, proposals: Iterable[Proposal]) -> list[Approv
         return draft(Scene(scene.project, memory), proposal)
 
     return [
-        Approved(proposal.id, proposal.title, partial(make, proposal))
+        Approved(proposal.id, partial(make, proposal))
         for proposal in proposals
         if proposal.status == "approved" and kind_of(proposal).draft and not _is_made(scene, proposal)
     ]

@@ -211,7 +211,9 @@ def test_concurrent_marks_all_survive(shop):
 def on_a_terminal(shop, keys):
     ours, theirs = pytest.importorskip("pty").openpty()
     command, env = [sys.executable, "-P", "-m", "mce", "review"], {**os.environ, "PYTHONPATH": str(SOURCE)}
-    with subprocess.Popen(command, cwd=shop.root, env=env, stdin=theirs, stdout=theirs) as process:
+    with subprocess.Popen(
+        command, cwd=shop.root, env=env, stdin=theirs, stdout=theirs, stderr=theirs
+    ) as process:
         os.write(ours, keys.encode())
         shown = b""
         while (ready := select.select([ours], [], [], 0.05)[0]) or process.poll() is None:
