@@ -61,7 +61,7 @@ def _locate(project: Project, queries: CodeQueries, file: Path) -> str:
 class _Citations(NamedTuple):
     catalog: Catalog
     queries: CodeQueries
-    index: sqlite3.Connection
+    code: sqlite3.Connection
 
     def _claims(self, kind: str, last: str) -> list[tuple[int, str]]:
         sql = "SELECT note, name FROM claims WHERE last = ? AND kind = ?"
@@ -75,7 +75,7 @@ class _Citations(NamedTuple):
                 yield key, name
             elif not exact and f"/{project.prefix}{path}".endswith(f"/{written}"):
                 sql = "SELECT path FROM files WHERE substr('/' || path, -length(?1) - 1) = '/' || ?1"
-                namesakes = [other for (other,) in self.index.execute(sql, (written,))]
+                namesakes = [other for (other,) in self.code.execute(sql, (written,))]
                 if written not in namesakes and len(namesakes) <= _MOST_MATCHES:
                     yield key, name
 

@@ -73,7 +73,7 @@ def retrieve(
 
 
 def _combined(scores: dict[int, float], ties: "dict[int, Tie]") -> dict[int, float]:
-    """A note that cites the file itself comes before any that only matches the query."""
+    """Citing the file itself is worth a little more than the best match of the query."""
     combined = {key: 0.9 * score for key, score in scores.items()}
     for key, tie in ties.items():
         combined[key] = combined.get(key, 0) + tie.score
