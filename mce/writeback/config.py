@@ -56,6 +56,7 @@ def load_config(path: Path | None) -> Config:
         part = values[name]
         if not isinstance(part, dict) or not isinstance(part.get("provider"), str):
             raise MceError(f"`{name}` in {path} needs a `provider`", hint=hint)
+        part["provider"] = part["provider"].strip().lower()
         part["config"] = part.get("config") or {}
         if not isinstance(part["config"], dict):
             raise MceError(f"`{name}.config` in {path} must be a mapping", hint=hint)

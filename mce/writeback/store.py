@@ -91,7 +91,7 @@ def require_extra() -> None:
     if not all(map(find_spec, ("mem0", "huggingface_hub", "onnxruntime", "tokenizers"))):
         raise MceError(
             "this needs the optional extra `mem0`, which is not installed",
-            hint="Run `pip install '.[mem0]'` in the code-dreaming folder, or `mce install --extras mem0`.",
+            hint="In code-dreaming's folder, run `pip install '.[mem0]'` or `bin/mce --environment mem0`.",
         )
 
 
