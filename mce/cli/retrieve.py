@@ -14,11 +14,20 @@ from mce.recall.retrieve import MAX_ITEMS, MAX_TOKENS, retrieve
 _COUNT = click.IntRange(min=1)
 
 
-@click.command(context_settings={"show_default": True})
+@click.command()
 @click.option("--query", default="", metavar="TEXT", help="The task or topic, in any words.")
 @click.option("--file", type=PATH, metavar="PATH", help="A file that the notes should be about.")
-@click.option("--max-items", type=_COUNT, default=MAX_ITEMS, metavar="N", help="The most notes.")
-@click.option("--max-tokens", type=_COUNT, default=MAX_TOKENS, metavar="N", help="The most tokens in all.")
+@click.option(
+    "--max-items", type=_COUNT, default=MAX_ITEMS, show_default=True, metavar="N", help="The most notes."
+)
+@click.option(
+    "--max-tokens",
+    type=_COUNT,
+    default=MAX_TOKENS,
+    show_default=True,
+    metavar="N",
+    help="The most tokens in all.",
+)
 @click.option("--org", metavar="ORG", help="Also search what `mce writeback` sent to Mem0 for this org.")
 @config_option
 @project_options()
