@@ -52,7 +52,12 @@ def requirements(extras: list[str]) -> list[str]:
     for extra in extras:
         if extra not in optional:
             raise BuildError(f"there is no extra called {extra!r}\n  Choose from: {', '.join(optional)}.")
-    return [*project["dependencies"], *(name for extra in extras for name in optional[extra])]
+    wanted = list(project["dependencies"])
+    own = f"{project['name']}["
+    for name in (name for extra in extras for name in optional[extra]):
+        # One extra may include another. The installer would look for our own name in the registry.
+        wanted += requirements(name[len(own) : -1].split(",")) if name.startswith(own) else [name]
+    return list(dict.fromkeys(wanted))
 
 
 def install(python: Path, wanted: list[str], lock: int) -> None:

@@ -1,5 +1,6 @@
 import json
 import os
+import runpy
 import subprocess
 import sys
 
@@ -135,3 +136,9 @@ def test_a_conflict_that_was_turned_down_holds_no_note_back(shop, run):
     with open_ledger(shop.project) as ledger:
         ledger.mark(ledger.list(kinds=["conflict"])[0].id, "rejected")
     assert statuses(run(shop, "writeback", "--org", "acme")) == {"retry.md": "confirmed"}
+
+
+@pytest.mark.parametrize("extra", ["mem0", "dev"])
+def test_the_launcher_installs_the_extra_and_those_it_includes(extra):
+    wanted = " ".join(runpy.run_path(str(SOURCE / "scripts/build_environment.py"))["requirements"]([extra]))
+    assert "mem0ai" in wanted and "onnxruntime" in wanted and "code-dreaming" not in wanted
