@@ -40,6 +40,7 @@ def write_inbox(
         for f in findings
         if f.kind == "conflict"
         and f.other
+        and f.other.path in plan.memory.instruction_paths  # Two notes have no rule to patch.
         and (f.other.path not in plan.patched or spans_of(before[f.other.path], f.other.quote))
     ]
     decisions = write_candidates(
