@@ -10,9 +10,10 @@ from collections.abc import Iterator, Sequence
 
 from mce.checks.context import Context
 from mce.checks.finding import Finding, Place
-from mce.checks.meaning import between
+from mce.checks.meaning import between, contradicted
 from mce.checks.meaning.clauses import Difference
 from mce.checks.meaning.detectors import Positions
+from mce.checks.meaning.modelled import judge
 from mce.checks.meaning.reading import Reading, read
 from mce.checks.meaning.tools import TOOLS
 from mce.checks.meaning.words import words_of
@@ -29,11 +30,41 @@ _FOLDER_RULES = frozenset({"claude.md", "claude.local.md", "agents.md", "agents.
 
 def check(context: Context, notes: Sequence[Document], rules: Sequence[Document]) -> Iterator[Finding]:
     readings = [read(context, note) for note in notes]
-    yield from _with_rules(context, readings, [read(context, document) for document in rules])
+    held = [read(context, document) for document in rules]
+    found = list(_by_words(context, readings, held))
+    yield from found
+    yield from _by_model(context, readings, held, found)
+
+
+def _by_words(context: Context, readings: list[Reading], rules: list[Reading]) -> Iterator[Finding]:
+    yield from _with_rules(context, readings, rules)
     for sentence, other, difference in between.at_odds(readings):
         yield _finding(
             sentence.place, other.place, difference, "another note", "correct or remove the one that does not"
         )
+
+
+def _by_model(
+    context: Context, notes: list[Reading], rules: list[Reading], found: list[Finding]
+) -> Iterator[Finding]:
+    """At most one finding for a note, and none if its words have raised one already."""
+    told = {each.path for each in found} | {each.other.path for each in found if each.other}
+    pairs = contradicted.certain(judge(context, notes, rules))
+    standing = (
+        {_wording(each.statement.text) for rule in rules for each in rule.sentences} if pairs else set()
+    )
+    for (a, b, is_rule, *_), difference in pairs:
+        place, other = a.sentence.place, b.sentence.place
+        if place.path in told or (is_rule and _wording(redact(place.quote)) in standing):
+            continue
+        if not is_rule:
+            told |= {place.path, other.path}
+            yield _finding(
+                place, other, difference, "another note", "correct or remove the one that does not"
+            )
+        elif reaches(context.project, b.sentence.statement, a.reading.document):
+            told.add(place.path)
+            yield _finding(place, other, difference, "a rule", "correct the note or change the rule")
 
 
 def _with_rules(context: Context, notes: list[Reading], rules: list[Reading]) -> Iterator[Finding]:

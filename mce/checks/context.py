@@ -28,7 +28,7 @@ class Context:
     """If set, the checks return only the findings that it accepts."""
     max_changes: int | None = None
     """If set, a fix that can be made in several ways should change no more files than this."""
-    use_models: bool = False
+    use_models: bool = True
     """Whether the extra `semantic` may take part. A linter must say the same on every machine."""
     _shared: dict[Any, Any] = field(default_factory=dict)
 

@@ -74,9 +74,10 @@ def shortlist(
     # An ignored finding is a judged one, and must not come back as a question.
     findings += context.shared(Ignores).dropped
     raised = {key for f in findings if f.other for key in _keys(memory, Place(f.path, f.line), f.other)}
+    ranked = rank(project, memory, candidates(context, memory, notes), POOL * limit + 2 * len(judged))
     unraised = (
         pair
-        for pair in rank(project, memory, candidates(context, memory, notes), POOL * limit + 2 * len(judged))
+        for pair in _with_model(context, memory, notes, ranked)
         if pair.id not in judged and raised.isdisjoint(_keys(memory, pair.a, pair.b))
     )
     return _varied(unraised, limit)
@@ -114,6 +115,31 @@ def rank(project: Project, memory: Memory, found: Iterable["Candidate"], count: 
             kind: Kind = "near-duplicate" if verdict.is_repeat else "conflict"
             pairs.append(Pair(pair_id(project, a, b), a, b, kind, verdict.difference, verdict.score))
     return sorted(pairs, key=lambda pair: (-pair.score, pair.a, pair.b))
+
+
+def _with_model(
+    context: Context, memory: Memory, notes: Sequence[Document], ranked: list[Pair]
+) -> list[Pair]:
+    """Add what the extra `semantic` finds. A question that both raise has both scores, and keeps its id."""
+    from mce.checks.conflict import reaches
+    from mce.checks.meaning.modelled import judge
+    from mce.checks.meaning.reading import read
+
+    readings = ([read(context, each) for each in group] for group in (notes, memory.instructions))
+    extra: dict[tuple[Path, Path, int], Pair] = {}
+    for each in sorted(judge(context, *readings), key=lambda each: -each.worth):
+        a, b, note = each.a.sentence.place, each.b.sentence.place, each.a.reading.document
+        if each.is_rule and not reaches(context.project, each.b.sentence.statement, note):
+            continue
+        if each.worth and not (each.is_repeat and note.store is not each.b.reading.document.store):
+            kind: Kind = "near-duplicate" if each.is_repeat else "conflict"
+            pair = Pair(pair_id(context.project, a, b), a, b, kind, each.difference, each.worth)
+            extra.setdefault(min(_keys(memory, a, b)), pair)
+    pairs = []
+    for pair in ranked:
+        same = extra.pop(min(_keys(memory, pair.a, pair.b)), None)
+        pairs.append(replace(pair, score=pair.score + same.score) if same else pair)
+    return sorted([*pairs, *extra.values()], key=lambda pair: -pair.score)
 
 
 def _keys(memory: Memory, a: Place, b: Place) -> list[tuple[Path, Path, int]]:

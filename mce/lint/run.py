@@ -42,6 +42,7 @@ def check(
             base = fork_point(project, diff)
         warnings = [] if named else [f"{project.show(path)}: {text}" for path, text in found.remarks]
         context = Context(project, refresh_history(project, warnings, progress), warnings=warnings)
+        context.use_models = False
         if found.notes and not named:
             from mce.checks.scope import set_siblings_aside
 

@@ -48,7 +48,7 @@ def as_committed(context: Context, warm_up: Callable[[Context], object]) -> Iter
             (folder / "HEAD").write_text(f"{draft}\n", encoding="ascii")
             drafted = project._replace(db=db)
             refresh_history(drafted, context.warnings)
-            yield Context(drafted, db, warnings=context.warnings), draft
+            yield Context(drafted, db, warnings=context.warnings, use_models=False), draft
 
 
 def _borrow(checkout: Checkout, folder: Path) -> None:

@@ -79,12 +79,12 @@ def _whole(note: Reading) -> Passage:
 def _passages(note: Reading) -> Iterator[Passage]:
     if not note.is_short:
         if not note.is_record:
-            yield from islice(_demands(note), MAX_DEMANDS)
+            yield from islice(demands(note), MAX_DEMANDS)
     elif note.sentences:
         yield _whole(note)
 
 
-def _demands(reading: Reading) -> Iterator[Passage]:
+def demands(reading: Reading) -> Iterator[Passage]:
     for sentence in reading.sentences:
         if (
             len(sentence.terms) > 2

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from mce import semantic
 from mce.checks.context import Context
+from mce.checks.meaning.candidates import demands
 from mce.checks.meaning.clauses import clauses_of
 from mce.checks.meaning.reading import Reading, Sentence
 
@@ -15,6 +16,8 @@ MAX_NOTE_SENTENCES = 8_000
 MAX_RULE_SENTENCES = 2_000
 MAX_JUDGED = 100
 """Of each sort, note with rule and note with note, how many of the closest pairs the slow model reads."""
+MAX_TERMS = 20
+"""A longer sentence says several things, and the model misreads it."""
 NEAREST = 3
 _UNRELATED = 0.25
 
@@ -38,6 +41,23 @@ class Judged(NamedTuple):
     """The lower of the two directions, since a true contradiction holds both ways."""
     entailment: float
     """Likewise: high if each says all that the other does."""
+
+    @property
+    def is_repeat(self) -> bool:
+        return not self.is_rule and self.entailment > self.contradiction
+
+    @property
+    def worth(self) -> float:
+        """What a reader gains by judging it, from 0 to 1. A note that agrees with a rule is no question."""
+        if self.is_rule and self.entailment > 0.5:
+            return 0
+        return self.closeness * (1 + 2 * max(self.contradiction, self.entailment * self.is_repeat)) / 3
+
+    @property
+    def difference(self) -> str:
+        if max(self.contradiction, self.entailment) < 0.5:
+            return "a model finds them close in meaning"
+        return f"a model finds that they {'say the same' if self.is_repeat else 'contradict each other'}"
 
 
 def judge(context: Context, notes: Sequence[Reading], rules: Sequence[Reading]) -> list[Judged]:
@@ -76,8 +96,10 @@ def _sides(readings: Sequence[Reading], most: int) -> list[Side]:
 
 
 def _claims(reading: Reading) -> Iterator[Side]:
-    for sentence in reading.sentences:
-        if len(sentence.terms) > 1 and clauses_of(sentence.statement):
+    """Of a long note, only what it demands: the model finds reports of two days' work contradictory."""
+    whole = reading.is_short or reading.document.store is None
+    for sentence in reading.sentences if whole else (each.sentences[0] for each in demands(reading)):
+        if 1 < len(sentence.terms) <= MAX_TERMS and clauses_of(sentence.statement):
             yield Side(reading, sentence, _MARKUP.sub("", sentence.statement.text))
 
 
