@@ -84,11 +84,15 @@ def capture(
     return Captured(note.path, run.id, listed.path if listed and not skipped else None, warnings)
 
 
+def _tidy(text: str) -> str:
+    return re.sub("\r\n?", "\n", text.lstrip("\ufeff")).strip()
+
+
 def _cleaned(text: str, warn: Callable[[str], None]) -> str:
     if len(text) > MAX_CHARACTERS:
         cause = f"the text is longer than the limit of {MAX_CHARACTERS:,} characters"
         raise MceError(cause, hint="Capture one fact at a time.")
-    text = re.sub("\r\n?", "\n", text.lstrip("\ufeff")).strip()
+    text = _tidy(text)
     if _CONTROL.search(text) or re.search("[\ud800-\udfff]", text):
         raise MceError("the text holds control characters, or is not UTF-8", hint="Give plain UTF-8 text.")
     fact = redact(text)
@@ -119,7 +123,7 @@ def _holder(notes: list[Document], fact: str, scope: dict[str, str]) -> Document
         if any(fold(value) != fold(scope.get(key, "")) for key, value in narrowed.items()):
             continue
         decisions = [item.value for item in note.front.under("decisions")]
-        body = note.body.lstrip("\ufeff").replace("\r\n", "\n").strip()
+        body = _tidy(note.body)
         if note.store and note.store.kind in _PLAIN_STORES:
             body = re.sub(r"\A# .*\n+|\n+Scope: .*\Z", "", body)
         for said in (body, re.split(r"\n\s*\n|\n(?=\*\*)", body)[0], note.description, *decisions):
