@@ -23,7 +23,8 @@ def echo_findings(
         details = [("proof", finding.proof)]
         if (other := finding.other) and other.quote:
             where = f"{project.show(other.path)}:{other.line}"
-            details = [("says", finding.ref), ("but", f"{other.quote} ({where})"), *details]
+            link = "and" if finding.kind == "near-duplicate" else "but"
+            details = [("says", finding.ref), (link, f"{other.quote} ({where})"), *details]
         lines = [f"{place} {kind} {one_line(finding.message, _LONGEST)}"]
         lines += [
             f"  {click.style(f'{label}:', fg='cyan')} {one_line(text, _LONGEST)}"

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-from mce.checks.meaning import flipped
+from mce.checks.meaning import flipped, swapped
 from mce.checks.meaning import words as w
 from mce.checks.meaning.clauses import Clause, Difference
 from mce.checks.meaning.pairs import Subject
@@ -36,6 +36,8 @@ def _ban(rule: Clause) -> _Ban | None:
         return None
     if plain := _PLAIN_BAN.fullmatch(rule.text):
         return _Ban([[plain[1].lower()]], "")
+    if len(rule.words) == 2 and rule.words[0] == "no" and rule.words[1] in TOOLS:
+        return _Ban([rule.words[1:]], "")
     names = [words for span in _SPAN.findall(rule.text) if (words := w.words_of(span))]
     if not names:
         return None
@@ -66,11 +68,12 @@ def compare(rule: Clause, note: Clause) -> Difference | None:
         if name[0] not in note.words or not (len(name) == 1 or any(s[: len(name)] == name for s in spans)):
             continue
         before = note.words[: note.words.index(name[0])]
-        acts = [word for word in before if word not in w.FILLERS | w.MODALS | _TOLD]
+        acts = [word for word in before if word not in w.FILLERS | _TOLD | {"must", "should"}]
         if ban.verb:
             is_told = len(acts) == 1 and w.term(acts[0]) == ban.verb and flipped.is_order(note)
         else:
             is_told = (len(acts) == 1 and acts[0] in _TAKING) or (len(name) > 1 and _is_urged(before))
+            is_told = is_told or name[0] in swapped.chosen_everywhere(note)
         if is_told:
             return flipped.reversal(rule_forbids=True)
     return None

@@ -8,7 +8,7 @@ from itertools import combinations
 
 from mce.checks.meaning import amounts
 from mce.checks.meaning import words as w
-from mce.checks.meaning.clauses import Difference, clauses_of
+from mce.checks.meaning.clauses import Clause, Difference, clauses_of
 from mce.checks.meaning.contrast import CHOICES, REFUSING
 from mce.checks.meaning.detectors import DETECTORS
 from mce.checks.meaning.reading import Reading, Sentence
@@ -19,7 +19,13 @@ MAX_ALIKE = 4
 
 _VARIABLE = w.terms_of([*TOOLS, *amounts.UNITS]).union(CHOICES, REFUSING, w.LIGHT)
 _TAIL = re.compile(r"; | [—–] | because |, (?:as|so|since) ")
-_STANDING = w.MODALS | w.terms_of(["always"]) | w.vocabulary("always never don't do avoid use prefer")
+_STANDING = w.MODALS | w.vocabulary("always never don't avoid use prefer")
+_PROGRESS = w.terms_of(
+    w.words_of(
+        "yet merged done fixed implemented deployed released complete finished started ready approved verified"
+        " tested resolved closed open blocked pushed committed shipped reviewed confirmed found"
+    )
+)
 
 
 def at_odds(notes: Sequence[Reading]) -> Iterator[tuple[Sentence, Sentence, Difference]]:
@@ -53,12 +59,16 @@ def _compare(a: Sentence, b: Sentence) -> Difference | None:
     for ours, theirs in zip(clauses_of(a.statement), clauses_of(b.statement), strict=False):
         if w.is_report(ours.words) or amounts.is_tally(ours):
             continue
-        if _STANDING.isdisjoint(ours.words + theirs.words) and ours.negative != theirs.negative:
+        if ours.negative != theirs.negative and ours.terms & _PROGRESS and _is_news(ours, theirs):
             continue  # "It is not merged" and "it is merged" may both have been true.
         for detector in DETECTORS:
             if any(detector.subjects(ours)) and (difference := detector.compare(ours, theirs)):
                 return difference
     return None
+
+
+def _is_news(*clauses: Clause) -> bool:
+    return all(_STANDING.isdisjoint(clause.words) for clause in clauses)
 
 
 def _same_scope(first: Reading, a: Sentence, second: Reading, b: Sentence, key: frozenset[str]) -> bool:

@@ -22,6 +22,7 @@ absolute relative:
 main master develop trunk: branch
 uuid ulid auto-increment: integer
 sync synchronous, async asynchronous:
+singular plural:
 lf crlf:
 lowercase uppercase:
 ascending descending:

@@ -8,6 +8,7 @@ from mce.checks.meaning import words as w
 from mce.checks.meaning.clauses import Clause, Difference, clauses_of, is_forbidden
 from mce.checks.meaning.pairs import Subject, SubjectIndex
 from mce.checks.meaning.reading import Sentence
+from mce.checks.meaning.tools import TOOLS
 from mce.memory.statements import Statement
 
 
@@ -20,13 +21,28 @@ class Detector(Protocol):
 
 DETECTORS: tuple[Detector, ...] = (widened, flipped, amounts, swapped, contrast, banned)
 _REFUSALS = w.NEGATIONS | {"instead", "rather"}
+_RULING = _REFUSALS | w.MODALS | TOOLS | w.vocabulary("only exclusively solely always use prefer")
+MAX_PLAIN_TERMS = 8
+"""A longer sentence with no number and no word of command only describes the code."""
+
+
+def _may_rule(sentence: Sentence) -> bool:
+    text = sentence.statement.text
+    if len(sentence.terms) <= MAX_PLAIN_TERMS and not text.startswith("`"):
+        return True
+    words = w.words_of(text)
+    return (
+        not _RULING.isdisjoint(words)
+        or any(map(amounts.is_number, words))
+        or is_forbidden(sentence.statement)
+    )
 
 
 class Positions:
     """What some sentences hold, indexed so that another meets only those on its own subject."""
 
-    def __init__(self, sentences: Iterable[Sentence], tools: Iterable[str] = ()) -> None:
-        clauses = [clause for sentence in sentences for clause in clauses_of(sentence.statement)]
+    def __init__(self, sentences: Iterable[Sentence], tools: Iterable[str]) -> None:
+        clauses = [clause for each in filter(_may_rule, sentences) for clause in clauses_of(each.statement)]
         self._tools = {tool for clause in clauses if not clause.negative for tool in swapped.named(clause)}
         self._tools.update(tools)
         self._index = SubjectIndex(

@@ -32,6 +32,8 @@ def compare(rule: Clause, note: Clause) -> Difference | None:
         return Difference("reverses", "the rule sets a condition, and the note does without it")
     if not same_relations(ban, order) or not _same_act(ban, order):
         return None
+    if "will" in order.words and not w.terms_of(order.words[: order.words.index("will")]) <= ban.terms:
+        return None  # What something else will do is not what the agent is told not to.
     if rule.label and note.label and rule.label.isdisjoint(note.label):
         return None
     missing, extra = ban.terms - order.terms, order.terms - ban.terms

@@ -3,7 +3,6 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from heapq import nlargest
 from itertools import chain
 
 MAX_LOOKUPS = 150
@@ -22,10 +21,6 @@ class Weights:
 
     def mass(self, terms: Iterable[str]) -> float:
         return math.fsum(map(self._squares.__getitem__, terms))  # Exact, so a set's order does not matter.
-
-    def cosine(self, a: frozenset[str], b: frozenset[str]) -> float:
-        shared = a & b
-        return self.mass(shared) / math.sqrt(self.mass(a) * self.mass(b)) if shared else 0.0
 
 
 class Neighbours:
@@ -54,5 +49,5 @@ class Neighbours:
         shared.pop(but, None)
         mass, texts, sizes = self._weights.mass, self._texts, self._sizes
         size = math.sqrt(mass(terms))
-        likely = (number for number, _ in shared.most_common(count * 2 + 4))
-        return nlargest(count, ((mass(terms & texts[n]) / size / sizes[n], n) for n in likely))
+        likely = sorted(shared, key=shared.__getitem__, reverse=True)[: count * 2 + 4]
+        return sorted([(mass(terms & texts[n]) / size / sizes[n], n) for n in likely], reverse=True)[:count]

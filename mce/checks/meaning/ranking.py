@@ -22,6 +22,9 @@ ALIKE = 0.2
 """From this likeness on, two notes that differ in nothing definite may be one note twice."""
 
 _NUMBER = re.compile(r"(?<![\w#.:/-])\d+(?:\.\d+)*(?![\d:/-])")
+_REFERENCE = re.compile(r"\([^()]*\)|\b(?:round|step|phase|session|line|item|issue|pr|section)s? \d+", re.I)
+_DENYING = w.NEGATIONS | w.vocabulary("nothing none nobody neither zero without fails instead rather")
+_CIRCUMSTANCE = re.compile(r"\W*(?:context|trigger|source|validated|not an?)\b", re.I)
 
 
 class Assessment(NamedTuple):
@@ -41,7 +44,7 @@ def assess(candidate: Candidate, *, is_rule: bool) -> Assessment | None:
     is_long = not first.is_short or not (is_rule or second.is_short)
     is_record = first.is_record or second.is_record
     least = max(pairs[0][0] * 0.6, LEAST_OVERLAP if is_long else 0)
-    clashes = ((overlap, a, b, clash(a, b)) for overlap, a, b in pairs if overlap >= least)
+    clashes = ((overlap, a, b, clash(a, b, strict=is_long)) for overlap, a, b in pairs if overlap >= least)
     overlap, a, b, difference = next((each for each in clashes if each[3]), (*pairs[0], ""))
     if difference and (is_rule or not is_record):
         # Two long notes share a subject more easily than two of their sentences do.
@@ -78,8 +81,11 @@ def _telling(passage: Passage, other: Passage) -> list[tuple[Sentence, frozenset
     return [(each, features(each.terms)) for each in asserted]
 
 
-def clash(a: Sentence, b: Sentence) -> str:
-    """What sets two sentences against each other if they are about one thing, or nothing."""
+def clash(a: Sentence, b: Sentence, *, strict: bool = False) -> str:
+    """What sets two sentences against each other if they are about one thing, or nothing.
+
+    Long notes have so many sentences that only a `strict` reading leaves few enough.
+    """
     ours, theirs = w.words_of(a.statement.text), w.words_of(b.statement.text)
     only_ours = [word for word in ours if w.term(word) not in b.terms]
     only_theirs = [word for word in theirs if w.term(word) not in a.terms]
@@ -87,10 +93,12 @@ def clash(a: Sentence, b: Sentence) -> str:
         for other in only_theirs if mine in RIVALS or w.term(mine) in CHOICES else ():
             if _are_rivals(mine, other):
                 return f"{mine} against {other}"
-    numbers = [_NUMBER.findall(each.statement.text) for each in (a, b)]
+    numbers = [_NUMBER.findall(_REFERENCE.sub("", each.statement.text)) for each in (a, b)]
     new, old = ([n for n in numbers[side] if n not in numbers[1 - side]] for side in (0, 1))
     if 0 < len(new) == len(old) and not any(map(_is_tally, (a, b))):
         return f"{', '.join(new[:3])} against {', '.join(old[:3])}"
+    if strict and _DENYING.isdisjoint(ours) == _DENYING.isdisjoint(theirs):
+        return ""
     (asked, banned), (also_asked, also_banned) = _stance(a), _stance(b)
     opposed = (asked - banned) & (also_banned - also_asked) | (banned - asked) & (also_asked - also_banned)
     agreed = asked & also_asked | banned & also_banned
@@ -117,7 +125,7 @@ def _are_rivals(a: str, b: str) -> bool:
 def _stance(sentence: Sentence) -> tuple[set[str], set[str]]:
     """The terms of what a sentence asks for, and of what it forbids."""
     sides: tuple[set[str], set[str]] = set(), set()
-    for clause in clauses_of(sentence.statement):
+    for clause in [] if _CIRCUMSTANCE.match(sentence.statement.text) else clauses_of(sentence.statement):
         if not clause.exception:
             sides[clause.negative != bool(REFUSING & clause.terms)].update(clause.terms)
     return sides

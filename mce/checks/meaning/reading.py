@@ -31,7 +31,7 @@ class Sentence(NamedTuple):
 
 
 class Reading:
-    """One document's prose. A table's row means nothing without its header, and a ticked item decides nothing."""
+    """One document's prose. A row means nothing without its header, and a ticked item decides nothing."""
 
     def __init__(self, document: Document) -> None:
         self.document = document

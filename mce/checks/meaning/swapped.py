@@ -18,7 +18,7 @@ _PROJECT_WIDE = w.terms_of(
     w.words_of(
         "everything everywhere repo repository project codebase code package dependency install script test"
         " unit format lint log management manager build file change commit task command suite work workspace"
-        " done handle outgoing app"
+        " done handle outgoing app manage add access define generate"
     )
 )
 _TOOL_TERMS = w.terms_of(list(TOOLS))
@@ -70,6 +70,11 @@ def _chosen(clause: Clause) -> list[str]:
             job = w.terms_of(before or words[1:])
             found += [tool] if job & JOBS[tool] and job <= _general(tool) and "from" not in before else []
     return sorted(found)
+
+
+def chosen_everywhere(clause: Clause) -> list[str]:
+    """The tools that a clause chooses for the project, and not for a part of it."""
+    return [] if _scope(clause) or _ELSEWHERE.search(clause.text) else _chosen(clause)
 
 
 def _general(*tools: str) -> frozenset[str]:

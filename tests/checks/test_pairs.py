@@ -1,0 +1,123 @@
+import json
+from pathlib import Path
+
+import pytest
+
+from mce.checks.context import Context
+from mce.checks.run import find_conflicts
+from mce.checks.shortlist import shortlist
+from mce.memory.document import Document, Store
+from mce.memory.load import Memory
+from mce.project import open_project
+from tests.helpers import mce
+
+CASES = [
+    line.split(" | ")
+    for path in sorted((Path(__file__).parent.parent / "fixtures" / "pairs").glob("*.txt"))
+    for line in path.read_text().splitlines()
+    if not line.startswith("#")
+]
+VACUUM = "Vacuum the events table after each bulk import, or the planner picks a sequential scan."
+CENTS = "- Money is stored as integer cents.\n"
+FLOATS = "Prices are floats with two decimals in the money column."
+
+
+@pytest.fixture
+def scene(tmp_path):
+    project = open_project(tmp_path)
+    store = Store("given", project.root / "notes", "")
+
+    def make(rules="", **notes):
+        documents = [Document(store.path / f"{name}.md", text, 0, store) for name, text in notes.items()]
+        held = [Document(project.root / "CLAUDE.md", rules, 0)]
+        return Context(project, project.db), Memory([store], documents, held)
+
+    return make
+
+
+def kinds(scene):
+    return [finding.kind for finding in find_conflicts(*scene)]
+
+
+def case(scene, first, second):
+    return scene(a=first[6:], b=second) if first.startswith("note: ") else scene(f"- {first}", b=second)
+
+
+@pytest.mark.parametrize(("first", "second"), [each[1:] for each in CASES if each[0] == "no"])
+def test_a_look_alike_is_no_conflict(scene, first, second):
+    assert kinds(case(scene, first, second)) == []
+
+
+def test_most_conflicts_are_flagged_and_nearly_all_are_shown(scene):
+    scenes = [case(scene, first, second) for label, first, second in CASES if label != "no"]
+    flagged = [kinds(each) == ["conflict"] for each in scenes]
+    assert sum(flagged) >= 0.7 * len(scenes)
+    shown = [found or bool(shortlist(*each)) for found, each in zip(flagged, scenes, strict=True)]
+    assert sum(shown) >= 0.95 * len(scenes)
+
+
+def titled(name, body):
+    return f"---\nname: {name}\n---\n{body}\n"
+
+
+def test_titles_give_a_sentence_its_scope(scene):
+    week, month = "Backups are kept for 7 days.", "Backups are kept for 30 days."
+    assert kinds(scene(a=titled("Backups", week), b=titled("Backup policy", month))) == ["conflict"]
+    assert kinds(scene(a=titled("Staging backups", week), b=titled("Production backups", month))) == []
+    assert kinds(scene(a=titled("Wiki backups", week), b=titled("Mail backups", month))) == []
+    assert kinds(scene(session_1=week, session_2=month)) == []
+
+
+@pytest.mark.parametrize(
+    ("other", "found"),
+    [
+        (VACUUM.replace("each", "every").replace("Vacuum", "Always vacuum"), ["near-duplicate"]),
+        (VACUUM.replace("events", "orders"), []),
+        (VACUUM.replace("after", "before"), []),
+        (VACUUM.replace("the events", "the staging events"), []),
+        (VACUUM.replace("each", "each 2"), []),
+    ],
+)
+def test_a_near_duplicate_differs_in_no_fact(scene, other, found):
+    assert kinds(scene(a=VACUUM, b=other)) == found
+
+
+def test_a_long_note_copied_under_another_heading(scene):
+    body = "".join(f"- Check the valve{n} gauge{n} daily.\n" for n in range(20))
+    copy = f"# Rounds\n\n{body}- [more](more.md)\n"
+    assert kinds(scene(a=f"# Skill 4\n\n{body}", b=copy)) == ["near-duplicate"]
+    assert kinds(scene(a=f"# Staging\n\n{body}", b=copy)) == []
+    assert kinds(scene(a=f"# Skill 4\n\n{body}\n```\nup\n```\n", b=f"{copy}\n```\ndown\n```\n")) == []
+
+
+def test_a_pairs_id_survives_other_edits_and_a_judged_pair_gives_way(scene):
+    notes = {"a": FLOATS, "b": VACUUM, "c": "The planner scans sequentially unless events is vacuumed."}
+    first, second = shortlist(*scene(CENTS, **notes))
+    moved = shortlist(*scene(f"# Rules\n\n{CENTS}", **notes))
+    assert {pair.id for pair in moved} == {first.id, second.id}
+    assert [pair.id for pair in shortlist(*scene(CENTS, **notes), judged={first.id}, limit=1)] == [second.id]
+
+
+def test_a_raised_or_ignored_conflict_is_not_asked_again(scene):
+    for note in "Use yarn.", "Use yarn. <!-- mce-ignore conflict -->":
+        context, memory = scene("- Use pnpm.", a=note)
+        assert shortlist(context, memory, findings=find_conflicts(context, memory)) == []
+
+
+def test_a_note_that_restates_a_rule_is_not_listed(scene):
+    assert shortlist(*scene(CENTS, a="Money is always stored as integer cents.")) == []
+
+
+def test_a_dream_patches_no_note_and_its_shared_copy_quotes_none(repo, tmp_path):
+    repo.commit({"CLAUDE.md": CENTS})
+    repo.remember(
+        {"a.md": "Backups are kept for 7 days.\n", "b.md": "Backups are kept for 30 days.\n", "c.md": FLOATS}
+    )
+    result = json.loads(mce("dream", "--json", "--out-dir", tmp_path / "out", cwd=repo.root).stdout)
+    assert [f["proof"] for f in result["findings"] if f["kind"] == "conflict"] == ["30 days, not 7 days"]
+    assert result["patches"] == []
+    (pair,) = result["shortlist"]
+    assert (pair["a"]["quote"], pair["b"]["file"]) == (FLOATS, "CLAUDE.md")
+    assert pair["id"] in Path(result["report"]).read_text()
+    shared = "".join(path.read_text() for path in (tmp_path / "out").rglob("*") if path.is_file())
+    assert "leaves out 1 pair" in shared and "two decimals" not in shared
