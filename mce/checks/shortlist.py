@@ -152,7 +152,8 @@ def _keys(memory: Memory, a: Place, b: Place) -> list[tuple[Path, Path, int]]:
 def _varied(pairs: Iterable[Pair], limit: int) -> list[Pair]:
     """Each time that a note or a rule comes up, its further pairs count for less."""
     seen: Counter[object] = Counter()
-    asked, varied = set(), []
+    asked: set[object] = set()
+    varied = []
     for pair in pairs:
         questions = {(pair.a.quote, pair.b.quote), (pair.a.path, pair.b.path, pair.b.line)}
         if asked.isdisjoint(questions):

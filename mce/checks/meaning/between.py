@@ -20,11 +20,9 @@ MAX_ALIKE = 4
 _VARIABLE = w.terms_of([*TOOLS, *amounts.UNITS]).union(CHOICES, REFUSING, w.LIGHT)
 _TAIL = re.compile(r"; | [—–] | because |, (?:as|so|since) ")
 _STANDING = w.MODALS | w.vocabulary("always never don't avoid use prefer")
-_PROGRESS = w.terms_of(
-    w.words_of(
-        "yet merged done fixed implemented deployed released complete finished started ready approved verified"
-        " tested resolved closed open blocked pushed committed shipped reviewed confirmed found"
-    )
+_PROGRESS = w.vocabulary(
+    "yet merged done fixed implemented deployed released complete finished started ready approved verified"
+    " tested resolved closed open blocked pushed committed shipped reviewed confirmed found"
 )
 
 
@@ -59,7 +57,7 @@ def _compare(a: Sentence, b: Sentence) -> Difference | None:
     for ours, theirs in zip(clauses_of(a.statement), clauses_of(b.statement), strict=False):
         if w.is_report(ours.words) or amounts.is_tally(ours):
             continue
-        if ours.negative != theirs.negative and ours.terms & _PROGRESS and _is_news(ours, theirs):
+        if ours.negative != theirs.negative and _PROGRESS.intersection(ours.words) and _is_news(ours, theirs):
             continue  # "It is not merged" and "it is merged" may both have been true.
         for detector in DETECTORS:
             if any(detector.subjects(ours)) and (difference := detector.compare(ours, theirs)):

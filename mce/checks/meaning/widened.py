@@ -50,7 +50,9 @@ def _limit(rule: Clause) -> _Limit | None:
     elif only == len(words) - 1:
         cut = w.position(words, w.CONDITIONS | w.PLACES)
         topic, case = words[:cut], words[cut:only]
-    elif only == 0 and (cut := w.position(words, w.AUXILIARIES)) < w.position(words, w.CONDITIONS):
+    elif (only == 0 and (cut := w.position(words, w.AUXILIARIES)) < w.position(words, w.CONDITIONS)) or (
+        only == 0 and (cut := _plain_verb(words))
+    ):
         topic, case = words[cut:], words[1:cut]
         limits_actor = True
     elif not w.terms_of(words[:only]) or words[only - 1] in w.AUXILIARIES:
@@ -68,6 +70,12 @@ def _limit(rule: Clause) -> _Limit | None:
     is_passive = not {"is", "are", "be"}.isdisjoint(topic)
     verb = terms[-1 if is_passive else 0]
     return _Limit(frozenset(terms), verb, w.terms_of(case), " ".join(case), prepositions)
+
+
+def _plain_verb(words: list[str]) -> int:
+    """Where the verb stands in "only the worker writes to the queue", or 0 in any other shape."""
+    verbs = (at for at in range(3, min(len(words) - 1, 6)) if words[at][-1] == "s" != words[at][-2:-1])
+    return next(verbs, 0) if words[1:2] == ["the"] and w.PREPOSITIONS.isdisjoint(words[:4]) else 0
 
 
 def subjects(rule: Clause) -> Iterator[Subject]:
@@ -156,13 +164,15 @@ def _widens(limit: _Limit, note: Clause) -> bool:
         mirrors = mention.following == limit.wording.split()[0] == "on" and limit.case.isdisjoint(note.terms)
         return mirrors and not w.terms_of(before) and limit.topic <= note.terms and len(after) <= 4
     if not limit.prepositions and not mention.covers:
-        return bool(w.terms_of(before)) and not _LETTING.isdisjoint(before)
+        return bool(w.terms_of(before)) and (not _LETTING.isdisjoint(before) or before[-1] == "also")
     if adds_case:
         return True
     if not after:
         return not w.AUXILIARIES.isdisjoint(before)  # "A 503 is retried too."
     is_verb = not w.terms_of(before) or before[-1] in w.AUXILIARIES | {"also"}
-    is_plain_object = mention.following not in w.PREPOSITIONS and len(w.terms_of(after)) <= 2
+    limits_object = limit.wording.split()[0] not in w.PREPOSITIONS
+    thing = after[: w.position(after, w.PREPOSITIONS)] if limits_object else after
+    is_plain_object = mention.following not in w.PREPOSITIONS and len(w.terms_of(thing)) <= 2
     return is_verb and is_plain_object and (w.AUXILIARIES | {"also"}).isdisjoint(topic + after)
 
 
