@@ -10,12 +10,12 @@ from itertools import pairwise
 
 from mce.checks.meaning import amounts
 from mce.checks.meaning import words as w
-from mce.checks.meaning.clauses import Difference
+from mce.checks.meaning.clauses import Difference, clauses_of
+from mce.checks.meaning.contrast import CHOICES
 from mce.checks.meaning.modelled import Judged, Side
 
 CERTAIN = 0.95
-CLOSE_TO_RULE = 0.45
-CLOSE_TO_NOTE = 0.55
+CLOSE = 0.5
 
 _OPENERS = w.CONDITIONS | w.vocabulary("in inside under")
 
@@ -31,13 +31,43 @@ def certain(pairs: Iterable[Judged]) -> list[tuple[Judged, Difference]]:
         )
         for pair in sorted(pairs, key=lambda pair: -pair.closeness)
         if pair.contradiction >= CERTAIN
-        and pair.closeness >= (CLOSE_TO_RULE if pair.is_rule else CLOSE_TO_NOTE)
+        and pair.closeness >= CLOSE
         # A sentence in a long note leans on what stands around it, which the model does not see.
         and pair.a.reading.is_short
-        and (pair.is_rule or pair.b.reading.is_short)
+        and not (_narrows(pair.a, pair.b) if pair.is_rule else _are_two_subjects(pair.a, pair.b))
         and not _has_own_scope(pair.a, pair.b)
         and not _are_parallel(pair.a, pair.b)
     ]
+
+
+def _narrows(note: Side, rule: Side) -> bool:
+    """A terse rule is a default, and a note that repeats it with more words may be about a special case."""
+    subject = {term for term in _terms(rule) if term not in CHOICES}
+    says_more = subject <= note.sentence.terms and len(_terms(note)) > len(_terms(rule))
+    return says_more and len(subject) <= 2 and not _bans(rule, note)
+
+
+def _bans(rule: Side, note: Side) -> bool:
+    """Whether the rule forbids the very thing that the note names, and so under any condition."""
+    clauses = clauses_of(rule.sentence.statement)
+    return any(
+        each.negative and not each.exception and len(each.terms & note.sentence.terms) > 1 for each in clauses
+    )
+
+
+def _are_two_subjects(a: Side, b: Side) -> bool:
+    """Notes in the same words are for `between` to judge, which knows forms and tallies."""
+    if not b.reading.is_short or SequenceMatcher(None, _terms(a), _terms(b), autojunk=False).ratio() >= 0.5:
+        return True
+    ours, theirs = ((side.reading.title | side.reading.terms) & w.SCOPES for side in (a, b))
+    if ours - theirs and theirs - ours:
+        return True
+    return not all(_is_main(side) for side in (a, b))
+
+
+def _is_main(side: Side) -> bool:
+    """Whether it opens its note or says what the title does."""
+    return side.sentence is side.reading.sentences[0] or len(side.sentence.terms & side.reading.title) > 0
 
 
 def _has_own_scope(a: Side, b: Side) -> bool:
@@ -46,7 +76,9 @@ def _has_own_scope(a: Side, b: Side) -> bool:
     if ours and theirs and ours.isdisjoint(theirs):
         return True
     return any(
-        (condition := _condition(one)) and len(condition & other.sentence.terms) * 2 < len(condition)
+        (condition := _condition(one))
+        and not _bans(other, one)
+        and len(condition & other.sentence.terms) * 2 < len(condition)
         for one, other in ((a, b), (b, a))
     )
 

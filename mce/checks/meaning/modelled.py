@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from mce import semantic
 from mce.checks.context import Context
+from mce.checks.meaning.amounts import is_number
 from mce.checks.meaning.candidates import demands
 from mce.checks.meaning.clauses import clauses_of
 from mce.checks.meaning.reading import Reading, Sentence
@@ -21,6 +22,7 @@ MAX_TERMS = 20
 NEAREST = 3
 _UNRELATED = 0.25
 
+_FIELD = re.compile(r"\*\*[^*]+(?:\*\*:|:\*\*) *\d")  # "**Score**: 92%" is a line of a form.
 _MARKUP = re.compile(r"^\W*how to apply\W+|[`*]", re.I)
 
 
@@ -51,13 +53,16 @@ class Judged(NamedTuple):
         """What a reader gains by judging it, from 0 to 1. A note that agrees with a rule is no question."""
         if self.is_rule and self.entailment > 0.5:
             return 0
-        return self.closeness * (1 + 2 * max(self.contradiction, self.entailment * self.is_repeat)) / 3
+        verdict = max(self.contradiction, self.entailment * self.is_repeat)
+        # Out of its context, a long note's sentence is often misread.
+        is_whole = self.a.reading.is_short and (self.is_rule or self.b.reading.is_short)
+        return self.closeness * (1 + 2 * verdict * is_whole) / 3
 
     @property
     def difference(self) -> str:
         if max(self.contradiction, self.entailment) < 0.5:
             return "a model finds them close in meaning"
-        return f"a model finds that they {'say the same' if self.is_repeat else 'contradict each other'}"
+        return f"a model finds that they may {'say the same' if self.is_repeat else 'disagree'}"
 
 
 def judge(context: Context, notes: Sequence[Reading], rules: Sequence[Reading]) -> list[Judged]:
@@ -99,7 +104,12 @@ def _claims(reading: Reading) -> Iterator[Side]:
     """Of a long note, only what it demands: the model finds reports of two days' work contradictory."""
     whole = reading.is_short or reading.document.store is None
     for sentence in reading.sentences if whole else (each.sentences[0] for each in demands(reading)):
-        if 1 < len(sentence.terms) <= MAX_TERMS and clauses_of(sentence.statement):
+        words = sum(not is_number(term) for term in sentence.terms)
+        if (
+            1 < words <= MAX_TERMS
+            and not _FIELD.match(sentence.statement.text)
+            and clauses_of(sentence.statement)
+        ):
             yield Side(reading, sentence, _MARKUP.sub("", sentence.statement.text))
 
 
