@@ -60,14 +60,7 @@ def _are_two_subjects(a: Side, b: Side) -> bool:
     if not b.reading.is_short or SequenceMatcher(None, _terms(a), _terms(b), autojunk=False).ratio() >= 0.5:
         return True
     ours, theirs = ((side.reading.title | side.reading.terms) & w.SCOPES for side in (a, b))
-    if ours - theirs and theirs - ours:
-        return True
-    return not all(_is_main(side) for side in (a, b))
-
-
-def _is_main(side: Side) -> bool:
-    """Whether it opens its note or says what the title does."""
-    return side.sentence is side.reading.sentences[0] or len(side.sentence.terms & side.reading.title) > 0
+    return bool(ours - theirs and theirs - ours)
 
 
 def _has_own_scope(a: Side, b: Side) -> bool:

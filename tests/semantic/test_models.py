@@ -1,0 +1,131 @@
+import os
+import subprocess
+import sys
+import threading
+from http.server import BaseHTTPRequestHandler, HTTPServer
+
+import pytest
+
+from mce import semantic as library
+from mce.semantic.cache import FILE
+from tests.helpers import SOURCE, mce, write
+
+pytestmark = pytest.mark.usefixtures("models")
+MODELS = library.QUICK, library.CAREFUL, library.ENTAILMENT
+
+
+@pytest.fixture
+def models(semantic):
+    library.fetch(MODELS, print, pytest.fail)
+
+
+@pytest.fixture
+def hub(monkeypatch):
+    """A hub that has nothing, and the requests that reach it."""
+    requests = []
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_GET(self):
+            requests.append(self.path)
+            self.send_error(404)
+
+        do_HEAD = do_GET
+
+    with HTTPServer(("127.0.0.1", 0), Handler) as server:
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        monkeypatch.setenv("HF_ENDPOINT", f"http://127.0.0.1:{server.server_port}")
+        monkeypatch.setenv("NO_PROXY", "127.0.0.1")
+        yield requests
+        server.shutdown()
+
+
+@pytest.fixture
+def run(repo, tmp_path, monkeypatch):
+    monkeypatch.setenv("MCE_STATE_DIR", str(tmp_path / "state"))
+    write(tmp_path / "shop", {"CLAUDE.md": "- Deploys are started by hand.\n"})
+    notes = {
+        "deploys.md": "Every merge deploys automatically.\n",
+        "colours.md": "The user is colour-blind; avoid red and green in charts.\n",
+        "watchdog.md": "The watchdog resets the board unless it is fed every two seconds.\n",
+    }
+    write(tmp_path / "notes", notes)
+    return lambda *args: mce(*args, "--memory-dir", tmp_path / "notes", cwd=tmp_path / "shop")
+
+
+@pytest.mark.parametrize("model", MODELS[:2], ids=lambda model: model.name)
+def test_vectors_follow_meaning_whatever_the_batch(model):
+    texts = ["That is a happy person", "That is a very happy person", "Today is a sunny day"]
+    first, close, far = library.embed(texts, model)
+    assert first @ first == pytest.approx(1, abs=0.01)
+    assert first @ close > 0.9 and first @ far < 0.35
+    assert library.embed(texts[:1], model)[0] == pytest.approx(first, abs=0.001)
+
+
+def test_entailment_tells_the_three_verdicts_apart():
+    guesses = "A man is eating.", "The man is a doctor.", "Nobody is eating."
+    verdicts = library.entail([("A man is eating pizza.", guess) for guess in guesses])
+    assert verdicts.diagonal().min() > 0.9
+
+
+def test_odd_texts_have_vectors():
+    assert library.embed(["", "\ud800", "word " * 50_000]).shape == (3, library.QUICK.width)
+    assert len(library.embed([])) == 0
+
+
+def test_vectors_are_cached_by_text_and_model(tmp_path):
+    first = library.embed(["one", "two"], cache=tmp_path)
+    again = library.embed(["two", "three"], cache=tmp_path, most_new=0)
+    assert (again[0] == first[1]).all() and not again[1].any()
+    assert not library.embed(["two"], library.CAREFUL, cache=tmp_path, most_new=0).any()
+
+
+def test_a_damaged_cache_is_replaced(tmp_path):
+    (tmp_path / FILE).write_bytes(b"not a database" * 100)
+    for _ in range(2):
+        assert library.embed(["one"], cache=tmp_path).any()
+    assert library.embed(["one"], cache=tmp_path, most_new=0).any()
+
+
+def test_dream_flags_by_meaning_without_the_network(run, hub):
+    done = run("dream")
+    assert "contradicts a rule" in done.stdout and not done.stderr
+    assert "contradicts" not in run("check").stdout
+    assert not hub
+
+
+def test_retrieve_finds_by_meaning_and_forget_purges_the_vectors(run, hub, tmp_path):
+    assert "watchdog" in run("retrieve", "--query", "Device keeps rebooting", "--max-items", "1").stdout
+    assert (tmp_path / "state" / FILE).exists() and not hub
+    run("forget", "watchdog.md")
+    assert not (tmp_path / "state" / FILE).exists()
+
+
+def test_a_failed_download_is_one_warning(run, hub, tmp_path, monkeypatch):
+    monkeypatch.setenv("HF_HOME", str(tmp_path / "empty"))
+    run("check")
+    assert not hub
+    done = run("retrieve", "--query", "watchdog")
+    fetching, warning = done.stderr.splitlines()
+    assert "Fetching" in fetching and "cannot fetch" in warning and "watchdog" in done.stdout
+
+
+def test_turned_off_nothing_is_fetched_or_imported(run, hub, tmp_path, monkeypatch):
+    monkeypatch.setenv("HF_HOME", str(tmp_path / "empty"))
+    monkeypatch.setenv("MCE_SEMANTIC", "0")
+    for command in ["dream"], ["retrieve", "--query", "watchdog"]:
+        words = [
+            sys.executable,
+            "-X",
+            "importtime",
+            "-m",
+            "mce",
+            *command,
+            "--memory-dir",
+            tmp_path / "notes",
+        ]
+        env = os.environ | {"PYTHONPATH": str(SOURCE)}
+        done = subprocess.run(
+            words, cwd=tmp_path / "shop", env=env, capture_output=True, text=True, check=True
+        )
+        assert not any(name in done.stderr for name in ("numpy", "onnxruntime", "huggingface", "Fetching"))
+    assert not hub
