@@ -89,8 +89,10 @@ def _fetched(model: Model) -> bool:
 def _download(model: Model) -> None:
     os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
     os.environ.setdefault("HF_HUB_VERBOSITY", "error")
-    from huggingface_hub import hf_hub_download
+    from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url
 
+    # A download tries again for over 20 s before it fails. This says at once that there is no network.
+    get_hf_file_metadata(hf_hub_url(model.name, TOKENIZER, revision=model.revision), token=False, timeout=10)
     for name in (TOKENIZER, model.weights):
         # A file that is there already may be the damaged one.
         again = (model.folder / name).exists()

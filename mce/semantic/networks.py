@@ -54,7 +54,8 @@ class Weights:
         return y
 
     def norm(self, name: str, x: Floats) -> Floats:
-        x = x - x.mean(-1, keepdims=True)
+        mean: Floats = x.mean(-1, keepdims=True)
+        x = x - mean
         x /= np.sqrt((x * x).mean(-1, keepdims=True) + self._epsilon)
         x *= self[f"{name}.weight"]
         x += self[f"{name}.bias"]

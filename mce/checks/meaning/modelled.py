@@ -114,7 +114,7 @@ def _claims(reading: Reading) -> Iterator[Side]:
 
 
 def _close(context: Context, said: list[Side], others: list[Side]) -> Iterator[tuple[float, Side, Side]]:
-    """Each sentence with its nearest in other documents. Two wordings make one pair, however often they stand."""
+    """Each sentence with its nearest in other documents. Two wordings make only one pair."""
     if not said or not others:
         return
     ours, theirs = (
