@@ -6,7 +6,7 @@ from mce import semantic
 from mce.recall.catalog import Catalog, Note
 
 MAX_PASSAGES = 20_000
-MAX_NEW = 2_000
+MAX_NEW = 1_000
 """Passages that one call reads for the first time. Later calls go on from there."""
 LEADERS = 30
 _PASSAGE, _PER_NOTE = 450, 8

@@ -103,6 +103,7 @@ def open_store(project: Project, scope: Scope, config: Config, say: Callable[[st
         # Mem0 reads these as it is imported.
         os.environ.update(MEM0_TELEMETRY="False", MEM0_DIR=str(mem0_folder(project)))
         os.environ.update(ANONYMIZED_TELEMETRY="False", HF_HUB_DISABLE_TELEMETRY="1")
+        os.environ.update(ORT_DISABLE_TELEMETRY="1")
         os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
         try:
             memory = _connect(project, config)
