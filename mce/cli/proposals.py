@@ -128,14 +128,15 @@ def _ask(scene: Scene, proposal: Proposal, touched: dict[str, Proposal]) -> bool
 def _edit(scene: Scene, proposal: Proposal, key: str) -> dict[str, str]:
     places = [f"{each.ref}:{each.line}" for each in proposal.evidence]
     if key != "e":
-        lost = 2 - int(key)
+        lost, remove = 2 - int(key), "sentence"
         note = scene.document(proposal.evidence[lost].ref)
         rest = len(statements_of(note)) - 1
-        if rest > 0 and not note.is_index and note.path not in scene.memory.instruction_paths:
+        is_apart = proposal.evidence[0].ref != proposal.evidence[1].ref
+        if rest > 0 and is_apart and not note.is_index and note.path not in scene.memory.instruction_paths:
             others = count(rest, "other sentence")
-            if not click.confirm(f"Archive all of {one_line(note.path.name)}, with its {others}?"):
-                return {"verdict": "reword", "file": places[lost], "text": ""}
-        return {"verdict": "supersede", "keep": places[int(key) - 1]}
+            if click.confirm(f"Archive all of {one_line(note.path.name)}, with its {others}?"):
+                remove = "note"
+        return {"verdict": "supersede", "keep": places[int(key) - 1], "remove": remove}
     given = {}
     if proposal.kind not in ("reword", "merge", "rule"):
         sides = click.IntRange(1, len(places))

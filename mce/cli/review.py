@@ -109,7 +109,7 @@ def add(project: Project, form: str, file: BinaryIO) -> None:
      "verdicts": [
        {"id": ID, "verdict": "distinct", "reason": "..."},
        {"id": ID, "verdict": "conflict"},
-       {"id": ID, "verdict": "supersede", "keep": FILE},
+       {"id": ID, "verdict": "supersede", "keep": FILE},   (with "remove": "note", all of the other note goes)
        {"id": ID, "verdict": "reword", "file": FILE, "text": "New sentence"},
        {"id": ID, "verdict": "merge", "keep": FILE, "text": "New body"}],
      "proposals": [
@@ -145,6 +145,7 @@ def mark(project: Project, form: str, names: tuple[str, ...], status: str, reaso
 @click.option("--text", metavar="TEXT", help="The new sentence (empty removes it), or the merged body.")
 @click.option("--file", metavar="FILE", help="The side to reword.")
 @click.option("--keep", metavar="FILE", help="The side that stays, in a merge or supersede.")
+@click.option("--remove", type=click.Choice(["sentence", "note"]), help="What a supersede takes away.")
 @click.option("--title", metavar="TEXT", help="Another title.")
 @click.option("--reason", metavar="TEXT", help="The case for it.")
 @project_options()

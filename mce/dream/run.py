@@ -24,10 +24,11 @@ from mce.index.build import refresh
 from mce.index.queries import CodeQueries
 from mce.memory.load import load_memory
 from mce.project import Project
+from mce.recall.verdicts import warm
 from mce.review import sync
 from mce.review.kinds import kind_of
 from mce.review.ledger import Ledger, read_proposals
-from mce.review.sources import Scene
+from mce.review.sources import Scene, remember_rule_files
 from mce.settings import load_settings
 from mce.state import is_writable, make_private
 
@@ -92,6 +93,8 @@ def dream(
             result.outputs.append(publish(context, result, settings, shared, shared=True))
         if state:
             mark_reported(state, lost)
+            remember_rule_files(project, options.rule_files)
+            warm(project)
     return result
 
 

@@ -53,8 +53,6 @@ class Catalog(NamedTuple):
     project: Project
     stores: dict[bytes, Store]
     """Each note's store, by the note's path."""
-    is_new: bool
-    """It was built just now, and will be kept."""
     warnings: list[str]
 
     def note(self, key: int) -> Note:
@@ -76,14 +74,12 @@ def open_catalog(project: Project) -> Iterator[Catalog]:
     stores = {os.fsencode(path): store for path, store in live_notes(project, found, remarks).items()}
     name = zlib.crc32(b"\0".join(bytes(store.path) for store in found))
     path = project.state_dir / RECALL_FOLDER / f"{__version__}-{VERSION}-{name:08x}.db"
-    is_new = not os.path.exists(path)
     db = _on_disk(project, path, stores) if stores else None
-    is_new = is_new and db is not None
     with closing(db or _in_memory(path, stores)) as db:
         unread = db.execute("SELECT path, problem FROM notes WHERE problem IS NOT NULL")
         remarks += [Remark(Path(os.fsdecode(file)), f"not searched: {problem}") for file, problem in unread]
         warnings = [f"{project.show(file)}: {text}" for file, text in remarks]
-        yield Catalog(db, project, stores, is_new, warnings)
+        yield Catalog(db, project, stores, warnings)
         with suppress(sqlite3.OperationalError):  # The next call can work the verdicts out again.
             db.commit()
 

@@ -13,7 +13,7 @@ from mce import git
 from mce.errors import MceError
 from mce.index.fresh import change_times, is_recent
 from mce.project import OWN_FOLDER, Checkout, Project
-from mce.recall.catalog import Catalog
+from mce.recall.catalog import Catalog, open_catalog
 
 if TYPE_CHECKING:
     from mce.checks.context import Context
@@ -21,10 +21,11 @@ if TYPE_CHECKING:
 Verdict = list[dict[str, Any]] | None
 """A note's findings, as JSON. None for a note about another project of the workspace."""
 
-# About how long a call goes on checking notes ahead of need: the one that builds the catalog, and later ones.
-_FIRST_SECONDS, _LATER_SECONDS = 8, 1
-_FIRST_BATCH = 64
+# About how long a call goes on checking notes ahead of need.
+_AHEAD_SECONDS = 4
+_FIRST_BATCH = 256
 _GROWTH = 4
+_AHEAD_FACTOR = 16
 _OWN = OWN_FOLDER.encode()
 
 
@@ -44,7 +45,7 @@ class Verdicts:
 
         catalog, ahead = self._catalog, self._ahead(keys)
         self._context = context = self._context or new_context(catalog.project)
-        deadline = time.monotonic() + (_FIRST_SECONDS if catalog.is_new else _LATER_SECONDS)
+        deadline = time.monotonic() + _AHEAD_SECONDS
         verdicts = check_notes(context, catalog, keys)
         size, took = _FIRST_BATCH, 0.0
         # Much of a batch's cost is fixed, so one of four times the size takes about twice as long.
@@ -63,10 +64,18 @@ class Verdicts:
         """Starting the checks costs more than a note does, so the longer the code rests the more are done."""
         if self._context or not self._code:
             return []
-        number = None if self._catalog.is_new else _GROWTH * len(self.known)
         taken = {*keys, *self.known}
         rows = self._catalog.db.execute("SELECT id FROM notes WHERE text IS NOT NULL")
-        return [key for (key,) in rows if key not in taken][:number]
+        return [key for (key,) in rows if key not in taken][: _AHEAD_FACTOR * len(self.known)]
+
+
+def warm(project: Project) -> None:
+    """Check the notes now, so that recall finds their verdicts waiting."""
+    with suppress(MceError, OSError, sqlite3.Error), open_catalog(project) as catalog:
+        verdicts = Verdicts(catalog)
+        keys = [note.id for note in catalog.notes() if note.id not in verdicts.known]
+        if keys and verdicts._code:
+            verdicts.check(keys)
 
 
 def code_state(project: Project) -> str:

@@ -13,6 +13,7 @@ from mce.errors import MceError
 from mce.markup import count, inline
 from mce.memory.document import Document
 from mce.memory.statements import statements_of
+from mce.redact import redact
 from mce.review.candidates import MAX_QUOTE, with_decisions
 from mce.review.proposal import Evidence, Proposal
 from mce.review.sources import Scene, spans_of
@@ -20,6 +21,7 @@ from mce.review.sources import Scene, spans_of
 # The share of a sentence's words that a merged text must have, or the sentence is carried over.
 _COVERED = 0.7
 _BARE_LINE = re.compile(r"[ \t>]*(?:(?:[-*+]|\d{1,9}[.)])[ \t]+)?")
+_SENTENCE_END = re.compile(r"""\.(?: +|(?=["']?$))|(?=["']?$)""")
 
 Detail = dict[str, Any]
 
@@ -71,6 +73,10 @@ def draft_reword(scene: Scene, proposal: Proposal) -> Fix:
         raise MceError(f"the quote does not stand exactly once at {detail['file']}:{detail['line']}")
     (start, end), text = spans[0], _with_ends(detail["text"], document)
     if not text:
+        if end < document.front.end and document.text[start - 1] + document.text[end] in ('""', "''"):
+            marked = _with_its_line(document, start - 1, end + 1)
+            if document.text[marked[0] - 1] == "\n":  # An item of a list goes with its quotation marks.
+                start, end = start - 1, end + 1
         start, end = _with_its_line(document, start, end)
     edit = Edit(document.path, start, end, text)
     if start < document.front.end and text:
@@ -145,20 +151,57 @@ def has_decision(scene: Scene, proposal: Proposal) -> bool:
 
 
 def prepare_supersede(scene: Scene, evidence: tuple[Evidence, ...], given: Detail) -> Detail:
-    """A note is archived. A rule takes the winner's words, and an index loses only the sentence."""
+    """A rule takes the winner's words. A note loses the sentence, and is archived if it says no more."""
+    if (remove := given.get("remove", "sentence")) not in ("sentence", "note"):
+        raise MceError('"remove" must be sentence or note')
     kept, lost = _both(scene, evidence, given)
     loser = scene.document(lost.ref)
     detail = {"keep": f"{kept.ref}:{kept.line}", "file": lost.ref}
     is_rule = loser.path in scene.memory.instruction_paths
     if is_rule or loser.is_index or kept.ref == lost.ref:
+        if remove == "note":
+            raise MceError(f'{lost.ref} cannot be archived, so leave "remove" out')
         text = given.get("text", kept.quote if is_rule and kept.ref != lost.ref else "")
         return detail | {"line": lost.line, "old": lost.quote, "text": text}
-    return detail | {"versions": {lost.ref: _version(loser)}}
+    spans, sentences = spans_of(loser, lost.quote), statements_of(loser)
+    quoted = [s for s in sentences if any(start < s.end and s.start < end for start, end in spans)]
+    says_more = len(quoted) < len(sentences) or any(b.kind in ("fence", "html") for b in loser.blocks)
+    if remove == "sentence" and (says_more or given.get("text")):
+        # Taking out part of a sentence would leave the rest to say something else.
+        here = [s for s in quoted if s.line <= lost.line <= loser.line_of(s.end)] or quoted
+        line, old = (here[0].line, redact(here[0].text)) if len(here) == 1 else (lost.line, lost.quote)
+        if len(old) < len(lost.quote) or not spans_of(loser, old):
+            line, old = lost.line, lost.quote
+        return detail | {"line": line, "old": old, "text": given.get("text", "")}
+    return detail | {"versions": {lost.ref: _version(loser)}} | ({"remove": remove} if says_more else {})
+
+
+def _echoes(scene: Scene, proposal: Proposal, made: Edit) -> Iterator[Edit]:
+    """A note's description and index line often repeat its sentence, and a host loads those first."""
+    note, old = scene.document(proposal.detail["file"]), proposal.detail["old"].rstrip(".")
+    if not note.store or note.is_index or note.path in scene.memory.instruction_paths:
+        return
+    places = [(note, item.start, item.end) for item in note.front.under("description")]
+    for source, pointer in scene.memory.links[note.store].incoming[note]:
+        if source.is_index and source.path not in scene.memory.instruction_paths | scene.memory.pinned:
+            line_end = source.line_span(source.line_of(pointer.start))[1]
+            places.append((source, pointer.span[1] if pointer.span else line_end, line_end))
+    for document, first, last in places:
+        for start, end in spans_of(document, old):
+            if first <= start and end <= last and (document is not note or end <= made.start):
+                if not (after := _SENTENCE_END.match(document.text, end, last)):
+                    continue
+                if document.is_index and after.end() == last:
+                    start = len(document.text[:start].rstrip(" \t-:\u2013\u2014"))
+                edit = Edit(document.path, start, after.end(), "")
+                if document.with_text(splice(document.text, [edit])).front.problem == document.front.problem:
+                    yield edit
 
 
 def draft_supersede(scene: Scene, proposal: Proposal) -> Fix:
     if "old" in proposal.detail:
-        return draft_reword(scene, proposal)
+        fix = draft_reword(scene, proposal)
+        return Fix(fix.summary, tuple(dict.fromkeys([*fix.edits, *_echoes(scene, proposal, fix.edits[0])])))
     kept, lost = _notes(scene, proposal)
     links = scene.memory.links[lost.store] if lost.store else None
     assert links

@@ -94,7 +94,7 @@ def update(project: Project, name: str, given: dict[str, str]) -> Proposal:
             verdict = "reword" if "text" in given else "supersede"
         kept = {"reason": old.detail.get("rationale", "")}
         if verdict == old.kind:
-            carried = set(kind.needs + kind.takes) - ({"text"} if verdict == "supersede" else set())
+            carried = set(kind.needs + kind.takes) - ({"text", "remove"} if verdict == "supersede" else set())
             kept |= {key: value for key, value in old.detail.items() if key in carried}
             if verdict == "reword":
                 kept["file"] += f":{old.detail['line']}"

@@ -138,7 +138,7 @@ def _item(
         errors.append(f'"{key}" must be one of {", ".join(choices)}')
     kind = KINDS.get(name) if name in choices else None
     needs = kind.needs if kind else ()
-    extra = (*needs, *kind.takes) if kind else () if name in choices else ("file", "keep", "text")
+    extra = (*needs, *kind.takes) if kind else () if name in choices else ("file", "keep", "text", "remove")
     shape: dict[str, type] = {key: str, **own, **dict.fromkeys(("title", "reason", *extra), str)}
     return _fields(item, shape, (key, *own, *needs), errors)
 
@@ -194,7 +194,9 @@ def _with_change(scene: Scene, proposal: Proposal, given: dict[str, Any]) -> Pro
     assert fix
     if pinned := fix.paths & scene.memory.pinned:
         raise MceError(f"{min(pinned).name} is pinned, and a pinned note is never changed")
-    return replace(proposal, title=given.get("title") or fix.summary[:1].upper() + fix.summary[1:])
+    # Whoever approves from the list sees only the title, so no other may hide that sentences are archived.
+    title = "" if detail.get("remove") == "note" else given.get("title")
+    return replace(proposal, title=title or fix.summary[:1].upper() + fix.summary[1:])
 
 
 def _proposal(ledger: Ledger, scene: Scene, item: object, origin: str) -> Proposal:

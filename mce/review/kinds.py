@@ -27,7 +27,9 @@ class Kind(NamedTuple):
 
 # In the order of the queue.
 KINDS = {
-    "supersede": Kind("", c.prepare_supersede, ("keep",), ("text",), c.draft_supersede, c.is_superseded),
+    "supersede": Kind(
+        "", c.prepare_supersede, ("keep",), ("text", "remove"), c.draft_supersede, c.is_superseded
+    ),
     "reword": Kind("", c.prepare_reword, ("text",), ("file",), c.draft_reword, c.is_reworded),
     "merge": Kind("", c.prepare_merge, ("text",), ("keep",), c.draft_merge),
     "rule": Kind("", c.prepare_rule, ("file", "text"), (), c.draft_rule, c.has_rule),

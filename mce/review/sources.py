@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from mce.errors import MceError
+from mce.files import write_atomically
 from mce.markup import one_line
 from mce.memory.document import Document, read_document
 from mce.memory.load import Memory, load_memory
@@ -18,6 +19,8 @@ from mce.review.proposal import Evidence
 from mce.settings import load_settings
 
 Span = tuple[int, int]
+
+_GIVEN_RULES = "given-rules"
 
 
 @dataclass(frozen=True)
@@ -44,7 +47,21 @@ class Scene:
 
 
 def load_scene(project: Project) -> Scene:
-    return Scene(project, load_memory(project, load_settings(project)))
+    """With the instruction files that the last dream was given, since its report cites them."""
+    try:
+        names = (project.output_dir / _GIVEN_RULES).read_bytes().split(b"\0")
+    except OSError:
+        names = []
+    given = tuple(Path(os.fsdecode(name)) for name in names if name)
+    return Scene(project, load_memory(project, load_settings(project), given))
+
+
+def remember_rule_files(project: Project, files: tuple[Path, ...]) -> None:
+    path = project.output_dir / _GIVEN_RULES
+    if files:
+        write_atomically(path, b"\0".join(os.fsencode(os.path.realpath(file)) for file in files))
+    else:
+        path.unlink(missing_ok=True)
 
 
 def spans_of(document: Document, quote: str) -> list[Span]:

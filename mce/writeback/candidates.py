@@ -25,6 +25,8 @@ from mce.writeback.confirm import Claims, confirm
 
 MAX_CHARS = 50_000
 _PERSONAL = re.compile(r"(user|feedback)(?:[_ -]|$)")
+# Also where the frontmatter is damaged or oddly shaped: a doubt costs one approval, a miss cannot be undone.
+_PERSONAL_LINE = re.compile(r"""^[ \t]*type[ \t]*:[\s\["'-]*(user|feedback)\b""", re.I | re.M)
 _STALE_MARK = re.compile(r"\[STALE: |# STALE\b")
 _DOUBTS = {
     "secret": "it holds a secret, which would be sent redacted",
@@ -122,8 +124,9 @@ def _doubt(note: Document, claims: Claims, findings: list[Finding], is_disputed:
     # These two hold even where a note or the settings silence the finding.
     if redact(note.text) != note.text:
         return _DOUBTS["secret"]
-    if personal := _PERSONAL.match(note.type or note.path.stem.lower()):
-        return f"it is a {personal[1]} note"
+    named = _PERSONAL.match(note.type) or _PERSONAL.match(note.path.stem.lower())
+    if personal := named or _PERSONAL_LINE.search(note.text):
+        return f"it is a {personal[1].lower()} note"
     if is_disputed:
         return "it is in an open conflict"
     if claims.unconfirmed:

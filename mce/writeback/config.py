@@ -56,6 +56,9 @@ def load_config(path: Path | None) -> Config:
         part = values[name]
         if not isinstance(part, dict) or not isinstance(part.get("provider"), str):
             raise MceError(f"`{name}` in {path} needs a `provider`", hint=hint)
+        if stray := [str(key) for key in part if key not in ("provider", "config")]:
+            cause = f"`{name}` in {path} has keys that Mem0 would ignore: {', '.join(stray)}"
+            raise MceError(cause, hint="Put its options under `config`.")
         part["provider"] = part["provider"].strip().lower()
         part["config"] = part.get("config") or {}
         if not isinstance(part["config"], dict):

@@ -122,8 +122,9 @@ def test_a_drifted_note_says_so(repo):
 
 def test_verdicts_are_reused_while_nothing_changes(repo, monkeypatch):
     repo.commit({"src/cart.py": "x = 1\n"})
-    repo.remember({"a.md": "Pear: `src/cart.py`.", "b.md": "Plum."})
+    repo.remember({"a.md": "Pear: `src/cart.py`.", "b.md": "Plum.", "c.md": "Fig."})
     first = settled(repo, "pear")
+    settled(repo, "fig")  # The first call checks only its candidates, and this one catches up.
     probe = (
         "from mce.cli import main; import sys; main(); print({'click', 'mce.checks.run'} & set(sys.modules))"
     )
@@ -219,3 +220,15 @@ def test_mistakes_are_refused(repo):
     assert "nothing to look for" in repo.mce("retrieve", status=2).stderr
     assert "--max-items" in repo.mce("retrieve", "--query", "a", "--max-items", "0", status=2).stderr
     assert repo.json("retrieve", "--query", "?") == {"items": []}
+
+
+def test_a_dream_leaves_verdicts_that_last_until_the_code_changes(repo, monkeypatch):
+    repo.commit({"src/billing.py": "def charge(card):\n    return card\n"})
+    repo.remember({"a.md": "Cards are charged in `src/billing.py`."})
+    repo.mce("dream")
+    with monkeypatch.context() as patch:
+        patch.delattr(checking, "check_notes")
+        assert [item.status for item in settled(repo, "cards")] == ["ok"]
+    repo.git("rm", "src/billing.py")
+    repo.git("commit", "-m", "Drop billing")
+    assert [item.status for item in settled(repo, "cards")] == ["stale"]

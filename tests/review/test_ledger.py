@@ -120,7 +120,9 @@ def test_a_merge_into_a_note_without_frontmatter(shop, first):
 
 
 def test_a_superseded_note_goes_with_its_index_line(shop):
-    propose(shop, {"kind": "supersede", "keep": "a.md", "evidence": BOTH})
+    whole = {"kind": "supersede", "keep": "a.md", "remove": "note", "title": "Tidy up", "evidence": BOTH}
+    propose(shop, whole)
+    assert "b.md, with its 1 other sentence" in shop.mce("review", "list", "--all").stdout
     shop.mce("dream", "--apply")
     assert not (shop.memory / "b.md").exists()
     assert (shop.memory / "MEMORY.md").read_text() == "- [Tools](tools.md)\n- [A](a.md)\n"
