@@ -26,6 +26,9 @@ GROUPS = {
         "retrieve": "Recall the notes for a task or a file, checked against the code",
         "capture": "Add one note, redacted, with its index line",
     },
+    "Learning from past work": {
+        "scan": "Turn a folder into a trajectory for a dream",
+    },
     "Sharing memory": {
         "writeback": "Send verified notes to Mem0",
         "run": "Run a dream, and then a writeback",

@@ -14,7 +14,7 @@ from mce.project import OWN_FOLDER, Project
 
 MAX_FILES = 100_000
 # Without git there are no ignore rules to go by.
-_HEAVY = frozenset(
+HEAVY = frozenset(
     {"node_modules", "bower_components", "__pycache__", "site-packages", "venv", "dist", "build", "target"}
     | {".git", ".hg", ".svn", ".venv", ".tox", ".nox", ".cache", ".next", ".gradle"}
     | {".mypy_cache", ".pytest_cache", ".ruff_cache", ".hypothesis", OWN_FOLDER}
@@ -71,7 +71,7 @@ def _walk(root: Path) -> Iterator[str]:
         if "pyvenv.cfg" in files and folder != str(root):
             folders.clear()
             continue
-        folders[:] = sorted(name for name in folders if name not in _HEAVY)
+        folders[:] = sorted(name for name in folders if name not in HEAVY)
         prefix = Path(folder).relative_to(root).as_posix() + "/"
         yield from (prefix.removeprefix("./") + name for name in files)
         if (count := count + len(files)) > 10 * MAX_FILES:
