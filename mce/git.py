@@ -32,6 +32,17 @@ _SETTINGS = (
 # A git hook exports these, and they would point our commands at the hook's repository or index.
 _INHERITED = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX", "GIT_COMMON_DIR", "GIT_DIFF_OPTS")
 _USING: ContextVar[tuple[Path, Path] | None] = ContextVar("using", default=None)
+_WRITING: ContextVar[tuple[Path, tuple[str, ...]] | None] = ContextVar("writing", default=None)
+
+
+@contextmanager
+def writing(index: Path, settings: tuple[str, ...]) -> Iterator[None]:
+    """Meanwhile, this thread's commands use another index file, and these settings too."""
+    token = _WRITING.set((index, settings))
+    try:
+        yield
+    finally:
+        _WRITING.reset(token)
 
 
 @contextmanager
@@ -49,7 +60,10 @@ def _start(cwd: Path, args: tuple[str, ...], **pipes: Any) -> "subprocess.Popen[
     env |= {"GIT_OPTIONAL_LOCKS": "0", "GIT_NO_LAZY_FETCH": "1", "GIT_TERMINAL_PROMPT": "0", "LC_ALL": "C"}
     if (other := _USING.get()) and cwd.is_relative_to(other[1]):
         env |= {"GIT_DIR": str(other[0]), "GIT_WORK_TREE": str(other[1])}
-    settings = [word for setting in _SETTINGS for word in ("-c", setting)]
+    more: tuple[str, ...] = ()
+    if aside := _WRITING.get():
+        env["GIT_INDEX_FILE"], more = str(aside[0]), aside[1]
+    settings = [word for setting in (*_SETTINGS, *more) for word in ("-c", setting)]
     try:
         return subprocess.Popen(
             ["git", "-C", cwd, *settings, *args], env=env, stdout=subprocess.PIPE, **pipes

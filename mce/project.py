@@ -130,6 +130,12 @@ def claude_home() -> Path:
     return Path(os.path.realpath(os.path.expanduser(os.environ.get("CLAUDE_CONFIG_DIR") or "~/.claude")))
 
 
+def shared_state_dir() -> Path:
+    """Our private folder for what belongs to no one project: signals and global patterns."""
+    chosen = os.environ.get("MCE_STATE_DIR")
+    return Path(chosen).expanduser().resolve() if chosen else claude_home() / "mce"
+
+
 def host_folder(folder: Path) -> Path:
     """Claude Code's `projects/<key>` folder for `folder`."""
     name = os.environ.get("CLAUDE_CONFIG_DIR") and os.environ.get("CLAUDE_CODE_PROJECT_DIR_NAME")

@@ -63,6 +63,16 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
             note TEXT NOT NULL, memory TEXT NOT NULL, text TEXT NOT NULL, basis TEXT NOT NULL DEFAULT '',
             done INTEGER NOT NULL DEFAULT 0)""",
     ),
+    (
+        # An agent's signals, each with its quote, and the messages that it has been through.
+        """CREATE TABLE signals (
+            item_id TEXT PRIMARY KEY, conversation_id TEXT NOT NULL, message_id TEXT NOT NULL,
+            workspace_path TEXT NOT NULL, signal_text TEXT NOT NULL, confidence INTEGER NOT NULL,
+            quote TEXT NOT NULL, host TEXT NOT NULL, at TEXT NOT NULL)""",
+        """CREATE TABLE processed (
+            conversation_id TEXT NOT NULL, message_id TEXT NOT NULL,
+            PRIMARY KEY (conversation_id, message_id))""",
+    ),
 )
 
 

@@ -12,20 +12,24 @@ from typing import Any
 from mce.errors import MceError
 from mce.gc.journal import read_runs
 from mce.markup import one_line
-from mce.project import Project
+from mce.project import Project, shared_state_dir
 from mce.redact import redact
 from mce.review.proposal import STATUSES, Evidence, Proposal
-from mce.state import open_state
+from mce.state import is_writable, open_state
 
 UNDONE = "it was undone; `mce dream --apply --redo` makes it again"
 MAX_REASON = 2_000
 
+_EVERYWHERE = b"*"
 _LIST_HINT = "`mce review list --all` lists the proposals."
 
 
 @dataclass(frozen=True)
 class Ledger:
-    """One project's proposals. Its work trees share them; sub-projects do not."""
+    """One project's proposals. Its work trees share them; sub-projects do not.
+
+    Global patterns are in the shared state folder's database, which is attached to every project's.
+    """
 
     db: sqlite3.Connection
     project: Project
@@ -34,12 +38,27 @@ class Ledger:
     def _scope(self) -> bytes:
         return os.fsencode(self.project.memory_root / self.project.prefix)
 
+    def _shared(self, *, create: bool = False) -> str:
+        """The table of global patterns, if there is one."""
+        folder = shared_state_dir()
+        if folder == self.project.state_dir:
+            return "main.proposals"
+        if not any(row[1] == "shared" for row in self.db.execute("PRAGMA database_list").fetchall()):
+            if not create and not os.path.exists(folder / "state.db"):
+                return ""
+            if create or is_writable(folder):
+                with open_state(folder):  # Migrates it, or names the damage.
+                    pass
+            self.db.execute("ATTACH ? AS shared", (str(folder / "state.db"),))
+        return "shared.proposals"
+
     @contextmanager
     def transaction(self) -> Iterator[None]:
         """All or nothing, with other writers kept out from the first read on. It may be nested."""
         if self.db.in_transaction:
             yield
             return
+        self._shared()
         with self.db:
             self.db.execute("BEGIN IMMEDIATE")
             yield
@@ -79,9 +98,11 @@ class Ledger:
 
     def save(self, proposal: Proposal) -> Proposal:
         """Enter or overwrite a proposal. To change one, read it in the same `transaction`."""
+        is_global = proposal.kind == "pattern" and proposal.detail["scope"] == "global"
+        table = self._shared(create=True) if is_global else "main.proposals"
         row = {
             **vars(proposal),
-            "project": self._scope,
+            "project": _EVERYWHERE if is_global else self._scope,
             "title": one_line(proposal.title, 300),
             "reason": one_line(proposal.reason, MAX_REASON),
             "evidence": json.dumps([each._replace(quote=redact(each.quote)) for each in proposal.evidence]),
@@ -91,7 +112,7 @@ class Ledger:
         updates = ", ".join(f"{name} = :{name}" for name in row)
         with self.transaction():
             self.db.execute(
-                f"INSERT INTO proposals ({', '.join(row)}) VALUES ({', '.join(f':{name}' for name in row)}) "
+                f"INSERT INTO {table} ({', '.join(row)}) VALUES ({', '.join(f':{name}' for name in row)}) "
                 f"ON CONFLICT DO UPDATE SET {updates}",
                 row,
             )
@@ -124,8 +145,13 @@ class Ledger:
                     self.save(replace(proposal, status="approved", run="", reason=UNDONE))
 
     def _select(self, condition: str, *values: object) -> Sequence[Proposal]:
-        query = f"SELECT * FROM proposals WHERE project = ? AND ({condition}) ORDER BY rowid"
-        return [_proposal(dict(row)) for row in self.db.execute(query, (self._scope, *values))]
+        query = f"WHERE project = ? AND ({condition}) ORDER BY rowid"
+        return [
+            _proposal(dict(row))
+            for table, scope in (("main.proposals", self._scope), (self._shared(), _EVERYWHERE))
+            if table
+            for row in self.db.execute(f"SELECT * FROM {table} {query}", (scope, *values)).fetchall()
+        ]
 
 
 @contextmanager
@@ -147,7 +173,7 @@ def read_proposals(project: Project, warnings: list[str]) -> Sequence[Proposal]:
             db.row_factory = sqlite3.Row
             has_table = db.execute("SELECT 1 FROM sqlite_master WHERE name = 'proposals'").fetchone()
             return Ledger(db, project).list() if has_table else []
-    except sqlite3.Error as error:
+    except (sqlite3.Error, MceError) as error:
         warnings.append(f"past decisions were not read from {path}: {error}")
         return []
 
