@@ -73,6 +73,13 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
             conversation_id TEXT NOT NULL, message_id TEXT NOT NULL,
             PRIMARY KEY (conversation_id, message_id))""",
     ),
+    (
+        # A row for each run of `mce reflect`.
+        """CREATE TABLE scorecard (
+            project BLOB NOT NULL, date TEXT NOT NULL, source TEXT NOT NULL, total INTEGER NOT NULL,
+            passed INTEGER NOT NULL, clusters INTEGER NOT NULL, proposals INTEGER NOT NULL,
+            approvals INTEGER NOT NULL)""",
+    ),
 )
 
 

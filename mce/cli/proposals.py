@@ -68,6 +68,8 @@ def follow_up(project: Project, proposals: Sequence[Proposal], *, quiet: bool = 
             warnings.append(f"{proposal.id} cannot be carried out: {obstacle}")
         elif not diff:
             steps.append(f"{proposal.id}: {kind_of(proposal).on_approval}")
+        elif proposal.kind == "skill":
+            steps += [patch.command for patch in patches if proposal.id in patch.path.name]
         elif target in scene.memory.instruction_paths:
             steps += [patch.command for patch in patches if patch.path.name.startswith("fixes")]
         else:
@@ -103,7 +105,7 @@ def _ask(scene: Scene, proposal: Proposal, touched: dict[str, Proposal]) -> bool
     echo_proposal(scene, proposal)
     while True:
         choices = {"a": "[a]pprove", "r": "[r]eject", "m": "[m]onitor"}
-        if proposal.kind != "writeback":
+        if proposal.kind not in ("writeback", "failure", "skill"):
             choices["e"] = "[e]dit the text"
             if len(proposal.evidence) == 2 and proposal.kind != "rule":
                 choices |= {"1": "keep [1]", "2": "keep [2]"}

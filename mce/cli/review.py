@@ -109,6 +109,7 @@ def add(project: Project, form: str, file: BinaryIO) -> None:
      "verdicts": [
        {"id": ID, "verdict": "distinct", "reason": "..."},
        {"id": ID, "verdict": "conflict"},
+       {"id": ID, "verdict": "tool-bug"},                  (a failure's class: see `mce reflect`)
        {"id": ID, "verdict": "supersede", "keep": FILE},   (with "remove": "note", all of the other note goes)
        {"id": ID, "verdict": "reword", "file": FILE, "text": "New sentence"},
        {"id": ID, "verdict": "merge", "keep": FILE, "text": "New body"}],

@@ -3,7 +3,7 @@
 import os
 import re
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from datetime import date
 from itertools import count
@@ -61,7 +61,7 @@ def capture(
     scope = {key: one_line(value, 200) for key, value in scope.items() if value.strip()}
     with changing(project, warnings.append) as db:
         memory = load_memory(project, load_settings(project))
-        store = _target(project, memory)
+        store = target_store(project, memory)
         links = memory.links.get(store) or Links(store, [])
         notes = [note for note in links.notes if not (note.is_index or is_topic_index(note))]
         if holder := _holder(notes, fact, scope):
@@ -71,7 +71,7 @@ def capture(
         fix = Fix("capture it")
         tie = (Finding("capture", note.path, 1, "", "A new fact", fix=fix, level="info", id="capture"),)
         changes = [Change(note.path, store.path, None, note.text.encode(), tie)]
-        if listed := _listing(memory, links, note, warnings.append):
+        if listed := listing(memory, links, [note], warnings.append):
             changes.append(replace(listed, findings=tie))
         run = apply_changes(db, project, "capture", changes)
     if skipped := next((step for step in run.steps if step.reason), None):
@@ -105,7 +105,7 @@ def _cleaned(text: str, warn: Callable[[str], None]) -> str:
     return f"\\{fact}" if fact.startswith("---") else fact
 
 
-def _target(project: Project, memory: Memory) -> Store:
+def target_store(project: Project, memory: Memory) -> Store:
     if project.memory_dir:
         return memory.stores[0]
     native = native_store(project, [])
@@ -139,8 +139,8 @@ def _new_note(
     store: Store, notes: list[Document], fact: str, kind: str, title: str, scope: dict[str, str]
 ) -> Document:
     gist = one_line(re.split(r"\n\s*\n|\n(?=\*\*)", fact)[0], 150)
-    slug = _slug(title or gist)
-    path = _free_path(store.path, f"{kind}_{slug}")
+    slug = slug_of(title or gist)
+    path = free_path(store.path, f"{kind}_{slug}")
     extra = [f"{key}: {scalar(value)}" for key, value in scope.items()]
     if store.kind in _PLAIN_STORES:
         where = ", ".join(f"{key} {inline(value)}" for key, value in scope.items())
@@ -164,7 +164,7 @@ def _new_note(
     return Document(path, text, 0, store)
 
 
-def _slug(text: str) -> str:
+def slug_of(text: str) -> str:
     """Short enough for a file name even at four bytes a character."""
     text = unicodedata.normalize("NFC", text.replace(PLACEHOLDER, " ").replace("'", "")).lower()
     words = "".join(each if unicodedata.category(each)[0] in "LMN" else " " for each in text).split()
@@ -172,15 +172,18 @@ def _slug(text: str) -> str:
     return (slug if len(slug) <= 48 else slug[:49].rpartition("-")[0] or slug[:24]) or "note"
 
 
-def _free_path(folder: Path, stem: str) -> Path:
+def free_path(folder: Path, stem: str, planned: Iterable[Path] = ()) -> Path:
     """Names that differ only in case are one file on macOS and Windows."""
     taken = set(map(fold, os.listdir(folder))) if folder.is_dir() else set()
+    taken.update(fold(path.name) for path in planned)
     names = (f"{stem}{f'-{number}' if number > 1 else ''}.md" for number in count(1))
     return folder / next(name for name in names if fold(name) not in taken)
 
 
-def _listing(memory: Memory, links: Links, note: Document, warn: Callable[[str], None]) -> Change | None:
-    """The change that gives the note its index line, if the store keeps an index."""
+def listing(
+    memory: Memory, links: Links, notes: list[Document], warn: Callable[[str], None]
+) -> Change | None:
+    """The change that gives each note its index line, if the store keeps an index."""
     store, index = links.store, links.index
     path = index.path if index else store.path / INDEX_NAME
     for unread in memory.unreadable:
@@ -188,7 +191,7 @@ def _listing(memory: Memory, links: Links, note: Document, warn: Callable[[str],
             raise MceError(f"cannot read {unread.path}: {unread.cause}", hint="Nothing was captured.")
     if not index and (store.kind in (*_PLAIN_STORES, "episodes") or (store.kind == "given" and links.notes)):
         return None
-    line = index_line(path, note)
+    line = (index.newline if index else "\n").join(index_line(path, note) for note in notes)
     if path in memory.instruction_paths or path in memory.pinned or path.is_symlink():
         warn(f"{path} is pinned, linked or imported as instructions, so add this line yourself: {line}")
         return None

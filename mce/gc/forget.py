@@ -33,7 +33,7 @@ QUOTE_COLUMNS = (("fixes", "summary"),)
 
 _ITEM = re.compile(r"^- .*\n?(?:  .*\n?)*", re.M)
 _PAGES = ("inbox/*.report.md", "DREAMS.md", "semantic/dream-index.md")
-_PATCHES = ("inbox/fixes*.patch", "inbox/claude-md.proposed*.patch")
+_PATCHES = ("inbox/fixes*.patch", "inbox/skill-*.patch", "inbox/claude-md.proposed*.patch")
 
 
 @dataclass

@@ -12,7 +12,8 @@ from mce.review.inbox import refresh_inbox
 from mce.review.intake import judge
 from mce.review.kinds import KINDS, draft, kind_of
 from mce.review.ledger import open_ledger
-from mce.review.proposal import Proposal
+from mce.review.proposal import FAILURE_CLASSES, Proposal
+from mce.review.skills import skill_diff
 from mce.review.sources import Scene, load_scene, missing
 from mce.review.sync import settle
 
@@ -37,13 +38,17 @@ def listing(
         and (p.kind in kinds if kinds else everything or kind_of(p).queued or p.status != "new")
         and (everything or not p.gone or p.status != "new")
     ]
-    return sorted(wanted, key=lambda proposal: ranks.get(proposal.kind, len(ranks)))
+    return sorted(
+        wanted, key=lambda p: (p.detail.get("class") != FAILURE_CLASSES[0], ranks.get(p.kind, len(ranks)))
+    )
 
 
 def preview(scene: Scene, proposal: Proposal) -> str:
     """The redacted diff that approval leads to; empty if none. Raises `MceError` if it cannot be made."""
     if lost := missing(scene, proposal.evidence):
         raise MceError(f"the quoted text is no longer in {lost.ref}")
+    if proposal.kind == "skill":
+        return skill_diff(scene, proposal)
     if not (fix := draft(scene, proposal)):
         return ""
     lines: list[str] = []
@@ -104,7 +109,7 @@ def update(project: Project, name: str, given: dict[str, str]) -> Proposal:
 def bears_on_patches(scene: Scene, proposals: Iterable[Proposal]) -> bool:
     """Whether deciding these may change the inbox's patches or conflict pages."""
     return any(
-        proposal.kind == "conflict"
+        proposal.kind in ("conflict", "skill")
         or any(
             scene.path(ref) in scene.memory.instruction_paths
             for ref in (proposal.detail.get("file", ""), *(each.ref for each in proposal.evidence))

@@ -14,6 +14,7 @@ from mce.project import Project
 from mce.review.candidates import write_candidates
 from mce.review.ledger import Ledger
 from mce.review.patches import FileChange, Patch, write_patches
+from mce.review.skills import write_skill_patches
 from mce.review.sources import Scene, load_scene, spans_of
 from mce.review.sync import approved_changes, open_conflicts, settle
 
@@ -65,4 +66,5 @@ def refresh_inbox(project: Project, warnings: list[str]) -> list[Patch]:
         only_rules = replace(memory, aside=frozenset(memory.documents.keys() - rules))
         plan = make_plan(context, only_rules, max_changes=0, approved=approved_changes(scene, proposals))
         conflicts = open_conflicts(context, memory, proposals)
-        return write_inbox(scene, plan, conflicts, project.output_dir / "inbox", warnings=warnings)
+        patches = write_inbox(scene, plan, conflicts, project.output_dir / "inbox", warnings=warnings)
+        return patches + write_skill_patches(scene, proposals)

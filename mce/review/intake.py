@@ -14,7 +14,7 @@ from mce.project import Project
 from mce.redact import redact
 from mce.review.kinds import KINDS, draft
 from mce.review.ledger import Ledger, now, open_ledger
-from mce.review.proposal import OPEN, Evidence, Proposal, stable_id
+from mce.review.proposal import FAILURE_CLASSES, OPEN, Evidence, Proposal, stable_id
 from mce.review.sources import SOURCES, Scene, load_scene, missing
 
 MAX_BYTES = 4 * 1024 * 1024
@@ -23,7 +23,7 @@ MAX_TEXT = 20_000
 MAX_EVIDENCE = 50
 SUMMARY_HEADING = "\n## Agent Summary\n"
 
-VERDICTS = ("distinct", "conflict", "supersede", "reword", "merge")
+VERDICTS = ("distinct", "conflict", "supersede", "reword", "merge", *FAILURE_CLASSES)
 PROPOSED = tuple(name for name, kind in KINDS.items() if kind.prepare)
 _NOTHING = "Nothing durable was found."
 
@@ -158,6 +158,8 @@ def _verdict(ledger: Ledger, scene: Scene, item: object, origin: str) -> Proposa
 def judge(scene: Scene, old: Proposal, given: dict[str, Any], origin: str) -> Proposal:
     """`old` with a verdict. A change of what it would do makes it `new`, so that a person sees it first."""
     verdict, reason = given["verdict"], given.get("reason", "")
+    if old.kind == "failure" or verdict in FAILURE_CLASSES:
+        return _classed(old, given)
     if old.kind not in (*PROPOSED, "pair", "conflict", "near-duplicate", "stale-status"):
         raise MceError(f"{old.id} is a {old.kind} proposal, which takes no verdict")
     if verdict == "distinct" and old.status == "rejected":
@@ -177,6 +179,19 @@ def judge(scene: Scene, old: Proposal, given: dict[str, Any], origin: str) -> Pr
         new = _with_change(scene, replace(old, kind=verdict, origin=origin), given)
     same = (new.kind, _change(new)) == (old.kind, _change(old))
     return new if same else replace(new, status="new", reason="", decided="")
+
+
+def _classed(old: Proposal, given: dict[str, Any]) -> Proposal:
+    """A class says where the fault lies, and decides nothing."""
+    if old.kind != "failure":
+        raise MceError(f"{old.id} is a {old.kind} proposal, and only a failure takes a class")
+    if (name := given["verdict"]) not in FAILURE_CLASSES:
+        raise MceError(f"{old.id} is a failure, so its verdict is one of {', '.join(FAILURE_CLASSES)}")
+    if old.status not in OPEN:
+        raise MceError(f"{old.id} is {old.status} already; only `mce review mark` changes a decision")
+    title = given.get("title") or old.title.removeprefix(f"{old.detail.get('class')}: ")
+    detail = old.detail | {"class": name, "rationale": given.get("reason", "")}
+    return replace(old, title=f"{name}: {title}", detail=detail)
 
 
 def _change(proposal: Proposal) -> dict[str, Any]:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from mce.checks.finding import Fix
 from mce.review import changes as c
 from mce.review.proposal import Evidence, Proposal
+from mce.review.skills import has_skill
 from mce.review.sources import Scene
 
 
@@ -34,6 +35,8 @@ KINDS = {
     "merge": Kind("", c.prepare_merge, ("text",), ("keep",), c.draft_merge),
     "rule": Kind("", c.prepare_rule, ("file", "text"), (), c.draft_rule, c.has_rule),
     "conflict": Kind(draft=c.draft_decision, is_made=c.has_decision),
+    "failure": Kind("Approval changes no file: it marks the failure as one to fix."),
+    "skill": Kind("Its patch in the inbox adds it.", is_made=has_skill),
     "near-duplicate": Kind(),
     "stale-status": Kind(),
     "writeback": Kind("`mce writeback --mode apply` sends it once it is approved."),

@@ -1,0 +1,184 @@
+"""Repeated workflows become procedure notes, and the strongest a proposed skill."""
+
+import json
+import os
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from mce.gc.procedures import KEY, Draft, once_saved, save_procedures
+from mce.gc.session import changing
+from mce.learn.steps import ARGUMENT, steps_of
+from mce.learn.workflows import Work, Workflow, mine
+from mce.markup import code, count, fenced, inline, one_line
+from mce.memory.load import Memory
+from mce.project import Project
+from mce.review.ledger import Ledger
+from mce.review.patches import Patch
+from mce.review.proposal import Proposal, stable_id
+from mce.review.skills import has_skill, patch_name, write_skill_patches
+from mce.review.sources import Scene, load_scene
+from mce.review.sync import settle
+from mce.state import open_state
+
+UNATTENDED_NOTES = 2
+MAX_EVIDENCE = 5
+
+
+@dataclass
+class Distilled:
+    episodes: int
+    workflows: list[Workflow]
+    states: dict[str, str] = field(default_factory=dict)
+    """By workflow id: `new`, `saved`, `removed` (saved once, and never again) or `covered` (by a longer one)."""
+    notes: dict[str, Path] = field(default_factory=dict)
+    created: list[Path] = field(default_factory=list)
+    run: str | None = None
+    skill: Proposal | None = None
+    patch: Patch | None = None
+    warnings: list[str] = field(default_factory=list)
+
+
+def distill(
+    project: Project,
+    conversations: Sequence[Work],
+    *,
+    min_support: int = 2,
+    apply: bool = False,
+    max_notes: int = UNATTENDED_NOTES,
+) -> Distilled:
+    scene = load_scene(project)
+    episodes = list(_episodes(project, scene.memory))
+    # An episode that was written in a conversation tells of the same work.
+    told = {origin for origin, work in episodes if work.steps}
+    works = [*(work for _, work in episodes), *(work for work in conversations if work.ref not in told)]
+    result = Distilled(len(episodes), mine(works, min_support))
+    if not (apply and result.workflows):
+        before: set[str] = set()
+        if (project.state_dir / "state.db").exists():
+            with open_state(project.state_dir) as db:
+                before = once_saved(db)
+        _grade(result, scene.memory, before)
+        return result
+    with changing(project, result.warnings.append) as db:
+        scene = load_scene(project)
+        _grade(result, scene.memory, once_saved(db))
+        if chosen := [each for each in result.workflows if result.states[each.id] == "new"][:max_notes]:
+            drafts = [Draft(each.id, one_line(each.task or each.title, 120), _note(each)) for each in chosen]
+            run, made = save_procedures(db, project, scene.memory, drafts, result.warnings.append)
+            result.run, result.created = run.id if made else None, list(made.values())
+            result.notes |= made
+            result.states |= dict.fromkeys(made, "saved")
+        _propose_skill(Ledger(db, project), scene, result)
+    return result
+
+
+def _episodes(project: Project, memory: Memory) -> Iterator[tuple[str, Work]]:
+    """Each with the conversation that wrote it, where the host noted that."""
+    dated = set()
+    for note in sorted(memory.notes, key=lambda note: (note.front.get("date"), note.path)):
+        front = note.front
+        if not note.is_episode or note.universal or front.get(KEY) or note.text in dated:
+            continue
+        if date := one_line(front.get("date"), 40)[:10]:
+            dated.add(note.text)  # The same words with the same date are a copy.
+        steps = tuple(
+            step for item in front.under("commands") for step in steps_of(portable(project, item.value))
+        )
+        named = (one_line(item.value).removeprefix("./") for item in front.under("files_touched"))
+        files = tuple(portable(project, name) for name in named if os.path.exists(project.root / name))
+        task = one_line(front.get("task"), 200)
+        yield (
+            front.get("originsessionid"),
+            Work(project.show(note.path), "episode", steps, task, files, date=date),
+        )
+
+
+def portable(project: Project, text: str) -> str:
+    """`text` without this machine's paths of the project and the home folder."""
+    for folder, below, itself in ((project.root, "./", "."), (Path.home(), "~/", "~")):
+        if len(folder.parts) > 1 and str(folder) in text:
+            pattern = rf"(?<![\w./-]){re.escape(str(folder))}"
+            text = re.sub(rf"{pattern}(?![\w.-])", itself, re.sub(f"{pattern}/", below, text))
+    return text
+
+
+def _grade(result: Distilled, memory: Memory, before: set[str]) -> None:
+    result.notes = {name: note.path for note in memory.notes if (name := note.front.get(KEY))}
+    known = [each for each in result.workflows if each.id in before or each.id in result.notes]
+    for each in result.workflows:
+        if each.id in result.notes or each.id in before:
+            state = "saved" if each.id in result.notes else "removed"
+        elif any(map(each.is_part_of, known)):
+            state = "covered"
+        else:
+            state = "new"
+            known.append(each)
+        result.states[each.id] = state
+
+
+def sources_of(flow: Workflow) -> str:
+    """ "2 conversations and 1 episode"."""
+    kinds = [work.source for work, _ in flow.seen]
+    return " and ".join(count(kinds.count(kind), kind) for kind in sorted(set(kinds)))
+
+
+def _how(flow: Workflow) -> list[str]:
+    parts = [f"Task: {inline(flow.task)}"] if flow.task else []
+    if flow.commands:
+        varies = f" `{ARGUMENT}` stands for what varied." * any(ARGUMENT in each for each in flow.commands)
+        parts += [f"These commands ran in this order.{varies}", fenced("\n".join(flow.commands), "sh")]
+    if flow.files:
+        parts.append(f"Files that changed each time: {', '.join(map(code, flow.files))}")
+    return parts
+
+
+def _note(flow: Workflow) -> str:
+    lines = []
+    for work, quote in flow.seen[-MAX_EVIDENCE:]:
+        name = Path(work.ref).stem if work.source == "episode" else work.ref
+        when = f", {inline(work.date)}" if work.date else ""
+        lines.append(f"- {work.source.capitalize()} {inline(name, 80)}{when}: {code(quote, 200)}")
+    return "\n\n".join([*_how(flow), f"**Evidence:** seen in {sources_of(flow)}.", "\n".join(lines)])
+
+
+def _propose_skill(ledger: Ledger, scene: Scene, result: Distilled) -> None:
+    """For the strongest alone: turning it down brings no runner-up."""
+    settle(ledger, scene)
+    flow = next(
+        (each for each in result.workflows if each.commands and result.states[each.id] != "covered"), None
+    )
+    if flow and result.states[flow.id] != "removed":
+        proposal = _skill(flow)
+        if ledger.find(proposal.id) or not has_skill(scene, proposal):
+            (result.skill,) = ledger.add([proposal])
+    patches = write_skill_patches(scene, ledger.list(kinds=["skill"]))
+    if result.skill:
+        result.patch = next((each for each in patches if each.path.name == patch_name(result.skill)), None)
+
+
+def _skill(flow: Workflow) -> Proposal:
+    """A skill's name is its folder's: at most 64 lower-case letters, digits and single hyphens."""
+    words = dict.fromkeys(re.findall("[a-z0-9]+", (flow.task or " ".join(flow.key)).lower()))
+    kept = [word for word in words if word not in ("claude", "anthropic", "py", "sh")]
+    name = "-".join(kept[:6])[:64].strip("-") or f"workflow-{flow.id}"
+    title = one_line(flow.title, 300)
+    when = f"to do this task again: {flow.task}" if flow.task else "for this routine, or about to start it"
+    description = re.sub("[<>]", "", f"Runs this project's usual steps: {title}. Use when asked {when}.")
+    # A host fills in `$0` and `${...}` and runs what follows `!` in a skill's text.
+    body = re.sub(r"\$(?=\d|ARGUMENTS|\{CLAUDE_)|!(?=`)", r"\g<0> ", "\n\n".join(_how(flow)))
+    head = f"---\nname: {json.dumps(name)}\ndescription: {json.dumps(description, ensure_ascii=False)}\n---"
+    care = "Run the steps one at a time, and stop at the first that fails. Ask before one that publishes or deletes."
+    text = f"{head}\n\n# {inline(flow.task or title)}\n\n{body}\n\n{care}\n"
+    hosts = {work.host for work, _ in flow.seen if work.host}
+    folder = ".agents" if hosts and not any("claude" in host for host in hosts) else ".claude"
+    detail = {
+        "file": f"{folder}/skills/{name}/SKILL.md",
+        "text": text,
+        "proof": f"seen in {sources_of(flow)}",
+    }
+    evidence = tuple(each._replace(quote=one_line(each.quote, 400)) for each in flow.evidence[-MAX_EVIDENCE:])
+    return Proposal(
+        stable_id("skill", flow.id), "skill", f"Add a skill: {title}", evidence, detail, "distill"
+    )

@@ -1,0 +1,86 @@
+"""Reading an export of `{tool, passed, gap, summary}` events."""
+
+import json
+import re
+from collections.abc import Iterator
+from datetime import UTC, datetime
+
+from mce.errors import MceError
+from mce.learn.failures import Outcome
+from mce.markup import count, one_line
+from mce.review.proposal import FAILURE_CLASSES
+
+MAX_BYTES = 64 * 1024 * 1024
+
+_PASSED = {
+    **dict.fromkeys(("true", "t", "1", "1.0", "yes", "y", "pass", "passed", "ok", "success"), True),
+    **dict.fromkeys(("false", "f", "0", "0.0", "no", "n", "fail", "failed", "failure", "error"), False),
+}
+_TIMES = ("timestamp", "time", "ts", "created_at", "date")
+_NO_GAP = ("", "none", "null", "n/a", "-", "true", "false", *FAILURE_CLASSES)
+_SPACE = re.compile(r"\s*")
+_HINT = 'Give a JSON array, or one object a line: {"tool": "x", "passed": false, "gap": "", "summary": ""}.'
+
+
+def read_events(data: bytes, name: str, since: datetime | None = None) -> list[Outcome]:
+    """All or nothing, since a pass rate of some events would mislead. `since` leaves out older ones."""
+    if len(data) > MAX_BYTES:
+        raise MceError(f"{name} is larger than the limit of {MAX_BYTES >> 20} MiB", hint="Export fewer days.")
+    try:
+        items = list(_items(data.decode(json.detect_encoding(data))))
+    except (ValueError, RecursionError) as error:
+        raise MceError(f"{name} is not JSON: {error}", hint=_HINT) from None
+    outcomes, errors = [], []
+    for number, item in enumerate(items, 1):
+        try:
+            if outcome := _outcome(item, f"{name}, event {number}", since):
+                outcomes.append(outcome)
+        except MceError as error:
+            errors.append(f"\n  event {number}: {error}")
+    if errors:
+        raise MceError(f"{name} has {count(len(errors), 'bad event')}:{''.join(errors[:10])}", hint=_HINT)
+    return outcomes
+
+
+def _items(text: str) -> Iterator[object]:
+    decoder, at = json.JSONDecoder(), 0
+    while (space := _SPACE.match(text, at)) and space.end() < len(text):
+        value, at = decoder.raw_decode(text, space.end())
+        if isinstance(value, dict) and isinstance(value.get("events"), list) and "tool" not in value:
+            value = value["events"]
+        yield from value if isinstance(value, list) else [value]
+
+
+def _outcome(item: object, ref: str, since: datetime | None) -> Outcome | None:
+    if not isinstance(item, dict):
+        raise MceError("it is not an object")
+    fields = {key.strip().lower(): value for key, value in item.items() if value is not None}
+    if absent := [key for key in ("tool", "passed") if not str(fields.get(key, "")).strip()]:
+        raise MceError(f'"{absent[0]}" is missing')
+    if not isinstance(fields["tool"], str):
+        raise MceError('"tool" must be a string')
+    if (passed := _PASSED.get(str(fields["passed"]).strip().lower())) is None:
+        raise MceError(f'"passed" is {_text(fields["passed"], 40)}, which is neither true nor false')
+    if since and (key := next((key for key in _TIMES if key in fields), "")) and _time(fields[key]) < since:
+        return None
+    tool = _text(fields["tool"], 80)
+    if passed:
+        return Outcome(tool, passed)
+    gap, summary = _text(fields.get("gap", ""), 300), _text(fields.get("summary", ""), 300)
+    if gap.lower().replace("_", "-") in _NO_GAP:
+        return Outcome(tool, passed, summary, ref)
+    return Outcome(tool, passed, gap, ref, context=summary)
+
+
+def _text(value: object, limit: int) -> str:
+    text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+    return one_line(text.encode(errors="replace").decode(), limit)
+
+
+def _time(value: object) -> datetime:
+    try:
+        if isinstance(value, int | float):
+            return datetime.fromtimestamp(value / 1000 if value > 1e11 else value, UTC)
+        return datetime.fromisoformat(str(value).strip().upper()).astimezone(UTC)
+    except (ValueError, OverflowError, OSError):
+        raise MceError(f"its time, {_text(value, 40)}, is neither ISO 8601 nor Unix time") from None

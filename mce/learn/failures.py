@@ -1,0 +1,92 @@
+"""Clustering failures by tool and by message, with what varies in a message taken out."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from mce.markup import one_line
+from mce.redact import redact
+from mce.review.proposal import stable_id
+
+NO_MESSAGE = "(no message)"
+
+_MAX_OUTPUT = 200_000
+_COLOUR = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]|</?tool_use_error>")
+_FRAME = re.compile(r"(?:exit code:? -?\d+|traceback \(most recent call last\):|output:|\W*)", re.I)
+# The line that names the cause, by the surest sign first.
+_CAUSES = (
+    re.compile(r"^(?:E\s+)?[\w.]*(?:Error|Exception)\b(?: \[\w+\])?: "),
+    re.compile(r"\b(?:error|fatal|panic)(?:\[\w+\]| \w+\d)?:|^E\s{2}", re.I),
+    re.compile(r"not found|no such|denied|refused|cannot|can't|could not|unable|timed out|missing", re.I),
+    re.compile(r"\b(?:err|error|fail|failed)\b", re.I),
+)
+_VARYING = (
+    (re.compile(r"\b[a-z][a-z0-9+]{1,15}://[^\s'\"]+"), "<url>"),
+    (re.compile(r"(?<![\w.~@+-])(?:[a-z]:)?[\w.~@+-]*+(?:[/\\][\w.~@+-]+)+[/\\]?(?:::[\w:]+)?"), "<path>"),
+    (
+        re.compile(
+            r"(?<![\w.-])[\w.-]+\.(?:py|[cm]?[jt]sx?|go|rs|java|rb|[ch]|cpp|md|txt|json|ya?ml|toml|csv|log)\b"
+        ),
+        "<path>",
+    ),
+    (re.compile(r"\b[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\b"), "<n>"),
+    # Error codes such as TS2345 and E0308 name the cause, so they stay.
+    (re.compile(r"\b(?!(?:ts|cs|e)\d{3,4}\b)(?=[a-z_]*\d)\w+"), "<n>"),
+    (re.compile(r"<n>(?:[-.,:+]<n>)+"), "<n>"),
+)
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """One use of a tool."""
+
+    tool: str
+    passed: bool
+    message: str = ""
+    ref: str = ""
+    """Its conversation, or its place in an export."""
+    source: str = "event"
+    context: str = ""
+    """The command that ran, or the event's summary."""
+
+
+@dataclass(frozen=True)
+class Cluster:
+    tool: str
+    message: str
+    """Normalised."""
+    failures: tuple[Outcome, ...]
+
+    @property
+    def id(self) -> str:
+        return stable_id("failure", self.tool.casefold(), self.message)
+
+
+def cause_of(output: str) -> str:
+    """The one line of a failed call's output that says most, redacted."""
+    text = redact(_COLOUR.sub("", output))
+    if len(text) > _MAX_OUTPUT:
+        text = f"{text[: _MAX_OUTPUT // 2]}\n{text[-_MAX_OUTPUT // 2 :]}"
+    lines = [line for each in text.splitlines() if not _FRAME.fullmatch(line := each.strip()[:1_000])]
+    # Python names the cause last; compilers name it first.
+    orders = (lines[::-1], lines, lines, lines)
+    found = (line for sign, order in zip(_CAUSES, orders, strict=True) for line in order if sign.search(line))
+    return one_line(next(found, lines[0] if lines else ""), 300)
+
+
+def normalise(message: str) -> str:
+    text = one_line(message, 300).casefold()
+    for pattern, name in _VARYING:
+        text = pattern.sub(name, text)
+    return text.rstrip(". ") or NO_MESSAGE
+
+
+def cluster(outcomes: Iterable[Outcome]) -> list[Cluster]:
+    """The largest first."""
+    groups = defaultdict(list)
+    for each in outcomes:
+        if not each.passed:
+            groups[each.tool.casefold(), normalise(each.message)].append(each)
+    found = [Cluster(group[0].tool, message, tuple(group)) for (_, message), group in groups.items()]
+    return sorted(found, key=lambda each: (-len(each.failures), each.tool, each.message))

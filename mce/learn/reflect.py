@@ -1,0 +1,73 @@
+"""A reflection: repeated failures become proposals, and the scorecard gains a row."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from mce.learn.failures import NO_MESSAGE, Cluster, Outcome, cluster
+from mce.learn.scorecard import Score, add_score
+from mce.markup import one_line
+from mce.project import Project
+from mce.review.ledger import Ledger, open_ledger
+from mce.review.proposal import OPEN, Evidence, Proposal
+
+MIN_CLUSTER = 3
+MAX_EXAMPLES = 3
+MAX_PROPOSALS = 20
+"""New ones in a run. The next run proposes those that are left."""
+
+
+@dataclass
+class Reflection:
+    clusters: list[Cluster]
+    proposals: dict[str, Proposal]
+    """By their clusters' ids, as the ledger has them: those from before too."""
+    added: list[str]
+    scorecard: list[Score]
+    """It ends with this run's row."""
+
+
+def reflect(project: Project, outcomes: Sequence[Outcome], source: str) -> Reflection:
+    clusters = cluster(outcomes)
+    proposals: dict[str, Proposal] = {}
+    added: list[str] = []
+    with open_ledger(project) as ledger, ledger.transaction():
+        for each in (each for each in clusters if len(each.failures) >= MIN_CLUSTER):
+            new, old = _proposal(each), ledger.find(each.id)
+            if old and old.status in OPEN:
+                proposals[each.id] = ledger.save(
+                    replace(old, evidence=new.evidence, detail=old.detail | new.detail)
+                )
+            elif old:
+                proposals[each.id] = old
+            elif len(added) < MAX_PROPOSALS:
+                proposals[each.id] = ledger.save(new)
+                added.append(each.id)
+        counts = len(outcomes), sum(each.passed for each in outcomes), len(clusters), len(added)
+        scorecard = add_score(ledger.db, project, source, *counts, _count_approvals(ledger))
+    return Reflection(clusters, proposals, added, scorecard)
+
+
+def _proposal(found: Cluster) -> Proposal:
+    quotes = (
+        Evidence(
+            each.ref, f"{each.message or NO_MESSAGE}{each.context and f' ({each.context})'}", 0, each.source
+        )
+        for each in found.failures
+    )
+    # Examples that differ come first.
+    unique = list(dict.fromkeys(quotes))
+    examples = list(dict.fromkeys([*{each.quote: each for each in unique}.values(), *unique]))[:MAX_EXAMPLES]
+    size = len(found.failures)
+    proof = f"it failed {size:,} times in one reflection"
+    detail = {"tool": found.tool, "message": found.message, "count": size, "proof": proof}
+    title = one_line(f"{found.tool} keeps failing: {found.message}", 200)
+    return Proposal(found.id, "failure", title, tuple(examples), detail, origin="reflect")
+
+
+def _count_approvals(ledger: Ledger) -> int:
+    """Each counts once, though its time of decision moves on when it is applied."""
+    accepted = ledger.list(kinds=["failure"], statuses=["approved", "applied", "verified", "regressed"])
+    fresh = [each for each in accepted if not each.detail.get("scored")]
+    for each in fresh:
+        ledger.save(replace(each, detail=each.detail | {"scored": True}))
+    return len(fresh)

@@ -1,0 +1,180 @@
+"""A shell command line as steps, each with a shape that stays the same when its arguments vary."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from mce.redact import redact
+
+MAX_LINE = 4_000
+"""A longer command line is a program of its own, and no step of a workflow."""
+ARGUMENT = "<arg>"
+
+_HEREDOC = re.compile(r"<<-?\s*(['\"]?)(\w+)\1([^\n]*)\n(?:.*?\n)??[ \t]*\2(?=\n|\)|$)", re.S)
+_TOKEN = re.compile(
+    r"""\#[^\n]*|&&|\|\||[;\n|()]|&(?!>)"""
+    r"""|(?:"(?:\\.|[^"\\])*+"|'[^']*+'|\$\([^()]*+\)|\\.|[<>]&|&>|[^\s;&|()])+""",
+    re.S,
+)
+_STOPS = frozenset({"&&", "||", ";", "\n", "|", "&", "(", ")"})
+_SILENCING = re.compile(r"\d?>&\d|[\d&]?>/dev/null")
+_ASSIGNMENT = re.compile(r"\w+=.*", re.S)
+_NAME = re.compile(r"[a-z][a-z0-9]*(?:[:_-][a-z][a-z0-9]*)*")
+_PROGRAM = re.compile(r"[\w./~][\w./+-]*")
+_INTERPRETER = re.compile(r"python[\d.]*|node|ruby|perl|php|bash|sh|zsh|tsx|ts-node")
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+_BLOCKS = _words("if for while until case function {")
+_WRAPPERS = _words("sudo time env nohup nice timeout npx bunx uvx exec")
+_RUN_WRAPPERS = _words("uv:run poetry:run pipenv:run pdm:run bundle:exec pnpm:exec pnpm:dlx")
+_PACKAGERS = _words("npm pnpm yarn bun")
+# Looking around, moving around, and editing by shell. Our own commands are no evidence either.
+_IDLE = _words("""
+    ls ll dir tree cat bat head tail less more nl tac grep egrep fgrep rg ag ack find fd locate wc file stat
+    du df pwd cd pushd popd echo printf which whereis type command whoami id uname hostname date printenv ps
+    top pgrep lsof ss netstat free diff cmp comm sort uniq cut tr awk sed jq yq column xxd od hexdump strings
+    basename dirname realpath readlink test true false sleep wait exit clear history man help export set unset
+    source . tee xargs read mkdir touch apply_patch sha256sum md5sum shasum mce""")
+_READING = _words("""
+    status log logs diff show blame grep ls list view ps info inspect describe get version help why outdated
+    ls-files ls-tree ls-remote rev-parse rev-list cat-file shortlog reflog merge-base show-ref for-each-ref
+    check-ignore freeze images search checks tree env doc top""")
+_GIT_LISTING = _words("branch remote tag config")
+_NO_SUBCOMMAND = _words("""
+    pytest mypy pyright tsc eslint prettier jest black isort flake8 pylint rm rmdir cp mv ln chmod chown tar
+    zip unzip curl wget ssh scp rsync psql mysql sqlite3 kill pkill gofmt""")
+_TASK_RUNNERS = _words("make just task rake")
+_TWO_LEVELS = _words("gh glab aws az gcloud")
+_GROUPS = _words("run run-script compose pip mod stash worktree submodule migrate db")
+_TAKES_VALUE = _words("-C -c -f -n -p -w -R --file --filter --prefix --cwd --dir --namespace --context")
+
+
+class Step(NamedTuple):
+    shape: str
+    """The program with its subcommand or script, such as `git commit`."""
+    words: tuple[str, ...]
+    """As typed, with their quotes; redacted."""
+
+    @property
+    def text(self) -> str:
+        return " ".join(self.words)
+
+
+def steps_of(line: str, *, sure: bool = True) -> list[Step]:
+    """The commands in `line` that do something. With `sure`, not those that `||` allowed to fail."""
+    if len(line) > MAX_LINE:
+        return []
+    commands = list(_simple_commands(_HEREDOC.sub(r"<<\2\3", line).replace("\\\n", " ")))
+    if any(words[0] in _BLOCKS for words, _ in commands):
+        return []
+    steps, folder = [], ""
+    for words, optional in commands:
+        if words[0] == "cd":
+            folder = " ".join(words[1:])
+        elif not (sure and optional) and (shape := _shape(words)):
+            # A relative `cd` says where the command has to run; an absolute one, where the project was.
+            there = ["cd", folder, "&&"] if re.match(r"(?:\./)?\w", folder) else []
+            text = redact(" ".join([*there, *words]))
+            steps.append(Step(redact(shape), tuple(" ".join(word.split()) for word in _TOKEN.findall(text))))
+            folder = ""
+    return steps
+
+
+def _simple_commands(line: str) -> Iterator[tuple[list[str], bool]]:
+    """Each command, and whether it stands beside a `||`."""
+    pipeline: list[list[str]] = [[]]
+    before = ""
+    for token in (*_TOKEN.findall(line), ";"):
+        if token == "|":
+            pipeline.append([])
+        elif token in _STOPS:
+            yield from ((words, "||" in (before, token)) for words in pipeline if words)
+            pipeline, before = [[]], token
+        elif token[0] != "#" and not _SILENCING.fullmatch(token):
+            pipeline[-1].append(token)
+
+
+def _unwrapped(words: list[str]) -> list[str]:
+    at, wrapped = 0, False
+    while at < len(words):
+        word = words[at]
+        if ":".join(words[at : at + 2]) in _RUN_WRAPPERS:
+            at, wrapped = at + 2, True
+        elif word in _WRAPPERS or (wrapped and (word[0] == "-" or word[0].isdigit())):
+            at, wrapped = at + 1 + (word in ("--with", "--extra", "--group", "--python", "-u")), True
+        elif _ASSIGNMENT.fullmatch(word) or word == "$":
+            at += 1
+        else:
+            break
+    return words[at:]
+
+
+def _shape(words: list[str]) -> str:
+    """Empty for a command that only looks."""
+    if not (words := _unwrapped(words)) or not _PROGRAM.fullmatch(path := words[0].strip("\"'")):
+        return ""
+    name, rest = path.rpartition("/")[2], words[1:]
+    if name in _IDLE or {"--help", "--version"}.intersection(rest) or rest in (["-h"], ["-V"]):
+        return ""
+    if _INTERPRETER.fullmatch(name):
+        if "-m" in rest[:2]:
+            module = rest[rest.index("-m") + 1 :]
+            return "" if module[:1] == ["json.tool"] else _shape(module)
+        script = next((word for word in rest if word[0] != "-"), "")
+        is_inline = {"-c", "-lc", "-e", "-p", "-"}.intersection(rest[:2]) or not re.search(r"[./]", script)
+        return "" if is_inline else _shape([script, *rest[rest.index(script) + 1 :]])
+    if name == "curl" and not any(re.match(r"-[XdFToO]|--(?:data|json|form|upl|req|out)", w) for w in rest):
+        return ""
+    bare = list(_operands(rest))
+    if name == "manage.py" and bare:
+        return f"{name} {bare[0]}"
+    if "." in name or name in _NO_SUBCOMMAND or not bare or not _NAME.fullmatch(bare[0]):
+        return "" if name == "git" or path.startswith("/tmp/") else name
+    depth = 2 if name in _TWO_LEVELS or (bare[0] in _GROUPS and name not in _TASK_RUNNERS) else 1
+    if bare[0] == "run" and name not in _PACKAGERS and name not in _TWO_LEVELS:
+        depth = 1
+    chosen = [word for word in bare[:depth] if _NAME.fullmatch(word)]
+    if name not in _TASK_RUNNERS and chosen[-1] in _READING:
+        return ""
+    if name == "git" and (bare[:2] == ["remote", "show"] or (bare[0] in _GIT_LISTING and _lists(bare, rest))):
+        return ""
+    if name in _PACKAGERS and len(chosen) == 2 and chosen[0].startswith("run"):
+        chosen = chosen[1:]
+    if name in ("ruff", "cargo") and bare[0] in ("format", "fmt") and "--check" in rest:
+        chosen.append("--check")
+    return " ".join([name, *chosen])
+
+
+def _lists(bare: list[str], rest: list[str]) -> bool:
+    asks = {"-l", "--list", "--get", "--contains", "--merged"}.intersection(rest)
+    return bool(asks) or len(bare) < 2 + (bare[0] == "config")
+
+
+def _operands(words: list[str]) -> Iterator[str]:
+    before = ""
+    for word in words:
+        if word[0] not in "-<>" and before not in _TAKES_VALUE and not _ASSIGNMENT.fullmatch(word):
+            yield word
+        before = word
+
+
+def template(examples: Sequence[Step]) -> str:
+    """The plainest example, with `ARGUMENT` for each argument that the others do not share."""
+    plainest = min(examples, key=lambda step: len(step.words))
+    shared = set(plainest.words).intersection(*(step.words for step in examples))
+    names = plainest.shape.split()
+    start = next((at for at, word in enumerate(plainest.words) if word.rpartition("/")[2] == names[0]), 0)
+    out: list[str] = []
+    for at, word in enumerate(plainest.words):
+        key, equals, _ = word.partition("=")
+        if word not in shared and equals and re.fullmatch(r"[\w-]+", key):
+            word = f"{key}={ARGUMENT}"
+        elif "<<" in word or not (at <= start or word in shared or word in names or word[0] == "-"):
+            word = ARGUMENT
+        if word != ARGUMENT or out[-1:] != [ARGUMENT]:
+            out.append(word)
+    return " ".join(out)

@@ -1,0 +1,46 @@
+"""A proposed skill is a new file, so it has a patch of its own for as long as it is open."""
+
+import os
+from collections.abc import Iterable
+
+from mce.errors import MceError
+from mce.files import is_within
+from mce.review.patches import FileChange, Patch, write_patches
+from mce.review.proposal import Proposal
+from mce.review.sources import Scene
+
+
+def has_skill(scene: Scene, proposal: Proposal) -> bool:
+    return os.path.lexists(scene.path(proposal.detail["file"]))
+
+
+def skill_change(scene: Scene, proposal: Proposal) -> FileChange:
+    path = scene.path(name := proposal.detail["file"])
+    if has_skill(scene, proposal):
+        raise MceError(f"{name} exists already")
+    if not is_within(path, scene.project.top):
+        raise MceError(f"a symbolic link leads {name} out of the project")
+    return FileChange(path, None, proposal.detail["text"])
+
+
+def skill_diff(scene: Scene, proposal: Proposal) -> str:
+    lines = skill_change(scene, proposal).after.splitlines()
+    return "\n".join([f"+++ {proposal.detail['file']}", *(f"+{line}" for line in lines)])
+
+
+def write_skill_patches(scene: Scene, proposals: Iterable[Proposal]) -> list[Patch]:
+    """Write the patch of each skill that is new or approved, and remove the others'."""
+    patches = []
+    for proposal in (each for each in proposals if each.kind == "skill"):
+        try:
+            changes = [skill_change(scene, proposal)] if proposal.status in ("new", "approved") else []
+        except MceError:
+            changes = []  # `mce review show` names the obstacle.
+        patches += write_patches(
+            scene.project, scene.project.output_dir / "inbox", patch_name(proposal), changes
+        )
+    return patches
+
+
+def patch_name(proposal: Proposal) -> str:
+    return f"skill-{proposal.id}.patch"
