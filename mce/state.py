@@ -137,7 +137,7 @@ def open_state(folder: Path) -> Iterator[sqlite3.Connection]:
     try:
         with closing(sqlite3.connect(path, timeout=LOCK_SECONDS, isolation_level="IMMEDIATE")) as db:
             db.row_factory = sqlite3.Row
-            _migrate(db, path)
+            migrate(db, path, MIGRATIONS)
             yield db
     except sqlite3.OperationalError as error:
         raise MceError(f"cannot use {path}: {error}", hint="Check the disk and its permissions.") from None
@@ -148,17 +148,17 @@ def open_state(folder: Path) -> Iterator[sqlite3.Connection]:
         raise MceError(f"{path} is damaged: {error}", hint=hint) from None
 
 
-def _migrate(db: sqlite3.Connection, path: Path) -> None:
-    if _version(db) == len(MIGRATIONS):
+def migrate(db: sqlite3.Connection, path: Path, migrations: tuple[tuple[str, ...], ...]) -> None:
+    if _version(db) == len(migrations):
         return
     with db:
         db.execute("BEGIN IMMEDIATE")
-        if (version := _version(db)) > len(MIGRATIONS):
+        if (version := _version(db)) > len(migrations):
             raise MceError(f"{path} was written by a newer code-dreaming", hint="Upgrade code-dreaming.")
-        for migration in MIGRATIONS[version:]:
+        for migration in migrations[version:]:
             for statement in migration:
                 db.execute(statement)
-        db.execute(f"PRAGMA user_version = {len(MIGRATIONS)}")
+        db.execute(f"PRAGMA user_version = {len(migrations)}")
 
 
 def _version(db: sqlite3.Connection) -> int:

@@ -1,15 +1,46 @@
 """Claude Code's transcripts: `projects/<key of the launch folder>/<session>.jsonl`."""
 
-import json
 import os
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 
-from mce.project import claude_home
+from mce.project import claude_home, host_folder, memory_key
+from mce.transcripts import lines
+from mce.transcripts.events import (
+    OWN_SKILL,
+    SHELL,
+    Called,
+    Ended,
+    Event,
+    Named,
+    Outcome,
+    Record,
+    Said,
+    Session,
+    string,
+    table,
+    tables,
+    text_of,
+)
 
 # Bookkeeping, with copies of the whole prompt, may come before the first record that names a folder.
 HEAD_BYTES = 4 * 1024 * 1024
+WANTED = re.compile(rb'"type": ?"(?:user|assistant|queued_command)"')
+
+_INTERRUPT = "[Request interrupted by user"
+_NOT_TYPED = (
+    "<local-command-",
+    "<bash-stdout>",
+    "<bash-stderr>",
+    "<task-notification>",
+    "<teammate-message",
+    _INTERRUPT,
+)
+_ADDED = ("system-reminder", "ide_opened_file", "ide_selection")
+_REFUSAL = "The user doesn't want to proceed with this tool use"
 
 
 def host_folders() -> list[Path]:
@@ -29,20 +60,14 @@ def transcripts(folder: Path) -> list[Path]:
     return [path for _, path in sorted(dated, reverse=True)]
 
 
-def records(path: Path, limit: int) -> Iterator[dict[str, Any]]:
-    """The records in a transcript's first `limit` bytes. A damaged or half-written line is passed over."""
-    try:
-        with path.open("rb") as file:
-            while limit > 0 and (line := file.readline(limit)):
-                limit -= len(line)
-                try:
-                    record = json.loads(line)
-                except (ValueError, RecursionError):
-                    continue
-                if isinstance(record, dict):
-                    yield record
-    except OSError:
-        return
+def records(path: Path, limit: int) -> Iterator[Record]:
+    """The records that start in a transcript's first `limit` bytes."""
+    cursor = lines.Cursor()
+    with suppress(OSError):
+        for record in lines.records(path, cursor):
+            yield record
+            if cursor.offset >= limit:
+                return
 
 
 def working_folder(path: Path) -> Path | None:
@@ -74,3 +99,125 @@ def tool_traces(path: Path) -> Iterator[tuple[Literal["file", "output"], str]]:
                 yield "file", given["file_path"]
             elif block.get("type") == "tool_result" and isinstance(block.get("content"), str):
                 yield "output", block["content"]
+
+
+def find(roots: Sequence[Path] | None) -> Iterator[Path]:
+    """Sessions that may have started in or below `roots` (or anywhere), with their subagents' files."""
+    # A key is cut at 200 characters, and a sub-folder's key starts with its parent's.
+    keys = tuple(memory_key(str(root))[:200] for root in roots or ())
+    named = {host_folder(root) for root in roots or ()}
+    for folder in host_folders():
+        if roots is None or folder.name.startswith(keys) or folder in named:
+            yield from folder.glob("*.jsonl")
+            yield from folder.glob("*/subagents/**/agent-*.jsonl")
+
+
+def recognises(record: Record) -> bool:
+    return record.get("type") in ("user", "assistant") and "uuid" in record and "message" in record
+
+
+def begin(path: Path) -> Session:
+    session = Session()
+    for record in lines.records(path, lines.Cursor(), WANTED):
+        if record.get("type") not in ("user", "assistant", "attachment"):
+            continue
+        session.id = string(record.get("sessionId")) or path.stem
+        session.cwd = string(record.get("cwd"))
+        session.note_time(record.get("timestamp"))
+        if record.get("isSidechain") and (agent := string(record.get("agentId"))):
+            session.parent, session.id = session.id, f"agent-{agent}"
+            for about in records(path.with_suffix(".meta.json"), HEAD_BYTES):
+                session.agent = string(about.get("agentType"))
+        break
+    return session
+
+
+def read(record: Record, session: Session) -> Iterator[Event]:
+    kind, content = record.get("type"), table(record.get("message")).get("content")
+    if kind not in ("user", "assistant", "attachment"):
+        return
+    session.note_time(record.get("timestamp"))
+    if entrypoint := string(record.get("entrypoint")):
+        session.headless = entrypoint.startswith("sdk") and table(record.get("origin")).get("kind") != "human"
+    if kind == "assistant":
+        yield from _reply(record, content, session)
+    elif kind == "attachment":
+        queued = table(record.get("attachment"))
+        if queued.get("type") == "queued_command" and queued.get("commandMode", "prompt") == "prompt":
+            yield from _typed(record | queued, text_of(queued.get("prompt")), session)
+    elif results := [block for block in tables(content) if block.get("type") == "tool_result"]:
+        for block in results:
+            yield from _result(record, block, session)
+    else:
+        yield from _typed(record, text_of(content), session)
+
+
+def _reply(record: Record, content: object, session: Session) -> Iterator[Event]:
+    if record.get("isApiErrorMessage") or table(record.get("message")).get("model") == "<synthetic>":
+        return
+    if session.parent:
+        session.agent = session.agent or string(record.get("attributionAgent"))
+    session.previous = text_of(content) or session.previous
+    for block in tables(content):
+        if block.get("type") == "tool_use":
+            tool, given = string(block.get("name")), table(block.get("input"))
+            if tool == "Skill" and string(given.get("skill")).endswith(OWN_SKILL):
+                session.ours = True
+            command = string(given.get("command")) if tool == SHELL else ""
+            file = string(given.get("file_path") or given.get("notebook_path"))
+            yield Called(string(block.get("id")), tool, command, file)
+
+
+def _result(record: Record, block: Record, session: Session) -> Iterator[Event]:
+    detail, uuid = table(record.get("toolUseResult")), string(record.get("uuid"))
+    error = text_of(block.get("content")) if block.get("is_error") else ""
+    outcome: Outcome = "failed" if block.get("is_error") else "passed"
+    if (
+        record.get("toolCallEnded") == "stopped_during_run"
+        or detail.get("interrupted")
+        or _INTERRUPT in error
+    ):
+        outcome = "interrupted"
+    elif record.get("toolDenialKind") or error.startswith(_REFUSAL):
+        outcome = "rejected"
+    elif detail.get("backgroundTaskId"):
+        outcome = "unknown"
+    yield Ended(string(block.get("tool_use_id")), outcome, error if outcome == "failed" else "")
+    reason = error.partition("the user said:")[2] if error.startswith(_REFUSAL) else ""
+    if reason := string(record.get("userFeedback")) or _without_additions(reason):
+        yield Said(uuid, uuid, reason, "headless" if session.headless else "prompt")
+    if answers := table(detail.get("answers")):
+        yield Said(uuid, uuid, "\n".join(f"{asked} {answer}" for asked, answer in answers.items()), "answer")
+    if (agent := string(detail.get("agentType"))) and detail.get("agentId"):
+        yield Named(f"agent-{detail['agentId']}", agent)
+
+
+def _typed(record: Record, text: str, session: Session) -> Iterator[Event]:
+    if record.get("isMeta") or record.get("isCompactSummary"):
+        return
+    text, uuid = _without_additions(text), string(record.get("uuid"))
+    if text.startswith(_NOT_TYPED):
+        return
+    if text.startswith(("<command-message>", "<command-name>")):
+        yield Said(uuid, uuid, f"{_inside(text, 'command-name')} {_inside(text, 'command-args')}", "slash")
+    elif text.startswith("<bash-input>"):
+        yield Said(uuid, uuid, _inside(text, "bash-input"), "shell")
+    elif record.get("isSidechain"):
+        yield Said(uuid, uuid, text, "brief")
+    elif session.headless or record.get("promptSource") == "sdk" and not record.get("origin"):
+        yield Said(uuid, uuid, text, "headless")
+    elif table(record.get("origin")).get("kind", "human") == "human":
+        yield Said(uuid, uuid, text, "prompt")
+
+
+def _inside(text: str, tag: str) -> str:
+    return text.partition(f"<{tag}>")[2].partition(f"</{tag}>")[0]
+
+
+def _without_additions(text: str) -> str:
+    """Older clients and editors put their own blocks beside what was typed."""
+    for tag in _ADDED:
+        first, *rest = text.split(f"<{tag}>")
+        end = f"</{tag}>"
+        text = first + "".join(part.partition(end)[2] if end in part else f"<{tag}>{part}" for part in rest)
+    return text.strip()

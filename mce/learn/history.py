@@ -1,0 +1,155 @@
+"""What people said to their agents and what the agents ran, kept after the hosts delete it.
+
+with open_history(project, warn=warn) as history:
+    turns = history.turns(since=days_ago(30))
+"""
+
+import os
+import sqlite3
+import zlib
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+from typing import Any
+
+from mce.learn.history_db import history_path, open_database
+from mce.learn.history_sources import Scope, trajectory_files
+from mce.learn.history_update import expire, update
+from mce.learn.records import Conversation, ToolCall, Turn
+from mce.project import Project
+from mce.transcripts.events import Kind, Outcome, utc_time
+from mce.transcripts.readers import READERS
+
+__all__ = ["Conversation", "History", "ToolCall", "Turn", "days_ago", "open_history"]
+
+RAN: tuple[Outcome, ...] = ("passed", "failed", "interrupted", "unknown")
+
+_TURNS = """SELECT x.row, c.host, c.id, x.id, x.time, c.workspace, x.text, coalesce(x.own_words, x.text),
+    x.previous, x.kind, x.given != '' FROM turns x JOIN conversations c ON c.number = x.conversation"""
+_CALLS = """SELECT x.row, c.host, c.id, x.key, x.time, c.workspace, x.tool, x.command, x.file, x.outcome,
+    x.error, c.agent FROM calls x JOIN conversations c ON c.number = x.conversation"""
+
+
+def days_ago(days: float) -> datetime:
+    return datetime.now(UTC) - timedelta(days=min(days, 36_500))
+
+
+@contextmanager
+def open_history(
+    project: Project,
+    *,
+    all_projects: bool = False,
+    trajectories: Sequence[Path] = (),
+    warn: Callable[[str], None] = lambda message: None,
+) -> Iterator["History"]:
+    """Read what is new in the project's transcripts (or every project's), and in `trajectories`.
+
+    This has a database of its own and takes no lock of the state folder, so it can be opened inside one.
+    """
+    paths = sorted({Path(os.path.realpath(path.expanduser())) for path in trajectories})
+    named = dict.fromkeys(trajectory_files(paths, warn))
+    given = f"{zlib.crc32(b'|'.join(map(os.fsencode, paths))):08x}" if paths else ""
+    scope = Scope(project, all_projects)
+    with open_database(history_path(project, all_projects), warn) as db:
+        expire(db)
+        found = ((host, path) for host, reader in READERS.items() for path in reader.find(scope.roots))
+        update(db, scope, "", found, warn)
+        if given:
+            update(db, scope, given, named, warn)
+        yield History(db, given)
+
+
+class History:
+    """Queries, each in the order of reading: a conversation's rows are in the order they happened.
+
+    What a trajectory holds was asked for by name, so `since` and `after` never leave it out.
+    """
+
+    def __init__(self, db: sqlite3.Connection, given: str = "") -> None:
+        self._db, self._given = db, given
+
+    @property
+    def identity(self) -> str:
+        """Row numbers saved under another identity mean nothing here."""
+        return str(self._db.execute("SELECT id FROM identity").fetchone()[0])
+
+    @property
+    def last_row(self) -> int:
+        """The newest turn's row, to give as `after` next time."""
+        return int(self._db.execute("SELECT coalesce(max(row), 0) FROM turns").fetchone()[0])
+
+    def turns(
+        self,
+        since: datetime | None = None,
+        *,
+        after: int = 0,
+        conversation_id: str | None = None,
+        agent: str | None = None,
+        kinds: Sequence[Kind] = ("prompt",),
+    ) -> list[Turn]:
+        """A person's own turns, or other `kinds` of input. A subagent's are of the kind `brief`."""
+        only = {"x.kind": kinds, "c.id": conversation_id, "c.agent": agent}
+        return [_turn(row) for row in self._select(_TURNS, "turns", since, after, only)]
+
+    def turn(self, conversation_id: str, message_id: str) -> Turn | None:
+        """One of a person's turns, even from a trajectory that an earlier run was given."""
+        query = f"{_TURNS} WHERE c.id = ? AND x.id = ? AND x.kind = 'prompt' ORDER BY x.given = ? DESC, x.row DESC"
+        ids = [each.encode("utf-8", "replace").decode() for each in (conversation_id, message_id)]
+        row = self._db.execute(query, (*ids, self._given)).fetchone()
+        return _turn(row) if row else None
+
+    def calls(
+        self,
+        since: datetime | None = None,
+        *,
+        after: int = 0,
+        conversation_id: str | None = None,
+        agent: str | None = None,
+        tool: str | None = None,
+        outcomes: Sequence[Outcome] = RAN,
+    ) -> list[ToolCall]:
+        """The agents' tool calls, subagents' and headless runs' included. Refused ones must be asked for."""
+        only = {"x.outcome": outcomes, "c.id": conversation_id, "c.agent": agent, "x.tool": tool}
+        rows = self._select(_CALLS, "calls", since, after, only)
+        return [ToolCall._make((*row[:4], datetime.fromisoformat(row[4]), *row[5:])) for row in rows]
+
+    def conversations(self, since: datetime | None = None, *, agent: str | None = None) -> list[Conversation]:
+        """Those active since then. The ones in which a person spoke have `turns` above 0."""
+        rows = self._db.execute(
+            """SELECT host, id, workspace, path, started, ended, headless, parent, agent, last_text,
+                (SELECT count(*) FROM turns WHERE conversation = number AND kind = 'prompt')
+            FROM conversations c WHERE (:agent IS NULL OR agent = :agent) AND CASE given WHEN '' THEN ended >= :since
+                ELSE given = :given AND NOT EXISTS (SELECT 1 FROM conversations WHERE id = c.id AND given = '') END
+            ORDER BY started, number""",
+            {"agent": agent, "since": utc_time(since), "given": self._given},
+        )
+        return [
+            Conversation._make((*row[:4], *map(datetime.fromisoformat, row[4:6]), bool(row[6]), *row[7:]))
+            for row in rows
+        ]
+
+    def _select(
+        self, query: str, name: str, since: datetime | None, after: int, only: dict[str, Sequence[str] | None]
+    ) -> Iterator[tuple[Any, ...]]:
+        tests, values = "", list[str]()
+        for column, wanted in only.items():
+            if wanted is not None:
+                choices = [wanted] if isinstance(wanted, str) else wanted
+                tests += f" AND {column} IN ({', '.join('?' * len(choices))})"
+                values += choices
+        found = "x.given = '' AND x.row > ? AND x.time >= ?"
+        yield from self._db.execute(
+            f"{query} WHERE {found}{tests} ORDER BY x.row", (after, utc_time(since), *values)
+        )
+        if self._given:
+            # A trajectory may hold a transcript that was found as well.
+            twin = f"SELECT 1 FROM {name} x2 WHERE x2.key = x.key AND {found.replace('x.', 'x2.')}"
+            yield from self._db.execute(
+                f"{query} WHERE x.given = ? AND NOT EXISTS ({twin}){tests} ORDER BY x.row",
+                (self._given, 0, utc_time(since), *values),
+            )
+
+
+def _turn(row: tuple[Any, ...]) -> Turn:
+    return Turn._make((*row[:4], datetime.fromisoformat(row[4]), *row[5:10], bool(row[10])))

@@ -1,0 +1,83 @@
+"""The database of what was read. It outlives the transcripts, so it is migrated and never rebuilt."""
+
+import os
+import sqlite3
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+
+from mce.errors import MceError
+from mce.project import Project, claude_home
+from mce.state import LOCK_SECONDS, is_writable, migrate
+
+# `given` is empty for what was found, and otherwise names the set of trajectories that a row came from.
+MIGRATIONS: tuple[tuple[str, ...], ...] = (
+    (
+        "CREATE TABLE identity AS SELECT lower(hex(randomblob(8))) AS id",
+        # `stamp` is the size and mtime when `session` was saved; `mark` is a checksum of bytes before `offset`.
+        """CREATE TABLE sources (
+            given TEXT NOT NULL, path BLOB NOT NULL, cwd BLOB NOT NULL, stamp TEXT NOT NULL DEFAULT '',
+            offset INTEGER NOT NULL DEFAULT 0, mark INTEGER NOT NULL DEFAULT 0, session TEXT NOT NULL DEFAULT '',
+            PRIMARY KEY (given, path))""",
+        """CREATE TABLE conversations (
+            number INTEGER PRIMARY KEY, given TEXT NOT NULL, id TEXT NOT NULL, host TEXT NOT NULL,
+            workspace TEXT NOT NULL, path TEXT NOT NULL, started TEXT NOT NULL, ended TEXT NOT NULL,
+            headless INTEGER NOT NULL, parent TEXT NOT NULL, agent TEXT NOT NULL,
+            last_text TEXT NOT NULL DEFAULT '', read TEXT NOT NULL, UNIQUE (id, given))""",
+        """CREATE TABLE turns (
+            row INTEGER PRIMARY KEY AUTOINCREMENT,
+            conversation INTEGER NOT NULL REFERENCES conversations ON DELETE CASCADE, given TEXT NOT NULL,
+            key TEXT NOT NULL, id TEXT NOT NULL, time TEXT NOT NULL, kind TEXT NOT NULL, text TEXT NOT NULL,
+            own_words TEXT, previous TEXT NOT NULL, UNIQUE (key, given))""",
+        "CREATE INDEX turns_by_conversation ON turns (conversation, kind, id)",
+        """CREATE TABLE calls (
+            row INTEGER PRIMARY KEY AUTOINCREMENT,
+            conversation INTEGER NOT NULL REFERENCES conversations ON DELETE CASCADE, given TEXT NOT NULL,
+            key TEXT NOT NULL, time TEXT NOT NULL, tool TEXT NOT NULL, command TEXT NOT NULL, file TEXT NOT NULL,
+            outcome TEXT NOT NULL DEFAULT 'unknown', error TEXT NOT NULL DEFAULT '', UNIQUE (key, given))""",
+        "CREATE INDEX calls_by_conversation ON calls (conversation)",
+    ),
+)
+
+
+def history_path(project: Project, all_projects: bool = False) -> Path:
+    """Projects can share a state folder, so each has a file of its own."""
+    if all_projects:
+        folder = project.state_dir if os.environ.get("MCE_STATE_DIR") else claude_home() / "mce"
+        return folder / "history" / "all-projects.db"
+    name = zlib.crc32(os.fsencode(project.memory_root / project.prefix))
+    return project.state_dir / "history" / f"{name:08x}.db"
+
+
+@contextmanager
+def open_database(path: Path, warn: Callable[[str], None]) -> Iterator[sqlite3.Connection]:
+    try:
+        with closing(_connect(path, warn)) as db:
+            db.execute("PRAGMA foreign_keys = ON")
+            db.execute("PRAGMA secure_delete = ON")
+            migrate(db, path, MIGRATIONS)
+            yield db
+    except sqlite3.OperationalError as error:
+        raise MceError(f"cannot use {path}: {error}", hint="Check the disk and its permissions.") from None
+    except sqlite3.DatabaseError as error:
+        if type(error) is not sqlite3.DatabaseError:
+            raise
+        hint = "Move it aside. The transcripts that still exist will be read again."
+        raise MceError(f"{path} is damaged: {error}", hint=hint) from None
+
+
+def _connect(path: Path, warn: Callable[[str], None]) -> sqlite3.Connection:
+    if is_writable(path.parent.parent) and is_writable(path.parent):
+        with suppress(OSError):
+            if not path.exists():
+                path.touch(0o600)
+            if os.access(path, os.W_OK):
+                return sqlite3.connect(path, timeout=LOCK_SECONDS, isolation_level="IMMEDIATE")
+    warn(f"{path.parent} cannot be written, so transcripts will be read again next time")
+    # With no name, SQLite uses a private temporary file and removes it.
+    db = sqlite3.connect("", isolation_level="IMMEDIATE")
+    if os.access(path, os.R_OK):
+        with closing(sqlite3.connect(f"{path.as_uri()}?mode=ro", uri=True)) as kept:
+            kept.backup(db)
+    return db

@@ -1,0 +1,276 @@
+"""Bringing the history up to date: each transcript is read once, from where the last run stopped."""
+
+import json
+import os
+import re
+import sqlite3
+import zlib
+from collections.abc import Callable, Iterable
+from dataclasses import asdict, replace
+from datetime import UTC, datetime, timedelta
+from functools import lru_cache
+from pathlib import Path
+from typing import NamedTuple
+
+from mce.learn.history_sources import Scope
+from mce.learn.own_words import split_pastes
+from mce.markup import count
+from mce.redact import redact
+from mce.transcripts.events import OWN_SKILL, Called, Ended, Event, Named, Said, Session, utc_time
+from mce.transcripts.lines import LONGEST_LINE, Cursor, is_compressed
+from mce.transcripts.readers import READERS, events
+
+RETENTION_DAYS = 365
+LONGEST_TURN = 100_000
+LONGEST_QUOTE = 2_000
+"""For a command, an error and the assistant's text."""
+
+_MARK_BYTES = 4096
+_RUNS_OUR_SKILL = re.compile(rf"(?:^/(?:{OWN_SKILL}:)?|(?<!\S)\$){OWN_SKILL}(?![\w-])")
+_COLOUR = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
+
+
+class _Source(NamedTuple):
+    host: str
+    path: Path
+    stamp: str
+    modified: float
+    session: Session
+    offset: int
+
+
+def update(
+    db: sqlite3.Connection,
+    scope: Scope,
+    given: str,
+    files: Iterable[tuple[str, Path]],
+    warn: Callable[[str], None],
+) -> None:
+    """Read what is new in `files`. Unless they were `given`, only those of the scope count."""
+    rows = db.execute("SELECT path, cwd, stamp FROM sources WHERE given = ?", (given,))
+    known = {path: (os.fsdecode(cwd), stamp) for path, cwd, stamp in rows}
+    due, foreign = [], []
+    for host, path in files:
+        cwd, stamp = known.pop(os.fsencode(path), ("", ""))
+        try:
+            status = path.stat()
+            current = f"{status.st_size}:{status.st_mtime_ns}"
+            if (
+                current == stamp
+                or (f"not {current}" == stamp and not scope.workspace(cwd))
+                or not path.is_file()
+            ):
+                continue
+            session, offset = (None if given else _resumed(db, path)) or (READERS[host].begin(path), 0)
+        except OSError as error:
+            warn(f"cannot read {path}: {error.strerror or error}")
+            continue
+        if not given and not scope.workspace(session.cwd):
+            foreign.append((os.fsencode(path), _bytes(session.cwd), f"not {current}"))
+        elif session.id:
+            due.append(_Source(host, path, current, status.st_mtime, session, offset))
+    if not (due or foreign or known):
+        return
+    with db:
+        db.executemany("REPLACE INTO sources (given, path, cwd, stamp) VALUES ('', ?, ?, ?)", foreign)
+        db.executemany("DELETE FROM sources WHERE given = ? AND path = ?", [(given, path) for path in known])
+        if given:
+            # A trajectory is what its files say now. Only hosts' transcripts are kept past their deletion.
+            stale = [*map(os.fsdecode, known), *(str(source.path) for source in due)]
+            db.executemany(
+                "DELETE FROM conversations WHERE given = ? AND path = ?", [(given, _name(p)) for p in stale]
+            )
+        # The oldest first, so that a turn belongs to the session it was typed in and not to a fork.
+        due.sort(key=lambda source: (bool(source.session.parent), source.session.time, source.modified))
+        names: list[Named] = []
+        for source in due:
+            workspace = scope.workspace(source.session.cwd) or source.session.cwd or str(scope.home)
+            names += _Writer(db, given, source, workspace).store(warn)
+        db.executemany(
+            "UPDATE conversations SET agent = ? WHERE id = ? AND agent = ''",
+            [(_name(each.agent), _name(each.conversation)) for each in names],
+        )
+
+
+def expire(db: sqlite3.Connection) -> None:
+    limit = utc_time(datetime.now(UTC) - timedelta(days=RETENTION_DAYS))
+    if old := db.execute("SELECT DISTINCT given FROM conversations WHERE read < ?", (limit,)).fetchall():
+        with db:
+            db.execute("DELETE FROM conversations WHERE read < ?", (limit,))
+            db.executemany("DELETE FROM sources WHERE given = ? AND given != ''", old)
+
+
+def _resumed(db: sqlite3.Connection, path: Path) -> tuple[Session, int] | None:
+    """Where the last run stopped, if the file has only grown since."""
+    query = "SELECT offset, mark, session FROM sources WHERE given = '' AND path = ?"
+    offset, mark, session = db.execute(query, (os.fsencode(path),)).fetchone() or (0, 0, "")
+    if not offset or is_compressed(path) or _mark(path, offset) != mark:
+        return None
+    return Session(**json.loads(session)), offset
+
+
+def _mark(path: Path, offset: int) -> int:
+    size = min(offset, _MARK_BYTES)
+    with path.open("rb") as file:
+        head = file.read(size)
+        file.seek(offset - size)
+        return zlib.crc32(head + file.read(size))
+
+
+def _bytes(text: str) -> bytes:
+    return text.encode("utf-8", "replace")
+
+
+def _name(text: str) -> str:
+    """An id or a folder, which must stay as it is to be looked up, in a form that SQLite takes."""
+    return (text if text.isascii() else _bytes(text).decode())[:4096]
+
+
+@lru_cache(maxsize=4096)
+def _short(text: str) -> str:
+    return redact(text)
+
+
+def _quote(text: str) -> str:
+    # Agents repeat the same few commands and files, and each is scanned once.
+    return _short(text) if len(text) <= 500 else redact(text, LONGEST_QUOTE)
+
+
+def _ending(text: str) -> str:
+    text = redact(text).strip()
+    return text if len(text) <= LONGEST_QUOTE else "…" + text[1 - LONGEST_QUOTE :]
+
+
+def _cut(text: str, limit: int = LONGEST_TURN) -> str:
+    """The point of a long paste or a long error is at its start or its end, so the middle goes."""
+    half = limit // 2
+    return text if len(text) <= limit else f"{text[:half]}\n…\n{text[3 - half :]}"
+
+
+def _error(text: str) -> str:
+    return _cut(redact(_COLOUR.sub("", text)).strip(), LONGEST_QUOTE)
+
+
+class _Writer:
+    """Stores one file's events."""
+
+    def __init__(self, db: sqlite3.Connection, given: str, source: _Source, workspace: str) -> None:
+        self.db, self.given, self.source, self.workspace = db, given, source, _name(workspace)
+        self.session = source.session
+        self.session.time = self.session.time or utc_time(source.modified)
+        self.numbers: dict[str, int] = {}
+        self.names: list[Named] = []
+
+    def store(self, warn: Callable[[str], None]) -> list[Named]:
+        source, session, cursor = self.source, self.session, Cursor(self.source.offset)
+        try:
+            for event in events(source.host, source.path, session, cursor):
+                self._add(event)
+            mark = _mark(source.path, cursor.offset)
+        except (OSError, UnicodeDecodeError) as error:
+            cause = error.strerror or error if isinstance(error, OSError) else "it is not UTF-8"
+            warn(f"cannot read {source.path}: {cause}")
+            return self.names
+        if cursor.too_long:
+            warn(f"{source.path}: skipped {count(cursor.too_long, 'line')} over {LONGEST_LINE // 2**20} MB")
+        if cursor.damaged:
+            warn(f"{source.path}: skipped {count(cursor.damaged, 'damaged line')}")
+        saved = replace(session, previous=_ending(session.previous))
+        self.db.execute(
+            "UPDATE conversations SET ended = max(ended, ?), last_text = ?, agent = max(agent, ?) WHERE number = ?",
+            (session.time, saved.previous, _name(session.agent), self._conversation()),
+        )
+        self.db.execute(
+            "REPLACE INTO sources VALUES (?, ?, ?, ?, ?, ?, ?)",
+            (
+                self.given,
+                os.fsencode(source.path),
+                _bytes(session.cwd),
+                source.stamp,
+                cursor.offset,
+                mark,
+                json.dumps(asdict(saved)),
+            ),
+        )
+        return self.names
+
+    def _conversation(self) -> int:
+        session = self.session
+        if session.id not in self.numbers:
+            self.numbers[session.id] = self.db.execute(
+                """INSERT INTO conversations
+                    (given, id, host, workspace, path, started, ended, headless, parent, agent, read)
+                VALUES (:given, :id, :host, :workspace, :path, :time, :time, :headless, :parent, '', :now)
+                ON CONFLICT DO UPDATE SET read = :now, path = :path RETURNING number""",
+                {
+                    "given": self.given,
+                    "id": _name(session.id),
+                    "host": self.source.host,
+                    "workspace": self.workspace,
+                    "path": _name(str(self.source.path)),
+                    "time": session.time,
+                    "headless": session.headless,
+                    "parent": _name(session.parent),
+                    "now": utc_time(datetime.now(UTC)),
+                },
+            ).fetchall()[0][0]
+        return self.numbers[session.id]
+
+    def _add(self, event: Event) -> None:
+        if isinstance(event, Named):
+            self.names.append(event)
+        elif isinstance(event, Said):
+            self._add_turn(event)
+        elif self.session.ours or not event.key:
+            return
+        elif isinstance(event, Called):
+            self.db.execute(
+                "INSERT OR IGNORE INTO calls (conversation, given, key, time, tool, command, file) VALUES (?, ?, ?, ?, ?, ?, ?)",
+                (
+                    self._conversation(),
+                    self.given,
+                    _name(event.key),
+                    self.session.time,
+                    _quote(event.tool),
+                    _quote(event.command),
+                    _quote(event.file),
+                ),
+            )
+        else:
+            self._end_call(event)
+
+    def _end_call(self, ended: Ended) -> None:
+        self.db.execute(
+            "UPDATE calls SET outcome = ?, error = ? WHERE key = ? AND given = ?",
+            (ended.outcome, ended.error and _error(ended.error), _name(ended.key), self.given),
+        )
+
+    def _add_turn(self, said: Said) -> None:
+        session = self.session
+        text, own = split_pastes(said.text.replace("\r\n", "\n"))
+        if not text:
+            return
+        if said.kind not in ("answer", "shell"):
+            session.ours = bool(_RUNS_OUR_SKILL.search(own))
+        if session.ours:
+            return
+        name = said.id or f"{zlib.crc32(_bytes(session.time + text)):08x}"
+        # What is left of a secret once a paste is cut away could pass unseen, so the whole is redacted first.
+        if (redacted := redact(said.text)) != said.text:
+            text, own = split_pastes(redacted.replace("\r\n", "\n"))
+        self.db.execute(
+            """INSERT INTO turns (conversation, given, key, id, time, kind, text, own_words, previous)
+            VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)
+            ON CONFLICT DO UPDATE SET text = excluded.text, own_words = excluded.own_words""",
+            (
+                self._conversation(),
+                self.given,
+                _name(said.key or f"{session.id}/{name}"),
+                _name(name),
+                session.time,
+                said.kind,
+                _cut(text),
+                None if own == text else _cut(own),
+                _ending(session.previous),
+            ),
+        )

@@ -1,0 +1,40 @@
+"""Telling what a person wrote from what they pasted."""
+
+import re
+from itertools import groupby
+
+from mce.memory.own_output import SIGNATURE
+from mce.transcripts.plain import with_fences
+
+_PASTE_TAG = re.compile(r'<(/?)pasted_content(?: id="[^"\n]{0,80}")?>')
+_MACHINE_LINE = re.compile(
+    r"\s*>(?: |$)|Traceback \(most recent|\s+File \".*\", line \d|\s+at \S+.*:\d+\)?$"
+    r"|\[?\d{4}-\d\d-\d\d[T ]\d\d:\d\d|[\w.]+(?:Error|Exception): |diff --git |@@ -\d"
+)
+_LIST_ITEM = re.compile(r"\s*(?:[-*•]|\d+[.)]) ")
+_ALIKE_LINES = 4
+
+
+def split_pastes(text: str) -> tuple[str, str]:
+    """A turn without the host's paste marks, and the part of it that the person wrote."""
+    first, *rest = _PASTE_TAG.split(text)
+    marked = list(zip(rest[::2], rest[1::2], strict=True))
+    whole = first + "".join(part for _, part in marked)
+    typed = first + "".join(part for after_paste, part in marked if after_paste)
+    # Our report has no end mark, so all that follows its first line is taken for a quote.
+    rows = with_fences(typed.partition(SIGNATURE)[0])
+    prose = [row for row, fenced in rows if not fenced and not _MACHINE_LINE.match(row)]
+    kept: list[str] = []
+    for shape, group in groupby(prose, _shape):
+        alike = list(group)
+        if not shape or len(alike) < _ALIKE_LINES:
+            kept += alike
+    return whole.strip(), "\n".join(kept).strip()
+
+
+def _shape(row: str) -> str:
+    """Unmarked output shows as lines that start alike but for their numbers. A list is a person's."""
+    start = row[:12]
+    if _LIST_ITEM.match(row) or not re.search(r"[\d:\[|]", start):
+        return ""
+    return re.sub(r"\d+", "0", row[:40])[:6]

@@ -1,0 +1,112 @@
+"""What a reader makes of a transcript. Nothing here is redacted yet."""
+
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import Any, Literal, NamedTuple
+
+Record = dict[str, Any]
+Kind = Literal["prompt", "slash", "answer", "shell", "headless", "brief"]
+"""A person's turn is a `prompt`. The rest: a slash command, a picked answer, a `!` command, a script's
+prompt, and what a parent model told its subagent."""
+Outcome = Literal["passed", "failed", "interrupted", "rejected", "unknown"]
+
+SHELL = "Bash"
+"""Our name for every host's shell tool."""
+OWN_SKILL = "code-dreaming"
+
+
+@dataclass
+class Session:
+    """What a reader knows so far. It is saved with the offset, so that reading can resume."""
+
+    id: str = ""
+    cwd: str = ""
+    time: str = ""
+    """Of the latest record that had one."""
+    headless: bool = False
+    parent: str = ""
+    """For a subagent, the conversation that started it."""
+    agent: str = ""
+    previous: str = ""
+    """The assistant's latest text."""
+    ours: bool = False
+    """Our own skill is running."""
+    own_from: int = 0
+    """Records numbered below this are copies of the parent's."""
+    calls_as_items: bool = False
+
+    @property
+    def prompt_kind(self) -> Kind:
+        return "brief" if self.parent else "headless" if self.headless else "prompt"
+
+    def note_time(self, value: object) -> None:
+        self.time = utc_time(value) or self.time
+
+
+class Said(NamedTuple):
+    key: str
+    """The same in every copy of the message."""
+    id: str
+    text: str
+    kind: Kind
+
+
+class Called(NamedTuple):
+    key: str
+    tool: str
+    command: str = ""
+    file: str = ""
+
+
+class Ended(NamedTuple):
+    key: str
+    outcome: Outcome
+    error: str = ""
+
+
+class Named(NamedTuple):
+    """A parent's record of which agent one of its subagents was."""
+
+    conversation: str
+    agent: str
+
+
+Event = Said | Called | Ended | Named
+
+
+def utc_time(value: object) -> str:
+    """An ISO date, or seconds or milliseconds since 1970, as text that sorts; empty if it is none of these."""
+    try:
+        if isinstance(value, str):
+            moment = datetime.fromisoformat(value)
+        elif isinstance(value, int | float):
+            moment = datetime.fromtimestamp(value / 1000 if value > 1e11 else value, UTC)
+        elif isinstance(value, datetime):
+            moment = value
+        else:
+            return ""
+        return (moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)).isoformat(
+            timespec="milliseconds"
+        )
+    except (ValueError, OverflowError, OSError):
+        return ""
+
+
+def string(value: object) -> str:
+    return value if isinstance(value, str) else ""
+
+
+def table(value: object) -> Record:
+    return value if isinstance(value, dict) else {}
+
+
+def tables(value: object) -> list[Record]:
+    return [each for each in value if isinstance(each, dict)] if isinstance(value, list) else []
+
+
+def text_of(content: object) -> str:
+    """The text of a message, given as a string or as a list of parts."""
+    if isinstance(content, str):
+        return content
+    parts = (string(part.get("text")) for part in tables(content) if not part.get("thought"))
+    return "\n".join(part for part in parts if part)

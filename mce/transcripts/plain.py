@@ -1,0 +1,82 @@
+"""Trajectories that no host wrote: JSON lines with a role each, and Markdown."""
+
+import os
+import re
+import zlib
+from collections.abc import Iterator
+from pathlib import Path
+
+from mce.transcripts.events import Event, Record, Said, Session, string, table, text_of
+
+LARGEST_MARKDOWN = 16 * 1024 * 1024
+FENCE = re.compile(r" {0,3}(`{3,}(?!.*`)|~{3,})")
+
+_PEOPLE = ("human", "user")
+_ROLE = "(human|user|assistant|claude|codex|gemini|system|tool)"
+_SPEAKER = re.compile(
+    rf"#{{1,6}} +[*_]*{_ROLE}[*_]*(?: *\([^()]*\))? *(?::[*_]* *|$)|[*_]{{0,2}}{_ROLE}(?:[*_]{{0,2}}:[*_]{{0,2}} *|[*_]{{2}}$)",
+    re.I,
+)
+
+
+def recognises(record: Record) -> bool:
+    return _role(record) in (*_PEOPLE, "assistant")
+
+
+def begin(path: Path) -> Session:
+    return Session(id=f"{path.stem}-{zlib.crc32(os.fsencode(path)):08x}")
+
+
+def _role(record: Record) -> str:
+    names = record.get("role"), record.get("type"), table(record.get("message")).get("role")
+    known = (name.lower() for name in names if isinstance(name, str) and re.fullmatch(_ROLE, name, re.I))
+    return next(known, "")
+
+
+def read(record: Record, session: Session) -> Iterator[Event]:
+    message = record.get("message")
+    text = text_of(record.get("content") or record.get("text") or table(message).get("content") or message)
+    session.note_time(record.get("timestamp"))
+    session.id = str(
+        record.get("conversation_id") or record.get("session_id") or record.get("sessionId") or session.id
+    )
+    session.own_from += 1
+    if (role := _role(record)) in _PEOPLE:
+        name = str(
+            record.get("message_id") or record.get("id") or string(record.get("uuid")) or session.own_from
+        )
+        yield Said(f"{session.id}/{name}", name, text, "prompt")
+    elif role not in ("", "system", "tool"):
+        session.previous = text or session.previous
+
+
+def markdown_records(path: Path) -> Iterator[Record]:
+    """A record for each speaker's part or, where no speaker is named, for each paragraph."""
+    if path.stat().st_size > LARGEST_MARKDOWN:
+        raise OSError(f"it is over the limit of {LARGEST_MARKDOWN // 2**20} MB for Markdown")
+    rows = list(with_fences(path.read_text(encoding="utf-8-sig")))
+    has_speakers = any(not fenced and _SPEAKER.match(row.rstrip()) for row, fenced in rows)
+    role, start = "system" if has_speakers else "user", 1
+    part: list[str] = []
+    for number, (row, fenced) in enumerate(rows, 1):
+        speaker = None if fenced else _SPEAKER.match(row.rstrip())
+        if speaker or not (has_speakers or fenced or row.strip()):
+            yield {"role": role, "id": f"line-{start}", "text": "\n".join(part)}
+            part, start = [], number if speaker else number + 1
+        if speaker:
+            role, row = speaker[1] or speaker[2], row[speaker.end() :]
+        part.append(row)
+    yield {"role": role, "id": f"line-{start}", "text": "\n".join(part)}
+
+
+def with_fences(text: str) -> Iterator[tuple[str, bool]]:
+    """Each line, and whether it is part of a fenced block."""
+    fence = ""
+    for row in text.split("\n"):
+        if fence:
+            yield row, True
+            if row.strip().startswith(fence) and not row.strip().strip(fence[0]):
+                fence = ""
+        else:
+            fence = opened[1] if (opened := FENCE.match(row)) else ""
+            yield row, bool(fence)
