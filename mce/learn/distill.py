@@ -31,7 +31,7 @@ class Distilled:
     episodes: int
     workflows: list[Workflow]
     states: dict[str, str] = field(default_factory=dict)
-    """By workflow id: `new`, `saved`, `removed` (saved once, and never again) or `covered` (by a longer one)."""
+    """By workflow id: `new`, `saved`, `removed` (and never saved again) or `covered` (by a longer one)."""
     notes: dict[str, Path] = field(default_factory=dict)
     created: list[Path] = field(default_factory=list)
     run: str | None = None
@@ -169,7 +169,7 @@ def _skill(flow: Workflow) -> Proposal:
     # A host fills in `$0` and `${...}` and runs what follows `!` in a skill's text.
     body = re.sub(r"\$(?=\d|ARGUMENTS|\{CLAUDE_)|!(?=`)", r"\g<0> ", "\n\n".join(_how(flow)))
     head = f"---\nname: {json.dumps(name)}\ndescription: {json.dumps(description, ensure_ascii=False)}\n---"
-    care = "Run the steps one at a time, and stop at the first that fails. Ask before one that publishes or deletes."
+    care = "Stop at the first step that fails. Ask before one that publishes or deletes."
     text = f"{head}\n\n# {inline(flow.task or title)}\n\n{body}\n\n{care}\n"
     hosts = {work.host for work, _ in flow.seen if work.host}
     folder = ".agents" if hosts and not any("claude" in host for host in hosts) else ".claude"

@@ -75,6 +75,10 @@ def cause_of(output: str) -> str:
     return one_line(next(found, lines[0] if lines else ""), 300)
 
 
+def names_a_cause(line: str) -> bool:
+    return any(sign.search(line) for sign in _CAUSES)
+
+
 def normalise(message: str) -> str:
     text = one_line(message, 300).casefold()
     for pattern, name in _VARYING:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from mce.redact import redact
 
-MAX_LINE = 4_000
+MAX_LINE = 2_000
 """A longer command line is a program of its own, and no step of a workflow."""
 ARGUMENT = "<arg>"
 

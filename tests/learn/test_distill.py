@@ -1,0 +1,84 @@
+import shlex
+import subprocess
+from pathlib import Path
+
+from mce.memory.document import read_document
+from tests.helpers import snapshot
+from tests.transcripts.writers import Run, claude_session, codex_session
+
+SECRET = "ghp_" + "a1B2c3D4e5" * 3 + "f6G7h8"
+
+
+def release(repo, version):
+    return [
+        "Release it.",
+        Run("git status"),
+        Run("make lint", exit_code=2),
+        Run(f"cd {repo.root} && uv run pytest tests/test_{version}.py"),
+        Run(f"GITHUB_TOKEN={SECRET} {repo.root}/scripts/release.sh {version}"),
+        Run("git push --tags"),
+    ]
+
+
+def episode(task, *commands, date="2026-01-01"):
+    return f"---\ntask: {task}\ndate: {date}\ncommands: [{', '.join(commands)}]\n---\n"
+
+
+def test_two_hosts_give_a_note_and_a_skill(repo):
+    repo.commit({"scripts/release.sh": ""})
+    repo.remember({"MEMORY.md": "# Memory\r\n"})
+    claude_session(repo.root, release(repo, "1"))
+    codex_session(repo.root, release(repo, "2"))
+    before = snapshot(repo.memory)
+    (flow,) = repo.json("distill")["workflows"]
+    assert flow["commands"] == [
+        "uv run pytest <arg>",
+        "GITHUB_TOKEN=[REDACTED] ./scripts/release.sh <arg>",
+        "git push --tags",
+    ]
+    assert snapshot(repo.memory) == before
+
+    done = repo.json("distill", "--apply")
+    (note,) = map(Path, done["created"])
+    assert "2 conversations" in note.read_text() and "tests/test_2.py" in note.read_text()
+    assert f"({note.name})".encode() in (repo.memory / "MEMORY.md").read_bytes()
+    assert not any(SECRET.encode() in data for data in snapshot(repo.memory.parent / "mce").values())
+    assert repo.json("check")["findings"] == []
+    again = repo.json("distill", "--apply")
+    assert (again["created"], again["run"], again["workflows"][0]["support"]) == ([], None, 2)
+
+    subprocess.run(shlex.split(done["skill"]["patch"]["command"]), check=True)
+    skill = read_document(repo.root / done["skill"]["detail"]["file"])
+    assert skill.name == skill.path.parent.name == "pytest-release-git-push"
+    assert skill.description and not skill.front.problem and "git push --tags" in skill.body
+    assert repo.json("review", "show", done["skill"]["id"])["status"] == "applied"
+
+    repo.mce("undo", done["run"])
+    assert repo.json("distill", "--apply")["workflows"][0]["state"] == "removed"
+    assert snapshot(repo.memory) == before
+
+
+def test_two_notes_a_run_and_a_rejected_skill_stays_away(repo):
+    repo.remember(
+        {
+            f"{job}{n}.md": episode(f"Do {job} {n}", f"make {job}", f"./{job}.sh")
+            for job in "abc"
+            for n in "12"
+        }
+    )
+    first = repo.json("distill", "--apply")
+    assert len(first["workflows"]) == 3 and len(first["created"]) == 2
+    assert "+name:" in repo.mce("review", "show", first["skill"]["id"]).stdout
+    assert "git -C" in repo.mce("review", "mark", first["skill"]["id"], "approved").stdout
+    repo.mce("review", "mark", first["skill"]["id"], "rejected")
+    second = repo.json("distill", "--apply")
+    assert len(second["created"]) == 1 and not Path(first["skill"]["patch"]["file"]).exists()
+    assert repo.json("review", "list")["count"] == 0
+    assert (repo.memory / "MEMORY.md").read_text().count("procedure_") == 3
+
+
+def test_copies_and_subagents_are_no_repeats(repo):
+    repo.remember(dict.fromkeys(("a.md", "b.md"), episode("Ship", "make x", "make y")))
+    for _ in range(2):
+        claude_session(repo.root, ["Build.", Run("make a"), Run("make b")], agent="builder")
+    assert "No repeated workflow in 1 conversation" in repo.mce("distill", "--apply").stdout

@@ -1,0 +1,94 @@
+import random
+
+import pytest
+
+from mce.learn.steps import steps_of
+from mce.learn.workflows import MAX_STEPS, Work, mine
+
+
+def works(*rows):
+    return [
+        Work(f"c{number}", "conversation", tuple(step for line in row for step in steps_of(line)))
+        for number, row in enumerate(rows)
+    ]
+
+
+def keys(*rows, least=2):
+    return [(flow.key, flow.support) for flow in mine(works(*rows), least)]
+
+
+@pytest.mark.parametrize(
+    ("line", "shapes"),
+    [
+        ("uv run --with x pytest -q tests/a.py 2>&1 | tail -20", ["pytest"]),
+        ("CI=1 timeout 60 .venv/bin/python -m pytest tests", ["pytest"]),
+        ("cd /srv/shop && npm run build && npm test", ["npm build", "npm test"]),
+        ("git -C api add -A; git commit -m 'a; b && c'", ["git add", "git commit"]),
+        (
+            'git commit -m "$(cat <<\'EOF\'\nIt\'s "done"\nmake it so\nEOF\n)" && git push',
+            ["git commit", "git push"],
+        ),
+        ("cat > a.py <<EOF\nimport os\nEOF\nmake test", ["make test"]),
+        ("python3 scripts/seed.py --rows 5 && ./deploy.sh prod", ["seed.py", "deploy.sh"]),
+        ("docker compose -f a.yml up -d && gh pr create --fill", ["docker compose up", "gh pr create"]),
+        ("python manage.py migrate \\\n  --noinput # once", ["manage.py migrate"]),
+        ("git tag v1.2 && git branch -d old", ["git tag", "git branch"]),
+        ("make lint || true", []),
+        ("ls -la; cat a | grep b; git status; git --no-pager diff; git branch -a; git stash list", []),
+        ("gh pr view 3; docker compose logs; node --version; python -c 'print(1)'; mce dream", []),
+        ("for f in *.py; do black $f; done", []),
+        ('echo "open', []),
+    ],
+)
+def test_shapes(line, shapes):
+    assert [step.shape for step in steps_of(line)] == shapes
+
+
+def test_varying_arguments_match_and_become_placeholders():
+    (flow,) = mine(
+        works(
+            ["cd web && npm run build", "ls", "pytest tests/a.py", "git commit -m 'One thing'"],
+            ["cd web && npm run build", "./once.sh", "pytest -x tests/b.py", 'git commit -m "Another"'],
+        )
+    )
+    assert flow.commands == ("cd web && npm run build", "pytest <arg>", "git commit -m <arg>")
+
+
+def test_support_counts_conversations_and_order_matters():
+    assert keys(["make a", "make b"] * 5, ["make c"]) == []
+    assert keys(["make a", "make b"], ["make b", "make a"]) == []
+    assert keys(["make a", "make b"] * 5, ["make a", "make b"] * 3) == [(("make a", "make b"), 2)]
+
+
+def test_a_part_is_listed_only_with_more_support():
+    whole = ["make a", "make b", "make c", "make d"]
+    assert keys(whole, whole) == [(tuple(whole), 2)]
+    assert keys(whole, whole, whole[:2]) == [(tuple(whole), 2), (tuple(whole[:2]), 3)]
+    assert keys(whole, whole, whole[:2], least=3) == [(tuple(whole[:2]), 3)]
+
+
+def test_a_very_long_routine_is_one_workflow():
+    long = [f"make t{number}" for number in range(3 * MAX_STEPS)]
+    assert keys(long, long) == [(tuple(long[:MAX_STEPS]), 2)]
+
+
+def test_no_workflow_is_part_of_another_with_its_support():
+    chance = random.Random(1)
+    flows = mine(works(*([f"make t{chance.randrange(5)}" for _ in range(12)] for _ in range(6))))
+    assert len(flows) > 5
+    assert not [(a, b) for a in flows for b in flows if a != b and a.support == b.support and a.is_part_of(b)]
+
+
+def test_episodes_share_tasks_and_files():
+    flows = mine(
+        [
+            Work("a", "episode", task="Release 1.2", files=("CHANGELOG.md", "setup.py", "x.py")),
+            Work("b", "episode", task="release v1.3", files=("CHANGELOG.md", "setup.py")),
+            Work("c", "episode", task="Add a field", files=("api.py", "schema.sql")),
+            Work("d", "episode", task="Drop a table", files=("api.py", "schema.sql", "x.py")),
+        ]
+    )
+    assert {(flow.kind, flow.files) for flow in flows} == {
+        ("task", ("CHANGELOG.md", "setup.py")),
+        ("files", ("api.py", "schema.sql")),
+    }
