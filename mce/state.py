@@ -11,6 +11,8 @@ from pathlib import Path
 from mce.errors import MceError
 
 LOCK_SECONDS = 120
+HISTORY_FOLDER = "history"
+"""In the state folder: what was read from transcripts."""
 RECALL_FOLDER = "recall"
 """In the state folder: the caches of `mce retrieve`."""
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from mce.cli.options import PATH, project_options
+from mce.cli.options import PATH, project_options, trajectory_option
 from mce.cli.terminal import echo_json, plain, progress, tell, warn
 from mce.cli.undo import undo_command
 from mce.project import Project
@@ -38,6 +38,7 @@ if TYPE_CHECKING:
     metavar="FILE",
     help="An instruction file to read besides those found.",
 )
+@trajectory_option
 @click.option(
     "--instructions", default="", metavar="TEXT", help="Steering for the agent that reads the report."
 )
@@ -55,6 +56,9 @@ if TYPE_CHECKING:
     metavar="N",
     help="Reports to keep, 0 for all [default: 20].",
 )
+@click.option(
+    "--agent", metavar="NAME", help="Reflect on one subagent: its persona, memory, log and transcripts."
+)
 @click.option("--print-report-path", is_flag=True, help="Print nothing but the report's path.")
 @project_options()
 def command(
@@ -68,7 +72,12 @@ def command(
     from mce.dream.result import Options
     from mce.dream.run import dream
 
+    agent = options.pop("agent")
     chosen = Options(scope_filter=scope_filter == "auto", in_project=output_mode == "project-root", **options)
+    if agent is not None:
+        from mce.cli.agent import run_agent
+
+        return run_agent(project, agent, chosen, form, only_path=print_report_path)
     semantic.fetch([semantic.QUICK, semantic.ENTAILMENT], tell, warn)
     with progress() as step:
         result = dream(project, chosen, step)

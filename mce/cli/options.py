@@ -11,6 +11,14 @@ from mce.project import open_project
 
 Handler = Callable[..., Any]
 PATH = click.Path(path_type=Path)
+trajectory_option = click.option(
+    "--trajectory",
+    "trajectories",
+    type=click.Path(exists=True, path_type=Path),
+    multiple=True,
+    metavar="PATH",
+    help="A transcript, JSON lines, Markdown or a folder of them, to read besides those found.",
+)
 
 
 def project_options(

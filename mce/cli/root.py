@@ -27,6 +27,7 @@ GROUPS = {
         "capture": "Add one note, redacted, with its index line",
     },
     "Learning from past work": {
+        "exchanges": "List what you said to your agents, from their transcripts",
         "distill": "Find repeated workflows, and save them as notes and a skill",
         "reflect": "Cluster repeated failures, and keep a scorecard",
         "scan": "Turn a folder into a trajectory for a dream",

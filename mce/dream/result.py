@@ -26,6 +26,8 @@ class Options:
     scope_filter: bool = True
     rule_files: tuple[Path, ...] = ()
     """Instruction files to read besides those that are found."""
+    trajectories: tuple[Path, ...] = ()
+    """Files and folders of conversations to read besides the project's transcripts."""
     instructions: str = ""
     out_dir: Path | None = None
     """Where the shared copy goes."""

@@ -16,6 +16,7 @@ from pathlib import Path
 
 from mce.files import is_within, write_atomically
 from mce.gc.copies import adoptions, moves, pick, with_earlier_names
+from mce.gc.history_quotes import purge_history
 from mce.gc.journal import Step, read_runs
 from mce.gc.relink import LINK, unlinked
 from mce.gc.sent import purge_lists, purge_sent
@@ -23,6 +24,7 @@ from mce.gc.snapshots import content_of, drop_unused_contents, is_gone, path_of,
 from mce.gc.traces import Traces
 from mce.memory.document import INDEX_NAME
 from mce.memory.own_output import is_own_output
+from mce.memory.reflected import without_steps
 from mce.memory.stores import BACKUP_NAME, find_stores, note_paths
 from mce.project import OWN_FOLDER, Project
 from mce.semantic.cache import purge as purge_vectors
@@ -33,7 +35,12 @@ QUOTE_COLUMNS = (("fixes", "summary"),)
 
 _ITEM = re.compile(r"^- .*\n?(?:  .*\n?)*", re.M)
 _PAGES = ("inbox/*.report.md", "DREAMS.md", "semantic/dream-index.md")
-_PATCHES = ("inbox/fixes*.patch", "inbox/skill-*.patch", "inbox/claude-md.proposed*.patch")
+_PATCHES = (
+    "inbox/fixes*.patch",
+    "inbox/skill-*.patch",
+    "inbox/persona-*.patch",
+    "inbox/claude-md.proposed*.patch",
+)
 
 
 @dataclass
@@ -101,6 +108,14 @@ def _reports(purge: Purge) -> int:
             *_below(folder, _PATCHES),
         ):
             changed += purge.traces.found_in(_text(path)) and _put(purge, path, None)
+    return changed
+
+
+def _bookmarks(purge: Purge) -> int:
+    changed = 0
+    for path in _below(purge.project.state_dir, ["subagents/*.json", "subprojects/*/subagents/*.json"]):
+        if kept := without_steps(_bytes(path), purge.traces.found_in):
+            changed += _put(purge, path, kept)
     return changed
 
 
@@ -223,6 +238,8 @@ PURGERS: tuple[tuple[str, Callable[[Purge], int]], ...] = (
     ("reports", lambda purge: purge_lists(purge.project, purge.traces.found_in)),
     ("Mem0", lambda purge: purge_sent(purge.db, purge.project, purge.notes, purge.left)),
     ("records", _quotes),
+    ("conversations", lambda purge: purge_history(purge.project, purge.traces, purge.left)),
+    ("records", _bookmarks),
     ("proposals", _proposals),
     ("search caches", _recall_caches),
     ("search caches", lambda purge: purge_vectors(purge.project.state_dir)),

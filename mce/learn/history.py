@@ -7,7 +7,7 @@ with open_history(project, warn=warn) as history:
 import os
 import sqlite3
 import zlib
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
@@ -94,7 +94,8 @@ class History:
 
     def turn(self, conversation_id: str, message_id: str) -> Turn | None:
         """One of a person's turns, even from a trajectory that an earlier run was given."""
-        query = f"{_TURNS} WHERE c.id = ? AND x.id = ? AND x.kind = 'prompt' ORDER BY x.given = ? DESC, x.row DESC"
+        query = f"""{_TURNS} WHERE c.id = ? AND x.id = ? AND x.kind = 'prompt'
+            ORDER BY x.given = ? DESC, x.row DESC"""
         ids = [each.encode("utf-8", "replace").decode() for each in (conversation_id, message_id)]
         row = self._db.execute(query, (*ids, self._given)).fetchone()
         return _turn(row) if row else None
@@ -119,8 +120,10 @@ class History:
         rows = self._db.execute(
             """SELECT host, id, workspace, path, started, ended, headless, parent, agent, last_text,
                 (SELECT count(*) FROM turns WHERE conversation = number AND kind = 'prompt')
-            FROM conversations c WHERE (:agent IS NULL OR agent = :agent) AND CASE given WHEN '' THEN ended >= :since
-                ELSE given = :given AND NOT EXISTS (SELECT 1 FROM conversations WHERE id = c.id AND given = '') END
+            FROM conversations c WHERE (:agent IS NULL OR agent = :agent) AND CASE given
+                WHEN '' THEN ended >= :since
+                ELSE given = :given
+                    AND NOT EXISTS (SELECT 1 FROM conversations WHERE id = c.id AND given = '') END
             ORDER BY started, number""",
             {"agent": agent, "since": utc_time(since), "given": self._given},
         )
@@ -130,7 +133,12 @@ class History:
         ]
 
     def _select(
-        self, query: str, name: str, since: datetime | None, after: int, only: dict[str, Sequence[str] | None]
+        self,
+        query: str,
+        name: str,
+        since: datetime | None,
+        after: int,
+        only: Mapping[str, Sequence[str] | None],
     ) -> Iterator[tuple[Any, ...]]:
         tests, values = "", list[str]()
         for column, wanted in only.items():

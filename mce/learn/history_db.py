@@ -8,18 +8,18 @@ from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from mce.errors import MceError
-from mce.project import Project, claude_home
-from mce.state import LOCK_SECONDS, is_writable, migrate
+from mce.project import Project, shared_state_dir
+from mce.state import HISTORY_FOLDER, LOCK_SECONDS, is_writable, migrate
 
 # `given` is empty for what was found, and otherwise names the set of trajectories that a row came from.
 MIGRATIONS: tuple[tuple[str, ...], ...] = (
     (
         "CREATE TABLE identity AS SELECT lower(hex(randomblob(8))) AS id",
-        # `stamp` is the size and mtime when `session` was saved; `mark` is a checksum of bytes before `offset`.
+        # `stamp` is size and mtime when `session` was saved; `mark` is a checksum of bytes before `offset`.
         """CREATE TABLE sources (
             given TEXT NOT NULL, path BLOB NOT NULL, cwd BLOB NOT NULL, stamp TEXT NOT NULL DEFAULT '',
-            offset INTEGER NOT NULL DEFAULT 0, mark INTEGER NOT NULL DEFAULT 0, session TEXT NOT NULL DEFAULT '',
-            PRIMARY KEY (given, path))""",
+            offset INTEGER NOT NULL DEFAULT 0, mark INTEGER NOT NULL DEFAULT 0,
+            session TEXT NOT NULL DEFAULT '', PRIMARY KEY (given, path))""",
         """CREATE TABLE conversations (
             number INTEGER PRIMARY KEY, given TEXT NOT NULL, id TEXT NOT NULL, host TEXT NOT NULL,
             workspace TEXT NOT NULL, path TEXT NOT NULL, started TEXT NOT NULL, ended TEXT NOT NULL,
@@ -34,8 +34,9 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
         """CREATE TABLE calls (
             row INTEGER PRIMARY KEY AUTOINCREMENT,
             conversation INTEGER NOT NULL REFERENCES conversations ON DELETE CASCADE, given TEXT NOT NULL,
-            key TEXT NOT NULL, time TEXT NOT NULL, tool TEXT NOT NULL, command TEXT NOT NULL, file TEXT NOT NULL,
-            outcome TEXT NOT NULL DEFAULT 'unknown', error TEXT NOT NULL DEFAULT '', UNIQUE (key, given))""",
+            key TEXT NOT NULL, time TEXT NOT NULL, tool TEXT NOT NULL, command TEXT NOT NULL,
+            file TEXT NOT NULL, outcome TEXT NOT NULL DEFAULT 'unknown', error TEXT NOT NULL DEFAULT '',
+            UNIQUE (key, given))""",
         "CREATE INDEX calls_by_conversation ON calls (conversation)",
     ),
 )
@@ -44,10 +45,9 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
 def history_path(project: Project, all_projects: bool = False) -> Path:
     """Projects can share a state folder, so each has a file of its own."""
     if all_projects:
-        folder = project.state_dir if os.environ.get("MCE_STATE_DIR") else claude_home() / "mce"
-        return folder / "history" / "all-projects.db"
+        return shared_state_dir() / HISTORY_FOLDER / "all-projects.db"
     name = zlib.crc32(os.fsencode(project.memory_root / project.prefix))
-    return project.state_dir / "history" / f"{name:08x}.db"
+    return project.state_dir / HISTORY_FOLDER / f"{name:08x}.db"
 
 
 @contextmanager

@@ -177,7 +177,8 @@ class _Writer:
             warn(f"{source.path}: skipped {count(cursor.damaged, 'damaged line')}")
         saved = replace(session, previous=_ending(session.previous))
         self.db.execute(
-            "UPDATE conversations SET ended = max(ended, ?), last_text = ?, agent = max(agent, ?) WHERE number = ?",
+            """UPDATE conversations SET ended = max(ended, ?), last_text = ?, agent = max(agent, ?)
+            WHERE number = ?""",
             (session.time, saved.previous, _name(session.agent), self._conversation()),
         )
         self.db.execute(
@@ -225,7 +226,8 @@ class _Writer:
             return
         elif isinstance(event, Called):
             self.db.execute(
-                "INSERT OR IGNORE INTO calls (conversation, given, key, time, tool, command, file) VALUES (?, ?, ?, ?, ?, ?, ?)",
+                """INSERT OR IGNORE INTO calls (conversation, given, key, time, tool, command, file)
+                VALUES (?, ?, ?, ?, ?, ?, ?)""",
                 (
                     self._conversation(),
                     self.given,

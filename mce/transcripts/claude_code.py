@@ -204,7 +204,7 @@ def _typed(record: Record, text: str, session: Session) -> Iterator[Event]:
         yield Said(uuid, uuid, _inside(text, "bash-input"), "shell")
     elif record.get("isSidechain"):
         yield Said(uuid, uuid, text, "brief")
-    elif session.headless or record.get("promptSource") == "sdk" and not record.get("origin"):
+    elif session.headless or (record.get("promptSource") == "sdk" and not record.get("origin")):
         yield Said(uuid, uuid, text, "headless")
     elif table(record.get("origin")).get("kind", "human") == "human":
         yield Said(uuid, uuid, text, "prompt")

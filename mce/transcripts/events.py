@@ -75,7 +75,7 @@ Event = Said | Called | Ended | Named
 
 
 def utc_time(value: object) -> str:
-    """An ISO date, or seconds or milliseconds since 1970, as text that sorts; empty if it is none of these."""
+    """An ISO date, or seconds or milliseconds since 1970, as text that sorts; empty for anything else."""
     try:
         if isinstance(value, str):
             moment = datetime.fromisoformat(value)

@@ -40,7 +40,7 @@ def _opened(path: Path, offset: int) -> Iterator[BinaryIO]:
         stream = zstandard.ZstdDecompressor().stream_reader(file, read_across_frames=True)
         try:
             stream.seek(offset)
-            yield io.BufferedReader(stream, _BUFFER)  # type: ignore[type-var]
+            yield io.BufferedReader(stream, _BUFFER)
         except zstandard.ZstdError as error:
             raise OSError(str(error)) from None
 

@@ -11,10 +11,13 @@ from mce.transcripts.events import Event, Record, Said, Session, string, table, 
 LARGEST_MARKDOWN = 16 * 1024 * 1024
 FENCE = re.compile(r" {0,3}(`{3,}(?!.*`)|~{3,})")
 
+# A report or a scan that we wrote quotes files, and nobody speaks in it.
+_OURS = re.compile(r"<!-- [^\n]{0,40}\b(?:code-dreaming|mce scan)\b")
 _PEOPLE = ("human", "user")
 _ROLE = "(human|user|assistant|claude|codex|gemini|system|tool)"
 _SPEAKER = re.compile(
-    rf"#{{1,6}} +[*_]*{_ROLE}[*_]*(?: *\([^()]*\))? *(?::[*_]* *|$)|[*_]{{0,2}}{_ROLE}(?:[*_]{{0,2}}:[*_]{{0,2}} *|[*_]{{2}}$)",
+    rf"#{{1,6}} +[*_]*{_ROLE}[*_]*(?: *\([^()]*\))? *(?::[*_]* *|$)"
+    rf"|[*_]{{0,2}}{_ROLE}(?:[*_]{{0,2}}:[*_]{{0,2}} *|[*_]{{2}}$)",
     re.I,
 )
 
@@ -54,7 +57,10 @@ def markdown_records(path: Path) -> Iterator[Record]:
     """A record for each speaker's part or, where no speaker is named, for each paragraph."""
     if path.stat().st_size > LARGEST_MARKDOWN:
         raise OSError(f"it is over the limit of {LARGEST_MARKDOWN // 2**20} MB for Markdown")
-    rows = list(with_fences(path.read_text(encoding="utf-8-sig")))
+    text = path.read_text(encoding="utf-8-sig")
+    if _OURS.match(text):
+        return
+    rows = list(with_fences(text))
     has_speakers = any(not fenced and _SPEAKER.match(row.rstrip()) for row, fenced in rows)
     role, start = "system" if has_speakers else "user", 1
     part: list[str] = []

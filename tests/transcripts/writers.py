@@ -1,6 +1,6 @@
 """Write transcripts where the hosts would, in the current (throwaway) home.
 
-    claude_session(root, ["Fix it.", Reply("Done."), Run("pytest", exit_code=1, output="boom"), "No, use uv."])
+    claude_session(root, ["Fix it.", Reply("Done."), Run("pytest", 1, "boom"), "No, use uv."])
 
 A string is a person's turn. Writing to the same `session` again appends, as a resume does. The message id
 of the step at index N of a new session is `<session>-N`.

@@ -1,0 +1,53 @@
+"""`mce exchanges`: what people said to their agents."""
+
+from pathlib import Path
+
+import click
+
+from mce.cli.options import project_options, trajectory_option
+from mce.cli.terminal import echo, echo_json, warn
+from mce.project import Project
+
+_SHOWN = 200
+
+
+@click.command()
+@click.option("--days", type=click.IntRange(1), default=30, metavar="N", help="How far back [default: 30].")
+@click.option("--new-only", is_flag=True, help="Leave out what `signals add --processed` has marked.")
+@click.option("--all-projects", is_flag=True, help="Read every project's transcripts.")
+@trajectory_option
+@project_options(memory=False)
+def command(
+    project: Project, form: str, days: int, new_only: bool, all_projects: bool, trajectories: tuple[Path, ...]
+) -> None:
+    """List a person's turns in Claude Code, Codex and Gemini CLI, redacted.
+
+    Each comes with what the assistant said before it. --json has the whole text, and the ids to cite.
+    """
+    from mce.learn.exchanges import exchange_json, exchanges
+    from mce.markup import count, one_line
+
+    turns = exchanges(
+        project, days, new_only=new_only, all_projects=all_projects, trajectories=trajectories, warn=warn
+    )
+    if form == "json":
+        listed = [exchange_json(turn) for turn in turns]
+        echo_json({"days": days, "new_only": new_only, "count": len(turns), "exchanges": listed})
+        return
+    conversations: dict[str, list[str]] = {}
+    for turn in turns:
+        title = f"{turn.time.astimezone():%Y-%m-%d %H:%M}  {turn.host}  {turn.conversation_id}"
+        lines = conversations.setdefault(
+            turn.conversation_id, [one_line(f"{title} in {turn.workspace}" if all_projects else title)]
+        )
+        if turn.previous:
+            lines.append(f"  agent: {one_line(turn.previous, _SHOWN)}")
+        lines.append(f"  you:   {one_line(turn.text, _SHOWN)}")
+    for lines in conversations.values():
+        echo("\n".join(lines) + "\n")
+    noun = "new exchange" if new_only else "exchange"
+    period = f"the last {count(days, 'day')}{' and the trajectory' if trajectories else ''}"
+    if turns:
+        echo(f"{count(len(turns), noun)} in {count(len(conversations), 'conversation')}, from {period}.")
+    else:
+        echo(f"No {noun}s from {period}, in {'any project' if all_projects else project.root}.")
