@@ -100,9 +100,8 @@ def _echo(result: Reflection, noun: str, where: str) -> None:
             echo(f"  {one_line(quote, 200)}")
     if waiting := [each for each in shown if each.status == "new" and "class" not in each.detail]:
         verdict = f'{{"verdicts": [{{"id": "{waiting[0].id}", "verdict": CLASS, "reason": "..."}}]}}'
-        echo(
-            f"\nTo class one, give `mce review add -` {verdict}\nCLASS is one of {', '.join(FAILURE_CLASSES)}."
-        )
+        echo(f"\nTo class one, give `mce review add -` {verdict}")
+        echo(f"CLASS is one of {', '.join(FAILURE_CLASSES)}.")
     echo(f"\n{_table(result.scorecard[-_ROWS:])}")
 
 

@@ -27,7 +27,8 @@ def settle(ledger: Ledger, scene: Scene) -> Sequence[Proposal]:
     with ledger.transaction():
         ledger.follow_journal()
         for proposal in ledger.list(statuses=OPEN):
-            if proposal.status == "approved" and _is_made(scene, proposal):
+            # A skill's patch is there from the start, and to apply it is to approve it.
+            if (proposal.status == "approved" or proposal.kind == "skill") and _is_made(scene, proposal):
                 ledger.save(replace(proposal, status="applied", decided=now(), gone=False))
             elif proposal.gone != bool(missing(scene, proposal.evidence)):
                 ledger.save(replace(proposal, gone=not proposal.gone))
