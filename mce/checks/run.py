@@ -54,7 +54,10 @@ def run_checks(context: Context, memory: Memory, only: Collection[Path] | None =
     documents = [
         document
         for path, document in memory.documents.items()
-        if not document.universal and path not in memory.aside and (only is None or path in only)
+        if not document.universal
+        and path not in memory.aside
+        and (only is None or path in only)
+        and document not in memory.personas
     ]
     findings = [finding for check in STORE_CHECKS for finding in check(context, memory)]
     findings += [finding for check in CODE_CHECKS for finding in check(context, documents)]

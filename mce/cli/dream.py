@@ -77,7 +77,8 @@ def command(
     if agent is not None:
         from mce.cli.agent import run_agent
 
-        return run_agent(project, agent, chosen, form, only_path=print_report_path)
+        run_agent(project, agent, chosen, form, only_path=print_report_path)
+        return
     semantic.fetch([semantic.QUICK, semantic.ENTAILMENT], tell, warn)
     with progress() as step:
         result = dream(project, chosen, step)

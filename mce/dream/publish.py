@@ -49,15 +49,19 @@ def publish(
     context: Context, dream: Dream, settings: Settings, folder: Path, *, shared: bool = False
 ) -> Outputs:
     audience = Audience(dream.project, dream.memory, folder, shared)
-    outputs = Outputs(folder / "inbox" / _REPORTS.replace("*", stamp()), _write_patches(dream, audience))
+    outputs = Outputs(new_report(folder), _write_patches(dream, audience))
     digest = make_digest(context, audience, dream.plan.memory.own_notes, settings.dream_index_budget)
     outputs.digest = digest.size
     _write_signed(dream, folder / DIGEST, digest.text)
     if shared:
         _write_signed(dream, folder / "POINTER.suggested.md", _pointer(dream, audience))
     write_atomically(outputs.report, render_report(dream, audience, outputs).encode(errors="replace"))
-    _log(dream, audience, outputs.report)
+    log_report(dream, audience, outputs.report)
     return outputs
+
+
+def new_report(folder: Path) -> Path:
+    return folder / "inbox" / _REPORTS.replace("*", stamp())
 
 
 def _write_patches(dream: Dream, audience: Audience) -> list[Patch]:
@@ -95,7 +99,7 @@ def _pointer(dream: Dream, audience: Audience) -> str:
     return "\n".join([SIGNATURE, advice, "", *lines, ""])
 
 
-def _log(dream: Dream, audience: Audience, report: Path) -> None:
+def log_report(dream: Dream, audience: Audience, report: Path) -> None:
     """Drop the oldest reports past `keep`, and list the rest in DREAMS.md."""
     older = sorted((path for path in report.parent.glob(_REPORTS) if path != report), reverse=True)
     for path in older[dream.options.keep - 1 :] if dream.options.keep else ():

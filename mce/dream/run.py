@@ -23,6 +23,7 @@ from mce.gc.undo import undone_fixes
 from mce.index.build import refresh
 from mce.index.queries import CodeQueries
 from mce.memory.load import load_memory
+from mce.memory.reflected import with_personas
 from mce.project import Project
 from mce.recall.verdicts import warm
 from mce.review import sync
@@ -43,7 +44,7 @@ def dream(
     with ExitStack() as stack:
         state, folder = _enter_state(stack, context, options)
         progress("Reading memory", 0, 3)
-        memory = load_memory(project, settings, options.rule_files)
+        memory = with_personas(project, load_memory(project, settings, options.rule_files))
         shared = shared_folder(project, options, memory)
         if shared and (store := memory.store_of(shared)) and store.kind == "native":
             context.warnings.append(f"{shared} is in Claude Code's memory, which may recall reports as notes")
@@ -69,7 +70,7 @@ def dream(
             plan,
             findings=[finding for finding in findings if finding.fix or not finding.marked],
             marked=[finding for finding in findings if finding.marked and not finding.fix],
-            code=_summarise(refreshed.db),
+            code=summarise(refreshed.db),
             warnings=context.warnings,
             shortlist=shortlist(context, memory, gone=archived, findings=findings, judged=judged),
         )
@@ -82,7 +83,9 @@ def dream(
         if ledger:
             sync.record(ledger, scene, result.findings, result.shortlist)
             if result.run:
-                scene = Scene(project, load_memory(project, settings, options.rule_files))
+                scene = Scene(
+                    project, with_personas(project, load_memory(project, settings, options.rule_files))
+                )
             result.waiting = sum(
                 each.status == "new" and not each.gone and kind_of(each).queued
                 for each in sync.settle(ledger, scene)
@@ -111,7 +114,7 @@ def _enter_state(
     return None, folder
 
 
-def _summarise(db: Path) -> CodeSummary:
+def summarise(db: Path) -> CodeSummary:
     with CodeQueries(db) as queries:
         since = datetime.now(UTC) - timedelta(days=RECENT_DAYS)
         return CodeSummary(

@@ -68,7 +68,8 @@ def scan(
         raise MceError("the output and the manifest must be different files")
     # One command line serves every night, the first one too.
     earlier = _read_manifest(since) if since and (since != manifest or since.exists()) else {}
-    result, blocks, room = Scan(root, bool(since)), [], limits.characters
+    result, room = Scan(root, bool(since)), limits.characters
+    blocks: list[str] = []
     own = {output, open_project(root).state_dir, *filter(None, (manifest, since))}
     hashes: dict[str, str] = {}
     for name in list_folder(root, own, result.left_out):

@@ -56,6 +56,8 @@ def list_folder(root: Path, own: Collection[Path], left_out: LeftOut) -> list[st
                     path, is_folder = Path(entry.path), entry.is_dir(follow_symlinks=False)
                     name = path.relative_to(root).as_posix() + "/" * is_folder
                     reason = OURS if path in own else _obstacle(entry, name) or "ignored" * (path in ignored)
+                    if not reason and is_folder and _is_heavy(path, top):
+                        reason = "heavy"
                     if reason:
                         left_out[reason].append(name)
                     elif is_folder:
@@ -88,9 +90,13 @@ def _obstacle(entry: os.DirEntry[str], name: str) -> str:
         return (
             "not a regular file" if not entry.is_file() else "heavy" * bool(_GENERATED.fullmatch(entry.name))
         )
-    if entry.name in _HEAVY_FOLDERS or os.path.lexists(os.path.join(entry.path, "pyvenv.cfg")):
-        return "heavy"
     return f"deeper than {MAX_DEPTH} folders" * (name.count("/") > MAX_DEPTH)
+
+
+def _is_heavy(folder: Path, top: Path) -> bool:
+    if folder.name in ("build", "target"):  # Also common names for a package of source code.
+        return not (os.path.lexists(top / ".git") and git.ask(folder, "ls-files"))
+    return folder.name in _HEAVY_FOLDERS or os.path.lexists(folder / "pyvenv.cfg")
 
 
 def _ignored(top: Path, paths: list[Path], spare: Path) -> set[Path]:

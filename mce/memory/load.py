@@ -28,14 +28,16 @@ class Memory:
     pinned: frozenset[Path] = frozenset()
     aside: frozenset[Path] = frozenset()
     """Notes about other projects. They count as link targets, but are neither checked nor changed."""
+    personas: list[Document] = field(default_factory=list)
+    """Subagents' personas that a proposal may patch. They are neither rules nor checked."""
 
     @cached_property
     def documents(self) -> dict[Path, Document]:
-        return {document.path: document for document in (*self.instructions, *self.notes)}
+        return {document.path: document for document in (*self.personas, *self.instructions, *self.notes)}
 
     @cached_property
     def instruction_paths(self) -> frozenset[Path]:
-        return frozenset(document.path for document in self.instructions)
+        return frozenset(document.path for document in (*self.personas, *self.instructions))
 
     @cached_property
     def links(self) -> dict[Store, Links]:
@@ -68,7 +70,10 @@ class Memory:
             for path, text in texts.items()
             if text is not None and path not in self.documents and (store := self.store_of(path))
         ]
-        return replace(self, notes=changed(self.notes) + created, instructions=changed(self.instructions))
+        instructions, personas = changed(self.instructions), changed(self.personas)
+        return replace(
+            self, notes=changed(self.notes) + created, instructions=instructions, personas=personas
+        )
 
 
 def load_memory(project: Project, settings: Settings, extra_rules: tuple[Path, ...] = ()) -> Memory:

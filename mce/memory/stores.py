@@ -18,6 +18,7 @@ from mce.project import OWN_FOLDER, Project, claude_home, find_checkout, host_fo
 IN_PROJECT: tuple[tuple[str, StoreKind, str], ...] = (
     (".claude/agent-memory/*", "subagent", "a subagent's project memory"),
     (".claude/agent-memory-local/*", "subagent", "a subagent's local memory"),
+    ("agent-state/*/memory", "subagent", "a subagent's own state"),
     (".serena/memories", "serena", "Serena's memories"),
     *(
         (place, "memory-bank", "a memory bank")

@@ -15,6 +15,7 @@ from mce.redact import redact
 from mce.review.kinds import KINDS, draft
 from mce.review.ledger import Ledger, now, open_ledger
 from mce.review.proposal import FAILURE_CLASSES, OPEN, Evidence, Proposal, stable_id
+from mce.review.reflection import decided_before, guard_personas
 from mce.review.sources import SOURCES, Scene, load_scene, missing
 
 MAX_BYTES = 4 * 1024 * 1024
@@ -207,6 +208,7 @@ def _with_change(scene: Scene, proposal: Proposal, given: dict[str, Any]) -> Pro
     detail = kind.prepare(scene, proposal.evidence, given) | {"rationale": given.get("reason", "")}
     fix = draft(scene, proposal := replace(proposal, detail=detail))
     assert fix
+    guard_personas(scene, proposal, fix)
     if pinned := fix.paths & scene.memory.pinned:
         raise MceError(f"{min(pinned).name} is pinned, and a pinned note is never changed")
     # Whoever approves from the list sees only the title, so no other may hide that sentences are archived.
@@ -224,6 +226,8 @@ def _proposal(ledger: Ledger, scene: Scene, item: object, origin: str) -> Propos
             evidence.append(_evidence(scene, each))
     errors.refuse()
     new = _with_change(scene, Proposal("", given["kind"], "", tuple(evidence), origin=origin), given)
+    if new.kind == "reflection" and (decided := decided_before(scene, new, ledger.list())):
+        return decided
     # Other words for a change that was turned down are no new evidence.
     target = (new.kind, new.subject, new.detail.get("file"))
     for old in ledger.list(kinds=[new.kind], statuses=["rejected"]):

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from mce.checks.finding import Fix
 from mce.review import changes as c
+from mce.review import reflection as r
 from mce.review.proposal import Evidence, Proposal
 from mce.review.skills import has_skill
 from mce.review.sources import Scene
@@ -34,6 +35,7 @@ KINDS = {
     "reword": Kind("", c.prepare_reword, ("text",), ("file",), c.draft_reword, c.is_reworded),
     "merge": Kind("", c.prepare_merge, ("text",), ("keep",), c.draft_merge),
     "rule": Kind("", c.prepare_rule, ("file", "text"), (), c.draft_rule, c.has_rule),
+    r.KIND: Kind("", r.prepare, ("agent", "text"), ("file", "old"), r.draft, r.is_made),
     "conflict": Kind(draft=c.draft_decision, is_made=c.has_decision),
     "failure": Kind("Approval changes no file: it marks the failure as one to fix."),
     "skill": Kind("Its patch in the inbox adds it.", is_made=has_skill),

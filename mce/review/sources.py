@@ -3,15 +3,16 @@
 import os
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from mce.errors import MceError
 from mce.files import write_atomically
 from mce.markup import one_line
 from mce.memory.document import Document, read_document
 from mce.memory.load import Memory, load_memory
+from mce.memory.reflected import with_personas
 from mce.memory.statements import statements_of
 from mce.project import Project
 from mce.redact import redact
@@ -29,6 +30,8 @@ class Scene:
 
     project: Project
     memory: Memory
+    cache: dict[str, Any] = field(default_factory=dict, compare=False)
+    """What a source of evidence has read, so that it reads once for all quotes."""
 
     def path(self, ref: str) -> Path:
         return Path(os.path.normpath(self.project.root / os.path.expanduser(ref)))
@@ -53,7 +56,7 @@ def load_scene(project: Project) -> Scene:
     except OSError:
         names = []
     given = tuple(Path(os.fsdecode(name)) for name in names if name)
-    return Scene(project, load_memory(project, load_settings(project), given))
+    return Scene(project, with_personas(project, load_memory(project, load_settings(project), given)))
 
 
 def remember_rule_files(project: Project, files: tuple[Path, ...]) -> None:

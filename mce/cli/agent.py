@@ -1,0 +1,65 @@
+"""`mce dream --agent NAME`."""
+
+import shlex
+import sys
+
+import click
+
+from mce.cli.findings import echo_findings, tally
+from mce.cli.terminal import echo_json, plain, progress, warn
+from mce.cli.undo import undo_command
+from mce.dream.agent import Reflection, reflect_on
+from mce.dream.result import Options
+from mce.markup import count, one_line
+from mce.project import Project
+
+
+def run_agent(project: Project, name: str, options: Options, form: str, *, only_path: bool) -> None:
+    if options.out_dir or options.in_project or options.rule_files:
+        others = "--out-dir, --output-mode project-root or --repo-claude"
+        raise click.UsageError(f"--agent reads only that subagent's files, privately; it takes no {others}.")
+    with progress() as step:
+        result = reflect_on(project, name, options, step)
+    for warning in result.dream.warnings:
+        warn(warning)
+    if only_path:
+        click.echo(result.dream.outputs[0].report)
+    elif form == "json":
+        echo_json(result.as_json())
+    else:
+        _show(result)
+
+
+def _show(result: Reflection) -> None:
+    dream, lessons = result.dream, result.lessons
+    project, own = dream.project, dream.outputs[0]
+    echo_findings(project, dream.findings, dream.remedy)
+    checked = f"{one_line(result.agent.name)}'s persona and {count(len(dream.memory.notes), 'note')}"
+    click.secho(f"Checked {checked}: {tally(dream.findings) or 'nothing is wrong'}.", bold=True)
+    news = (
+        f"{count(len(lessons.failures), 'recurring failure')}, "
+        f"{count(len(lessons.corrections), 'correction')}, "
+        f"{count(len(lessons.entries), 'other log entry', 'other log entries')}"
+    )
+    click.echo(f"Since the last reflection: {news if lessons.shown else 'nothing new'}.")
+    if lessons.waiting:
+        click.echo(f"Kept for the next report: {count(lessons.waiting, 'entry', 'entries')}.")
+    if dream.changes:
+        click.echo("Changed:" if dream.run else "Plan (nothing has been changed):")
+        for change in dream.changes:
+            click.echo(f"  {change.action:8}{one_line(project.show(change.path))}")
+    if dream.plan.deferred:
+        click.echo(f"Deferred by --max-changes: {count(len(dream.plan.deferred), 'fix', 'fixes')}.")
+    if dream.waiting:
+        click.echo(f"Waiting for a decision: {count(dream.waiting, 'proposal')}; see `mce review`.")
+    click.echo(plain(f"Report: {own.report}"))
+    if lessons.shown:
+        click.echo("Have your agent read the report: it says how to hand in findings.")
+    if dream.run:
+        click.echo(plain(f"To take it back: {undo_command(project, dream.run.id)}"))
+    steps = [patch.command for patch in own.patches]
+    if dream.changes and not dream.run:
+        steps.append(one_line(shlex.join(["mce", *sys.argv[1:], "--apply"])))
+    if steps:
+        click.secho("\nNext:", bold=True)
+        click.echo(plain("\n".join(f"  {step}" for step in steps)))

@@ -1,0 +1,179 @@
+"""The dream pass for one subagent: its memory and persona are checked, and its past is laid out."""
+
+import sqlite3
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from mce.checks.context import Context
+from mce.checks.finding import Finding, Fix
+from mce.checks.run import by_importance
+from mce.dream.agent_report import PROMPT, render_agent_report
+from mce.dream.audience import Audience
+from mce.dream.publish import log_report, new_report
+from mce.dream.result import Dream, Options, Outputs
+from mce.dream.run import summarise
+from mce.errors import MceError
+from mce.files import read_if_there, write_atomically
+from mce.gc.agent_log import log_change
+from mce.gc.apply import apply_changes
+from mce.gc.journal import read_runs
+from mce.gc.plan import Plan, make_plan
+from mce.gc.session import changing
+from mce.gc.snapshots import take_snapshot
+from mce.gc.undo import undone_fixes
+from mce.index.build import refresh
+from mce.learn.agent_steps import read_steps
+from mce.learn.lessons import Lessons, extract
+from mce.markup import inline
+from mce.memory.load import Memory
+from mce.memory.reflected import Bookmark, load_bookmark, save_bookmark
+from mce.memory.subagents import Agent, find_agent, read_log
+from mce.project import Project
+from mce.review import sync
+from mce.review.inbox import refresh_inbox
+from mce.review.ledger import Ledger
+from mce.review.patches import FileChange, Patch, write_patches
+from mce.review.proposal import Proposal
+from mce.review.reflection import cited, findings_on
+from mce.review.sources import Scene, load_scene
+
+_OUTCOMES = dict.fromkeys(("applied", "verified", "regressed"), "Applied") | dict.fromkeys(
+    ("rejected", "monitor"), "Passed on"
+)
+
+
+@dataclass
+class Reflection:
+    dream: Dream
+    agent: Agent
+    lessons: Lessons
+
+    def as_json(self) -> dict[str, Any]:
+        lessons = self.lessons
+        agent = {
+            "name": self.agent.name,
+            "persona": self.dream.project.show(self.agent.persona.path),
+            "failures": [[each._asdict() for each in group] for group in lessons.failures],
+            "corrections": [each._asdict() for each in lessons.corrections],
+            "entries": [each._asdict() for each in lessons.entries],
+            "left_out": lessons.waiting,
+        }
+        return self.dream.as_json() | {"agent": agent}
+
+
+def reflect_on(
+    project: Project, name: str, options: Options, progress: Callable[[str, int, int], None] = lambda *_: None
+) -> Reflection:
+    """Run the pass. Neither a note nor the log changes unless `options.apply` is set."""
+    agent = find_agent(project, name)
+    refreshed = refresh(project, line_counts=False, progress=progress)
+    warnings = refreshed.warnings
+    context = Context(project, refreshed.db, options.verify_symbols, options.drop_stale, warnings)
+    log, steps = read_log(project, agent, warnings), read_steps(project, agent, warnings)
+    with changing(project, warnings.append) as db:
+        bookmark, ledger = load_bookmark(project, agent), Ledger(db, project)
+        whole = load_scene(project)
+        proposals = sync.settle(ledger, whole)
+        earlier = findings_on(agent, proposals)
+        seen = {*bookmark.seen, *(bookmark.shown if _was_answered(project, bookmark, earlier) else ())}
+        lessons = extract(log, steps, seen.union(*(cited(each.evidence) for each in earlier)))
+
+        memory = _narrowed(whole.memory, agent)
+        notes = {note.path for note in memory.notes}
+        own = [each for each in proposals if whole.path(each.detail.get("file", "")) in notes]
+        undone = {} if options.redo else undone_fixes(db, project)
+        approved = sync.approved_changes(Scene(project, memory), own)
+        plan = make_plan(context, memory, max_changes=options.max_changes, undone=undone, approved=approved)
+        warnings += [f"approved proposal {n} was skipped: {why}" for n, why in plan.held_back.items()]
+        if options.max_changes is None or len(plan.changes) < options.max_changes:
+            _plan_log(context, agent, plan, earlier, _logged(db, project) | set(undone))
+        findings = by_importance(sync.without_rejected(whole, proposals, plan.findings))
+        dream = Dream(
+            project,
+            options,
+            memory,
+            plan,
+            findings=[finding for finding in findings if finding.fix or not finding.marked],
+            marked=[finding for finding in findings if finding.marked and not finding.fix],
+            code=summarise(refreshed.db),
+            warnings=warnings,
+        )
+        if options.apply and plan.changes:
+            dream.run = apply_changes(db, project, "dream", plan.changes)
+            warnings += [f"{project.show(path)} was skipped: {why}" for path, why in dream.skipped.items()]
+            take_snapshot(db, project)
+            ledger.follow_journal()
+        earlier = findings_on(agent, ledger.list())
+        dream.waiting = sum(each.status == "new" for each in earlier)
+        report, shown = new_report(project.output_dir), {each.id: each for each in lessons.shown}
+        citable = [each for each in steps if each.id in shown or each.id in seen]
+        save_bookmark(project, agent, Bookmark(sorted(seen), list(shown), report.name, len(earlier), citable))
+    # The project's patches hold the approved changes to every persona, so they are made for the whole.
+    patches = refresh_inbox(project, warnings) if any(p.status != "new" for p in earlier) else []
+    patches = [each for each in patches if each.path.name.startswith("fixes")]
+    dream.outputs.append(Outputs(report, [*patches, *_repairs(dream, agent, report.parent)]))
+    audience = Audience(project, memory, project.output_dir, shared=False)
+    text = render_agent_report(dream, audience, agent, lessons, earlier, has_log=bool(log))
+    write_atomically(report, text.encode(errors="replace"))
+    log_report(dream, audience, report)
+    return Reflection(dream, agent, lessons)
+
+
+def _was_answered(project: Project, bookmark: Bookmark, findings: Sequence[Proposal]) -> bool:
+    """A report that nobody read is no reflection, so its entries stay new."""
+    report = bookmark.report and read_if_there(project.output_dir / "inbox" / bookmark.report)
+    return len(findings) > bookmark.proposals or bool(report and f"\n{PROMPT}".encode() not in report)
+
+
+def _narrowed(memory: Memory, agent: Agent) -> Memory:
+    """The persona counts as an instruction file, which is never edited."""
+    stores = [store for store in memory.stores if agent.owns(store)]
+    notes = [note for note in memory.notes if note.store in stores]
+    imported = [note for note in notes if note.path in memory.instruction_paths]
+    unreadable = [each for each in memory.unreadable if each.store in stores]
+    return Memory(stores, notes, [agent.persona, *imported], unreadable, pinned=memory.pinned)
+
+
+def _logged(db: sqlite3.Connection, project: Project) -> set[str]:
+    """The journal knows what a log was told, even after that log is gone."""
+    steps = (step for run in read_runs(db, project) if not run.undoes for step in run.steps)
+    return {name for step in steps if step.done and not step.undone_by for name in step.findings}
+
+
+def _plan_log(
+    context: Context, agent: Agent, plan: Plan, earlier: Sequence[Proposal], logged: Collection[str]
+) -> None:
+    """The log goes last and shares the notes' fixes, so it never tells of a change that was skipped."""
+    made = {finding.id: (change, finding) for change in plan.changes for finding in change.findings}
+    lines, causes = [], []
+    for each in earlier:
+        outcome = "Applied" if each.id in made else _OUTCOMES.get(each.status)
+        if outcome and (name := f"{each.id} {outcome}") not in logged:
+            reason = each.reason if outcome != "Applied" else each.detail.get("rationale") or each.reason
+            entries = ", ".join(sorted(cited(each.evidence)))
+            lines.append(
+                f"{outcome} `{each.id}`: {inline(each.title, 200)} ({inline(each.detail['text'], 300)}). "
+                f"Reason: {inline(reason or 'none given', 500).rstrip('.')}. Entries: {entries}."
+            )
+            fix = Fix(f"log that {each.id} was {outcome.lower()}")
+            causes.append(Finding("approved", agent.log_folder, 1, each.id, fix.summary, fix=fix, id=name))
+    for change, finding in made.values():
+        if finding.fix and all(finding.id != each.id for each in earlier):
+            fixed = f"{inline(change.path.name, 100)}: {inline(finding.fix.summary, 200)}"
+            lines.append(f"Applied to {fixed}. Reason: {inline(finding.message, 300)}")
+    if lines:
+        try:
+            ties = [replace(finding, fix=None) for _, finding in made.values()]
+            plan.changes.append(log_change(agent, lines, [*causes, *ties]))
+        except MceError as error:
+            context.warnings.append(str(error))
+
+
+def _repairs(dream: Dream, agent: Agent, inbox: Path) -> list[Patch]:
+    before, after = dream.memory.documents, dream.plan.memory.documents
+    changes = [FileChange(path, before[path].text, after[path].text) for path in dream.plan.patched]
+    return write_patches(
+        dream.project, inbox, f"persona-{agent.name}.patch", changes, warnings=dream.warnings
+    )

@@ -1,0 +1,149 @@
+"""A subagent: its persona, its stores and the entries of its log."""
+
+import hashlib
+import os
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import pairwise
+from pathlib import Path
+from typing import NamedTuple
+
+from mce.errors import MceError
+from mce.files import is_within
+from mce.markup import one_line
+from mce.memory.document import NAMES, Document, Store, Unreadable, read_document
+from mce.project import Project, claude_home
+from mce.redact import redact
+
+REFLECTION_HEADING = "## Dream reflection"
+REFLECTION_END = "<!-- End of the dream reflection. -->"
+MAX_LOGS = 400
+
+_LOG_ENDINGS = (".md", ".markdown", ".txt", ".log", ".jsonl")
+_HEADING = re.compile(r"(#{1,6})[ \t]+(.*)")
+_REFLECTION = re.compile(r"[\W\d_]*dream reflection\b", re.I)
+_ENTRY_START = re.compile(r"[-*+] |\d{1,9}[.)] |\[?(\d{4}-\d\d-\d\d|\d\d?:\d\d)|\{")
+_FENCE = re.compile(r"\s*(`{3,}(?!.*`)|~{3,})")
+
+
+class Entry(NamedTuple):
+    """A paragraph or list item of a log, or a step of a transcript. Its text is redacted."""
+
+    id: str
+    source: str
+    """`log` or `transcript`."""
+    ref: str
+    line: int
+    text: str
+    heading: str = ""
+
+
+@dataclass(frozen=True)
+class Agent:
+    name: str
+    persona: Document
+    folder: Path
+    """`agent-state/NAME`, which need not exist."""
+
+    @property
+    def names(self) -> set[str]:
+        """Claude Code goes by the name in the frontmatter, which may differ from the file's."""
+        return {self.name, self.persona.name or self.name}
+
+    @property
+    def log_folder(self) -> Path:
+        return self.folder / "log"
+
+    def owns(self, store: Store) -> bool:
+        return store.path.is_relative_to(os.path.realpath(self.folder / "memory")) or any(
+            above in ("agent-memory", "agent-memory-local") and name in self.names
+            for above, name in pairwise(store.path.parts)
+        )
+
+
+def personas(project: Project) -> dict[str, Path]:
+    """By name. The project's win over the user's, and none of its links may lead out of it."""
+    found: dict[str, Path] = {}
+    users = claude_home() / "agents"
+    for folder in (project.root / "agents", project.root / ".claude" / "agents", users):
+        for path in sorted(folder.glob("*.[mM][dD]")):
+            is_persona = path.name.lower() not in (*NAMES, "readme.md") and not path.name.startswith(".")
+            if is_persona and path.is_file() and (folder == users or is_within(path, project.root)):
+                found.setdefault(path.stem, Path(os.path.realpath(path)))
+    return found
+
+
+def find_agent(project: Project, name: str) -> Agent:
+    """`name` is only ever compared with those found, so it can lead nowhere else."""
+    known = personas(project)
+    if name not in known:
+        read = {stem: read_document(path) for stem, path in known.items()}
+        aliases = (s for s, each in read.items() if isinstance(each, Document) and name and each.name == name)
+        if not (stem := next(aliases, "")):
+            where = "A persona is NAME.md in agents/, .claude/agents/ or the user's agents folder."
+            hint = f"Known: {one_line(', '.join(sorted(known)), 1_000)}." if known else where
+            raise MceError(f"there is no subagent {one_line(name, 80)!r}", hint=hint)
+        name = stem
+    persona = read_document(known[name], universal=not known[name].is_relative_to(project.root))
+    if isinstance(persona, Unreadable):
+        raise MceError(f"{project.show(persona.path)} cannot be read: {persona.cause}")
+    folder = project.root / "agent-state" / name
+    if not is_within(folder / "log", project.root):
+        raise MceError(f"{project.show(folder / 'log')} leads outside the project", hint="Remove the link.")
+    return Agent(name, persona, folder)
+
+
+def read_log(project: Project, agent: Agent, warnings: list[str]) -> list[Entry]:
+    """The entries by file name, which is oldest first for dated files, less every reflection."""
+    walked = os.walk(agent.log_folder)
+    paths = sorted(Path(folder, n) for folder, _, names in walked for n in names if not n.startswith("."))
+    paths = [path for path in paths if path.suffix.lower() in _LOG_ENDINGS]
+    if len(paths) > MAX_LOGS:
+        warnings.append(f"only the last {MAX_LOGS} of {len(paths):,} log files were read")
+    entries = []
+    for path in paths[-MAX_LOGS:]:
+        log = Unreadable(path, "it is a symbolic link") if path.is_symlink() else read_document(path)
+        if isinstance(log, Unreadable):
+            warnings.append(f"{project.show(path)} was not read: {log.cause}")
+            continue
+        ref = project.show(path)
+        seen: Counter[str] = Counter()
+        for line, heading, text in _entries(log.text):
+            seen[flat := " ".join(text.split())] += 1
+            entries.append(Entry(entry_id(ref, flat, seen[flat]), "log", ref, line, text, heading))
+    return entries
+
+
+def entry_id(*parts: object) -> str:
+    return hashlib.sha256(ascii(parts).encode()).hexdigest()[:12]
+
+
+def _entries(text: str) -> Iterator[tuple[int, str, str]]:
+    groups: list[tuple[int, str, list[str]]] = []
+    heading, fence, hidden_below, is_open = "", "", 0, False
+    for number, line in enumerate(re.split(r"\r\n?|\n", text.removeprefix("\ufeff")), 1):
+        if fence and line != REFLECTION_HEADING:
+            fence = "" if line.strip().startswith(fence) else fence
+        elif match := _HEADING.match(line):
+            level, is_open, fence = len(match[1]), False, ""
+            if not hidden_below or level <= hidden_below:
+                hidden_below = level if _REFLECTION.match(match[2]) else 0
+                heading = heading if hidden_below else match[2]
+            continue
+        elif not line.strip() or line.strip() == REFLECTION_END:
+            hidden_below, is_open = 0 if line.strip() else hidden_below, False
+            continue
+        elif match := _FENCE.match(line):
+            fence = match[1]
+        elif _ENTRY_START.match(line):
+            is_open = False
+        if not hidden_below:
+            if not is_open:
+                groups.append((number, heading, []))
+            groups[-1][2].append(line)
+            is_open = True
+    for number, heading, lines in groups:
+        if re.search(r"\w", said := redact(re.sub(r"^[-*+] ", "", "\n".join(lines).strip()))):
+            yield number, one_line(heading, 100), said
