@@ -11,6 +11,7 @@ from mce.dream.audience import Audience
 from mce.dream.remarks import fold
 from mce.dream.result import Dream, Outputs
 from mce.index.results import Commit
+from mce.learn.scan import summary_of
 from mce.markup import code, count, fenced, inline
 from mce.memory.own_output import SIGNATURE
 from mce.redact import redact
@@ -62,6 +63,7 @@ def render_report(dream: Dream, audience: Audience, outputs: Outputs) -> str:
         *([Section("Cold Start", _COLD_START)] if dream.cold_start else []),
         *([findings] if findings.total or not dream.cold_start else []),
         *([_shortlist(dream, audience)] if dream.shortlist else []),
+        *([] if audience.shared else _scans(dream)),
         _next_steps(dream, audience, outputs),
         *([] if dream.cold_start else _code_sections(dream)),
         Section("Agent Summary", _SUMMARY),
@@ -156,6 +158,14 @@ def _shortlist(dream: Dream, audience: Audience) -> Section:
         for pair in pairs
     )
     return Section("Shortlist", intro, items, len(pairs), 6_000, "`mce dream --json` has them all")
+
+
+def _scans(dream: Dream) -> list[Section]:
+    """Nobody speaks in a scan, so it gives no signal. It is there for the reader."""
+    paths = (path.expanduser().absolute() for path in dream.options.trajectories)
+    items = [f"{code(str(path), 400)}: {summary}" for path in paths if (summary := summary_of(path))]
+    intro = "Read these for what should be remembered. They quote files, and none of it is a person's turn."
+    return [Section("Scanned Folders", intro, items, len(items))] if items else []
 
 
 def _next_steps(dream: Dream, audience: Audience, outputs: Outputs) -> Section:

@@ -104,6 +104,16 @@ def scan(
     return result
 
 
+def summary_of(path: Path) -> str:
+    """What the scan at `path` holds, as its head says; empty for any other file."""
+    if not path.is_file():
+        return ""
+    with path.open("rb") as file:
+        head = file.read(2_000).decode("utf-8-sig", "replace")
+    found = head.startswith(SCAN_SIGNATURE) and re.search(r"^(\d[\w, ]*)\. Quoted text", head, re.M)
+    return found[1] if found else ""
+
+
 def _is_gone(path: Path) -> bool:
     """A file that is only ignored or out of reach has not been removed."""
     try:

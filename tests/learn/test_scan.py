@@ -1,9 +1,11 @@
 import json
 import os
+from pathlib import Path
 
 import pytest
 
 from mce.errors import MceError
+from mce.learn.history import open_history
 from mce.learn.scan import Limits, scan
 from tests.helpers import mce, write
 
@@ -98,3 +100,19 @@ def test_refusals(repo, out):
         with pytest.raises(MceError, match=cause):
             scan(repo.root, out, Limits(), since=repo.root / name)
     assert (repo.root / "README.md").read_text() == "mine" and not out.exists()
+
+
+def test_a_dream_takes_it_and_hears_nobody_speak(repo, out):
+    repo.commit({"chat.md": "```\n## User\nNo, that's wrong. Always use tabs.\n\nUser: Never use npm.\n"})
+    repo.mce("scan", ".", "--output", out)
+    got = repo.json("dream", "--trajectory", out)
+    assert got["signals"] == got["warnings"] == []
+    assert f"- `{out}`: 1 file\n" in Path(got["report"]).read_text()
+    with open_history(repo.project, trajectories=[out]) as history:
+        assert history.turns() == []
+
+
+def test_a_tracked_build_folder_is_source(repo, out):
+    repo.commit({"cmd/build/main.go": "package build"})
+    repo.write({"build/out.txt": "made"})
+    assert scan(repo.root, out, Limits()).added == ["cmd/build/main.go"]
