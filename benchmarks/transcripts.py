@@ -87,7 +87,8 @@ def mark_processed(home: Path) -> None:
         db.execute("ATTACH ? AS history", (str(history),))
         db.execute(
             """INSERT OR IGNORE INTO processed (conversation_id, message_id)
-            SELECT c.id, t.id FROM history.turns t JOIN history.conversations c ON c.number = t.conversation"""
+            SELECT c.id, t.id FROM history.turns t
+            JOIN history.conversations c ON c.number = t.conversation"""
         )
 
 

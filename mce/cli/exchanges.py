@@ -1,11 +1,12 @@
 """`mce exchanges`: what people said to their agents."""
 
+import json
 from pathlib import Path
 
 import click
 
 from mce.cli.options import project_options, trajectory_option
-from mce.cli.terminal import echo, echo_json, warn
+from mce.cli.terminal import echo, warn
 from mce.project import Project
 
 _SHOWN = 200
@@ -31,8 +32,12 @@ def command(
         project, days, new_only=new_only, all_projects=all_projects, trajectories=trajectories, warn=warn
     )
     if form == "json":
-        listed = [exchange_json(turn) for turn in turns]
-        echo_json({"days": days, "new_only": new_only, "count": len(turns), "exchanges": listed})
+        # An exchange a line: there can be many, and an agent reads them in slices.
+        head = json.dumps({"days": days, "new_only": new_only, "count": len(turns), "exchanges": []})
+        print(head.removesuffix("]}"), end="")
+        for number, turn in enumerate(turns):
+            print("," if number else "", json.dumps(exchange_json(turn)), sep="\n  ", end="")
+        print("\n]}", flush=True)
         return
     conversations: dict[str, list[str]] = {}
     for turn in turns:

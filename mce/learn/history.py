@@ -13,6 +13,7 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Any
 
+from mce.errors import MceError
 from mce.learn.history_db import history_path, open_database
 from mce.learn.history_sources import Scope, trajectory_files
 from mce.learn.history_update import expire, update
@@ -92,6 +93,25 @@ class History:
         only = {"x.kind": kinds, "c.id": conversation_id, "c.agent": agent}
         return [_turn(row) for row in self._select(_TURNS, "turns", since, after, only)]
 
+    def unprocessed(self, since: datetime | None, state: Path) -> list[Turn]:
+        """A person's turns that the state database does not list as processed. It is only read."""
+        if not state.is_file():
+            return self.turns(since)
+        try:
+            self._db.execute("ATTACH ? AS state", (os.fsencode(state),))
+            has_list = self._db.execute(
+                "SELECT 1 FROM state.sqlite_master WHERE name = 'processed'"
+            ).fetchall()
+            new = (
+                " AND NOT EXISTS (SELECT 1 FROM processed WHERE conversation_id = c.id AND message_id = x.id)"
+            )
+            rows = self._select(_TURNS, "turns", since, 0, {"x.kind": "prompt"}, new if has_list else "")
+            turns = [_turn(row) for row in rows]
+            self._db.execute("DETACH state")
+        except sqlite3.DatabaseError as error:
+            raise MceError(f"cannot read {state}: {error}", hint="Run it without --new-only.") from None
+        return turns
+
     def turn(self, conversation_id: str, message_id: str) -> Turn | None:
         """One of a person's turns, even from a trajectory that an earlier run was given."""
         query = f"""{_TURNS} WHERE c.id = ? AND x.id = ? AND x.kind = 'prompt'
@@ -139,8 +159,9 @@ class History:
         since: datetime | None,
         after: int,
         only: Mapping[str, Sequence[str] | None],
+        tests: str = "",
     ) -> Iterator[tuple[Any, ...]]:
-        tests, values = "", list[str]()
+        values: list[str] = []
         for column, wanted in only.items():
             if wanted is not None:
                 choices = [wanted] if isinstance(wanted, str) else wanted

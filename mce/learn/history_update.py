@@ -25,8 +25,10 @@ LONGEST_TURN = 100_000
 LONGEST_QUOTE = 2_000
 """For a command, an error and the assistant's text."""
 
+_SHORT = 500
 _MARK_BYTES = 4096
 _RUNS_OUR_SKILL = re.compile(rf"(?:^/(?:{OWN_SKILL}:)?|(?<!\S)\$){OWN_SKILL}(?![\w-])")
+_OUR_COMMAND = re.compile(rf"(?:python3? )?\S*?(?:(?<![\w.-])mce |/{OWN_SKILL}/scripts/)")
 _COLOUR = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
 
 
@@ -133,11 +135,11 @@ def _short(text: str) -> str:
 
 def _quote(text: str) -> str:
     # Agents repeat the same few commands and files, and each is scanned once.
-    return _short(text) if len(text) <= 500 else redact(text, LONGEST_QUOTE)
+    return _short(text) if len(text) <= _SHORT else redact(text, LONGEST_QUOTE)
 
 
 def _ending(text: str) -> str:
-    text = redact(text).strip()
+    text = (_short(text) if len(text) <= _SHORT else redact(text)).strip()
     return text if len(text) <= LONGEST_QUOTE else "…" + text[1 - LONGEST_QUOTE :]
 
 
@@ -225,6 +227,8 @@ class _Writer:
         elif self.session.ours or not event.key:
             return
         elif isinstance(event, Called):
+            if _OUR_COMMAND.match(event.command):
+                return
             self.db.execute(
                 """INSERT OR IGNORE INTO calls (conversation, given, key, time, tool, command, file)
                 VALUES (?, ?, ?, ?, ?, ?, ?)""",

@@ -113,7 +113,7 @@ def find(roots: Sequence[Path] | None) -> Iterator[Path]:
 
 
 def recognises(record: Record) -> bool:
-    return record.get("type") in ("user", "assistant") and "uuid" in record and "message" in record
+    return record.get("type") in ("user", "assistant") and record.keys() >= {"uuid", "sessionId", "message"}
 
 
 def begin(path: Path) -> Session:

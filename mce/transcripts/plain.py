@@ -12,7 +12,7 @@ LARGEST_MARKDOWN = 16 * 1024 * 1024
 FENCE = re.compile(r" {0,3}(`{3,}(?!.*`)|~{3,})")
 
 # A report or a scan that we wrote quotes files, and nobody speaks in it.
-_OURS = re.compile(r"<!-- [^\n]{0,40}\b(?:code-dreaming|mce scan)\b")
+_OURS = re.compile("<!-- Written by code-dreaming")
 _PEOPLE = ("human", "user")
 _ROLE = "(human|user|assistant|claude|codex|gemini|system|tool)"
 _SPEAKER = re.compile(
@@ -61,11 +61,14 @@ def markdown_records(path: Path) -> Iterator[Record]:
     if _OURS.match(text):
         return
     rows = list(with_fences(text))
-    has_speakers = any(not fenced and _SPEAKER.match(row.rstrip()) for row, fenced in rows)
+    named = (
+        match[1] or match[2] for row, fenced in rows if not fenced and (match := _SPEAKER.match(row.rstrip()))
+    )
+    has_speakers = any(name.lower() in (*_PEOPLE, "assistant") for name in named)
     role, start = "system" if has_speakers else "user", 1
     part: list[str] = []
     for number, (row, fenced) in enumerate(rows, 1):
-        speaker = None if fenced else _SPEAKER.match(row.rstrip())
+        speaker = None if fenced or not has_speakers else _SPEAKER.match(row.rstrip())
         if speaker or not (has_speakers or fenced or row.strip()):
             yield {"role": role, "id": f"line-{start}", "text": "\n".join(part)}
             part, start = [], number if speaker else number + 1
