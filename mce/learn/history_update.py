@@ -82,8 +82,8 @@ def update(
             db.executemany(
                 "DELETE FROM conversations WHERE given = ? AND path = ?", [(given, _name(p)) for p in stale]
             )
-        # The oldest first, so that a turn belongs to the session it was typed in and not to a fork.
-        due.sort(key=lambda source: (bool(source.session.parent), source.session.time, source.modified))
+        # Originals first, so that a turn belongs to the session it was typed in and not to a fork.
+        due.sort(key=lambda s: (bool(s.session.parent), s.session.forked, s.session.time, s.modified))
         names: list[Named] = []
         for source in due:
             workspace = scope.workspace(source.session.cwd) or source.session.cwd or str(scope.home)

@@ -121,14 +121,18 @@ def begin(path: Path) -> Session:
     for record in lines.records(path, lines.Cursor(), WANTED):
         if record.get("type") not in ("user", "assistant", "attachment"):
             continue
-        session.id = string(record.get("sessionId")) or path.stem
-        session.cwd = string(record.get("cwd"))
-        session.note_time(record.get("timestamp"))
-        if record.get("isSidechain") and (agent := string(record.get("agentId"))):
-            session.parent, session.id = session.id, f"agent-{agent}"
-            for about in records(path.with_suffix(".meta.json"), HEAD_BYTES):
-                session.agent = string(about.get("agentType"))
-        break
+        name = string(record.get("sessionId")) or path.stem
+        if not session.id:
+            session.id, session.cwd = name, string(record.get("cwd"))
+            session.note_time(record.get("timestamp"))
+            if record.get("isSidechain") and (agent := string(record.get("agentId"))):
+                session.parent, session.id = name, f"agent-{agent}"
+                for about in records(path.with_suffix(".meta.json"), HEAD_BYTES):
+                    session.agent = string(about.get("agentType"))
+        if record["type"] == "assistant":
+            # A copied reply still names the session that asked for it.
+            session.forked = record.get("session_id", name) != name
+            break
     return session
 
 
@@ -204,7 +208,7 @@ def _typed(record: Record, text: str, session: Session) -> Iterator[Event]:
         yield Said(uuid, uuid, _inside(text, "bash-input"), "shell")
     elif record.get("isSidechain"):
         yield Said(uuid, uuid, text, "brief")
-    elif session.headless or (record.get("promptSource") == "sdk" and not record.get("origin")):
+    elif session.headless:
         yield Said(uuid, uuid, text, "headless")
     elif table(record.get("origin")).get("kind", "human") == "human":
         yield Said(uuid, uuid, text, "prompt")

@@ -24,6 +24,8 @@ class Session:
     time: str = ""
     """Of the latest record that had one."""
     headless: bool = False
+    forked: bool = False
+    """It starts with copies of another session's records."""
     parent: str = ""
     """For a subagent, the conversation that started it."""
     agent: str = ""
