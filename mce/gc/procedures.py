@@ -50,7 +50,7 @@ def save_procedures(
     paths: dict[str, Path] = {}
     for draft in drafts:
         paths[draft.id] = free_path(store.path, f"procedure_{slug_of(draft.title)}", paths.values())
-    fix = Fix("save a repeated workflow")
+    fix = Fix("save it as a procedure")
     tie = tuple(
         Finding("procedure", path, 1, "", "A repeated workflow", fix=fix, level="info", id=name)
         for name, path in paths.items()

@@ -4,7 +4,7 @@ import json
 import os
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from mce.gc.procedures import KEY, Draft, once_saved, save_procedures
@@ -125,22 +125,24 @@ def sources_of(flow: Workflow) -> str:
 
 
 def _how(flow: Workflow) -> list[str]:
-    parts = [f"Task: {inline(flow.task)}"] if flow.task else []
+    """Headings carry the set phrases: as sentences, they would make any two of these notes look alike."""
+    parts = []
     if flow.commands:
-        varies = f" `{ARGUMENT}` stands for what varied." * any(ARGUMENT in each for each in flow.commands)
-        parts += [f"These commands ran in this order.{varies}", fenced("\n".join(flow.commands), "sh")]
+        varies = f" (`{ARGUMENT}` varies)" * any(ARGUMENT in each for each in flow.commands)
+        parts += [f"## Commands, in order{varies}", fenced("\n".join(flow.commands), "sh")]
     if flow.files:
-        parts.append(f"Files that changed each time: {', '.join(map(code, flow.files))}")
+        parts += ["## Files that changed each time", "\n".join(f"- {code(name)}" for name in flow.files)]
     return parts
 
 
 def _note(flow: Workflow) -> str:
     lines = []
     for work, quote in flow.seen[-MAX_EVIDENCE:]:
-        name = Path(work.ref).stem if work.source == "episode" else work.ref
-        when = f", {inline(work.date)}" if work.date else ""
-        lines.append(f"- {work.source.capitalize()} {inline(name, 80)}{when}: {code(quote, 200)}")
-    return "\n\n".join([*_how(flow), f"**Evidence:** seen in {sources_of(flow)}.", "\n".join(lines)])
+        name = Path(work.ref).name if work.source == "episode" else work.ref
+        lines.append(f"{one_line(f'{work.date} {work.source} {name}', 120)}: {one_line(quote, 200)}")
+    # A record of the past makes no claim about today's code, and the checks read no `log` block.
+    evidence = [f"## Evidence: {sources_of(flow)}", fenced("\n".join(lines), "log")]
+    return "\n\n".join([f"# {inline(flow.task or flow.title)}", *_how(flow), *evidence])
 
 
 def _propose_skill(ledger: Ledger, scene: Scene, result: Distilled) -> None:
@@ -151,7 +153,10 @@ def _propose_skill(ledger: Ledger, scene: Scene, result: Distilled) -> None:
     )
     if flow and result.states[flow.id] != "removed":
         proposal = _skill(flow)
-        if ledger.find(proposal.id) or not has_skill(scene, proposal):
+        # A step more or less does not make it another skill.
+        others = (replace(flow, key=tuple(each.detail["steps"])) for each in ledger.list(kinds=["skill"]))
+        is_known = any(flow.is_part_of(other) or other.is_part_of(flow) for other in others)
+        if ledger.find(proposal.id) or not (is_known or has_skill(scene, proposal)):
             (result.skill,) = ledger.add([proposal])
     patches = write_skill_patches(scene, ledger.list(kinds=["skill"]))
     if result.skill:
@@ -164,7 +169,7 @@ def _skill(flow: Workflow) -> Proposal:
     kept = [word for word in words if word not in ("claude", "anthropic", "py", "sh")]
     name = "-".join(kept[:6])[:64].strip("-") or f"workflow-{flow.id}"
     title = one_line(flow.title, 300)
-    when = f"to do this task again: {flow.task}" if flow.task else "for this routine, or about to start it"
+    when = f"to do a task like this: {flow.task}" if flow.task else "to go through them"
     description = re.sub("[<>]", "", f"Runs this project's usual steps: {title}. Use when asked {when}.")
     # A host fills in `$0` and `${...}` and runs what follows `!` in a skill's text.
     body = re.sub(r"\$(?=\d|ARGUMENTS|\{CLAUDE_)|!(?=`)", r"\g<0> ", "\n\n".join(_how(flow)))
@@ -176,6 +181,7 @@ def _skill(flow: Workflow) -> Proposal:
     detail = {
         "file": f"{folder}/skills/{name}/SKILL.md",
         "text": text,
+        "steps": flow.key,
         "proof": f"seen in {sources_of(flow)}",
     }
     evidence = tuple(each._replace(quote=one_line(each.quote, 400)) for each in flow.evidence[-MAX_EVIDENCE:])

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from datetime import UTC, datetime
 
 from mce.errors import MceError
-from mce.learn.failures import Outcome
+from mce.learn.failures import COLOUR, Outcome
 from mce.markup import count, one_line
 from mce.review.proposal import FAILURE_CLASSES
 
@@ -74,7 +74,7 @@ def _outcome(item: object, ref: str, since: datetime | None) -> Outcome | None:
 
 def _text(value: object, limit: int) -> str:
     text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
-    return one_line(text.encode(errors="replace").decode(), limit)
+    return one_line(COLOUR.sub("", text).encode(errors="replace").decode(), limit)
 
 
 def _time(value: object) -> datetime:

@@ -12,7 +12,7 @@ from mce.review.proposal import stable_id
 NO_MESSAGE = "(no message)"
 
 _MAX_OUTPUT = 200_000
-_COLOUR = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]|</?tool_use_error>")
+COLOUR = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]|</?tool_use_error>")
 _FRAME = re.compile(r"(?:exit code:? -?\d+|traceback \(most recent call last\):|output:|\W*)", re.I)
 # The line that names the cause, by the surest sign first.
 _CAUSES = (
@@ -22,18 +22,16 @@ _CAUSES = (
     re.compile(r"\b(?:err|error|fail|failed)\b", re.I),
 )
 _VARYING = (
-    (re.compile(r"\b[a-z][a-z0-9+]{1,15}://[^\s'\"]+"), "<url>"),
-    (re.compile(r"(?<![\w.~@+-])(?:[a-z]:)?[\w.~@+-]*+(?:[/\\][\w.~@+-]+)+[/\\]?(?:::[\w:]+)?"), "<path>"),
+    (r"\b[a-z][a-z0-9+]{1,15}://[^\s'\"]+", "<url>"),
+    (r"(?<![\w.~@+-])(?:[a-z]:)?[\w.~@+-]*+(?:[/\\][\w.~@+-]+)+[/\\]?(?:::[\w:]+)?", "<path>"),
     (
-        re.compile(
-            r"(?<![\w.-])[\w.-]+\.(?:py|[cm]?[jt]sx?|go|rs|java|rb|[ch]|cpp|md|txt|json|ya?ml|toml|csv|log)\b"
-        ),
+        r"(?<![\w.-])[\w.-]+\.(?:py|[cm]?[jt]sx?|go|rs|java|rb|[ch]|cpp|md|txt|json|ya?ml|toml|csv)\b",
         "<path>",
     ),
-    (re.compile(r"\b[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\b"), "<n>"),
+    (r"\b[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\b", "<n>"),
     # Error codes such as TS2345 and E0308 name the cause, so they stay.
-    (re.compile(r"\b(?!(?:ts|cs|e)\d{3,4}\b)(?=[a-z_]*\d)\w+"), "<n>"),
-    (re.compile(r"<n>(?:[-.,:+]<n>)+"), "<n>"),
+    (r"\b(?!(?:ts|cs|e)\d{3,4}\b)(?=[a-z_]*\d)\w+", "<n>"),
+    (r"<n>(?:[-.,:+]<n>)+", "<n>"),
 )
 
 
@@ -60,12 +58,12 @@ class Cluster:
 
     @property
     def id(self) -> str:
-        return stable_id("failure", self.tool.casefold(), self.message)
+        return stable_id("failure", self.tool.casefold(), self.message.casefold())
 
 
 def cause_of(output: str) -> str:
     """The one line of a failed call's output that says most, redacted."""
-    text = redact(_COLOUR.sub("", output))
+    text = redact(COLOUR.sub("", output))
     if len(text) > _MAX_OUTPUT:
         text = f"{text[: _MAX_OUTPUT // 2]}\n{text[-_MAX_OUTPUT // 2 :]}"
     lines = [line for each in text.splitlines() if not _FRAME.fullmatch(line := each.strip()[:1_000])]
@@ -80,9 +78,9 @@ def names_a_cause(line: str) -> bool:
 
 
 def normalise(message: str) -> str:
-    text = one_line(message, 300).casefold()
+    text = one_line(message, 300).removeprefix("E ")
     for pattern, name in _VARYING:
-        text = pattern.sub(name, text)
+        text = re.sub(pattern, name, text, flags=re.I)
     return text.rstrip(". ") or NO_MESSAGE
 
 
@@ -91,6 +89,6 @@ def cluster(outcomes: Iterable[Outcome]) -> list[Cluster]:
     groups = defaultdict(list)
     for each in outcomes:
         if not each.passed:
-            groups[each.tool.casefold(), normalise(each.message)].append(each)
-    found = [Cluster(group[0].tool, message, tuple(group)) for (_, message), group in groups.items()]
+            groups[each.tool.casefold(), normalise(each.message).casefold()].append(each)
+    found = [Cluster(group[0].tool, normalise(group[0].message), tuple(group)) for group in groups.values()]
     return sorted(found, key=lambda each: (-len(each.failures), each.tool, each.message))

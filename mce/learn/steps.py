@@ -80,7 +80,6 @@ def steps_of(line: str, *, sure: bool = True) -> list[Step]:
             there = ["cd", folder, "&&"] if re.match(r"(?:\./)?\w", folder) else []
             text = redact(" ".join([*there, *words]))
             steps.append(Step(redact(shape), tuple(" ".join(word.split()) for word in _TOKEN.findall(text))))
-            folder = ""
     return steps
 
 
@@ -171,10 +170,12 @@ def template(examples: Sequence[Step]) -> str:
     out: list[str] = []
     for at, word in enumerate(plainest.words):
         key, equals, _ = word.partition("=")
+        is_fixed = out != ["cd"] and (at <= start or word in names or word[0] == "-")
         if word not in shared and equals and re.fullmatch(r"[\w-]+", key):
             word = f"{key}={ARGUMENT}"
-        elif "<<" in word or not (at <= start or word in shared or word in names or word[0] == "-"):
+        elif "<<" in word or not (word in shared or is_fixed):
             word = ARGUMENT
         if word != ARGUMENT or out[-1:] != [ARGUMENT]:
             out.append(word)
-    return " ".join(out)
+    # In a subshell, so that the next step starts where this one did.
+    return f"({' '.join(out)})" if out[0] == "cd" else " ".join(out)

@@ -75,6 +75,8 @@ def test_two_notes_a_run_and_a_rejected_skill_stays_away(repo):
     assert len(second["created"]) == 1 and not Path(first["skill"]["patch"]["file"]).exists()
     assert repo.json("review", "list")["count"] == 0
     assert (repo.memory / "MEMORY.md").read_text().count("procedure_") == 3
+    repo.remember({f"a{n}.md": episode(f"Do a {n}", "make a", "./a.sh", "git push") for n in "12"})
+    assert repo.json("distill", "--apply")["skill"] is None
 
 
 def test_copies_and_subagents_are_no_repeats(repo):
@@ -82,3 +84,12 @@ def test_copies_and_subagents_are_no_repeats(repo):
     for _ in range(2):
         claude_session(repo.root, ["Build.", Run("make a"), Run("make b")], agent="builder")
     assert "No repeated workflow in 1 conversation" in repo.mce("distill", "--apply").stdout
+
+
+def test_procedure_notes_raise_no_alarm_about_each_other(repo):
+    for job, times in (("docs", 2), ("site", 3)):
+        for _ in range(times):
+            claude_session(repo.root, ["Go.", Run(f"./build_{job}.sh"), Run(f"./publish_{job}.sh")])
+    assert len(repo.json("distill", "--apply")["created"]) == 2
+    dream = repo.json("dream")
+    assert (dream["findings"], dream["shortlist"]) == ([], [])

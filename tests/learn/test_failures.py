@@ -5,7 +5,7 @@ import pytest
 
 from mce.errors import MceError
 from mce.learn.events import read_events
-from mce.learn.failures import cause_of, normalise
+from mce.learn.failures import Outcome, cause_of, cluster, normalise
 
 
 @pytest.mark.parametrize(
@@ -19,7 +19,7 @@ from mce.learn.failures import cause_of, normalise
     ],
 )
 def test_what_varies_is_taken_out(one, other):
-    assert normalise(one) == normalise(other)
+    assert len(cluster(Outcome("tool", False, message) for message in (one, other))) == 1
 
 
 def test_causes_stay_apart():

@@ -51,7 +51,7 @@ def test_varying_arguments_match_and_become_placeholders():
             ["cd web && npm run build", "./once.sh", "pytest -x tests/b.py", 'git commit -m "Another"'],
         )
     )
-    assert flow.commands == ("cd web && npm run build", "pytest <arg>", "git commit -m <arg>")
+    assert flow.commands == ("(cd web && npm run build)", "pytest <arg>", "git commit -m <arg>")
 
 
 def test_support_counts_conversations_and_order_matters():
