@@ -70,7 +70,7 @@ def follow_up(project: Project, proposals: Sequence[Proposal], *, quiet: bool = 
             steps.append(f"{proposal.id}: {kind_of(proposal).on_approval}")
         elif proposal.kind == "skill":
             steps += [patch.command for patch in patches if proposal.id in patch.path.name]
-        elif target in scene.memory.instruction_paths:
+        elif proposal.kind == "pattern" or target in scene.memory.instruction_paths:
             steps += [patch.command for patch in patches if patch.path.name.startswith("fixes")]
         else:
             steps.append("mce dream --apply")
@@ -107,7 +107,7 @@ def _ask(scene: Scene, proposal: Proposal, touched: dict[str, Proposal]) -> bool
         choices = {"a": "[a]pprove", "r": "[r]eject", "m": "[m]onitor"}
         if proposal.kind not in ("writeback", "failure", "skill"):
             choices["e"] = "[e]dit the text"
-            if len(proposal.evidence) == 2 and proposal.kind != "rule":
+            if len(proposal.evidence) == 2 and proposal.kind not in ("rule", "pattern"):
                 choices |= {"1": "keep [1]", "2": "keep [2]"}
         choices |= {"s": "[s]kip", "q": "[q]uit"}
         options = click.Choice(list(choices), case_sensitive=False)
@@ -140,7 +140,7 @@ def _edit(scene: Scene, proposal: Proposal, key: str) -> dict[str, str]:
                 remove = "note"
         return {"verdict": "supersede", "keep": places[int(key) - 1], "remove": remove}
     given = {}
-    if proposal.kind not in ("reword", "merge", "rule"):
+    if proposal.kind not in ("reword", "merge", "pattern", "rule"):
         sides = click.IntRange(1, len(places))
         side = click.prompt("Which quote", type=sides) if len(places) > 1 else 1
         given = {"verdict": "reword", "file": places[side - 1]}

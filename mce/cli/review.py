@@ -8,8 +8,9 @@ import click
 
 from mce.cli.options import project_options
 from mce.cli.proposals import echo_proposal, echo_row, follow_up, outlook, walk
-from mce.cli.terminal import echo, echo_json
+from mce.cli.terminal import echo, echo_json, warn
 from mce.errors import MceError
+from mce.learn.citing import add_to_review
 from mce.markup import count, one_line
 from mce.project import Project
 from mce.review import decide, intake
@@ -114,11 +115,14 @@ def add(project: Project, form: str, file: BinaryIO) -> None:
        {"id": ID, "verdict": "reword", "file": FILE, "text": "New sentence"},
        {"id": ID, "verdict": "merge", "keep": FILE, "text": "New body"}],
      "proposals": [
-       {"kind": "reword", "text": "...", "evidence": [{"file": FILE, "quote": "..."}]}]}
+       {"kind": "reword", "text": "...", "evidence": [{"file": FILE, "quote": "..."}]},
+       {"kind": "pattern", "text": "The rule", "evidence": [{"message": ID, "quote": "...", "confidence": 5}]}]}
 
     A proposal's kind is supersede, reword, merge, or rule, which adds "text" to the instruction "file".
+    A pattern is a rule said in two conversations, and finds its own file. Any proposal may cite a person's
+    message by a signal's message_id.
     """
-    result = intake.add(project, intake.parse(file.read(intake.MAX_BYTES + 1)))
+    result = add_to_review(project, intake.parse(file.read(intake.MAX_BYTES + 1)), warn)
     _echo_changed(project, form, result.proposals, report=result.report and str(result.report))
     if form == "text":
         if result.report:

@@ -30,6 +30,9 @@ GROUPS = {
         "exchanges": "List what you said to your agents, from their transcripts",
         "distill": "Find repeated workflows, and save them as notes and a skill",
         "reflect": "Cluster repeated failures, and keep a scorecard",
+        "signals": "Keep the corrections that an agent finds in past exchanges",
+        "patterns": "Turn repeated corrections into rules, and see if they worked",
+        "graduate": "Commit mature patterns to a branch, for review",
         "scan": "Turn a folder into a trajectory for a dream",
     },
     "Sharing memory": {

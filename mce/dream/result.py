@@ -10,9 +10,11 @@ from mce.checks.shortlist import Pair, pair_json
 from mce.gc.journal import Run
 from mce.gc.plan import Change, Plan
 from mce.index.results import Commit, Coupling, KeySymbol, Overview
+from mce.learn.outcomes import pattern_json
 from mce.memory.load import Memory
 from mce.project import Project
 from mce.review.patches import Patch
+from mce.review.proposal import Proposal
 
 
 @dataclass(frozen=True)
@@ -68,6 +70,8 @@ class Dream:
     warnings: list[str]
     shortlist: list[Pair] = field(default_factory=list)
     """The pairs for a reader to judge, best first."""
+    patterns: list[Proposal] = field(default_factory=list)
+    """Those in force, with their recurrences counted."""
     waiting: int = 0
     """How many proposals wait for a person."""
     run: Run | None = None
@@ -114,6 +118,7 @@ class Dream:
             ],
             "applied": self.options.apply,
             "shortlist": [pair_json(project, pair) for pair in self.shortlist],
+            "patterns": [pattern_json(project, pattern) for pattern in self.patterns],
             "waiting": self.waiting,
             "signals": [],
             "run": self.run and self.run.id,

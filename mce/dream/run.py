@@ -14,6 +14,7 @@ from mce.checks.shortlist import shortlist
 from mce.dream.publish import publish, shared_folder
 from mce.dream.report import RECENT_DAYS
 from mce.dream.result import CodeSummary, Dream, Options
+from mce.errors import MceError
 from mce.gc.apply import apply_changes
 from mce.gc.lost import find_lost, mark_reported
 from mce.gc.plan import make_plan
@@ -22,6 +23,7 @@ from mce.gc.snapshots import take_snapshot
 from mce.gc.undo import undone_fixes
 from mce.index.build import refresh
 from mce.index.queries import CodeQueries
+from mce.learn.outcomes import measure
 from mce.memory.load import load_memory
 from mce.memory.reflected import with_personas
 from mce.project import Project
@@ -90,6 +92,11 @@ def dream(
                 each.status == "new" and not each.gone and kind_of(each).queued
                 for each in sync.settle(ledger, scene)
             )
+        if ledger:
+            try:
+                result.patterns = measure(ledger, result.warnings)
+            except MceError as error:
+                result.warnings.append(f"the recurrences of patterns were not counted: {error}")
         progress("Writing the report", 2, 3)
         result.outputs.append(publish(context, result, settings, make_private(folder)))
         if shared:

@@ -16,7 +16,7 @@ from pathlib import Path
 
 from mce.files import is_within, write_atomically
 from mce.gc.copies import adoptions, moves, pick, with_earlier_names
-from mce.gc.history_quotes import purge_history
+from mce.gc.history_quotes import purge_history, purge_signals
 from mce.gc.journal import Step, read_runs
 from mce.gc.relink import LINK, unlinked
 from mce.gc.sent import purge_lists, purge_sent
@@ -241,6 +241,7 @@ PURGERS: tuple[tuple[str, Callable[[Purge], int]], ...] = (
     ("conversations", lambda purge: purge_history(purge.project, purge.traces, purge.left)),
     ("records", _bookmarks),
     ("proposals", _proposals),
+    ("signals", lambda purge: purge_signals(purge.traces)),
     ("search caches", _recall_caches),
     ("search caches", lambda purge: purge_vectors(purge.project.state_dir)),
     ("backups", _backups),

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from mce.gc.traces import Traces
 from mce.project import Project, shared_state_dir
-from mce.state import HISTORY_FOLDER, LOCK_SECONDS
+from mce.state import HISTORY_FOLDER, LOCK_SECONDS, open_state
 
 _COLUMNS = {
     "turns": ("text", "own_words", "previous"),
@@ -26,6 +26,26 @@ def purge_history(project: Project, traces: Traces, left: dict[Path, str]) -> in
                     changed += _purge(db, traces)
             except sqlite3.Error as error:
                 left[path] = f"it could not be changed: {error}"
+    return changed
+
+
+def purge_signals(traces: Traces) -> int:
+    """Signals and global patterns are kept outside the project's own state."""
+    if not (shared_state_dir() / "state.db").exists():
+        return 0
+    queries = {
+        "signals": "SELECT rowid, signal_text, quote FROM signals",
+        "proposals": "SELECT proposals.rowid, title, reason, atom FROM proposals, json_tree(detail) "
+        "WHERE kind = 'pattern' AND type = 'text'",
+    }
+    changed = 0
+    with open_state(shared_state_dir()) as db:
+        db.execute("PRAGMA secure_delete = ON")
+        with db:
+            for table, query in queries.items():
+                ids = {(row[0],) for row in db.execute(query) if any(map(traces.quoted_in, row[1:]))}
+                db.executemany(f"DELETE FROM {table} WHERE rowid = ?", ids)
+                changed += len(ids)
     return changed
 
 

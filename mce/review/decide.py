@@ -6,12 +6,13 @@ from difflib import unified_diff
 
 from mce.checks.finding import splice
 from mce.errors import MceError
-from mce.project import Project
+from mce.project import Project, shared_state_dir
 from mce.redact import redact
+from mce.review import patterns
 from mce.review.inbox import refresh_inbox
 from mce.review.intake import judge
 from mce.review.kinds import KINDS, draft, kind_of
-from mce.review.ledger import open_ledger
+from mce.review.ledger import Ledger, open_ledger
 from mce.review.proposal import FAILURE_CLASSES, Proposal
 from mce.review.skills import skill_diff
 from mce.review.sources import Scene, load_scene, missing
@@ -22,7 +23,7 @@ def listing(
     project: Project, *, statuses: Collection[str] = (), kinds: Collection[str] = (), everything: bool = False
 ) -> list[Proposal]:
     """By default the queue: what is new and waits for a person, most important first."""
-    if not (project.state_dir / "state.db").exists():
+    if not any((folder / "state.db").exists() for folder in (project.state_dir, shared_state_dir())):
         return []
     scene = load_scene(project)
     with open_ledger(project) as ledger:
@@ -49,9 +50,16 @@ def preview(scene: Scene, proposal: Proposal) -> str:
         raise MceError(f"the quoted text is no longer in {lost.ref}")
     if proposal.kind == "skill":
         return skill_diff(scene, proposal)
-    if not (fix := draft(scene, proposal)):
-        return ""
     lines: list[str] = []
+    if proposal.kind == patterns.KIND:
+        for path, before, after in patterns.changes_of(scene.project, proposal):
+            name, sides = (
+                scene.project.show(path),
+                (redact(before or "").splitlines(), redact(after).splitlines()),
+            )
+            lines += unified_diff(*sides, "(new)" if before is None else name, name, n=1, lineterm="")
+    if not (fix := draft(scene, proposal)):
+        return "\n".join(lines)
     for path in sorted(fix.paths):
         old, name = scene.memory.documents[path].text, scene.project.show(path)
         new = "" if path in fix.archive else splice(old, (each for each in fix.edits if each.path == path))
@@ -61,14 +69,22 @@ def preview(scene: Scene, proposal: Proposal) -> str:
 
 
 def mark(
-    project: Project, names: Sequence[str], status: str, reason: str = "", *, seen: Proposal | None = None
+    project: Project,
+    names: Sequence[str],
+    status: str,
+    reason: str = "",
+    *,
+    seen: Proposal | None = None,
+    kind: str = "",
+    where: tuple[str, str] = ("", ""),
 ) -> list[Proposal]:
     """Decide these proposals, all or none. `seen` is the version that the person was shown.
 
+    Each must be of `kind`, if given. `where` is the file and commit of a pattern that was applied by hand.
     Follow it with `inbox.refresh_inbox` if `bears_on_patches`.
     """
     with open_ledger(project) as ledger, ledger.transaction():
-        proposals = [ledger.get(name) for name in names]
+        proposals = [_get(ledger, name, kind) for name in names]
         for each in proposals:
             if seen and (each.kind, each.detail) != (seen.kind, seen.detail):
                 raise MceError(f"{each.id} has changed since it was shown", hint="Look at it again.")
@@ -80,14 +96,25 @@ def mark(
                 "regressed",
             ):
                 raise MceError(f"{each.id} is {each.status}, and only what was applied can be {status}")
+            if (each.kind, status) == (patterns.KIND, "applied"):
+                ledger.save(patterns.as_applied(project, each, *where, by_hand=True))
         return [ledger.mark(each.id, status, reason) for each in proposals]
 
 
-def update(project: Project, name: str, given: dict[str, str]) -> Proposal:
+def _get(ledger: Ledger, name: str, kind: str) -> Proposal:
+    proposal = ledger.get(name)
+    if kind and proposal.kind != kind:
+        raise MceError(f"{proposal.id} is no {kind}", hint=f"See `mce review show {proposal.id}`.")
+    return proposal
+
+
+def update(project: Project, name: str, given: dict[str, str], *, only: str = "") -> Proposal:
     """Give a proposal a verdict, or other words. `given` holds some of a verdict's fields."""
     scene = load_scene(project)
     with open_ledger(project) as ledger, ledger.transaction():
-        old = ledger.get(name)
+        old = _get(ledger, name, only)
+        if old.kind == patterns.KIND:
+            return ledger.save(patterns.reworded(old, given))
         if given.keys() <= {"title", "reason"}:
             detail = old.detail | ({"rationale": given["reason"]} if "reason" in given else {})
             origin = "person" if old.origin == "dream" else old.origin
@@ -109,7 +136,7 @@ def update(project: Project, name: str, given: dict[str, str]) -> Proposal:
 def bears_on_patches(scene: Scene, proposals: Iterable[Proposal]) -> bool:
     """Whether deciding these may change the inbox's patches or conflict pages."""
     return any(
-        proposal.kind in ("conflict", "skill")
+        proposal.kind in ("conflict", "pattern", "skill")
         or any(
             scene.path(ref) in scene.memory.instruction_paths
             for ref in (proposal.detail.get("file", ""), *(each.ref for each in proposal.evidence))

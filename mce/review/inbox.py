@@ -12,8 +12,9 @@ from mce.gc.session import changing
 from mce.index.build import refresh_history
 from mce.project import Project
 from mce.review.candidates import write_candidates
-from mce.review.ledger import Ledger
+from mce.review.ledger import Ledger, read_proposals
 from mce.review.patches import FileChange, Patch, write_patches
+from mce.review.patterns import with_approved
 from mce.review.skills import write_skill_patches
 from mce.review.sources import Scene, load_scene, spans_of
 from mce.review.sync import approved_changes, open_conflicts, settle
@@ -35,6 +36,9 @@ def write_inbox(
     if shared:
         # An approved change may quote private memory.
         repairs = [each for each in repairs if all(f.kind != "approved" for f in plan.patched[each.path])]
+    else:
+        problems = [] if warnings is None else warnings
+        repairs = with_approved(project, repairs, read_proposals(project, problems), problems)
     # A decision cannot go beside a rule that is itself still in a patch.
     conflicts = [
         f
@@ -48,7 +52,8 @@ def write_inbox(
         project, inbox, conflicts, before, warnings=warnings, shared=shared, scrub=scrub
     )
     fixes = write_patches(project, inbox, "fixes.patch", repairs, warnings=warnings, shared=shared)
-    if any(finding.other and finding.other.path in plan.patched for finding in conflicts):
+    changed = {each.path for each in repairs}
+    if any(finding.other and finding.other.path in changed for finding in conflicts):
         # An added decision may change a repair's context. With -C0, git finds the line without it.
         fixes = [patch._replace(options=(*patch.options, "-C0")) for patch in fixes]
     return decisions + fixes

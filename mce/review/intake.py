@@ -12,16 +12,17 @@ from mce.files import write_atomically
 from mce.markup import count, inline, one_line
 from mce.project import Project
 from mce.redact import redact
+from mce.review import patterns
 from mce.review.kinds import KINDS, draft
 from mce.review.ledger import Ledger, now, open_ledger
+from mce.review.messages import MESSAGE, UNRATED, Finder, find_message
 from mce.review.proposal import FAILURE_CLASSES, OPEN, Evidence, Proposal, stable_id
 from mce.review.reflection import decided_before, guard_personas
-from mce.review.sources import SOURCES, Scene, load_scene, missing
+from mce.review.sources import MAX_EVIDENCE, SOURCES, Scene, load_scene, missing
 
 MAX_BYTES = 4 * 1024 * 1024
 MAX_ITEMS = 1_000
 MAX_TEXT = 20_000
-MAX_EVIDENCE = 50
 SUMMARY_HEADING = "\n## Agent Summary\n"
 
 VERDICTS = ("distinct", "conflict", "supersede", "reword", "merge", *FAILURE_CLASSES)
@@ -44,7 +45,7 @@ class Intake:
     """The report that took the summary."""
 
 
-class _Errors(list[str]):
+class Errors(list[str]):
     @contextmanager
     def at(self, where: str) -> Iterator[None]:
         try:
@@ -57,23 +58,24 @@ class _Errors(list[str]):
             raise RefusedError(self)
 
 
-def parse(data: bytes) -> object:
-    if len(data) > MAX_BYTES:
-        raise MceError(f"the input is larger than the limit of {MAX_BYTES >> 20} MiB")
+def parse(data: bytes, limit: int = MAX_BYTES, name: str = "the input") -> object:
+    if len(data) > limit:
+        raise MceError(f"{name} is larger than the limit of {limit >> 20} MiB")
     try:
         return json.loads(data)
     except (ValueError, RecursionError) as error:
-        raise MceError(f"the input is not JSON: {error}", hint="See `mce review add --help`.") from None
+        raise MceError(f"{name} is not JSON: {error}", hint="`--help` shows its shape.") from None
 
 
-def add(project: Project, given: object, *, origin: str = "agent") -> Intake:
+def add(project: Project, given: object, *, origin: str = "agent", find: Finder | None = None) -> Intake:
     """Enter `given`, shaped as `assets/review-add.schema.json` says. Nothing in it can approve anything."""
     shape = {"verdicts": list, "proposals": list, "summary": str, "nothing_durable": bool}
-    errors, result = _Errors(), Intake()
-    top = _fields(given, shape, (), errors, "input")
+    errors, result = Errors(), Intake()
+    top = fields_of(given, shape, (), errors, "input")
     if not top and not errors:
         errors.append(f"input: it needs one of {', '.join(shape)}")
     scene = load_scene(project)
+    scene.cache[MESSAGE] = find
     summary = top.get("summary", "").strip() or (_NOTHING if top.get("nothing_durable") else "")
     if summary:
         result.report = max((project.output_dir / "inbox").glob("dream-agent-*.report.md"), default=None)
@@ -105,8 +107,8 @@ def _write_summary(report: Path, summary: str) -> None:
     write_atomically(report, f"{head}{SUMMARY_HEADING}\n{items}".encode())
 
 
-def _fields(
-    item: object, shape: dict[str, type], needed: tuple[str, ...], errors: _Errors, where: str = ""
+def fields_of(
+    item: object, shape: dict[str, type], needed: tuple[str, ...], errors: Errors, where: str = ""
 ) -> dict[str, Any]:
     """The fields of `item` that are as `shape` says. A null counts as left out."""
     names = {str: "a string", list: "a list", bool: "true or false", int: "a whole number"}
@@ -131,7 +133,7 @@ def _fields(
 
 
 def _item(
-    item: object, key: str, choices: tuple[str, ...], own: dict[str, type], errors: _Errors
+    item: object, key: str, choices: tuple[str, ...], own: dict[str, type], errors: Errors
 ) -> dict[str, Any]:
     """A verdict's or a proposal's fields, which depend on the kind that `key` names."""
     name = item.get(key) if isinstance(item, dict) else None
@@ -141,11 +143,11 @@ def _item(
     needs = kind.needs if kind else ()
     extra = (*needs, *kind.takes) if kind else () if name in choices else ("file", "keep", "text", "remove")
     shape: dict[str, type] = {key: str, **own, **dict.fromkeys(("title", "reason", *extra), str)}
-    return _fields(item, shape, (key, *own, *needs), errors)
+    return fields_of(item, shape, (key, *own, *needs), errors)
 
 
 def _verdict(ledger: Ledger, scene: Scene, item: object, origin: str) -> Proposal:
-    errors = _Errors()
+    errors = Errors()
     given = _item(item, "verdict", VERDICTS, {"id": str}, errors)
     try:
         old = ledger.get(given["id"]) if "id" in given else None
@@ -217,14 +219,16 @@ def _with_change(scene: Scene, proposal: Proposal, given: dict[str, Any]) -> Pro
 
 
 def _proposal(ledger: Ledger, scene: Scene, item: object, origin: str) -> Proposal:
-    errors, evidence = _Errors(), []
-    given = _item(item, "kind", PROPOSED, {"evidence": list}, errors)
+    errors, evidence = Errors(), []
+    given = _item(item, "kind", (*PROPOSED, patterns.KIND), {"evidence": list}, errors)
     if "evidence" in given and not 0 < len(given["evidence"]) <= MAX_EVIDENCE:
         errors.append(f'"evidence" must hold 1 to {MAX_EVIDENCE} quotes')
     for number, each in enumerate(given.get("evidence", [])[:MAX_EVIDENCE]):
         with errors.at(f"evidence[{number}]"):
             evidence.append(_evidence(scene, each))
     errors.refuse()
+    if given["kind"] == patterns.KIND:
+        return _pattern(ledger, scene, given, evidence, origin)
     new = _with_change(scene, Proposal("", given["kind"], "", tuple(evidence), origin=origin), given)
     if new.kind == "reflection" and (decided := decided_before(scene, new, ledger.list())):
         return decided
@@ -237,10 +241,38 @@ def _proposal(ledger: Ledger, scene: Scene, item: object, origin: str) -> Propos
     return ledger.add([replace(new, id=stable_id(new.kind, new.subject, change))])[0]
 
 
+def _pattern(
+    ledger: Ledger, scene: Scene, given: dict[str, Any], evidence: list[Evidence], origin: str
+) -> Proposal:
+    if any(each.source != MESSAGE for each in evidence):
+        raise MceError("a pattern's evidence must be messages")
+    items = [
+        find_message(scene.cache[MESSAGE], each.ref).item(
+            each.quote, raw.get("confidence") or UNRATED, each.quote
+        )
+        for each, raw in zip(evidence, given["evidence"], strict=True)
+    ]
+    return patterns.enter(ledger, patterns.make(scene.project, items, given, origin))
+
+
+def _as_citation(item: dict[str, Any]) -> dict[str, Any]:
+    """A message may also be cited in the words of a signal: `conversation_id`, `message_id` and `text`."""
+    if (confidence := item.get("confidence")) is not None and (
+        type(confidence) is not int or not 0 < confidence < 6
+    ):
+        raise MceError('"confidence" must be a whole number from 1 to 5')
+    if MESSAGE in item:
+        return {key: value for key, value in item.items() if key != "confidence"}
+    ids = [str(item[key]) for key in ("conversation_id", "message_id") if item.get(key)]
+    return {MESSAGE: "/".join(ids), "quote": item.get("quote", item.get("text"))}
+
+
 def _evidence(scene: Scene, item: object) -> Evidence:
-    errors = _Errors()
+    errors = Errors()
+    if isinstance(item, dict) and item.keys() & {MESSAGE, "message_id"}:
+        item = _as_citation(item)
     source = next((name for name in SOURCES if isinstance(item, dict) and name in item), "file")
-    given = _fields(item, {source: str, "quote": str, "line": int}, (source, "quote"), errors)
+    given = fields_of(item, {source: str, "quote": str, "line": int}, (source, "quote"), errors)
     errors.refuse()
     cited = SOURCES[source].cite(scene, Evidence(given[source], given["quote"], given.get("line", 0), source))
     return cited._replace(quote=redact(cited.quote))

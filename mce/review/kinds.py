@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from mce.checks.finding import Fix
 from mce.review import changes as c
+from mce.review import patterns
 from mce.review import reflection as r
 from mce.review.proposal import Evidence, Proposal
 from mce.review.skills import has_skill
@@ -34,6 +35,9 @@ KINDS = {
     ),
     "reword": Kind("", c.prepare_reword, ("text",), ("file",), c.draft_reword, c.is_reworded),
     "merge": Kind("", c.prepare_merge, ("text",), ("keep",), c.draft_merge),
+    patterns.KIND: Kind(
+        "Its rule is in place already.", None, ("text",), ("host",), is_made=patterns.is_made
+    ),
     "rule": Kind("", c.prepare_rule, ("file", "text"), (), c.draft_rule, c.has_rule),
     r.KIND: Kind("", r.prepare, ("agent", "text"), ("file", "old"), r.draft, r.is_made),
     "conflict": Kind(draft=c.draft_decision, is_made=c.has_decision),

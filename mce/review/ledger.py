@@ -7,12 +7,13 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
+from pathlib import Path
 from typing import Any
 
 from mce.errors import MceError
 from mce.gc.journal import read_runs
 from mce.markup import one_line
-from mce.project import Project, shared_state_dir
+from mce.project import Project, claude_home, open_project, shared_state_dir
 from mce.redact import redact
 from mce.review.proposal import STATUSES, Evidence, Proposal
 from mce.state import is_writable, open_state
@@ -176,6 +177,22 @@ def read_proposals(project: Project, warnings: list[str]) -> Sequence[Proposal]:
     except (sqlite3.Error, MceError) as error:
         warnings.append(f"past decisions were not read from {path}: {error}")
         return []
+
+
+def known_projects(kind: str, warnings: list[str]) -> list[Project]:
+    """The projects that still exist and have proposals of this kind."""
+    roots: set[bytes] = set()
+    for path in {shared_state_dir() / "state.db", *claude_home().glob("projects/*/mce/state.db")}:
+        try:
+            if path.exists():
+                with closing(sqlite3.connect(f"{path.as_uri()}?mode=ro", uri=True, timeout=30)) as db:
+                    roots.update(
+                        row[0] for row in db.execute("SELECT project FROM proposals WHERE kind = ?", (kind,))
+                    )
+        except sqlite3.Error as error:
+            warnings.append(f"{path} was not read: {error}")
+    folders = (Path(os.fsdecode(root)) for root in sorted(roots - {_EVERYWHERE}))
+    return [open_project(folder) for folder in folders if folder.is_dir()]
 
 
 def now() -> str:

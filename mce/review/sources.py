@@ -16,10 +16,13 @@ from mce.memory.reflected import with_personas
 from mce.memory.statements import statements_of
 from mce.project import Project
 from mce.redact import redact
+from mce.review.messages import MESSAGE, find_message
 from mce.review.proposal import Evidence
 from mce.settings import load_settings
 
 Span = tuple[int, int]
+
+MAX_EVIDENCE = 50
 
 _GIVEN_RULES = "given-rules"
 
@@ -104,6 +107,11 @@ def _in_file(scene: Scene, evidence: Evidence) -> bool:
     return bool(spans_of(document, quote) or spans_of(document.with_text(redact(document.text)), quote))
 
 
+def _cite_message(scene: Scene, evidence: Evidence) -> Evidence:
+    message = find_message(scene.cache.get(MESSAGE), evidence.ref)
+    return Evidence(message.ref, message.check(evidence.quote), 0, MESSAGE)
+
+
 class Source(NamedTuple):
     cite: Callable[[Scene, Evidence], Evidence]
     """The evidence as we keep it. Raises `MceError` if the source is unknown or lacks the quote."""
@@ -111,7 +119,7 @@ class Source(NamedTuple):
     """Whether it still holds. A record of the past always does."""
 
 
-SOURCES = {"file": Source(_cite_file, _in_file)}
+SOURCES = {"file": Source(_cite_file, _in_file), MESSAGE: Source(_cite_message, lambda *_: True)}
 
 
 def missing(scene: Scene, evidence: tuple[Evidence, ...]) -> Evidence | None:

@@ -16,6 +16,7 @@ from mce.gc.plan import Approved
 from mce.memory.load import Memory
 from mce.memory.statements import statements_of
 from mce.redact import redact
+from mce.review import patterns
 from mce.review.kinds import FINDING_KINDS, draft, kind_of
 from mce.review.ledger import Ledger, now
 from mce.review.proposal import OPEN, Evidence, Proposal, subject_of
@@ -27,6 +28,13 @@ def settle(ledger: Ledger, scene: Scene) -> Sequence[Proposal]:
     with ledger.transaction():
         ledger.follow_journal()
         for proposal in ledger.list(statuses=OPEN):
+            if proposal.kind == patterns.KIND:
+                # To merge a graduated pattern's branch is to approve it.
+                if (proposal.status == "approved" or "branch" in proposal.detail) and _is_made(
+                    scene, proposal
+                ):
+                    ledger.save(patterns.as_applied(scene.project, proposal))
+                continue
             # A skill's patch is there from the start, and to apply it is to approve it.
             if (proposal.status == "approved" or proposal.kind == "skill") and _is_made(scene, proposal):
                 ledger.save(replace(proposal, status="applied", decided=now(), gone=False))

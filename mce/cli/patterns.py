@@ -1,0 +1,139 @@
+"""`mce patterns`: `mce review`, narrowed to patterns."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import BinaryIO
+
+import click
+
+from mce.cli.options import PATH, project_options
+from mce.cli.proposals import follow_up
+from mce.cli.terminal import echo, echo_json, warn
+from mce.errors import MceError
+from mce.learn import outcomes, signals
+from mce.markup import count, one_line
+from mce.project import Project, open_project
+from mce.review import decide, intake
+from mce.review.destinations import HOSTS
+from mce.review.ledger import known_projects
+from mce.review.patterns import KIND
+from mce.review.proposal import OPEN, STATUSES, Proposal
+
+
+@click.group()
+def command() -> None:
+    """Turn what you keep telling agents into rules, and see whether each one worked.
+
+    A pattern is a proposal, so `mce review` shows its evidence and decides it, too.
+    """
+
+
+@command.command()
+@click.argument("file", type=click.File("rb"))
+@click.option("--all-projects", is_flag=True, hidden=True, expose_value=False)  # Any project's ids are taken.
+@project_options()
+def add(project: Project, form: str, file: BinaryIO) -> None:
+    """Add patterns as JSON, all or nothing. FILE may be - for standard input.
+
+    \b
+    [{"title": "...", "suggested_instruction": "The rule", "rationale": "...",
+      "evidence_item_ids": [ids from `mce signals list`]}]
+
+    Evidence must come from two conversations; from two projects it makes the pattern global.
+    Add "host": "claude", "codex" or "gemini" if the rule is about one host's feature.
+    """
+    added = signals.add_patterns(project, intake.parse(file.read(intake.MAX_BYTES + 1)))
+    _echo_changed(project, form, added)
+    if form == "text" and (waiting := sum(each.status == "new" for each in added)):
+        echo(f"Waiting for a person: {count(waiting, 'pattern')}. Run `mce review`.")
+
+
+@command.command("list")
+@click.option("--status", "statuses", type=click.Choice(STATUSES), multiple=True, help="[default: all]")
+@click.option("--project", "other", type=PATH, metavar="DIR", help="The same as --repo-root.")
+@click.option("--all-projects", is_flag=True, help="Those of every project.")
+@project_options()
+def list_patterns(
+    project: Project, form: str, statuses: tuple[str, ...], other: Path | None, all_projects: bool
+) -> None:
+    """List this project's patterns and the global ones: where each goes, and whether it worked."""
+    project = open_project(other) if other else project
+    warnings: list[str] = []
+    found: dict[tuple[str, ...], tuple[Project, Proposal]] = {}
+    for each in [project, *(known_projects(KIND, warnings) if all_projects else ())]:
+        for pattern in outcomes.list_patterns(each, warnings, statuses):
+            found.setdefault((pattern.id, *pattern.detail["projects"]), (each, pattern))
+    for warning in dict.fromkeys(warnings):
+        warn(warning)
+    if form == "json":
+        echo_json(
+            {"count": len(found), "patterns": [outcomes.pattern_json(*pair) for pair in found.values()]}
+        )
+        return
+    for owner, pattern in found.values():
+        _echo_pattern(owner, pattern, f" in {owner.root}" * (owner is not project))
+    hint = "`mce review show ID` has the evidence, and `mce patterns mark ID STATUS` decides."
+    echo(
+        f"{count(len(found), 'pattern')}. {hint}"
+        if found
+        else "No such patterns."
+        if statuses
+        else "No patterns."
+    )
+
+
+def _echo_pattern(project: Project, pattern: Proposal, where: str = "") -> None:
+    shown = outcomes.pattern_json(project, pattern)
+    echo(f"{pattern.id}  {pattern.status:9} {one_line(pattern.title, 120)}")
+    if pattern.title != shown["suggested_instruction"]:
+        echo(f"  {one_line(shown['suggested_instruction'], 300)}")
+    facts = f"{count(shown['distinct_conversation_count'], 'conversation')}, {shown['scope']} rule"
+    place = shown["covered_by"]
+    cover = f"already covered at {place['file']}:{place['line']}" if place else "not covered yet"
+    echo(f"  {facts} for {shown['destination']}{where}{f'; {cover}' * (pattern.status in OPEN)}")
+    if outcome := outcomes.describe(pattern):
+        echo(f"  {outcome}")
+
+
+@command.command()
+@click.argument("names", metavar="ID...", nargs=-1, required=True)
+@click.argument("status", metavar="STATUS", type=click.Choice(STATUSES, case_sensitive=False))
+@click.option("--reason", default="", metavar="TEXT", help="Why, for whoever meets it again.")
+@click.option("--file", default="", metavar="FILE", help="With applied: where you put the rule.")
+@click.option("--commit", default="", metavar="SHA", help="With applied: the commit that added it.")
+@project_options()
+def mark(
+    project: Project, form: str, names: tuple[str, ...], status: str, reason: str, file: str, commit: str
+) -> None:
+    """Decide patterns: approved, rejected, monitor, or new again.
+
+    Approval writes the patch, and a pattern is applied once its rule is seen in place.
+    Mark it applied yourself if you put it elsewhere or in other words.
+    """
+    if (file or commit) and status != "applied":
+        raise MceError("--file and --commit go with the status applied")
+    _echo_changed(project, form, decide.mark(project, names, status, reason, kind=KIND, where=(file, commit)))
+
+
+@command.command()
+@click.argument("name", metavar="ID")
+@click.option("--instruction", "text", metavar="TEXT", help="Other words for the rule.")
+@click.option("--title", metavar="TEXT", help="Another title.")
+@click.option("--rationale", "reason", metavar="TEXT", help="The case for it.")
+@click.option("--host", type=click.Choice(["all", *HOSTS]), help="The host that the rule is for.")
+@project_options()
+def update(project: Project, form: str, name: str, **fields: str | None) -> None:
+    """Edit a pattern. Another instruction or host needs approval again."""
+    if not (given := {key: value for key, value in fields.items() if value is not None}):
+        raise MceError("there is nothing to update", hint="See `mce patterns update --help`.")
+    _echo_changed(project, form, [decide.update(project, name, given, only=KIND)])
+
+
+def _echo_changed(project: Project, form: str, found: Sequence[Proposal]) -> None:
+    for pattern in found if form == "text" else ():
+        _echo_pattern(project, pattern)
+    patches = follow_up(project, found, quiet=form == "json")
+    if form == "json":
+        listed = [{"file": str(patch.path), "command": patch.command} for patch in patches]
+        shown = [outcomes.pattern_json(project, each) for each in found]
+        echo_json({"count": len(found), "patterns": shown, "patches": listed})

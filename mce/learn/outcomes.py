@@ -1,0 +1,145 @@
+"""Did it work? Counting how often an applied pattern is said again, in the conversations begun since."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import datetime
+from typing import Any
+
+from mce.learn.citing import message_of
+from mce.learn.classify import classify
+from mce.learn.history import History, open_history
+from mce.markup import count, one_line
+from mce.project import Project
+from mce.review import decide, patterns
+from mce.review.ledger import Ledger, now, open_ledger
+from mce.review.messages import MAX_QUOTE, kept_items
+from mce.review.proposal import STATUSES, Proposal
+from mce.review.stance import repeats, stance_of
+
+ENOUGH = 5
+"""Conversations without a recurrence, before a rule counts as verified."""
+
+
+def measure(ledger: Ledger, warnings: list[str]) -> list[Proposal]:
+    """Bring the count of each pattern in force up to date, and return those patterns."""
+    found = ledger.list(kinds=[patterns.KIND], statuses=patterns.IN_FORCE)
+    judged = defaultdict(list)
+    for item in kept_items() if found else ():
+        if item.confidence >= 3:
+            judged[item.ref].append(item.signal_text)
+    measured = []
+    for scope in sorted({each.detail["scope"] for each in found}):
+        problems: list[str] = []
+        with open_history(ledger.project, all_projects=scope == "global", warn=problems.append) as history:
+            for pattern in (each for each in found if each.detail["scope"] == scope):
+                new = _counted(pattern, history, judged, complete=not problems)
+                with ledger.transaction():
+                    if new != pattern and ledger.find(pattern.id) == pattern:  # Or somebody has just decided.
+                        ledger.save(new)
+                measured.append(new)
+        warnings += [each for each in problems if each not in warnings]
+    return measured
+
+
+def _counted(
+    pattern: Proposal, history: History, judged: dict[str, list[str]], *, complete: bool
+) -> Proposal:
+    """Counts only grow, since hosts delete transcripts. Only a `complete` reading can verify."""
+    since, old = pattern.detail["applied"][-1]["at"], pattern.detail["outcome"]
+    seen, again = (
+        set(old.get("conversations", ())),
+        {"{conversation_id}/{message_id}".format(**e): e for e in old.get("recurrences", ())},
+    )
+    items, rule, host = patterns.items_of(pattern), pattern.detail["text"], pattern.detail["host"]
+    earlier = [each for each in items if each.ref in old["before"] or each.at <= since]
+    examples = list(dict.fromkeys(text for each in earlier for text in (each.quote, each.signal_text)))
+    subject = frozenset().union(*(stance_of(text).terms for text in (rule, *examples)))
+    cited = {each.ref for each in items} - {each.ref for each in earlier}
+    past, known = {each.conversation_id for each in earlier}, len(again)
+    start = datetime.fromisoformat(since)
+    # A host reads its rules as a conversation starts, so one that was under way never had this one.
+    begun = {each.id for each in history.conversations(start) if each.started >= start} - past
+    for turn in history.turns(start):
+        message = message_of(turn)
+        if message.conversation_id not in begun or host not in ("", message.host):
+            continue
+        seen.add(message.conversation_id)
+        if message.ref in again:
+            continue
+        said = list(judged.get(message.ref, ()))
+        if subject & stance_of(message.said).terms and (verdict := classify(message.said, turn.previous)):
+            said += [verdict.sentence, message.said][: 1 + (len(message.said) <= MAX_QUOTE)]
+        if message.ref in cited or any(repeats(text, rule, examples) for text in said):
+            again[message.ref] = {
+                "conversation_id": message.conversation_id,
+                "message_id": message.message_id,
+                "quote": message.excerpt(rule),
+                "at": message.at,
+            }
+    outcome = old | {"conversations": sorted(seen), "recurrences": list(again.values())}
+    new = replace(pattern, detail=pattern.detail | {"outcome": outcome})
+    # Only a new recurrence overrules a person who has marked it since.
+    if len(again) > known:
+        return replace(new, status="regressed", decided=now())
+    if pattern.status == "applied" and complete and not again and len(seen) >= ENOUGH:
+        return replace(new, status="verified", decided=now())
+    return new
+
+
+def outcome_of(pattern: Proposal) -> dict[str, Any] | None:
+    if pattern.status not in patterns.IN_FORCE:
+        return None
+    counts = pattern.detail.get("outcome", {})
+    again = counts.get("recurrences", [])
+    return {
+        "result": "no data" if pattern.status == "applied" else pattern.status,
+        "since": pattern.detail["applied"][-1]["at"],
+        "conversations": len(counts.get("conversations", ())),
+        "recurrences": len({each["conversation_id"] for each in again}),
+        "evidence": again,
+    }
+
+
+def describe(pattern: Proposal) -> str:
+    """Its outcome in a phrase, such as "regressed: said again in 1 of 4 conversations since 2026-05-03"."""
+    if not (outcome := outcome_of(pattern)):
+        return ""
+    span = f"{count(outcome['conversations'], 'conversation')} since {outcome['since'][:10]}"
+    if outcome["result"] == "no data":
+        return f"no data: {span}; it takes {ENOUGH}, with every transcript readable"
+    last = f', last as "{one_line(outcome["evidence"][-1]["quote"], 160)}"' if outcome["evidence"] else ""
+    return f"{outcome['result']}: said again in {outcome['recurrences']:,} of {span}{last}"
+
+
+def list_patterns(project: Project, warnings: list[str], statuses: Sequence[str] = ()) -> list[Proposal]:
+    """This project's patterns and the global ones, with their outcomes up to date."""
+    if not (found := decide.listing(project, kinds=[patterns.KIND], statuses=STATUSES)):
+        return []
+    with open_ledger(project) as ledger:
+        measured = {each.id: each for each in measure(ledger, warnings)}
+    found = [measured.get(each.id, each) for each in found]
+    return [each for each in found if not statuses or each.status in statuses]
+
+
+def pattern_json(project: Project, pattern: Proposal) -> dict[str, Any]:
+    detail, place = pattern.detail, patterns.covered_by(project, pattern)
+    return {
+        "id": pattern.id,
+        "title": pattern.title,
+        "suggested_instruction": detail["text"],
+        "rationale": detail["rationale"],
+        "distinct_conversation_count": patterns.conversations_of(pattern),
+        "evidence": detail["items"],
+        "scope": detail["scope"],
+        "projects": detail["projects"],
+        "status": pattern.status,
+        "reason": pattern.reason,
+        "decided_at": pattern.decided or None,
+        "applied": detail.get("applied", []),
+        "host": detail["host"] or None,
+        "destination": project.show(patterns.destination_of(patterns.files_of(project), pattern)),
+        "covered": bool(place),
+        "covered_by": place and {"file": project.show(place.path), "line": place.line},
+        "outcome": outcome_of(pattern),
+    }

@@ -1,0 +1,113 @@
+"""Whether two wordings make the same demand: what each asks for, and what it refuses."""
+
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+from mce.checks.meaning import words as w
+from mce.checks.meaning.tools import JOBS, RIVALS, TOOLS
+
+_CHATTER = w.LIGHT | w.terms_of(
+    w.words_of(
+        "tell told say said ask asked remember remind actually really why what how did didn't wrong right"
+        " nope wait hey ugh thanks time times last already i've i'm you're you've we're that's let's me us"
+        " rather than like thing way one second third once more forgot forget quit future next supposed"
+    )
+)
+_CLAUSE = re.compile(
+    r"[,;:!?\n—–]|\.(?:\s|$)| - |\b(?=instead of |rather than |but )|(?<!\bdo)(?<!ust)(?<!uld) (?=not |never )"
+    r"| and (?=don't |do not )"
+)
+_REFUSING = w.NEGATIONS | w.vocabulary("dont quit rather")
+# "You skipped the tests again" and "never push without tests" name a subject, and no side of it.
+_SIDELESS = re.compile(
+    r"\b(?:why|you(?:'re|'ve| are| have| keep| just| did\w*| forgot| ran| \w+ed))\b|\b(?:without|unless|until)\b"
+)
+_USED = re.compile(r"\b(?:us(?:e|ed|ing)|ran|run|running) \W?([\w-]+)")
+_UNSPACED = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]{2,}")
+_TOOLS = {w.term(tool): tool for tool in TOOLS}
+
+
+class Stance(NamedTuple):
+    terms: frozenset[str]
+    wanted: frozenset[str]
+    refused: frozenset[str]
+    used: frozenset[str]
+    """What follows "use" or "run": a tool at work, and not one that is merely named."""
+
+    def opposes(self, other: "Stance") -> bool:
+        flipped = (self.wanted & other.refused) | (self.refused & other.wanted)
+        return bool(flipped) and 2 * len(flipped) >= len(self.terms & other.terms)
+
+
+def _terms(text: str) -> frozenset[str]:
+    pairs = {run[at : at + 2] for run in _UNSPACED.findall(text) for at in range(len(run) - 1)}
+    return (w.terms_of(w.words_of(_UNSPACED.sub(" ", text))) - _CHATTER) | pairs
+
+
+@lru_cache(maxsize=1 << 12)
+def stance_of(text: str) -> Stance:
+    text = text.lower().replace("’", "'")
+    wanted: set[str] = set()
+    refused: set[str] = set()
+    for clause in _CLAUSE.split(text):
+        words = w.words_of(clause)
+        negative = clause.startswith("instead of") or not _REFUSING.isdisjoint(words)
+        if not _SIDELESS.search(clause) and not (negative and {"before", "forget", "skip"} & set(words)):
+            (refused if negative else wanted).update(_terms(clause))
+    used = w.terms_of(_USED.findall(text))
+    return Stance(_terms(text), frozenset(wanted - refused), frozenset(refused - wanted), used)
+
+
+def covers(sentence: str, rule: str) -> bool:
+    """Whether `sentence` already asks all that `rule` does, and no narrower."""
+    have, need = stance_of(sentence), stance_of(rule)
+    if not need.terms or (have.wanted & need.refused) or (have.refused & need.wanted):
+        return False
+    if ("before" in sentence and "after" in rule) or ("after" in sentence and "before" in rule):
+        return False
+    jobs = frozenset().union(*(JOBS[_TOOLS[each]] for each in need.terms & _TOOLS.keys()))
+    if not (spare := have.terms - need.terms - jobs) <= have.refused and len(spare) > len(need.terms) // 3:
+        return False
+    return need.terms - jobs <= have.terms and need.refused - jobs <= have.refused
+
+
+def repeats(said: str, rule: str, examples: Sequence[str]) -> bool:
+    """Whether `said` makes the demand of `rule` again. `examples` are earlier wordings of it."""
+    new, stance = stance_of(said), stance_of(rule)
+    known = [stance, *map(stance_of, examples)]
+    if (verdict := _same_choice(new, known)) is not None:
+        return verdict
+    if new.opposes(stance):
+        return False
+    # What most wordings share is the subject; the rest is the occasion.
+    core = {term for term in stance.terms if 2 * sum(term in each.terms for each in known) > len(known)}
+    if len(core) > 1 and core <= new.terms and 4 * len(core) >= len(new.terms):
+        return True
+    return any(
+        _overlaps(new, each) and (new.terms & stance.terms or new.terms == each.terms) for each in known
+    )
+
+
+def _overlaps(new: Stance, old: Stance) -> bool:
+    shared = len(new.terms & old.terms)
+    if shared < 2:
+        return bool(shared) and new.terms == old.terms
+    return shared >= 0.6 * len(old.terms) and shared >= 0.5 * len(new.terms) and not new.opposes(old)
+
+
+def _same_choice(new: Stance, known: Sequence[Stance]) -> bool | None:
+    """For a rule that picks one tool over its rivals, naming the tool is not enough. None for other rules."""
+    rule = known[0]
+    for chosen in sorted(rule.wanted & _TOOLS.keys()):
+        rivals, jobs = w.terms_of(list(RIVALS[_TOOLS[chosen]])), JOBS[_TOOLS[chosen]]
+        if rule.terms <= jobs | {chosen} or any(rivals & (each.terms - each.wanted) for each in known):
+            named = rivals & new.terms
+            if chosen in new.refused or (named & new.wanted and chosen not in new.terms):
+                return False
+            plain = new.terms <= jobs | rivals | rule.terms
+            if named:
+                return plain or chosen in new.terms or bool(named & new.used)
+            return chosen in new.wanted and plain
+    return None

@@ -1,0 +1,327 @@
+import json
+import os
+import shlex
+import subprocess
+from concurrent.futures import ThreadPoolExecutor
+from datetime import UTC, date, datetime, timedelta
+from pathlib import Path
+
+import jsonschema
+import pytest
+
+from mce.errors import MceError
+from mce.learn import outcomes, signals
+from mce.learn.citing import add_to_review
+from mce.learn.exchanges import exchanges
+from mce.learn.graduate import graduate
+from mce.project import shared_state_dir
+from mce.review import decide
+from mce.review.inbox import refresh_inbox
+from tests.helpers import SOURCE, Repo, snapshot, write
+from tests.transcripts.writers import Reply, claude_session, codex_session
+
+RULE = "Use pnpm, never npm."
+YESTERDAY = datetime.now(UTC) - timedelta(days=1)
+TOKEN = "ghp_" + "a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8"
+
+
+def say(repo, text, session=claude_session, **options):
+    return session(repo.root, ["Add lodash.", Reply("I ran the installer."), text], **options)
+
+
+def cite(repos, text="no, use pnpm", confidence=5):
+    """One conversation in each of `repos`, as signals' ids."""
+    names = {say(repo, text, when=YESTERDAY).stem for repo in repos}
+    found = [{"signal_text": text, "confidence": confidence}]
+    given = [{"conversation_id": n, "message_id": f"{n}-2", "signals": found} for n in names]
+    return [item.item_id for item in signals.add_signals(repos[0].project, given)]
+
+
+def propose(repo, rule=RULE, ids=None, **more):
+    given = {"suggested_instruction": rule, "evidence_item_ids": ids or cite([repo] * 2), **more}
+    return signals.add_patterns(repo.project, [given])[0]
+
+
+def put_in_place(repo, *patterns):
+    decide.mark(repo.project, [each.id for each in patterns], "approved")
+    for patch in refresh_inbox(repo.project, []):
+        subprocess.run(shlex.split(patch.command), check=True)
+
+
+def listed(repo):
+    return [outcomes.pattern_json(repo.project, each) for each in outcomes.list_patterns(repo.project, [])]
+
+
+def test_a_correction_in_two_hosts_becomes_a_rule_and_a_third_regresses_it(repo, tmp_path):
+    repo.commit({"CLAUDE.md": "# Shop\n", "app.py": "x = 1\n"})
+    say(repo, "no, use pnpm", when=YESTERDAY)
+    say(repo, "Don't use npm here, use pnpm.", codex_session, when=YESTERDAY)
+    seen = repo.json("exchanges", "--new-only")
+    write(tmp_path, {"seen.json": json.dumps(seen)})
+    found = [
+        {key: each[key] for key in ("conversation_id", "message_id", "workspace_path")}
+        | {"signals": [{"signal_text": "Use pnpm, not npm", "confidence": 5}]}
+        for each in seen["exchanges"]
+        if "pnpm" in each["user_text"]
+    ]
+    repo.mce("signals", "add", "-", "--processed", tmp_path / "seen.json", stdin=json.dumps(found))
+    assert repo.json("exchanges", "--new-only")["count"] == 0
+    kept = repo.json("signals", "list", "--days", 7, "--min-confidence", 4)
+    assert (kept["count"], kept["item_count"], kept["days_filter_applied"]) == (2, 2, True)
+
+    ids = [each["item_id"] for each in kept["items"]]
+    given = [{"title": "pnpm", "suggested_instruction": RULE, "rationale": "Twice", "evidence_item_ids": ids}]
+    (pattern,) = repo.json("patterns", "add", "-", stdin=json.dumps(given))["patterns"]
+    assert (pattern["scope"], pattern["destination"], pattern["covered"]) == ("project", "AGENTS.md", False)
+    (patch,) = repo.json("patterns", "mark", pattern["id"], "approved")["patches"]
+    assert not (repo.root / "AGENTS.md").exists()
+    subprocess.run(shlex.split(patch["command"]), check=True)
+    assert (repo.root / "AGENTS.md").read_text() == f"- {RULE}\n"
+    assert (repo.root / "CLAUDE.md").read_text() == "@AGENTS.md\n\n# Shop\n"
+    assert "no data: 0 conversations" in repo.mce("patterns", "list", "--status", "applied").stdout
+
+    say(repo, "Stop running npm install, this repo is on pnpm!", codex_session)
+    report = Path(repo.json("dream")["report"]).read_text()
+    assert "regressed: said again in 1 of 1 conversation" in report
+    assert repo.json("patterns", "list")["patterns"][0]["status"] == "regressed"
+
+
+def test_one_call_turns_the_signals_of_a_report_into_a_pattern_or_a_rule(repo):
+    repo.commit({"AGENTS.md": "# Shop\n"})
+    names = [say(repo, "No, use pnpm for *all* installs.").stem for _ in range(2)]
+    signal = {"kind": "correction", "text": "No, use pnpm for *all* installs."}
+    evidence = [
+        signal | {"conversation_id": names[0], "message_id": f"{names[0]}-2"},
+        {"message": f"{names[1]}-2", "quote": r"use pnpm for \*all\*…", "confidence": 5},
+    ]
+    given = {
+        "proposals": [
+            {"kind": "pattern", "text": RULE, "evidence": evidence},
+            {"kind": "rule", "file": "AGENTS.md", "text": "Install with pnpm.", "evidence": evidence[:1]},
+        ]
+    }
+    jsonschema.validate(given, json.loads((SOURCE / "assets/review-add.schema.json").read_text()))
+    added = repo.json("review", "add", "-", stdin=json.dumps(given))["proposals"]
+    assert [(each["kind"], each["status"]) for each in added] == [("pattern", "new"), ("rule", "new")]
+    assert f"+- {RULE}" in repo.mce("review", "show", added[0]["id"]).stdout
+    evidence[1]["quote"] = "use yarn"
+    with pytest.raises(MceError, match='"use yarn" is not in the message'):
+        add_to_review(repo.project, given)
+
+
+def test_quotes_are_redacted_and_outlive_their_transcripts(repo, home):
+    ids = cite([repo] * 2, f"no, use pnpm with {TOKEN} " + "and some more words. " * 150)
+    for path in [*home.rglob("*.jsonl"), *(p for p in home.rglob("*.db") if p.name != "state.db")]:
+        path.unlink()
+    propose(repo, f"Use pnpm with {TOKEN}", ids)
+    assert all("use pnpm" in each["quote"] for each in listed(repo)[0]["evidence"])
+    assert not any(TOKEN.encode() in data for data in snapshot(home).values())
+
+
+def test_bad_input_adds_nothing_and_lists_each_error(repo):
+    name = say(repo, "no, use pnpm").stem
+    good = {
+        "conversation_id": name,
+        "message_id": f"{name}-2",
+        "signals": [{"signal_text": "a", "confidence": 5}],
+    }
+    bad = [good | {"message_id": "made-up"}, good | {"signals": [{"signal_text": "a", "confidence": 6}]}, 7]
+    with pytest.raises(MceError, match="3 errors"):
+        signals.add_signals(repo.project, [good, *bad], [(name, f"{name}-0")])
+    assert not signals.list_signals(repo.project)
+    assert len(exchanges(repo.project, 1, new_only=True)) == 2
+    ids = cite([repo] * 2)
+    given = [{"suggested_instruction": RULE, "evidence_item_ids": e} for e in (ids, ids[:1] * 2, ["x", *ids])]
+    with pytest.raises(MceError, match=r"(?s)two conversations.*'x' is no item_id"):
+        signals.add_patterns(repo.project, given)
+    assert not listed(repo)
+
+
+def test_a_slice_of_a_snapshot_is_marked_as_processed(repo, tmp_path):
+    claude_session(repo.root, ["one", "two", "three"])
+    saved = write(tmp_path, {"s.json": "\ufeff" + repo.mce("exchanges", "--json").stdout}) / "s.json"
+    signals.add_signals(repo.project, [], signals.read_snapshot(f"{saved}:0:2"))
+    assert [turn.text for turn in exchanges(repo.project, 1, new_only=True)] == ["three"]
+    with pytest.raises(MceError, match="no slice"):
+        signals.read_snapshot(f"{saved}:5:9")
+
+
+def test_adding_keeps_earlier_patterns_and_passes_on_no_id_or_status(repo):
+    ids = cite([repo] * 2)
+    first = propose(repo, ids=ids)
+    decide.mark(repo.project, [first.id], "applied")
+    decide.mark(repo.project, [first.id], "verified")
+    propose(repo, "Keep prices in cents.", ids)
+    propose(repo, ids=cite([repo] * 2))
+    assert [(p["status"], p["distinct_conversation_count"]) for p in listed(repo)] == [
+        ("verified", 4),
+        ("new", 2),
+    ]
+    with pytest.raises(MceError, match="no proposal"):
+        decide.mark(repo.project, ["0123456789ab"], "approved", kind="pattern")
+
+
+def test_a_rejection_holds_for_other_words_and_other_words_need_approval(repo):
+    ids = cite([repo] * 2)
+    pattern = propose(repo, ids=ids)
+    decide.mark(repo.project, [pattern.id], "rejected")
+    assert propose(repo, "Always use pnpm instead of npm.", ids).status == "rejected"
+    decide.mark(repo.project, [pattern.id], "approved")
+    (new,) = repo.json("patterns", "update", pattern.id, "--instruction", "Use bun.")["patterns"]
+    assert (new["id"], new["status"], new["title"]) == (pattern.id, "new", "Use bun.")
+    assert not list(repo.project.state_dir.glob("inbox/*.patch"))
+
+
+def test_concurrent_marks_all_survive_and_a_damaged_ledger_is_left_alone(repo, tmp_path):
+    ids = cite([repo, Repo.create(tmp_path / "blog")])
+    names = [propose(repo, f"Rule number {n}.", ids).id for n in range(12)]
+    with ThreadPoolExecutor(12) as pool:
+        list(pool.map(lambda name: decide.mark(repo.project, [name], "monitor"), names))
+    assert [each["status"] for each in listed(repo)] == ["monitor"] * 12
+    (path := shared_state_dir() / "state.db").write_bytes(b"damaged" * 999)
+    assert f"{path} is damaged" in repo.mce("patterns", "mark", names[0], "approved", status=2).stderr
+    assert path.read_bytes() == b"damaged" * 999
+
+
+def test_a_global_pattern_is_seen_everywhere_and_wired_into_each_installed_host(repo, tmp_path, home):
+    other, third = (Repo.create(tmp_path / name) for name in ("blog", "docs"))
+    write(home, {".codex/AGENTS.md": "Be brief.", ".gemini/settings.json": "{}"})
+    pattern = propose(repo, ids=cite([repo, other]))
+    assert len(signals.list_signals(repo.project)) == 1
+    assert len(signals.list_signals(repo.project, all_projects=True)) == 2
+    put_in_place(third, pattern)
+    assert (
+        (home / ".agents/AGENTS.md").read_text() == (home / ".gemini/GEMINI.md").read_text() == f"- {RULE}\n"
+    )
+    assert (home / ".claude/CLAUDE.md").read_text() == "@~/.agents/AGENTS.md\n"
+    assert (home / ".codex/AGENTS.md").read_text() == f"Be brief.\n\n- {RULE}\n"
+    say(other, "I told you, use pnpm.")
+    assert [(each["scope"], each["status"]) for each in listed(repo)] == [("global", "regressed")]
+    propose(other, "Keep posts short.")
+    assert repo.json("patterns", "list", "--all-projects")["count"] == 2
+
+
+LINE = f"- {RULE}\n"
+BIG = "Some words.\n" * 3_000
+
+
+@pytest.mark.parametrize(
+    ("before", "host", "after"),
+    [
+        ({}, "", {"AGENTS.md": LINE}),
+        ({"CLAUDE.md": "@AGENTS.md\n", "AGENTS.md": "- A\n"}, "", {"AGENTS.md": f"- A\n{LINE}"}),
+        (
+            {"CLAUDE.md": "\ufeff`@AGENTS.md`\r\n"},
+            "",
+            {"AGENTS.md": LINE, "CLAUDE.md": "\ufeff@AGENTS.md\r\n\r\n`@AGENTS.md`\r\n"},
+        ),
+        ({".claude/CLAUDE.md": ""}, "", {"AGENTS.md": LINE, ".claude/CLAUDE.md": "@../AGENTS.md\n"}),
+        ({"CLAUDE.local.md": "Mine\n"}, "", {"AGENTS.md": LINE, "CLAUDE.md": "@AGENTS.md\n"}),
+        ({"GEMINI.md": "G\n"}, "", {"AGENTS.md": LINE, "GEMINI.md": "@./AGENTS.md\n\nG\n"}),
+        ({"AGENTS.override.md": "- O\n"}, "", {"AGENTS.md": LINE, "AGENTS.override.md": f"- O\n{LINE}"}),
+        ({"AGENTS.md": BIG}, "", {"AGENTS.md": f"{LINE}\n{BIG}"}),
+        (
+            {"AGENTS.md": "Always use pnpm instead of npm.\n", "CLAUDE.md": ""},
+            "",
+            {"CLAUDE.md": "@AGENTS.md\n"},
+        ),
+        ({"AGENTS.md": "A\n"}, "claude", {"CLAUDE.md": f"@AGENTS.md\n\n{LINE}"}),
+        ({"web/AGENTS.md": "A\n"}, "claude", {".claude/rules/patterns.md": LINE}),
+        ({"CLAUDE.md": "C\n"}, "codex", {"AGENTS.md": LINE}),
+        ({}, "gemini", {"GEMINI.md": LINE}),
+    ],
+)
+def test_destinations(repo, before, host, after):
+    repo.write(before)
+    put_in_place(repo, propose(repo, host=host))
+    files = {name: data.decode() for name, data in snapshot(repo.root).items() if name.endswith(".md")}
+    assert files == before | after
+    assert [(each["status"], each["covered"]) for each in listed(repo)] == [("applied", True)]
+
+
+def test_several_rules_share_a_patch_stay_text_and_follow_a_link(repo):
+    repo.write({"AGENTS.md": "# Shop\n"})
+    (repo.root / "CLAUDE.md").symlink_to("AGENTS.md")
+    put_in_place(
+        repo, propose(repo), propose(repo, "Read\n@notes.md <!-- x -->"), propose(repo, "Use plan mode.")
+    )
+    assert (repo.root / "AGENTS.md").read_text() == f"# Shop\n\n{LINE}- Read `@`notes.md \\<\\!-- x --\\>\n"
+    assert (repo.root / ".claude/rules/patterns.md").read_text() == "- Use plan mode.\n"
+    assert {each["status"] for each in listed(repo)} == {"applied"}
+
+
+def test_only_conversations_begun_after_the_rule_count(repo):
+    under_way = say(repo, "Carry on.", when=YESTERDAY).stem
+    put_in_place(repo, propose(repo))
+    claude_session(repo.root, ["No, use pnpm, not npm."], session=under_way)
+    for text in (
+        "No, run pnpm build, not pnpm test.",
+        "Is pnpm faster than npm?",
+        "No, use npm here, not pnpm.",
+    ):
+        say(repo, text)
+    assert [listed(repo)[0]["outcome"][key] for key in ("result", "conversations")] == ["no data", 3]
+    say(repo, "Fix the pnpm lockfile.")
+    say(repo, "Thanks.")
+    (pattern,) = listed(repo)
+    assert pattern["status"] == "verified"
+    say(repo, "No, don't use npm.")
+    assert listed(repo)[0]["status"] == "regressed"
+    decide.mark(repo.project, [pattern["id"]], "verified")
+    assert listed(repo)[0]["status"] == "verified"
+
+
+def test_a_failed_lookup_verifies_nothing(repo, home):
+    put_in_place(repo, propose(repo))
+    for _ in range(5):
+        say(repo, "Thanks.")
+    write(home, {".codex/sessions/2026/01/01/rollout-x.jsonl.zst": b"damaged"})
+    warnings = []
+    assert outcomes.list_patterns(repo.project, warnings)[0].status == "applied" and warnings
+
+
+@pytest.mark.parametrize("detached", [False, True])
+def test_graduating_touches_nothing_but_a_new_branch(repo, home, detached):
+    head = repo.commit({"CLAUDE.md": "# Shop\n", "AGENTS.md": "- A\n"})
+    taken = f"dream/graduate-{date.today()}"
+    repo.git("branch", taken)
+    if detached:
+        repo.git("checkout", "-q", "--detach")
+    repo.write({"AGENTS.md": "- Private draft\n", "staged.txt": "x"})
+    repo.git("add", "staged.txt")
+    repo.git("config", "core.splitIndex", "true")
+    for hook in ("reference-transaction", "post-index-change", "pre-commit"):
+        write(repo.root, {f".git/hooks/{hook}": "#!/bin/sh\ntouch ran\n"})
+        os.chmod(repo.root / ".git/hooks" / hook, 0o755)
+    ids = cite([repo] * 3, "no, you fool, use pnpm")
+    propose(repo, f"Keep data in {home}/data.", ids)
+    propose(repo, "Too few.", ids[:2])
+    propose(repo, "Too unsure.", cite([repo] * 3, confidence=4))
+    decide.mark(repo.project, [propose(repo, "Turned down.", ids).id], "rejected")
+    for rule in (RULE, "Keep prices in cents.", "Sort imports.", "Squash commits."):
+        propose(repo, rule, ids, title="you fool", rationale="you fool")
+
+    before = snapshot(repo.root)
+    assert not graduate(repo.project).commit and snapshot(repo.root) == before
+    branch = repo.json("graduate", "--apply")["branch"]
+    after = snapshot(repo.root)
+    assert branch == f"{taken}-2" and before.items() <= after.items()
+    assert all(
+        name.startswith(".git/objects") or name.endswith(branch) for name in after.keys() - before.keys()
+    )
+    assert repo.git("rev-parse", taken, f"{branch}^").split() == [head, head]
+    assert repo.git("show", f"{branch}:AGENTS.md") == f"- A\n{LINE}- Keep prices in cents.\n- Sort imports."
+    shown = repo.git("show", branch)
+    assert "+@AGENTS.md" in shown and not any(word in shown for word in ("fool", str(home), "staged"))
+    assert [each.detail["text"] for each in graduate(repo.project).chosen] == ["Squash commits."]
+
+
+def test_graduating_needs_a_commit_and_merging_applies(repo):
+    propose(repo, ids=cite([repo] * 3))
+    with pytest.raises(MceError, match="no commit"):
+        graduate(repo.project, apply=True)
+    (repo.root / "AGENTS.md").symlink_to("docs/rules.md")
+    repo.commit({"docs/rules.md": "- A\n"})
+    repo.git("merge", "-q", graduate(repo.project, apply=True).branch)
+    assert (repo.root / "docs/rules.md").read_text() == f"- A\n{LINE}"
+    assert listed(repo)[0]["status"] == "applied"
