@@ -9,6 +9,7 @@ from mce.cli.findings import echo_findings, tally
 from mce.cli.terminal import echo_json, plain, progress, warn
 from mce.cli.undo import undo_command
 from mce.dream.agent import Reflection, reflect_on
+from mce.dream.remarks import fold
 from mce.dream.result import Options
 from mce.markup import count, one_line
 from mce.project import Project
@@ -33,9 +34,12 @@ def run_agent(project: Project, name: str, options: Options, form: str, *, only_
 def _show(result: Reflection) -> None:
     dream, lessons = result.dream, result.lessons
     project, own = dream.project, dream.outputs[0]
-    echo_findings(project, dream.findings, dream.remedy)
+    listed, folded = fold(dream.findings, shlex.join(["mce", "dream", "--agent", result.agent.name]))
+    echo_findings(project, listed, dream.remedy)
     checked = f"{one_line(result.agent.name)}'s persona and {count(len(dream.memory.notes), 'note')}"
     click.secho(f"Checked {checked}: {tally(dream.findings) or 'nothing is wrong'}.", bold=True)
+    if folded:
+        click.echo(plain(folded))
     news = (
         f"{count(len(lessons.failures), 'recurring failure')}, "
         f"{count(len(lessons.corrections), 'correction')}, "

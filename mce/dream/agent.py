@@ -162,7 +162,11 @@ def _plan_log(
     for change, finding in made.values():
         if finding.fix and all(finding.id != each.id for each in earlier):
             fixed = f"{inline(change.path.name, 100)}: {inline(finding.fix.summary, 200)}"
-            lines.append(f"Applied to {fixed}. Reason: {inline(finding.message, 300)}")
+            line = f"Applied to {fixed}. Reason: {inline(finding.message, 300)}"
+            # The log may be committed, and private memory is not the repository's.
+            store = plan.memory.store_of(change.path)
+            is_private = store is None or store.private
+            lines.append(f"Applied to a private note. Reason: {finding.kind}" if is_private else line)
     if lines:
         try:
             ties = [replace(finding, fix=None) for _, finding in made.values()]

@@ -72,9 +72,8 @@ def render_agent_report(
     if steps:
         sections.append(Section("Next Steps", "", steps, len(steps), 3_000))
     sections.append(Section("Agent Summary", _request(agent, has_log)))
-    head = (
-        f"{SIGNATURE}\n# Dream report: subagent {inline(agent.name, 100)}\n\n{status_line(dream, audience)}\n"
-    )
+    name = inline(agent.name, 100)
+    head = f"{SIGNATURE}\n# Dream report: subagent {name}\n\n{status_line(dream, audience, 'file')}\n"
     return head + "".join(render(section, audience, section.room or _ALL) for section in sections)
 
 

@@ -22,9 +22,10 @@ REFLECTION_END = "<!-- End of the dream reflection. -->"
 MAX_LOGS = 400
 
 _LOG_ENDINGS = (".md", ".markdown", ".txt", ".log", ".jsonl")
-_HEADING = re.compile(r"(#{1,6})[ \t]+(.*)")
-_REFLECTION = re.compile(r"[\W\d_]*dream reflection\b", re.I)
-_ENTRY_START = re.compile(r"[-*+] |\d{1,9}[.)] |\[?(\d{4}-\d\d-\d\d|\d\d?:\d\d)|\{")
+_HEADING = re.compile(r"(#{1,6})\s+(.*)")
+_REFLECTION = re.compile(r"[\W\d_]*dream\s+reflection\b", re.I)
+_ENTRY_START = re.compile(r"[-*+]\s|\d{1,9}[.)]\s|\[?(\d{4}-\d\d-\d\d|\d\d?:\d\d)|\{")
+_COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 _FENCE = re.compile(r"\s*(`{3,}(?!.*`)|~{3,})")
 
 
@@ -123,7 +124,7 @@ def entry_id(*parts: object) -> str:
 def _entries(text: str) -> Iterator[tuple[int, str, str]]:
     groups: list[tuple[int, str, list[str]]] = []
     heading, fence, hidden_below, is_open = "", "", 0, False
-    for number, line in enumerate(re.split(r"\r\n?|\n", text.removeprefix("\ufeff")), 1):
+    for number, line in enumerate(re.split(r"\r\n?|\n", _COLOUR.sub("", text.removeprefix("\ufeff"))), 1):
         if fence and line != REFLECTION_HEADING:
             fence = "" if line.strip().startswith(fence) else fence
         elif match := _HEADING.match(line):
@@ -145,5 +146,5 @@ def _entries(text: str) -> Iterator[tuple[int, str, str]]:
             groups[-1][2].append(line)
             is_open = True
     for number, heading, lines in groups:
-        if re.search(r"\w", said := redact(re.sub(r"^[-*+] ", "", "\n".join(lines).strip()))):
+        if re.search(r"\w", said := redact(re.sub(r"^[-*+]\s", "", "\n".join(lines).strip()))):
             yield number, one_line(heading, 100), said

@@ -6,7 +6,11 @@ from pathlib import Path
 
 import pytest
 
-from mce.memory.subagents import find_agent, read_log
+from mce.dream.agent import reflect_on
+from mce.dream.result import Options
+from mce.gc.apply import apply_changes
+from mce.memory.reflected import Bookmark, load_bookmark, save_bookmark
+from mce.memory.subagents import Entry, find_agent, read_log
 from mce.project import host_folder
 from tests.helpers import SOURCE, snapshot, write
 
@@ -178,3 +182,34 @@ def test_entries_do_not_depend_on_how_the_log_was_saved(shop):
     assert [each.line for each in entries(log)] == [2, 3, 4, 5, 10]
     assert entries("\ufeff" + log.replace("\n", "\r\n")) == entries(log)
     assert entries("Set password: hunter2024x today")[0].text == "Set password: [REDACTED] today"
+
+
+def test_the_log_quotes_no_private_note(shop):
+    shop.write({".claude/agent-memory-local/tester/MEMORY.md": "- [Plans](takeover.md)\n"})
+    dream(shop, "--apply")
+    assert "- Applied to a private note. Reason: dangling-link\n" in (shop.root / TODAY).read_text()
+
+
+def test_the_log_does_not_tell_of_a_change_that_was_skipped(shop, monkeypatch):
+    index = ".claude/agent-memory/tester/MEMORY.md"
+    shop.write({index: "- [Plans](gone.md)\n"})
+
+    def edited_meanwhile(*args):
+        shop.write({index: "Other words.\n"})
+        return apply_changes(*args)
+
+    monkeypatch.setattr("mce.dream.agent.apply_changes", edited_meanwhile)
+    assert len(reflect_on(shop.project, "tester", Options(apply=True)).dream.skipped) == 2
+    assert not (shop.root / TODAY).exists()
+
+
+def test_forget_purges_what_is_kept_of_transcripts(shop):
+    said = "The staging cluster moves to the Lisbon office in March."
+    shop.remember({"move.md": said})
+    agent = find_agent(shop.project, "tester")
+    steps = [Entry(name, "transcript", "a", 0, text) for name, text in (("1", said), ("2", "No mocks."))]
+    save_bookmark(shop.project, agent, Bookmark(steps=steps))
+    shop.mce("dream")
+    shop.remember({"move.md": None})
+    shop.mce("forget", "move.md")
+    assert load_bookmark(shop.project, agent).steps == steps[1:]
