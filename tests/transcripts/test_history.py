@@ -251,3 +251,14 @@ def test_forgetting_a_note_purges_its_quotes(repo):
     mce("forget", "door.md", cwd=repo.root)
     assert said(repo.root) == ["(forgotten)", "Thanks."]
     assert b"blue door" not in history_path(open_project(repo.root)).read_bytes()
+
+
+def test_a_read_only_store_is_used_and_not_changed(repo, monkeypatch):
+    gone = claude_session(repo.root, ["Kept."])
+    said(repo.root)
+    gone.unlink()
+    claude_session(repo.root, ["New."])
+    path = history_path(open_project(repo.root))
+    before = path.read_bytes()
+    monkeypatch.setattr("mce.learn.history_db.is_writable", lambda folder: False)
+    assert said(repo.root) == ["Kept.", "New."] and path.read_bytes() == before
