@@ -169,7 +169,10 @@ def _plan_log(
             lines.append(f"Applied to a private note. Reason: {finding.kind}" if is_private else line)
     if lines:
         try:
-            ties = [replace(finding, fix=None) for _, finding in made.values()]
+            fix = Fix("log the change")
+            ties = [
+                replace(each, kind="approved", message="It was made", fix=fix) for _, each in made.values()
+            ]
             plan.changes.append(log_change(agent, lines, [*causes, *ties]))
         except MceError as error:
             context.warnings.append(str(error))
