@@ -93,6 +93,8 @@ def _echo_pattern(project: Project, pattern: Proposal, where: str = "") -> None:
     echo(f"  {facts} for {shown['destination']}{where}{f'; {cover}' * (pattern.status in OPEN)}")
     if outcome := outcomes.describe(pattern):
         echo(f"  {outcome}")
+        if not place and shown["applied"][-1]["file"] == shown["destination"]:
+            echo(f"  The rule was not found in {shown['destination']} as that stands now.")
 
 
 @command.command()

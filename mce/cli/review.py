@@ -116,7 +116,7 @@ def add(project: Project, form: str, file: BinaryIO) -> None:
        {"id": ID, "verdict": "merge", "keep": FILE, "text": "New body"}],
      "proposals": [
        {"kind": "reword", "text": "...", "evidence": [{"file": FILE, "quote": "..."}]},
-       {"kind": "pattern", "text": "The rule", "evidence": [{"message": ID, "quote": "...", "confidence": 5}]}]}
+       {"kind": "pattern", "text": "The rule", "evidence": [{"message": ID, "quote": "..."}, ...]}]}
 
     A proposal's kind is supersede, reword, merge, or rule, which adds "text" to the instruction "file".
     A pattern is a rule said in two conversations, and finds its own file. Any proposal may cite a person's

@@ -175,7 +175,7 @@ def _outcomes(dream: Dream) -> Section:
     items = (
         f"`{each.id}` {inline(each.detail['text'], 160)}\n  - {inline(describe(each))}" for each in ranked
     )
-    intro = "Applied patterns. One that regressed needs clearer words (`mce patterns update`), or a hook or a check."
+    intro = "A pattern that regressed needs clearer words (`mce patterns update`), or a hook or a check."
     return Section("Did It Work?", intro, items, len(ranked), more="see `mce patterns list`")
 
 

@@ -107,7 +107,10 @@ def describe(pattern: Proposal) -> str:
         return ""
     span = f"{count(outcome['conversations'], 'conversation')} since {outcome['since'][:10]}"
     if outcome["result"] == "no data":
-        return f"no data: {span}; it takes {ENOUGH}, with every transcript readable"
+        few = outcome["conversations"] < ENOUGH
+        return f"no data: {span}, " + (
+            f"and it takes {ENOUGH}" if few else "but a transcript could not be read"
+        )
     last = f', last as "{one_line(outcome["evidence"][-1]["quote"], 160)}"' if outcome["evidence"] else ""
     return f"{outcome['result']}: said again in {outcome['recurrences']:,} of {span}{last}"
 

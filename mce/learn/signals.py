@@ -68,13 +68,18 @@ def add_signals(
 
 def _checked(given: object, find: Finder) -> tuple[list[Item], list[Key]]:
     errors, items, read = Errors(), {}, []
-    shape = {"conversation_id": str, "message_id": str, "workspace_path": str, "signals": list}
+    shape: dict[str, type] = {
+        "conversation_id": str,
+        "message_id": str,
+        "workspace_path": str,
+        "signals": list,
+    }
     for number, entry in enumerate(_entries(given, "signals", MAX_SIGNALS)):
         where, known = f"[{number}]", len(errors)
         fields = fields_of(entry, shape, ("conversation_id", "message_id", "signals"), errors, where)
         found = []
         for at, each in enumerate(fields.get("signals", [])):
-            own = {"signal_text": str, "confidence": int}
+            own: dict[str, type] = {"signal_text": str, "confidence": int}
             found.append(signal := fields_of(each, own, tuple(own), errors, f"{where}.signals[{at}]"))
             if not 1 <= signal.get("confidence", 1) <= 5:
                 errors.append(f'{where}.signals[{at}]: "confidence" must be 1 to 5')

@@ -33,7 +33,7 @@ _OTHER_PROJECTS = re.compile(
     r"|\.?worktrees)/",
     re.I,
 )
-_IMPORT = re.compile(r"(?<!\S)@((?:\\ |[^\s`\0])+)")
+_IMPORT = re.compile(r"(?<![^\s\ufeff])@((?:\\ |[^\s`\0])+)")
 _PROSE_SUFFIXES = ("", ".md", ".mdc", ".markdown", ".txt")
 
 

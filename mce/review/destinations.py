@@ -85,8 +85,11 @@ class Files:
             last = text.rstrip("\r\n").rpartition("\n")[2]
             ends = (bool(text) and not text.endswith("\n")) + (bool(last) and not last.startswith("- "))
             after = text + newline * (0 if text.endswith(newline * 2) else ends) + line + newline
+        self.rewrite(document, after)
+
+    def rewrite(self, document: Document, after: str) -> None:
         old = self.changes.get(document.path)
-        before = old.before if old else text if document.path.exists() else None
+        before = old.before if old else document.text if document.path.exists() else None
         self.changes[document.path] = FileChange(document.path, before, after)
 
 
@@ -134,6 +137,16 @@ def add_rule(files: Files, text: str, scope: str, host: str, seen_in: set[str]) 
     if outside := [p for p in files.changes.keys() - before.keys() if not p.is_relative_to(files.top)]:
         files.changes = before
         raise MceError(f"an instruction file is a link to {outside[0]}, outside the project")
+
+
+def remove_rule(files: Files, text: str, scope: str, host: str) -> None:
+    """Take out the line that `add_rule` wrote, and its copies."""
+    copies = _home_files().values() if scope == "global" else [files.root / "AGENTS.override.md"]
+    line = re.compile(rf"^- {re.escape(inline(text))}(?:\r?\n|\Z)", re.M)
+    for path in (destination(files, scope, host), *copies):
+        document = files.read(path)
+        if line.search(document.text) and (scope == "global" or document.path.is_relative_to(files.top)):
+            files.rewrite(document, line.sub("", document.text))
 
 
 def _add(files: Files, path: Path, text: str, *, imports: bool = False) -> None:

@@ -39,14 +39,14 @@ def make(project: Project, items: Iterable[Item], given: Mapping[str, str], orig
         raise MceError(f'"host" must be one of all, {", ".join(d.HOSTS)}')
     detail = {"text": text, "host": host.removeprefix("all"), "rationale": given.get("reason", "")}
     pattern = _resting_on(Proposal("", KIND, given.get("title") or text, (), detail, origin), items)
-    if conversations_of(pattern) < 2:
-        raise MceError("a pattern needs evidence from two conversations, and this has one")
+    if (number := conversations_of(pattern)) < 2:
+        raise MceError(f"a pattern needs evidence from two conversations, and this has {number}")
     projects = sorted({project_of(project, each.workspace_path) for each in items_of(pattern)})
     scope = "global" if len(projects) > 1 else "project"
     if scope == "project" and projects != [project_of(project, "")]:
         raise MceError(f"its evidence is all from another project; add it with --repo-root {projects[0]}")
-    detail = pattern.detail | {"scope": scope, "projects": projects}
-    return replace(pattern, id=stable_id(KIND, scope, text.casefold().rstrip(".")), detail=detail)
+    name = stable_id(KIND, scope, text.casefold().rstrip("."))
+    return replace(pattern, id=name, detail=pattern.detail | {"scope": scope, "projects": projects})
 
 
 def _resting_on(pattern: Proposal, items: Iterable[Item]) -> Proposal:
@@ -79,9 +79,12 @@ def enter(ledger: Ledger, new: Proposal) -> Proposal:
             projects = sorted({*old.detail["projects"], *new.detail["projects"]})
             old = replace(old, detail=old.detail | {"projects": projects})
             return ledger.save(_resting_on(old, [*items_of(old), *items_of(new)]))
-        elif old.status == "rejected" and refs <= {each.ref for each in old.evidence}:
-            if repeats(text, old.detail["text"], []):  # Other words for what was turned down.
-                return old
+        elif (
+            old.status == "rejected"
+            and refs <= {each.ref for each in old.evidence}
+            and repeats(text, old.detail["text"], [])
+        ):
+            return old  # Other words for what was turned down are no new evidence.
     return ledger.save(new)
 
 
@@ -97,6 +100,8 @@ def reworded(pattern: Proposal, given: Mapping[str, str]) -> Proposal:
     if (text, host) == (old["text"], old["host"]):
         return new
     fresh = {key: value for key, value in detail.items() if key not in ("applied", "outcome", "branch")}
+    if pattern.status in IN_FORCE:
+        fresh["replaces"] = [old["text"], old["host"]]
     return replace(new, detail=fresh, status="new", reason="", decided="")
 
 
@@ -119,6 +124,8 @@ def covered_by(project: Project, pattern: Proposal) -> Place | None:
 def carry_out(files: d.Files, pattern: Proposal) -> d.Files:
     """Add all its changes to `files`, or raise `MceError` and add none."""
     detail, trial = pattern.detail, replace(files, changes=dict(files.changes))
+    if (earlier := detail.get("replaces")) and earlier[0] != detail["text"]:
+        d.remove_rule(trial, earlier[0], detail["scope"], earlier[1])
     d.add_rule(trial, detail["text"], detail["scope"], detail["host"], {e.host for e in items_of(pattern)})
     files.changes = trial.changes
     return files

@@ -10,21 +10,24 @@ from mce.checks.meaning.tools import JOBS, RIVALS, TOOLS
 
 _CHATTER = w.LIGHT | w.terms_of(
     w.words_of(
-        "tell told say said ask asked remember remind actually really why what how did didn't wrong right"
+        "tell told say said remember remind actually really why what how did didn't wrong right"
         " nope wait hey ugh thanks time times last already i've i'm you're you've we're that's let's me us"
         " rather than like thing way one second third once more forgot forget quit future next supposed"
     )
 )
 _CLAUSE = re.compile(
-    r"[,;:!?\n—–]|\.(?:\s|$)| - |\b(?=instead of |rather than |but )|(?<!\bdo)(?<!ust)(?<!uld) (?=not |never )"
+    r"[,;:!?\n—–]|\.(?:\s|$)| - |\b(?=instead of |rather than |but )"
+    r"|(?<!\bdo)(?<!ust)(?<!uld) (?=not |never )"
     r"| and (?=don't |do not )"
 )
 _REFUSING = w.NEGATIONS | w.vocabulary("dont quit rather")
 # "You skipped the tests again" and "never push without tests" name a subject, and no side of it.
 _SIDELESS = re.compile(
-    r"\b(?:why|you(?:'re|'ve| are| have| keep| just| did\w*| forgot| ran| \w+ed))\b|\b(?:without|unless|until)\b"
+    r"\b(?:why|you(?:'re|'ve| are| have| keep| just| did\w*| forgot| ran| \w+ed))\b"
+    r"|\b(?:without|unless|until)\b"
 )
 _USED = re.compile(r"\b(?:us(?:e|ed|ing)|ran|run|running) \W?([\w-]+)")
+_SETTING = re.compile(r" (?:before|after|when|whenever|while|if|in|on|for|that|which) |[;,]", re.I)
 _UNSPACED = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]{2,}")
 _TOOLS = {w.term(tool): tool for tool in TOOLS}
 
@@ -48,7 +51,7 @@ def _terms(text: str) -> frozenset[str]:
 
 @lru_cache(maxsize=1 << 12)
 def stance_of(text: str) -> Stance:
-    text = text.lower().replace("’", "'")
+    text = text.lower().replace("’", "'").replace("i asked", "")
     wanted: set[str] = set()
     refused: set[str] = set()
     for clause in _CLAUSE.split(text):
@@ -81,6 +84,12 @@ def repeats(said: str, rule: str, examples: Sequence[str]) -> bool:
         return verdict
     if new.opposes(stance):
         return False
+    # "No emoji in commit messages" is about emoji, and not about all that is said of commit messages.
+    head = stance_of(_SETTING.split(rule)[0])
+    if new.terms & stance.terms and head.terms and not new.terms & head.terms:
+        return any(new.terms == each.terms and not new.opposes(each) for each in known)
+    if new.refused and new.terms == new.refused == head.refused:
+        return True
     # What most wordings share is the subject; the rest is the occasion.
     core = {term for term in stance.terms if 2 * sum(term in each.terms for each in known) > len(known)}
     if len(core) > 1 and core <= new.terms and 4 * len(core) >= len(new.terms):
@@ -94,7 +103,9 @@ def _overlaps(new: Stance, old: Stance) -> bool:
     shared = len(new.terms & old.terms)
     if shared < 2:
         return bool(shared) and new.terms == old.terms
-    return shared >= 0.6 * len(old.terms) and shared >= 0.5 * len(new.terms) and not new.opposes(old)
+    # One may leave things out. If each names what the other does not, as "main" and "staging", they differ.
+    least = 0.5 if shared == len(old.terms) else 0.6 if shared == len(new.terms) else 0.8
+    return shared >= least * max(len(old.terms), len(new.terms)) and not new.opposes(old)
 
 
 def _same_choice(new: Stance, known: Sequence[Stance]) -> bool | None:

@@ -250,6 +250,26 @@ def test_several_rules_share_a_patch_stay_text_and_follow_a_link(repo):
     assert {each["status"] for each in listed(repo)} == {"applied"}
 
 
+def test_new_words_replace_the_applied_line_and_start_a_new_count(repo):
+    repo.write({"AGENTS.md": "- A\n"})
+    put_in_place(repo, pattern := propose(repo))
+    say(repo, "No, use pnpm, not npm.")
+    assert listed(repo)[0]["status"] == "regressed"
+    put_in_place(repo, decide.update(repo.project, pattern.id, {"text": "Never use npm. Use pnpm."}))
+    assert (repo.root / "AGENTS.md").read_text() == "- A\n- Never use npm. Use pnpm.\n"
+    assert listed(repo)[0]["outcome"]["result"] == "no data"
+
+
+def test_forgetting_a_note_purges_the_signals_and_global_patterns_that_quote_it(repo, tmp_path):
+    said = "The staging database lives on the blue cluster in Lisbon."
+    repo.remember({"staging.md": f"{said}\n"})
+    propose(repo, ids=cite([repo, Repo.create(tmp_path / "blog")], said))
+    repo.mce("dream")
+    (repo.memory / "staging.md").unlink()
+    repo.mce("forget", "staging.md")
+    assert b"blue cluster" not in (shared_state_dir() / "state.db").read_bytes()
+
+
 def test_only_conversations_begun_after_the_rule_count(repo):
     under_way = say(repo, "Carry on.", when=YESTERDAY).stem
     put_in_place(repo, propose(repo))
@@ -325,3 +345,20 @@ def test_graduating_needs_a_commit_and_merging_applies(repo):
     repo.git("merge", "-q", graduate(repo.project, apply=True).branch)
     assert (repo.root / "docs/rules.md").read_text() == f"- A\n{LINE}"
     assert listed(repo)[0]["status"] == "applied"
+
+
+def test_one_state_folder_can_hold_all_projects(repo, tmp_path, home, monkeypatch):
+    monkeypatch.setenv("MCE_STATE_DIR", str(tmp_path / "state"))
+    other = Repo.create(tmp_path / "blog")
+    put_in_place(repo, propose(repo, ids=cite([repo, other])), propose(repo, "Keep prices in cents."))
+    assert [(each["scope"], each["status"]) for each in listed(other)] == [("global", "applied")]
+    assert not (home / ".codex").exists() and not (home / ".gemini").exists()
+
+
+def test_a_pattern_and_a_conflict_can_patch_the_same_file(repo):
+    repo.commit({"AGENTS.md": "- Use pnpm, never npm.\n", "CLAUDE.md": "- Use pytest for tests.\n"})
+    repo.remember({"a.md": "Use npm, never pnpm.\n", "b.md": "Never use pytest for tests.\n"})
+    put_in_place(repo, propose(repo, "Keep prices in cents."))
+    agents, claude = ((repo.root / name).read_text() for name in ("AGENTS.md", "CLAUDE.md"))
+    assert "Use npm, never pnpm." in agents and "- Keep prices in cents.\n" in agents
+    assert claude.startswith("@AGENTS.md\n") and "Never use pytest" in claude

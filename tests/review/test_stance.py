@@ -14,6 +14,9 @@ MOCKS = (
     "Don't mock the database in integration tests.",
     ["no, don't mock the db", "Stop mocking the database."],
 )
+EMOJI = "Never use emojis in commit messages.", ["no emojis in commits"]
+ASK = "Ask before deleting files.", ["Don't delete files without asking"]
+BRANCH = "Never push to the main branch.", ["Don't push to main"]
 
 
 @pytest.mark.parametrize(
@@ -42,6 +45,11 @@ MOCKS = (
         (COMMENTS, "Please don't add comments.", True),
         (COMMENTS, "No, add a comment.", False),
         (COMMENTS, "Don't reply to the review comments.", False),
+        (EMOJI, "No emoji please", True),
+        (EMOJI, "Don't mention the model in commit messages.", False),
+        (ASK, "You deleted a file without asking.", True),
+        (ASK, "No, delete that file.", False),
+        (BRANCH, "Never push to the staging branch.", False),
         (MOCKS, "I said not to mock the database.", True),
         (MOCKS, "No, mock the clock, not the network.", False),
         (MOCKS, "Don't drop the database in tests.", False),
