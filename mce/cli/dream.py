@@ -94,6 +94,7 @@ def command(
 
 def show(dream: "Dream") -> None:
     from mce.cli.findings import echo_findings, tally
+    from mce.dream import signal_section
     from mce.dream.remarks import fold
     from mce.markup import count, one_line
 
@@ -122,6 +123,8 @@ def show(dream: "Dream") -> None:
     if sizes := dream.plan.oversized.values():
         fixes = count(len(sizes), "fix", "fixes")
         click.echo(f"Too large for any run with this limit: {fixes}. Use --max-changes {max(sizes)} or more.")
+    if fresh := [signal for signal in dream.signals if signal.fresh]:
+        click.echo(f"Signals to review in the report: {signal_section.tally(fresh)}.")
     if dream.waiting:
         click.echo(f"Waiting for a decision: {count(dream.waiting, 'proposal')}; see `mce review`.")
     click.echo(f"Dream index: {own.digest}.")

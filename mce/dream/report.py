@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from mce.checks.finding import Finding
+from mce.dream import signal_section
 from mce.dream.audience import Audience
 from mce.dream.remarks import fold
 from mce.dream.result import Dream, Outputs
@@ -66,6 +67,7 @@ def render_report(dream: Dream, audience: Audience, outputs: Outputs) -> str:
         *([_shortlist(dream, audience)] if dream.shortlist else []),
         *([] if audience.shared else _scans(dream)),
         *([_outcomes(dream)] if dream.patterns and not audience.shared else []),
+        *([_signal_scan(dream, audience)] if dream.signals or not dream.cold_start else []),
         _next_steps(dream, audience, outputs),
         *([] if dream.cold_start else _code_sections(dream)),
         Section("Agent Summary", _SUMMARY),
@@ -177,6 +179,11 @@ def _outcomes(dream: Dream) -> Section:
     )
     intro = "A pattern that regressed needs clearer words (`mce patterns update`), or a hook or a check."
     return Section("Did It Work?", intro, items, len(ranked), more="see `mce patterns list`")
+
+
+def _signal_scan(dream: Dream, audience: Audience) -> Section:
+    intro, items, total = signal_section.describe(dream.signals, shared=audience.shared)
+    return Section("Signal Scan", intro, items, total, signal_section.ROOM, "`mce dream --json` has them all")
 
 
 def _next_steps(dream: Dream, audience: Audience, outputs: Outputs) -> Section:

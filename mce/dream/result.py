@@ -11,6 +11,7 @@ from mce.gc.journal import Run
 from mce.gc.plan import Change, Plan
 from mce.index.results import Commit, Coupling, KeySymbol, Overview
 from mce.learn.outcomes import pattern_json
+from mce.learn.signal_scan import Signal
 from mce.memory.load import Memory
 from mce.project import Project
 from mce.review.patches import Patch
@@ -72,6 +73,7 @@ class Dream:
     """The pairs for a reader to judge, best first."""
     patterns: list[Proposal] = field(default_factory=list)
     """Those in force, with their recurrences counted."""
+    signals: list[Signal] = field(default_factory=list)
     waiting: int = 0
     """How many proposals wait for a person."""
     run: Run | None = None
@@ -120,7 +122,7 @@ class Dream:
             "shortlist": [pair_json(project, pair) for pair in self.shortlist],
             "patterns": [pattern_json(project, pattern) for pattern in self.patterns],
             "waiting": self.waiting,
-            "signals": [],
+            "signals": [signal.as_json() for signal in self.signals],
             "run": self.run and self.run.id,
             "patches": [{"file": str(p.path), "command": p.command} for p in self.outputs[0].patches],
             "dream_index": self.outputs[0].digest,

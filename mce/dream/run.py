@@ -15,6 +15,7 @@ from mce.dream.publish import publish, shared_folder
 from mce.dream.report import RECENT_DAYS
 from mce.dream.result import CodeSummary, Dream, Options
 from mce.errors import MceError
+from mce.errors import MceError
 from mce.gc.apply import apply_changes
 from mce.gc.lost import find_lost, mark_reported
 from mce.gc.plan import make_plan
@@ -24,6 +25,7 @@ from mce.gc.undo import undone_fixes
 from mce.index.build import refresh
 from mce.index.queries import CodeQueries
 from mce.learn.outcomes import measure
+from mce.learn.signal_scan import Signal, scan_signals
 from mce.memory.load import load_memory
 from mce.memory.reflected import with_personas
 from mce.project import Project
@@ -97,6 +99,8 @@ def dream(
                 result.patterns = measure(ledger, result.warnings)
             except MceError as error:
                 result.warnings.append(f"the recurrences of patterns were not counted: {error}")
+        progress("Reading conversations", 2, 3)
+        result.signals = _signals(context, options)
         progress("Writing the report", 2, 3)
         result.outputs.append(publish(context, result, settings, make_private(folder)))
         if shared:
@@ -106,6 +110,15 @@ def dream(
             remember_rule_files(project, options.rule_files)
             warm(project)
     return result
+
+
+def _signals(context: Context, options: Options) -> list[Signal]:
+    """Notes may have changed by now, so a fault here must not cost the report."""
+    try:
+        return scan_signals(context.project, options.trajectories, context.warnings.append)
+    except MceError as error:
+        context.warnings.append(f"the Signal Scan was skipped: {error}")
+        return []
 
 
 def _enter_state(

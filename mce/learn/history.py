@@ -93,10 +93,18 @@ class History:
         only = {"x.kind": kinds, "c.id": conversation_id, "c.agent": agent}
         return [_turn(row) for row in self._select(_TURNS, "turns", since, after, only)]
 
-    def unprocessed(self, since: datetime | None, state: Path) -> list[Turn]:
+    @property
+    def db(self) -> sqlite3.Connection:
+        return self._db
+
+    def matching(self, since: datetime | None, test: str) -> list[Turn]:
+        """A person's turns that pass `test`: SQL of our own that starts with AND, on the turn `x`."""
+        return [_turn(row) for row in self._select(_TURNS, "turns", since, 0, {"x.kind": "prompt"}, test)]
+
+    def unprocessed(self, since: datetime | None, state: Path, test: str = "") -> list[Turn]:
         """A person's turns that the state database does not list as processed. It is only read."""
         if not state.is_file():
-            return self.turns(since)
+            return self.matching(since, test)
         try:
             self._db.execute("ATTACH ? AS state", (os.fsencode(state),))
             has_list = self._db.execute(
@@ -105,8 +113,7 @@ class History:
             new = (
                 " AND NOT EXISTS (SELECT 1 FROM processed WHERE conversation_id = c.id AND message_id = x.id)"
             )
-            rows = self._select(_TURNS, "turns", since, 0, {"x.kind": "prompt"}, new if has_list else "")
-            turns = [_turn(row) for row in rows]
+            turns = self.matching(since, test + (new if has_list else ""))
             self._db.execute("DETACH state")
         except sqlite3.DatabaseError as error:
             raise MceError(f"cannot read {state}: {error}", hint="Run it without --new-only.") from None

@@ -39,6 +39,13 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
             UNIQUE (key, given))""",
         "CREATE INDEX calls_by_conversation ON calls (conversation)",
     ),
+    (
+        # What the Signal Scan made of each turn. `kind` is empty for no signal.
+        """CREATE TABLE verdicts (
+            turn INTEGER PRIMARY KEY REFERENCES turns ON DELETE CASCADE, version INTEGER NOT NULL,
+            kind TEXT NOT NULL, start INTEGER NOT NULL, stop INTEGER NOT NULL, confidence REAL NOT NULL,
+            found INTEGER NOT NULL)""",
+    ),
 )
 
 

@@ -1,26 +1,94 @@
-"""Whether a person's turn corrects, states a preference, decides, or says that a problem recurs."""
+"""Whether a person's turn corrects, states a preference, decides, or says that a problem recurs.
 
+A linear model reads each passage of the turn beside the assistant's line before. The strongest passage wins.
+"""
+
+from collections.abc import Iterable, Sequence
+from math import exp, log
 from typing import NamedTuple
 
-from mce.learn.classify.cues import FAMILIES
-from mce.learn.classify.features import Setting, features, sentences
+from mce import semantic
+from mce.learn.classify import weights
+from mce.learn.classify.features import Setting, features, passages, unquoted, words_of
+from mce.learn.classify.languages import foreign_kind
+from mce.learn.own_words import split_pastes
 
 KINDS = ("correction", "preference", "decision", "pain")
+THRESHOLD = 0.55
+_CUE_ODDS = 4.0
+_WORTH_A_VECTOR = 0.03
 
 
 class Verdict(NamedTuple):
     kind: str
     sentence: str
-    """The telling one, as written and not yet redacted."""
+    """The telling passage, exactly as the turn has it."""
     confidence: float
+
+
+class _Passage(NamedTuple):
+    text: str
+    features: set[str]
+    cue: str | None
+    """None for English. Otherwise the kind that an outright cue gives, or nothing."""
+    handicap: tuple[float, ...]
 
 
 def classify(text: str, previous: str = "") -> Verdict | None:
     """The signal in a turn, if any, with no model. `previous` is what the assistant had just said."""
-    setting, found = Setting(previous), []
-    for sentence in sentences(text):
-        names = features(sentence, setting)
-        rows = [family.prior for name, family in FAMILIES.items() if f"={name}" in names]
-        found += [(sum(column), kind, sentence) for kind, column in zip(KINDS, zip(*rows), strict=False)]
-    score, kind, sentence = max(found, default=(0, "", ""))
-    return Verdict(kind, sentence, score / (score + 1)) if score >= 1.5 else None
+    return by_words(split_pastes(text)[1], previous)
+
+
+def by_words(own_words: str, previous: str) -> Verdict | None:
+    table = weights.load(weights.WORDS)
+    return _strongest(_weigh(each, table) for each in _read(own_words, previous))
+
+
+def by_meaning(own_words: str, previous: str) -> tuple[Verdict | None, int]:
+    """The same with the extra `semantic`, and how many passages its model read."""
+    words, table = weights.load(weights.WORDS), weights.load(weights.MEANING)
+    read = [(each, _weigh(each, words)) for each in _read(own_words, previous)]
+    foreign = [verdict for each, verdict in read if each.cue]
+    likely = [each for each, verdict in read if each.cue is None and verdict.confidence > _WORTH_A_VECTOR]
+    vectors = semantic.embed([unquoted(each.text) for each in likely])
+    shifts = (vectors @ weights.vector_rows(weights.MEANING)).tolist()
+    weighed = [_weigh(each, table, shift) for each, shift in zip(likely, shifts, strict=True)]
+    return _strongest([*foreign, *weighed]), len(likely)
+
+
+def _read(own_words: str, previous: str) -> list[_Passage]:
+    setting, texts = Setting(previous), passages(own_words)
+    # Each further sentence is a further chance of a false alarm, and an opening turn has little to correct.
+    length = log(len(texts) or 1)
+    handicap = (-length - setting.opening, -length, -length, -length)
+    known = weights.load(weights.WORDS)
+    read = []
+    for text in texts:
+        plain = unquoted(text)
+        words = words_of(plain)
+        cue = None if _is_english(words, known) else foreign_kind(plain)
+        read.append(_Passage(text, features(words, setting), cue, handicap))
+    return read
+
+
+def _is_english(words: list[str], known: weights.Weights) -> bool:
+    """A word or two in Latin letters may be the name of a choice, so it passes."""
+    spoken = [word for word in words if word not in "|?#"]
+    familiar = sum(len(word) > 2 and word in known for word in spoken)
+    if "".join(spoken).isascii():
+        return len(spoken) < 4 or familiar * 6 >= len(spoken)
+    return familiar * 3 >= len(spoken)
+
+
+def _weigh(passage: _Passage, table: weights.Weights, shift: Sequence[float] = (0, 0, 0, 0)) -> Verdict:
+    if passage.cue is not None:
+        return Verdict(passage.cue, passage.text, _CUE_ODDS / (1 + _CUE_ODDS) if passage.cue else 0)
+    rows = filter(None, map(table.get, passage.features))
+    columns = zip(table[weights.BIAS], passage.handicap, shift, *rows, strict=True)
+    odds = [exp(min(sum(column), 30)) for column in columns]
+    return Verdict(KINDS[odds.index(max(odds))], passage.text, 1 - 1 / (1 + sum(odds)))
+
+
+def _strongest(verdicts: Iterable[Verdict]) -> Verdict | None:
+    best = max(verdicts, key=lambda each: each.confidence, default=None)
+    return best if best and best.confidence >= THRESHOLD else None

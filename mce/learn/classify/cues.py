@@ -102,7 +102,9 @@ FAMILIES = {
         "same story, as usual, lost count, told you, already told, you always, you never, here we go, deja vu, in a row,"
         "is back $, its back, came back, comes back, coming back, never fails, bites, bitten, bit us, not again, strikes",
     ),
-    "again": Family((0, 0, 0, 1), "again $, again, still, another, always, same, as last, like last, as yesterday"),
+    "again": Family(
+        (0, 0, 0, 1), "again $, again, still, another, always, same, as last, like last, as yesterday"
+    ),
     "often": Family(
         (0, 0, 0, 1.5),
         "this week, this month, this sprint, all week, for weeks, for months, every day, every week, every morning,"
@@ -129,7 +131,9 @@ FAMILIES = {
         "thanks, thank you, thx, ty, great, perfect, nice, awesome, lgtm, looks good, looks right, cheers, lovely,"
         "works now, that worked, that works, good catch, well done, excellent, cool, brilliant, youre right, exactly $",
     ),
-    "assent": Family((-2, -1, -0.5, -1), "^ yes, ^ yep, ^ yeah, ^ sure, go ahead, ^ continue, carry on, ^ proceed, ^ yup"),
+    "assent": Family(
+        (-2, -1, -0.5, -1), "^ yes, ^ yep, ^ yeah, ^ sure, go ahead, ^ continue, carry on, ^ proceed, ^ yup"
+    ),
     "mine": Family(
         (-2, -1, -1, -1),
         "my bad, my mistake, my fault, i forgot, i was wrong, ^ sorry, ^ oops, no worries, no problem, no rush,"
@@ -151,7 +155,9 @@ FAMILIES = {
         "^ check, ^ open, ^ explain, ^ list, ^ find, ^ look, ^ rename, ^ implement, ^ commit, ^ push, ^ print, ^ bump,"
         "^ build, ^ generate, ^ read, ^ deploy, ^ give, ^ summarize, ^ summarise, ^ refactor, ^ start, ^ set, ^ draft",
     ),
-    "forbid": Family((0.5, 0.5, 0, 0), "^ dont, ^ do not, please dont, ^ stop, ^ avoid, ^ no more, ^ leave, ^ quit"),
+    "forbid": Family(
+        (0.5, 0.5, 0, 0), "^ dont, ^ do not, please dont, ^ stop, ^ avoid, ^ no more, ^ leave, ^ quit"
+    ),
     "swap": Family((0.5, 0.2, 0.2, 0), "instead, rather than, ^ use, over, ^ keep"),
 }
 

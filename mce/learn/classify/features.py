@@ -1,4 +1,4 @@
-"""A turn as sentences, and a sentence as the names of its features."""
+"""A turn as passages, and a passage as the names of its features."""
 
 import re
 from collections.abc import Iterable, Mapping
@@ -6,16 +6,14 @@ from collections.abc import Iterable, Mapping
 from mce.learn.classify.cues import FAMILIES, PREVIOUS
 
 MAX_SENTENCES = 12
-_MAX_TURN = 20_000
-_MAX_SENTENCE = 400
+_EDGE = 3_000
+_SHORT_TURN = 3
+_MAX_PASSAGE = 400
 _MAX_PREVIOUS = 300
 
-_NOT_OWN = re.compile(
-    r"^[ \t]*(```|~~~).*?(?:^[ \t]*\1[^\n]*|\Z)|<([a-z][\w-]*)[^<>\n]*>[ \t]*\n.*?(?:</\2>|\Z)"
-    r"|^(?:[ \t]*(?:>|\$ |#|//|\||\[?\d\d[\d:/-]{3}|@@|\+|\w*(?:Error|ERROR|WARN\w*|INFO|error|warning):)|\t|    )[^\n]*",
-    re.MULTILINE | re.DOTALL,
-)
 _SENTENCE_END = re.compile(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)(?<!\bvs\.)\s+|(?<=[。！？])|\s*\n\s*")
+# A heading, a table's row, a line of code, or too few words to say anything.
+_NOT_PROSE = re.compile(r"[#|<{}$/@+]|.*[{};]$|\S*(?: \S*)?$")
 _QUOTED = re.compile(r'`[^`]*`|"[^"]*"|“[^”]*”|「[^」]*」')
 _TOKEN = re.compile(r"\w+(?:[./-]\w+)*|[,;:.!?—–(]| - ")
 _BREAKS = frozenset([*",;:.!?—–(", " - "])
@@ -38,10 +36,14 @@ _CUES = _index({f"={name}": family.phrases for name, family in FAMILIES.items()}
 _PREVIOUS = _index(PREVIOUS)
 
 
-def sentences(text: str) -> list[str]:
-    """The person's own sentences, without code, logs and quoted lines. Of a long turn, its start and end."""
-    own = _NOT_OWN.sub("", text[:_MAX_TURN].replace("\r\n", "\n"))
-    found = [each for each in _SENTENCE_END.split(own.strip()) if 1 < len(each) <= _MAX_SENTENCE]
+def passages(text: str) -> list[str]:
+    """A short turn whole, or else its sentences: of a long one, those at its start and end."""
+    if len(text) > 2 * _EDGE:
+        text = f"{text[:_EDGE]}\n{text[-_EDGE:]}"
+    found = [each for each in _SENTENCE_END.split(text.strip()) if each]
+    if 0 < len(found) <= _SHORT_TURN and len(text) <= _MAX_PASSAGE:
+        return [text.strip()]
+    found = [each[:_MAX_PASSAGE] for each in found if not _NOT_PROSE.match(each)]
     half = MAX_SENTENCES // 2
     return found if len(found) <= MAX_SENTENCES else found[:half] + found[-half:]
 
@@ -50,10 +52,13 @@ def unquoted(text: str) -> str:
     return _QUOTED.sub(" x_x ", text)
 
 
-def _words(text: str) -> list[str]:
+def words_of(text: str) -> list[str]:
+    """In lower case, with `|` around each clause, `#` for a number, and `?` after a question."""
     tokens = _TOKEN.findall(text.lower().replace("'", "").replace("’", ""))
     words = ["|", *["|" if each in _BREAKS else "#" if each.isdigit() else each for each in tokens]]
-    return words if words[-1] == "|" else [*words, "|"]
+    if words[-1] != "|":
+        words.append("|")
+    return [*words, "?"] if text.endswith("?") else words
 
 
 def _families(index: Mapping[str, list[str]], phrases: Iterable[str]) -> set[str]:
@@ -65,23 +70,24 @@ class Setting:
 
     def __init__(self, previous: str) -> None:
         tail = previous.strip()[-_MAX_PREVIOUS:]
-        words = _words(tail)
+        words = words_of(tail)
         acts = _families(_PREVIOUS, [*words, *map(" ".join, zip(words, words[1:], strict=False))])
-        self.words = set(words) - _SMALL - {"|"}
+        self.opening = not tail
+        self.words = set(words) - _SMALL - {"|", "?"}
         if "offer" in acts and (tail.endswith("?") or not acts & {"did", "will"}):
             self.act = "offer"
         elif tail.endswith("?"):
             self.act = "leave" if "leave" in acts else "question"
         else:
-            self.act = "told" if tail else "start"
+            self.act = "told"
 
 
-def features(passage: str, setting: Setting) -> set[str]:
-    words = _words(unquoted(passage))
+def features(words: list[str], setting: Setting) -> set[str]:
+    """Words and their pairs, cues (`=name`) and their pairs, and each cue with the setting (`@act`)."""
     second = words[1:]
     found = {*words, *map(" ".join, zip(words, second, strict=False))}
     cues = _families(_CUES, [*found, *map(" ".join, zip(words, second, words[2:], strict=False))])
-    if passage.endswith("?"):
+    if words[-1] == "?":
         cues.add("=question")
     if len(words) < 7:
         cues.add("=short")
