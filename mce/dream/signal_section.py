@@ -11,7 +11,10 @@ ROOM = 4_500
 _MAX_ITEMS = 14
 _ADVICE = (
     "For review only: these are guesses at what the user said, and none becomes a rule by itself. "
-    "`mce exchanges --new-only` has the context, and `mce signals add` records the ones that matter."
+    "Each ends in its conversation's id and its message's. For a demand made in two conversations, give "
+    '`mce review add -` a proposal: `{"kind": "pattern", "text": RULE, "evidence": [{"message": ID, '
+    '"quote": WORDS}, ...]}`. `mce exchanges --new-only` has the context, and `mce signals add` keeps one '
+    "that was said only once."
 )
 
 
@@ -43,5 +46,7 @@ def describe(signals: list[Signal], *, shared: bool) -> tuple[str, list[str], in
 def _item(alike: list[Signal]) -> str:
     last = max(alike, key=lambda signal: signal.time)
     when = f"{len(alike):,} times, last on {last.time:%Y-%m-%d}" if alike[1:] else f"{last.time:%Y-%m-%d}"
-    place = f"{code(last.conversation_id, 60)} {code(last.message_id, 60)}"
+    # A pattern needs a message from each of two conversations.
+    other = [signal for signal in alike if signal.conversation_id != last.conversation_id][:1]
+    place = "; ".join(f"{code(s.conversation_id, 60)} {code(s.message_id, 60)}" for s in (last, *other))
     return f"**{last.kind}** {inline(last.text, 180)} ({when}, {place})"

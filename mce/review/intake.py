@@ -247,20 +247,24 @@ def _pattern(
     if any(each.source != MESSAGE for each in evidence):
         raise MceError("a pattern's evidence must be messages")
     items = [
-        find_message(scene.cache[MESSAGE], each.ref).item(
-            each.quote, raw.get("confidence") or UNRATED, each.quote
-        )
+        find_message(scene.cache[MESSAGE], each.ref).item(each.quote, _confidence(raw), each.quote)
         for each, raw in zip(evidence, given["evidence"], strict=True)
     ]
     return patterns.enter(ledger, patterns.make(scene.project, items, given, origin))
 
 
+def _confidence(item: dict[str, Any]) -> int:
+    """The Signal Scan's own figure, a fraction, is a guess and no rating."""
+    if (value := item.get("confidence")) is None or (type(value) is float and 0 <= value <= 1):
+        return UNRATED
+    if type(value) is not int or not 1 <= value <= 5:
+        raise MceError('"confidence" must be a whole number from 1 to 5')
+    return value
+
+
 def _as_citation(item: dict[str, Any]) -> dict[str, Any]:
     """A message may also be cited in the words of a signal: `conversation_id`, `message_id` and `text`."""
-    if (confidence := item.get("confidence")) is not None and (
-        type(confidence) is not int or not 0 < confidence < 6
-    ):
-        raise MceError('"confidence" must be a whole number from 1 to 5')
+    _confidence(item)
     if MESSAGE in item:
         return {key: value for key, value in item.items() if key != "confidence"}
     ids = [str(item[key]) for key in ("conversation_id", "message_id") if item.get(key)]

@@ -89,9 +89,10 @@ def test_a_correction_in_two_hosts_becomes_a_rule_and_a_third_regresses_it(repo,
 def test_one_call_turns_the_signals_of_a_report_into_a_pattern_or_a_rule(repo):
     repo.commit({"AGENTS.md": "# Shop\n"})
     names = [say(repo, "No, use pnpm for *all* installs.").stem for _ in range(2)]
-    signal = {"kind": "correction", "text": "No, use pnpm for *all* installs."}
+    dream = repo.json("dream")
+    assert all(f"`{name}-2`" in Path(dream["report"]).read_text() for name in names)
     evidence = [
-        signal | {"conversation_id": names[0], "message_id": f"{names[0]}-2"},
+        next(each for each in dream["signals"] if each["conversation_id"] == names[0]),
         {"message": f"{names[1]}-2", "quote": r"use pnpm for \*all\*…", "confidence": 5},
     ]
     given = {
