@@ -16,7 +16,7 @@ from pathlib import Path
 import numpy as np
 
 from mce import semantic
-from mce.learn.classify import KINDS, by_meaning, by_words, weights
+from mce.learn.classify import KINDS, by_meaning, by_words, vectors_of, weights
 from mce.learn.classify.cues import FAMILIES
 from mce.learn.classify.features import Setting, features, unquoted, words_of
 
@@ -103,7 +103,7 @@ def main():
     args = parser.parse_args()
     turns = [line.split("\t") for line in args.data.read_text("utf-8").splitlines()[1:]]
     semantic.fetch([semantic.QUICK], print, sys.exit)
-    vectors = semantic.embed([unquoted(text) for *_, text in turns])
+    vectors = np.vstack([vectors_of([text], previous) for _, previous, text in turns])
     if args.write:
         write(turns, vectors)
         return

@@ -15,7 +15,6 @@ from mce.dream.publish import publish, shared_folder
 from mce.dream.report import RECENT_DAYS
 from mce.dream.result import CodeSummary, Dream, Options
 from mce.errors import MceError
-from mce.errors import MceError
 from mce.gc.apply import apply_changes
 from mce.gc.lost import find_lost, mark_reported
 from mce.gc.plan import make_plan
@@ -78,6 +77,8 @@ def dream(
             warnings=context.warnings,
             shortlist=shortlist(context, memory, gone=archived, findings=findings, judged=judged),
         )
+        progress("Reading conversations", 2, 3)
+        result.signals = _signals(context, options)
         if state and options.apply and plan.changes:
             result.run = apply_changes(state, project, "dream", plan.changes)
             result.warnings += [
@@ -99,8 +100,6 @@ def dream(
                 result.patterns = measure(ledger, result.warnings)
             except MceError as error:
                 result.warnings.append(f"the recurrences of patterns were not counted: {error}")
-        progress("Reading conversations", 2, 3)
-        result.signals = _signals(context, options)
         progress("Writing the report", 2, 3)
         result.outputs.append(publish(context, result, settings, make_private(folder)))
         if shared:
@@ -113,10 +112,12 @@ def dream(
 
 
 def _signals(context: Context, options: Options) -> list[Signal]:
-    """Notes may have changed by now, so a fault here must not cost the report."""
+    """A fault here costs only the scan, unless a trajectory was asked for by name."""
     try:
         return scan_signals(context.project, options.trajectories, context.warnings.append)
     except MceError as error:
+        if options.trajectories:
+            raise
         context.warnings.append(f"the Signal Scan was skipped: {error}")
         return []
 

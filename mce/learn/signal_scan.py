@@ -14,7 +14,7 @@ from mce.project import Project, shared_state_dir
 
 DAYS = 30
 FRESH_DAYS = 2
-MAX_PASSAGES = 2_000
+MAX_PASSAGES = 4_000
 """How many the model reads in one run. Older turns are read by their words until a later run gets to them."""
 _MAX_QUOTE = 400
 

@@ -5,17 +5,21 @@ A linear model reads each passage of the turn beside the assistant's line before
 
 from collections.abc import Iterable, Sequence
 from math import exp, log
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from mce import semantic
 from mce.learn.classify import weights
-from mce.learn.classify.features import Setting, features, passages, unquoted, words_of
+from mce.learn.classify.features import Setting, features, passages, tail_of, unquoted, words_of
 from mce.learn.classify.languages import foreign_kind
 from mce.learn.own_words import split_pastes
 
+if TYPE_CHECKING:
+    from mce.semantic.networks import Floats
+
 KINDS = ("correction", "preference", "decision", "pain")
-THRESHOLD = 0.55
+THRESHOLD = 0.6
 _CUE_ODDS = 4.0
+_ENGLISH = frozenset("is it of or to".split())
 _WORTH_A_VECTOR = 0.03
 
 
@@ -50,34 +54,48 @@ def by_meaning(own_words: str, previous: str) -> tuple[Verdict | None, int]:
     read = [(each, _weigh(each, words)) for each in _read(own_words, previous)]
     foreign = [verdict for each, verdict in read if each.cue]
     likely = [each for each, verdict in read if each.cue is None and verdict.confidence > _WORTH_A_VECTOR]
-    vectors = semantic.embed([unquoted(each.text) for each in likely])
+    if not likely:
+        return _strongest(foreign), 0
+    vectors = vectors_of([each.text for each in likely], previous)
     shifts = (vectors @ weights.vector_rows(weights.MEANING)).tolist()
     weighed = [_weigh(each, table, shift) for each, shift in zip(likely, shifts, strict=True)]
-    return _strongest([*foreign, *weighed]), len(likely)
+    return _strongest([*foreign, *weighed]), len(likely) + 1
+
+
+def vectors_of(texts: Sequence[str], previous: str) -> "Floats":
+    """Each text's vector, and as one more dimension how close it stays to the assistant's line."""
+    vectors = semantic.embed([tail_of(previous), *map(unquoted, texts)])
+    import numpy as np
+
+    return np.column_stack([vectors[1:], vectors[1:] @ vectors[0]])
 
 
 def _read(own_words: str, previous: str) -> list[_Passage]:
     setting, texts = Setting(previous), passages(own_words)
     # Each further sentence is a further chance of a false alarm, and an opening turn has little to correct.
-    length = log(len(texts) or 1)
+    length = log(len(texts) or 1) / 2
     handicap = (-length - setting.opening, -length, -length, -length)
     known = weights.load(weights.WORDS)
     read = []
     for text in texts:
         plain = unquoted(text)
         words = words_of(plain)
-        cue = None if _is_english(words, known) else foreign_kind(plain)
-        read.append(_Passage(text, features(words, setting), cue, handicap))
+        read.append(_Passage(text, features(words, setting), _cue(plain, words, known), handicap))
     return read
 
 
-def _is_english(words: list[str], known: weights.Weights) -> bool:
-    """A word or two in Latin letters may be the name of a choice, so it passes."""
+def _cue(text: str, words: list[str], known: weights.Weights) -> str | None:
+    """Other languages borrow English terms, and a terse English answer may be all names."""
     spoken = [word for word in words if word not in "|?#"]
     familiar = sum(len(word) > 2 and word in known for word in spoken)
-    if "".join(spoken).isascii():
-        return len(spoken) < 4 or familiar * 6 >= len(spoken)
-    return familiar * 3 >= len(spoken)
+    is_ascii = "".join(spoken).isascii()
+    if familiar * 2 > len(spoken):
+        return None
+    if kind := foreign_kind(text):
+        return kind
+    if is_ascii:
+        return None if len(spoken) < 4 or familiar * 6 >= len(spoken) or _ENGLISH.intersection(spoken) else ""
+    return None if familiar > 1 and familiar * 3 >= len(spoken) else ""
 
 
 def _weigh(passage: _Passage, table: weights.Weights, shift: Sequence[float] = (0, 0, 0, 0)) -> Verdict:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping
+from itertools import pairwise
 
 from mce.learn.classify.cues import FAMILIES, PREVIOUS
 
@@ -65,13 +66,17 @@ def _families(index: Mapping[str, list[str]], phrases: Iterable[str]) -> set[str
     return {name for names in filter(None, map(index.get, phrases)) for name in names}
 
 
+def tail_of(previous: str) -> str:
+    return previous.strip()[-_MAX_PREVIOUS:]
+
+
 class Setting:
     """What the assistant had just said."""
 
     def __init__(self, previous: str) -> None:
-        tail = previous.strip()[-_MAX_PREVIOUS:]
+        tail = tail_of(previous)
         words = words_of(tail)
-        acts = _families(_PREVIOUS, [*words, *map(" ".join, zip(words, words[1:], strict=False))])
+        acts = _families(_PREVIOUS, [*words, *map(" ".join, pairwise(words))])
         self.opening = not tail
         self.words = set(words) - _SMALL - {"|", "?"}
         if "offer" in acts and (tail.endswith("?") or not acts & {"did", "will"}):

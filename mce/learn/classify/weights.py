@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 WORDS = Path(__file__).with_name("words.tsv")
 """For a passage's features alone."""
 MEANING = Path(__file__).with_name("meaning.tsv")
-"""For its features and its vector, whose dimensions are named `~0`, `~1` and so on."""
+"""For its features and its `vectors_of`, whose dimensions are named `~0`, `~1` and so on."""
 BIAS = "~"
 
 Weights = dict[str, tuple[float, ...]]
