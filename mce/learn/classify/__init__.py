@@ -73,7 +73,7 @@ def vectors_of(texts: Sequence[str], previous: str) -> "Floats":
 def _read(own_words: str, previous: str) -> list[_Passage]:
     setting, texts = Setting(previous), passages(own_words)
     # Each further sentence is a further chance of a false alarm, and an opening turn has little to correct.
-    length = log(len(texts) or 1) / 2
+    length = 0.8 * log(len(texts) or 1)
     handicap = (-length - setting.opening, -length, -length, -length)
     known = weights.load(weights.WORDS)
     read = []

@@ -67,11 +67,12 @@ FAMILIES = {
         "when you, before you, in doubt, ever",
     ),
     "always": Family(
-        (0, 2, 0, 0),
-        "^ always, ^ never, we always, we never, i always, i never, please always, please never,"
-        "should always, should never, must always, must never, and always, and never, ^ whenever, ^ every,"
-        "^ any, ^ all, ^ anything",
+        (0, 4, 0, 0),
+        "^ always, ^ never, we always, we never, please always, please never, should always, should never,"
+        "must always, must never, and always, and never, to always, dont ever",
     ),
+    "each": Family((0, 1.5, 0, 0), "i always, i never, ^ whenever, ^ every, ^ any, ^ all, ^ anything"),
+    "onward": Family((0, 3, 0, 0), "from now on, going forward, from here on, in future, future reference"),
     "taste": Family(
         (0, 2, 0, 0),
         "i prefer, we prefer, ^ prefer, id prefer, id rather, much rather, i like, we like, i hate,"
