@@ -17,7 +17,7 @@ import pytest
 from mce import __version__
 from tests.helpers import SOURCE, write
 
-PYPROJECT = '[project]\ndependencies = ["lent"]\noptional-dependencies.more = ["more"]\n'
+PYPROJECT = '[project]\nname = "ours"\ndependencies = ["lent"]\noptional-dependencies.more = ["more"]\n'
 VERSION = f"mce, version {__version__}\n"
 
 
@@ -142,6 +142,7 @@ def test_every_dependency_is_pinned():
     project = tomllib.loads((SOURCE / "pyproject.toml").read_text())["project"]
     groups = [project["dependencies"], *project["optional-dependencies"].values()]
     pinned = set(re.findall(r"^([\w-]+)==", (SOURCE / "constraints.txt").read_text(), re.MULTILINE))
+    pinned.add(project["name"])  # One extra includes another.
     assert {re.match(r"[\w-]+", name)[0].lower() for group in groups for name in group} <= pinned
 
 

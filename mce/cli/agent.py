@@ -16,8 +16,8 @@ from mce.project import Project
 
 
 def run_agent(project: Project, name: str, options: Options, form: str, *, only_path: bool) -> None:
-    if options.out_dir or options.in_project or options.rule_files or options.trajectories:
-        others = "--out-dir, --output-mode project-root, --repo-claude or --trajectory"
+    if options.out_dir or options.in_project or options.rule_files:
+        others = "--out-dir, --output-mode project-root or --repo-claude"
         raise click.UsageError(f"--agent reads only that subagent's files, privately; it takes no {others}.")
     with progress() as step:
         result = reflect_on(project, name, options, step)

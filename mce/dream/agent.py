@@ -71,7 +71,8 @@ def reflect_on(
     refreshed = refresh(project, line_counts=False, progress=progress)
     warnings = refreshed.warnings
     context = Context(project, refreshed.db, options.verify_symbols, options.drop_stale, warnings)
-    log, steps = read_log(project, agent, warnings), read_steps(project, agent, warnings)
+    log = read_log(project, agent, warnings)
+    steps = read_steps(project, agent, warnings, options.trajectories)
     with changing(project, warnings.append) as db:
         bookmark, ledger = load_bookmark(project, agent), Ledger(db, project)
         whole = load_scene(project)

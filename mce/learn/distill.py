@@ -25,6 +25,8 @@ from mce.state import open_state
 UNATTENDED_NOTES = 2
 MAX_EVIDENCE = 5
 
+_IN_HOME = re.compile(r"(?<![\w./-])(?:~|/home|/Users|/root)/(?:[^\s\"'`:;)/]*/)*([^\s\"'`:;)/]*)")
+
 
 @dataclass
 class Distilled:
@@ -83,9 +85,9 @@ def _episodes(project: Project, memory: Memory) -> Iterator[tuple[str, Work]]:
             continue
         if date := one_line(front.get("date"), 40)[:10]:
             dated.add(note.text)  # The same words with the same date are a copy.
-        steps = tuple(
-            step for item in front.under("commands") for step in steps_of(portable(project, item.value))
-        )
+        # An episode lists what was done, and has no exit status that a pipe could hide.
+        lines = (portable(project, item.value) for item in front.under("commands"))
+        steps = tuple(step for line in lines for step in steps_of(line, sure=False))
         named = (one_line(item.value).removeprefix("./") for item in front.under("files_touched"))
         files = tuple(portable(project, name) for name in named if os.path.exists(project.root / name))
         task = one_line(front.get("task"), 200)
@@ -173,6 +175,9 @@ def _skill(flow: Workflow) -> Proposal:
     description = re.sub("[<>]", "", f"Runs this project's usual steps: {title}. Use when asked {when}.")
     # A host fills in `$0` and `${...}` and runs what follows `!` in a skill's text.
     body = re.sub(r"\$(?=\d|ARGUMENTS|\{CLAUDE_)|!(?=`)", r"\g<0> ", "\n\n".join(_how(flow)))
+    # A skill is checked in, and what lies in one person's home folder is not the repository's.
+    programs = {shape.split()[0] for shape in flow.key}
+    body = _IN_HOME.sub(lambda path: f"<path>/{path[1]}" if path[1] in programs else "<path>", body)
     head = f"---\nname: {json.dumps(name)}\ndescription: {json.dumps(description, ensure_ascii=False)}\n---"
     care = "Stop at the first step that fails. Ask before one that publishes or deletes."
     text = f"{head}\n\n# {inline(flow.task or title)}\n\n{body}\n\n{care}\n"

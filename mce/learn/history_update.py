@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from mce.learn.history_sources import Scope
-from mce.learn.own_words import split_pastes
+from mce.learn.own_words import split_pastes, without_middle
 from mce.markup import count
 from mce.redact import redact
 from mce.transcripts.events import OWN_SKILL, Called, Ended, Event, Named, Said, Session, utc_time
@@ -28,7 +28,11 @@ LONGEST_QUOTE = 2_000
 _SHORT = 500
 _MARK_BYTES = 4096
 _RUNS_OUR_SKILL = re.compile(rf"(?:^/(?:{OWN_SKILL}:)?|(?<!\S)\$){OWN_SKILL}(?![\w-])")
-_OUR_COMMAND = re.compile(rf"(?:python3? )?\S*?(?:(?<![\w.-])mce |/{OWN_SKILL}/scripts/)")
+_OUR_COMMAND = re.compile(
+    r"""(?:cd (?:"[^"]*"|'[^']*'|[^\s;&]+) ?(?:&&|;)\s*)?(?:\w+=\S* )*"""
+    r"(?:uv run |uvx )?(?:(?:python3?|bash|sh) (?:-m )?)?"
+    rf"""\S*?(?:(?<![\w.-])mce["']? |/{OWN_SKILL}/scripts/)"""
+)
 _COLOUR = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
 
 
@@ -135,11 +139,11 @@ def _short(text: str) -> str:
 
 def _quote(text: str) -> str:
     # Agents repeat the same few commands and files, and each is scanned once.
-    return _short(text) if len(text) <= _SHORT else redact(text, LONGEST_QUOTE)
+    return _short(text) if len(text) <= _SHORT else redact(without_middle(text), LONGEST_QUOTE)
 
 
 def _ending(text: str) -> str:
-    text = (_short(text) if len(text) <= _SHORT else redact(text)).strip()
+    text = (_short(text) if len(text) <= _SHORT else redact(without_middle(text))).strip()
     return text if len(text) <= LONGEST_QUOTE else "…" + text[1 - LONGEST_QUOTE :]
 
 
@@ -150,7 +154,7 @@ def _cut(text: str, limit: int = LONGEST_TURN) -> str:
 
 
 def _error(text: str) -> str:
-    return _cut(redact(_COLOUR.sub("", text)).strip(), LONGEST_QUOTE)
+    return _cut(redact(without_middle(_COLOUR.sub("", text))).strip(), LONGEST_QUOTE)
 
 
 class _Writer:
@@ -253,7 +257,8 @@ class _Writer:
 
     def _add_turn(self, said: Said) -> None:
         session = self.session
-        text, own = split_pastes(said.text.replace("\r\n", "\n"))
+        whole = without_middle(said.text)
+        text, own = split_pastes(whole.replace("\r\n", "\n"))
         if not text:
             return
         if said.kind not in ("answer", "shell"):
@@ -262,7 +267,7 @@ class _Writer:
             return
         name = said.id or f"{zlib.crc32(_bytes(session.time + text)):08x}"
         # What is left of a secret once a paste is cut away could pass unseen, so the whole is redacted first.
-        if (redacted := redact(said.text)) != said.text:
+        if (redacted := redact(whole)) != whole:
             text, own = split_pastes(redacted.replace("\r\n", "\n"))
         self.db.execute(
             """INSERT INTO turns (conversation, given, key, id, time, kind, text, own_words, previous)

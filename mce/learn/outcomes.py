@@ -1,5 +1,6 @@
 """Did it work? Counting how often an applied pattern is said again, in the conversations begun since."""
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
@@ -19,6 +20,13 @@ from mce.review.stance import repeats, stance_of
 
 ENOUGH = 5
 """Conversations without a recurrence, before a rule counts as verified."""
+
+# Asking for a rule to be written down for people does not say that the agent broke it.
+_DOCUMENTING = re.compile(
+    r"(?:please |now |can you )*(?:update|add|write|document|put|mention|note|explain)\b"
+    r"[^.\n]{0,80}?\b(readme|docs|documentation|changelog|contributing)\b",
+    re.I,
+)
 
 
 def measure(ledger: Ledger, warnings: list[str]) -> list[Proposal]:
@@ -68,7 +76,10 @@ def _counted(
         if message.ref in again:
             continue
         said = list(judged.get(message.ref, ()))
-        if subject & stance_of(message.said).terms and (verdict := classify(message.said, turn.previous)):
+        page = _DOCUMENTING.match(message.said)
+        is_task = page and not stance_of(page[1]).terms & subject
+        is_near = not is_task and subject & stance_of(message.said).terms
+        if is_near and (verdict := classify(message.said, turn.previous)):
             said += [verdict.sentence, message.said][: 1 + (len(message.said) <= MAX_QUOTE)]
         if message.ref in cited or any(repeats(text, rule, examples) for text in said):
             again[message.ref] = {

@@ -4,6 +4,7 @@ import re
 from itertools import groupby
 
 from mce.memory.own_output import SIGNATURE
+from mce.redact import redact
 from mce.transcripts.plain import with_fences
 
 _PASTE_TAG = re.compile(r'<(/?)pasted_content(?: id="[^"\n]{0,80}")?>')
@@ -13,6 +14,20 @@ _MACHINE_LINE = re.compile(
 )
 _LIST_ITEM = re.compile(r"\s*(?:[-*•]|\d+[.)]) ")
 _ALIKE_LINES = 4
+_MARK = re.compile(rf"{_PASTE_TAG.pattern}|(?m:^ {{0,3}}(?:`{{3,}}|~{{3,}}))|{re.escape(SIGNATURE)}")
+_END = 512 * 1024
+_MARGIN = 64 * 1024
+
+
+def without_middle(text: str) -> str:
+    """A huge text's two ends, so that work on it takes little memory. The marks of pastes all stay."""
+    if len(text) <= 2 * _END:
+        return text
+    # A cut may leave part of a secret, which no scan would know, so what lies near the cuts goes as well.
+    head, tail = redact(text[:_END]), redact(text[-_END:])
+    gone = [(head, len(head) - _MARGIN, len(head)), (text, _END, len(text) - _END), (tail, 0, _MARGIN)]
+    marks = (mark[0] for part, start, end in gone for mark in _MARK.finditer(part, start, end))
+    return "\n".join([head[:-_MARGIN], "…", *marks, tail[_MARGIN:]])
 
 
 def split_pastes(text: str) -> tuple[str, str]:

@@ -65,17 +65,17 @@ class Step(NamedTuple):
 
 
 def steps_of(line: str, *, sure: bool = True) -> list[Step]:
-    """The commands in `line` that do something. With `sure`, not those that `||` allowed to fail."""
+    """The commands in `line` that do something. With `sure`, only those whose failure would fail the line."""
     if len(line) > MAX_LINE:
         return []
-    commands = list(_simple_commands(_HEREDOC.sub(r"<<\2\3", line).replace("\\\n", " ")))
+    commands = _simple_commands(_HEREDOC.sub(r"<<\2\3", line).replace("\\\n", " "))
     if any(words[0] in _BLOCKS for words, _ in commands):
         return []
     steps, folder = [], ""
-    for words, optional in commands:
+    for words, hidden in commands:
         if words[0] == "cd":
             folder = " ".join(words[1:])
-        elif not (sure and optional) and (shape := _shape(words)):
+        elif not (sure and hidden) and (shape := _shape(words)):
             # A relative `cd` says where the command has to run; an absolute one, where the project was.
             there = ["cd", folder, "&&"] if re.match(r"(?:\./)?\w", folder) else []
             text = redact(" ".join([*there, *words]))
@@ -83,18 +83,43 @@ def steps_of(line: str, *, sure: bool = True) -> list[Step]:
     return steps
 
 
-def _simple_commands(line: str) -> Iterator[tuple[list[str], bool]]:
-    """Each command, and whether it stands beside a `||`."""
-    pipeline: list[list[str]] = [[]]
-    before = ""
+def _simple_commands(line: str) -> list[tuple[list[str], bool]]:
+    """Each command, and whether the line could succeed without it doing so."""
+    commands: list[list[str]] = []
+    hidden: set[int] = set()
+    words: list[str] = []
+    groups: list[int] = []
+    # Where the latest command or group starts, and where its chain of `&&` does.
+    unit = chain = settled = 0
+    stop, exits, pipefail = "", False, False
     for token in (*_TOKEN.findall(line), ";"):
-        if token == "|":
-            pipeline.append([])
-        elif token in _STOPS:
-            yield from ((words, "||" in (before, token)) for words in pipeline if words)
-            pipeline, before = [[]], token
-        elif token[0] != "#" and not _SILENCING.fullmatch(token):
-            pipeline[-1].append(token)
+        if token not in _STOPS:
+            if token[0] != "#" and not _SILENCING.fullmatch(token):
+                words.append(token)
+            continue
+        if words:
+            unit = len(commands)
+            if stop in (";", "\n"):
+                hidden.update(() if exits else range(settled, unit))
+                chain = settled = unit
+            if stop == "||":
+                hidden.add(unit)
+            if words[0] == "set":
+                exits |= any(re.fullmatch(r"-[a-z]*e[a-z]*|errexit", word) for word in words)
+                pipefail |= "pipefail" in words and "+o" not in words
+                exits &= "+e" not in words
+            commands.append(words)
+            words, stop = [], ""
+        if token == "(":
+            groups.append(len(commands))
+        elif token == ")":
+            unit, stop = groups.pop() if groups else unit, ""
+            chain, settled = min(chain, unit), min(settled, unit)
+        elif not stop:  # A line may break after an operator.
+            stop = token
+            if token in ("||", "&") or (token == "|" and not pipefail):
+                hidden.update(range(unit if token == "|" else chain, len(commands)))
+    return [(words, at in hidden) for at, words in enumerate(commands)]
 
 
 def _unwrapped(words: list[str]) -> list[str]:

@@ -213,3 +213,15 @@ def test_forget_purges_what_is_kept_of_transcripts(shop):
     shop.remember({"move.md": None})
     shop.mce("forget", "move.md")
     assert load_bookmark(shop.project, agent).steps == steps[1:]
+
+
+def test_a_trajectory_counts_as_its_runs(shop, tmp_path):
+    turns = [
+        ("user", "Test it."),
+        ("assistant", "I skipped some."),
+        ("user", "No, don't skip the slow tests."),
+    ]
+    write(tmp_path, {"run.jsonl": "".join(json.dumps({"role": r, "content": c}) + "\n" for r, c in turns)})
+    told = dream(shop, "--trajectory", tmp_path / "run.jsonl")["agent"]["corrections"]
+    assert turns[2][1] in [each["text"] for each in told]
+    assert turns[2][1] not in [each["text"] for each in dream(shop)["agent"]["corrections"]]

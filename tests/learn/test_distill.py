@@ -93,3 +93,17 @@ def test_procedure_notes_raise_no_alarm_about_each_other(repo):
     assert len(repo.json("distill", "--apply")["created"]) == 2
     dream = repo.json("dream")
     assert (dream["findings"], dream["shortlist"]) == ([], [])
+
+
+def test_a_skill_has_no_home_path_and_goes_with_its_forgotten_note(repo, home):
+    for _ in range(2):
+        deploy = Run(f"{home}/acme/bin/deploy --key /Users/kim/acme.pem")
+        claude_session(repo.root, ["Go.", Run("make build"), Run("pytest | tail"), deploy])
+    done = repo.json("distill", "--apply")
+    (patch,) = repo.memory.parent.glob("mce/inbox/skill-*.patch")
+    assert "+make build\n+<path>/deploy --key <path>\n" in patch.read_text()
+    assert "acme" not in patch.read_text()
+    repo.mce("forget", done["created"][0])
+    assert not patch.exists()
+    kept = (repo.memory.parent / "mce/state.db").read_bytes()  # The journal keeps the name of the file.
+    assert not any(text in kept for text in (b"acme", b"make build", b"--key"))

@@ -363,3 +363,11 @@ def test_a_pattern_and_a_conflict_can_patch_the_same_file(repo):
     agents, claude = ((repo.root / name).read_text() for name in ("AGENTS.md", "CLAUDE.md"))
     assert "Use npm, never pnpm." in agents and "- Keep prices in cents.\n" in agents
     assert claude.startswith("@AGENTS.md\n") and "Never use pytest" in claude
+
+
+def test_asking_to_document_a_rule_is_no_recurrence(repo):
+    repo.commit({"AGENTS.md": "# Shop\n"})
+    put_in_place(repo, propose(repo))
+    assert listed(repo)[0]["status"] == "applied"
+    say(repo, "Update the README: say that we use pnpm, never npm")
+    assert (listed(repo)[0]["status"], listed(repo)[0]["outcome"]["conversations"]) == ("applied", 1)

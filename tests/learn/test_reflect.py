@@ -63,3 +63,11 @@ def test_no_data_is_no_pass_rate_and_bad_input_adds_no_row(repo):
     assert "+50.0" in repo.mce("reflect", "--scorecard").stdout
     rows = read_scorecard(repo.project)
     assert [(row.pass_rate, row.change) for row in rows] == [(0.5, None), (None, None), (1.0, 0.5)]
+
+
+def test_our_own_commands_are_no_failures(repo):
+    lines = ["cd 'a b' && mce check", "CI=1 uv run mce check", "python3 -m mce check", '"/a/bin/mce" check']
+    runs = [Run(line, 1, "error: stale path") for line in lines]
+    claude_session(repo.root, ["Go.", *runs, Run("cd mce && make")])
+    score = repo.json("reflect")["score"]
+    assert (score["total"], score["pass_rate"]) == (1, 1)

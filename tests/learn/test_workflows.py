@@ -33,7 +33,6 @@ def keys(*rows, least=2):
         ("docker compose -f a.yml up -d && gh pr create --fill", ["docker compose up", "gh pr create"]),
         ("python manage.py migrate \\\n  --noinput # once", ["manage.py migrate"]),
         ("git tag v1.2 && git branch -d old", ["git tag", "git branch"]),
-        ("make lint || true", []),
         ("ls -la; cat a | grep b; git status; git --no-pager diff; git branch -a; git stash list", []),
         ("gh pr view 3; docker compose logs; node --version; python -c 'print(1)'; mce dream", []),
         ("for f in *.py; do black $f; done", []),
@@ -41,7 +40,29 @@ def keys(*rows, least=2):
     ],
 )
 def test_shapes(line, shapes):
-    assert [step.shape for step in steps_of(line)] == shapes
+    assert [step.shape for step in steps_of(line, sure=False)] == shapes
+
+
+@pytest.mark.parametrize(
+    ("line", "passed"),
+    [
+        ("make a 2>&1 | tail -20", ""),
+        ("make a || true", ""),
+        ("make a && make b || make c", ""),
+        ("make a; echo done", ""),
+        ("make a &", ""),
+        ("(make a && make b) | tail", ""),
+        ("make a && make b | tail && make c", "a c"),
+        ("make a && make b\nmake c\n", "c"),
+        ("make a &&\n make b;", "a b"),
+        ("(cd web && make a) && make b", "a b"),
+        ("yes | make a", "a"),
+        ("set -o pipefail; make a | tail", "a"),
+        ("set -eu\nmake a\nmake b | tail\nmake c", "a c"),
+    ],
+)
+def test_a_hidden_status_is_no_success(line, passed):
+    assert [step.shape for step in steps_of(line)] == [f"make {name}" for name in passed.split()]
 
 
 def test_varying_arguments_match_and_become_placeholders():
