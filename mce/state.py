@@ -82,6 +82,10 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
             passed INTEGER NOT NULL, clusters INTEGER NOT NULL, proposals INTEGER NOT NULL,
             approvals INTEGER NOT NULL)""",
     ),
+    (
+        # A row for each dream. `counts` is JSON, and holds only numbers.
+        "CREATE TABLE dreams (project BLOB NOT NULL, date TEXT NOT NULL, counts TEXT NOT NULL)",
+    ),
 )
 
 

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 from mce.checks.context import Context
 from mce.checks.finding import Finding
@@ -83,10 +84,26 @@ def _store(links: Links, budget: int) -> Iterator[Finding]:
         )
 
 
+class CodexRead(NamedTuple):
+    """An `AGENTS.md` against Codex's budget, in bytes. `used` went to the files above it."""
+
+    document: Document
+    cut_line: int | None
+    size: int
+    used: int
+    limit: int
+
+
 def _codex(project: Project, memory: Memory) -> Iterator[Finding]:
+    for document, line, *sizes in codex_reads(project, memory):
+        if line:
+            yield _codex_finding(document, line, *sizes)
+
+
+def codex_reads(project: Project, memory: Memory) -> Iterator[CodexRead]:
     """Codex reads one file a folder, from the top of the checkout down, and they share one budget."""
     folders = {project.root, *(each.path.parent for each in memory.instructions if not each.universal)}
-    reported: set[Path] = set()
+    reported: set[tuple[Path, bool]] = set()
     limit = None
     for folder in sorted(folders):
         way = [each for each in (*reversed(folder.parents), folder) if each.is_relative_to(project.top)]
@@ -95,10 +112,11 @@ def _codex(project: Project, memory: Memory) -> Iterator[Finding]:
         used = 0
         for document in chain if limit else ():
             size, room = len(document.text.encode()), max((limit or 0) - used, 0)
-            if line := window.cut_line_at(document.text, room):
-                if document.path not in reported:
-                    reported.add(document.path)
-                    yield _codex_finding(document, line, size, used, limit or 0)
+            line = window.cut_line_at(document.text, room)
+            if (document.path, bool(line)) not in reported:
+                reported.add((document.path, bool(line)))
+                yield CodexRead(document, line, size, used, limit or 0)
+            if line:
                 break
             used += size
 

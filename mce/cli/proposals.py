@@ -10,7 +10,6 @@ from mce.markup import count, one_line
 from mce.memory.statements import statements_of
 from mce.project import Project
 from mce.review import decide
-from mce.review.inbox import refresh_inbox
 from mce.review.kinds import kind_of
 from mce.review.patches import Patch
 from mce.review.proposal import OPEN, Proposal
@@ -22,14 +21,6 @@ _COLOURS = {"+": "green", "-": "red"}
 
 def echo_row(proposal: Proposal) -> None:
     echo(f"{proposal.id}  {proposal.status:9} {proposal.kind:14} {one_line(proposal.title, 120)}")
-
-
-def outlook(scene: Scene, proposal: Proposal) -> tuple[str, str]:
-    """The diff that approval leads to, and what stands in its way."""
-    try:
-        return (decide.preview(scene, proposal) if proposal.status in OPEN else ""), ""
-    except MceError as error:
-        return "", str(error)
 
 
 def echo_proposal(scene: Scene, proposal: Proposal) -> None:
@@ -44,7 +35,7 @@ def echo_proposal(scene: Scene, proposal: Proposal) -> None:
             echo(f"{label}: {one_line(text)}")
     if proposal.reason:
         echo(f"Reason: {proposal.reason}")
-    diff, obstacle = outlook(scene, proposal)
+    diff, obstacle = decide.outlook(scene, proposal)
     if diff:
         click.echo("The change:")
         for line in diff.split("\n"):
@@ -57,28 +48,13 @@ def echo_proposal(scene: Scene, proposal: Proposal) -> None:
 
 def follow_up(project: Project, proposals: Sequence[Proposal], *, quiet: bool = False) -> list[Patch]:
     """Bring the patches up to date with these decisions, and say what comes next."""
-    scene = load_scene(project)
     warnings: list[str] = []
-    patches = refresh_inbox(project, warnings) if decide.bears_on_patches(scene, proposals) else []
-    steps = []
-    for proposal in (each for each in proposals if each.status == "approved"):
-        diff, obstacle = outlook(scene, proposal)
-        target = scene.path(proposal.detail.get("file") or proposal.evidence[-1].ref) if diff else None
-        if obstacle:
-            warnings.append(f"{proposal.id} cannot be carried out: {obstacle}")
-        elif not diff:
-            steps.append(f"{proposal.id}: {kind_of(proposal).on_approval}")
-        elif proposal.kind == "skill":
-            steps += [patch.command for patch in patches if proposal.id in patch.path.name]
-        elif proposal.kind == "pattern" or target in scene.memory.instruction_paths:
-            steps += [patch.command for patch in patches if patch.path.name.startswith("fixes")]
-        else:
-            steps.append("mce dream --apply")
+    patches, steps = decide.follow_up(project, proposals, warnings)
     for warning in dict.fromkeys(warnings):
         warn(warning)
     if steps and not quiet:
         click.secho("\nNext:", bold=True)
-        echo("\n".join(f"  {step}" for step in dict.fromkeys(steps)))
+        echo("\n".join(f"  {step}" for step in steps))
     return patches
 
 
@@ -118,7 +94,7 @@ def _ask(scene: Scene, proposal: Proposal, touched: dict[str, Proposal]) -> bool
             if key in _KEYS:
                 reason = "" if key == "a" else click.prompt("Reason", default="", show_default=False)
                 (touched[proposal.id],) = decide.mark(
-                    project, [proposal.id], _KEYS[key], reason, seen=proposal
+                    project, [proposal.id], _KEYS[key], reason, seen=[proposal]
                 )
                 return True
             proposal = touched[proposal.id] = decide.update(project, proposal.id, _edit(scene, proposal, key))

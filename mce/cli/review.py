@@ -7,7 +7,7 @@ from typing import BinaryIO
 import click
 
 from mce.cli.options import project_options
-from mce.cli.proposals import echo_proposal, echo_row, follow_up, outlook, walk
+from mce.cli.proposals import echo_proposal, echo_row, follow_up, walk
 from mce.cli.terminal import echo, echo_json, warn
 from mce.errors import MceError
 from mce.learn.citing import add_to_review
@@ -91,7 +91,7 @@ def show(project: Project, form: str, name: str) -> None:
         settle(ledger, scene)
         proposal = ledger.get(name)
     if form == "json":
-        diff, obstacle = outlook(scene, proposal)
+        diff, obstacle = decide.outlook(scene, proposal)
         echo_json({**proposal.as_json(), "diff": diff, "obstacle": obstacle or None})
     else:
         echo_proposal(scene, proposal)

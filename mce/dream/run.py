@@ -11,6 +11,7 @@ from mce.checks.context import Context
 from mce.checks.run import by_importance
 from mce.checks.scope import set_siblings_aside
 from mce.checks.shortlist import shortlist
+from mce.dream.health import record_health
 from mce.dream.publish import publish, shared_folder
 from mce.dream.report import RECENT_DAYS
 from mce.dream.result import CodeSummary, Dream, Options
@@ -106,6 +107,7 @@ def dream(
             result.outputs.append(publish(context, result, settings, shared, shared=True))
         if state:
             mark_reported(state, lost)
+            record_health(state, result)
             remember_rule_files(project, options.rule_files)
             warm(project)
     return result

@@ -13,7 +13,8 @@ from mce.review.inbox import refresh_inbox
 from mce.review.intake import judge
 from mce.review.kinds import KINDS, draft, kind_of
 from mce.review.ledger import Ledger, open_ledger
-from mce.review.proposal import FAILURE_CLASSES, Proposal
+from mce.review.patches import Patch
+from mce.review.proposal import FAILURE_CLASSES, OPEN, Proposal
 from mce.review.skills import skill_diff
 from mce.review.sources import Scene, load_scene, missing
 from mce.review.sync import settle
@@ -31,7 +32,6 @@ def listing(
         proposals = settle(ledger, scene)
     if bears_on_patches(scene, approved):
         refresh_inbox(project, [])  # The files may have been edited or patched since.
-    ranks = {name: rank for rank, name in enumerate(KINDS)}
     wanted = [
         p
         for p in proposals
@@ -39,8 +39,14 @@ def listing(
         and (p.kind in kinds if kinds else everything or kind_of(p).queued or p.status != "new")
         and (everything or not p.gone or p.status != "new")
     ]
+    return in_order(wanted)
+
+
+def in_order(proposals: Iterable[Proposal]) -> list[Proposal]:
+    """Most important first."""
+    ranks = {name: rank for rank, name in enumerate(KINDS)}
     return sorted(
-        wanted, key=lambda p: (p.detail.get("class") != FAILURE_CLASSES[0], ranks.get(p.kind, len(ranks)))
+        proposals, key=lambda p: (p.detail.get("class") != FAILURE_CLASSES[0], ranks.get(p.kind, len(ranks)))
     )
 
 
@@ -68,25 +74,34 @@ def preview(scene: Scene, proposal: Proposal) -> str:
     return "\n".join(lines)
 
 
+def outlook(scene: Scene, proposal: Proposal) -> tuple[str, str]:
+    """The diff that approval leads to, and what stands in its way."""
+    try:
+        return (preview(scene, proposal) if proposal.status in OPEN else ""), ""
+    except MceError as error:
+        return "", str(error)
+
+
 def mark(
     project: Project,
     names: Sequence[str],
     status: str,
     reason: str = "",
     *,
-    seen: Proposal | None = None,
+    seen: Collection[Proposal] = (),
     kind: str = "",
     where: tuple[str, str] = ("", ""),
 ) -> list[Proposal]:
-    """Decide these proposals, all or none. `seen` is the version that the person was shown.
+    """Decide these proposals, all or none. `seen` holds the versions that the person was shown.
 
     Each must be of `kind`, if given. `where` is the file and commit of a pattern that was applied by hand.
     Follow it with `inbox.refresh_inbox` if `bears_on_patches`.
     """
     with open_ledger(project) as ledger, ledger.transaction():
         proposals = [_get(ledger, name, kind) for name in names]
+        shown = {each.id: (each.kind, each.detail) for each in seen}
         for each in proposals:
-            if seen and (each.kind, each.detail) != (seen.kind, seen.detail):
+            if shown and (each.kind, each.detail) != shown.get(each.id):
                 raise MceError(f"{each.id} has changed since it was shown", hint="Look at it again.")
             if each.run and status not in ("applied", "verified", "regressed"):
                 raise MceError(f"{each.id} has been applied", hint=f"`mce undo {each.run}` takes it back.")
@@ -131,6 +146,29 @@ def update(project: Project, name: str, given: dict[str, str], *, only: str = ""
             if verdict == "reword":
                 kept["file"] += f":{old.detail['line']}"
         return ledger.save(judge(scene, old, kept | given | {"verdict": verdict}, "person"))
+
+
+def follow_up(
+    project: Project, proposals: Sequence[Proposal], warnings: list[str]
+) -> tuple[list[Patch], list[str]]:
+    """Bring the patches up to date with these decisions, and return them with the steps that come next."""
+    scene = load_scene(project)
+    patches = refresh_inbox(project, warnings) if bears_on_patches(scene, proposals) else []
+    steps = []
+    for proposal in (each for each in proposals if each.status == "approved"):
+        diff, obstacle = outlook(scene, proposal)
+        target = scene.path(proposal.detail.get("file") or proposal.evidence[-1].ref) if diff else None
+        if obstacle:
+            warnings.append(f"{proposal.id} cannot be carried out: {obstacle}")
+        elif not diff:
+            steps.append(f"{proposal.id}: {kind_of(proposal).on_approval}")
+        elif proposal.kind == "skill":
+            steps += [patch.command for patch in patches if proposal.id in patch.path.name]
+        elif proposal.kind == "pattern" or target in scene.memory.instruction_paths:
+            steps += [patch.command for patch in patches if patch.path.name.startswith("fixes")]
+        else:
+            steps.append("mce dream --apply")
+    return patches, list(dict.fromkeys(steps))
 
 
 def bears_on_patches(scene: Scene, proposals: Iterable[Proposal]) -> bool:
