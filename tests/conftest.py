@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+from mce.semantic import QUICK, fetch
 from tests.helpers import Repo
 
 settings.register_profile(
@@ -48,3 +49,4 @@ def semantic(home, monkeypatch):
     """Turns the `semantic` extra on, with models that are downloaded once for all tests."""
     monkeypatch.setenv("MCE_SEMANTIC", "1")
     monkeypatch.setenv("HF_HOME", MODEL_CACHE)
+    fetch([QUICK], print, pytest.fail)
