@@ -16,6 +16,11 @@ if TYPE_CHECKING:
     from mce.dream.result import Dream
 
 
+def _read_steering() -> str:
+    # The report keeps far less than this.
+    return sys.stdin.buffer.read(1 << 20).decode("utf-8-sig", errors="replace")
+
+
 @click.command()
 @click.option("--apply", is_flag=True, help="Make the safe fixes. What is removed is archived.")
 @click.option(
@@ -40,7 +45,11 @@ if TYPE_CHECKING:
 )
 @trajectory_option
 @click.option(
-    "--instructions", default="", metavar="TEXT", help="Steering for the agent that reads the report."
+    "--instructions",
+    default="",
+    callback=lambda _context, _option, text: _read_steering() if text == "-" else text,
+    metavar="TEXT",
+    help="Steering for the agent that reads the report; - reads it from standard input.",
 )
 @click.option(
     "--output-mode",
