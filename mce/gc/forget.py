@@ -40,6 +40,8 @@ _PATCHES = (
     "inbox/skill-*.patch",
     "inbox/persona-*.patch",
     "inbox/claude-md.proposed*.patch",
+    "inbox/memory-md.*patch",
+    "inbox/global-memory.proposed.patch",
 )
 
 

@@ -48,8 +48,8 @@ def finder(project: Project, warn: Callable[[str], None] = lambda _: None) -> It
 
 
 def add_to_review(
-    project: Project, given: object, warn: Callable[[str], None] = lambda _: None
+    project: Project, given: object, warn: Callable[[str], None] = lambda _: None, *, origin: str = "agent"
 ) -> intake.Intake:
     """`intake.add`, with the transcripts as a source of evidence."""
     with finder(project, warn) as find:
-        return intake.add(project, given, find=find)
+        return intake.add(project, given, origin=origin, find=find)

@@ -87,7 +87,7 @@ def write_patches(
         (inbox / name, inside, False),
         (inbox / f"{name.removesuffix('.patch')}.home.patch", [] if shared else outside, True),
     ):
-        base = _base_of(group) if private and group else project.top
+        base = base_of(group) if private and group else project.top
         diff = make_diff(group, base)
         if warnings is not None:
             warnings += [
@@ -102,7 +102,7 @@ def write_patches(
     return patches
 
 
-def _base_of(changes: list[FileChange]) -> Path:
+def base_of(changes: list[FileChange]) -> Path:
     """Below the top of a work tree, `git apply` silently skips paths that don't start from that top."""
     folder = Path(os.path.commonpath([os.path.dirname(os.path.realpath(each.path)) for each in changes]))
     while not folder.is_dir():

@@ -9,6 +9,8 @@ from typing import Any, NamedTuple
 STATUSES = ("new", "approved", "monitor", "rejected", "applied", "verified", "regressed")
 OPEN = ("new", "monitor", "approved")
 """The statuses of a proposal that is neither turned down nor carried out."""
+MODEL = "model"
+"""The origin of what `mce llm` proposes."""
 FAILURE_CLASSES = ("verifier-bug", "tool-bug", "context-gap", "schema-gap", "prompt-gap")
 """The first leads the queue: while the verifier is wrong, no other result can be trusted."""
 

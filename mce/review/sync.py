@@ -19,7 +19,7 @@ from mce.redact import redact
 from mce.review import patterns
 from mce.review.kinds import FINDING_KINDS, draft, kind_of
 from mce.review.ledger import Ledger, now
-from mce.review.proposal import OPEN, Evidence, Proposal, subject_of
+from mce.review.proposal import MODEL, OPEN, Evidence, Proposal, subject_of
 from mce.review.sources import Scene, missing, spans_of
 
 
@@ -29,14 +29,14 @@ def settle(ledger: Ledger, scene: Scene) -> Sequence[Proposal]:
         ledger.follow_journal()
         for proposal in ledger.list(statuses=OPEN):
             if proposal.kind == patterns.KIND:
-                # To merge a graduated pattern's branch is to approve it.
-                if (proposal.status == "approved" or "branch" in proposal.detail) and _is_made(
-                    scene, proposal
-                ):
+                # To merge a graduated pattern's branch, or to apply a model's patch, is to approve it.
+                has_patch = "branch" in proposal.detail or proposal.origin == MODEL
+                if (proposal.status == "approved" or has_patch) and _is_made(scene, proposal):
                     ledger.save(patterns.as_applied(scene.project, proposal))
                 continue
-            # A skill's patch is there from the start, and to apply it is to approve it.
-            if (proposal.status == "approved" or proposal.kind == "skill") and _is_made(scene, proposal):
+            # A skill's or a model's patch is there from the start, and to apply it is to approve it.
+            has_patch = proposal.kind == "skill" or proposal.origin == MODEL
+            if (proposal.status == "approved" or has_patch) and _is_made(scene, proposal):
                 ledger.save(replace(proposal, status="applied", decided=now(), gone=False))
             elif proposal.gone != bool(missing(scene, proposal.evidence)):
                 ledger.save(replace(proposal, gone=not proposal.gone))

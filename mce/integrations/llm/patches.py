@@ -1,0 +1,117 @@
+"""The model's proposals as patches, for whoever would rather read a diff than walk the queue."""
+
+import os
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from mce.checks.finding import splice
+from mce.errors import MceError
+from mce.files import is_within, read_if_there, write_atomically
+from mce.markup import one_line
+from mce.review import patterns
+from mce.review.destinations import Files
+from mce.review.kinds import draft
+from mce.review.patches import FileChange, Patch, base_of, make_diff
+from mce.review.proposal import MODEL, OPEN, Proposal
+from mce.review.sources import Scene
+from mce.state import stamp
+
+LATEST = "memory-md.proposed.patch"
+CUMULATIVE = "memory-md.cumulative.proposed.patch"
+GLOBAL = "global-memory.proposed.patch"
+KEEP = 20
+
+
+@dataclass
+class _Stack:
+    """Proposals, each drafted on top of those before it."""
+
+    changes: dict[Path, FileChange] = field(default_factory=dict)
+    removed: set[Path] = field(default_factory=set)
+    touched: list[tuple[Proposal, set[Path]]] = field(default_factory=list)
+
+
+def write_model_patches(
+    scene: Scene, proposals: Sequence[Proposal], fresh: set[str], warnings: list[str]
+) -> list[Patch]:
+    """This run's patch, of the `fresh` ids, and those of every open proposal of the model's."""
+    inbox = scene.project.output_dir / "inbox"
+    standing = [
+        p for p in proposals if p.origin == MODEL and p.status in OPEN and not p.gone and p.kind != "conflict"
+    ]
+    written: list[Patch | None] = []
+    latest = _stack(scene, [p for p in standing if p.id in fresh], [])
+    if own := _write(scene, latest, inbox / f"memory-md.{stamp()}.proposed.patch"):
+        written += [own, _write(scene, latest, inbox / LATEST)]
+        for old in sorted(inbox.glob("memory-md.[0-9]*.proposed.patch"))[:-KEEP]:
+            old.unlink()
+    everything = _stack(scene, standing, warnings)
+    written += [_write(scene, everything, inbox / name) for name in (CUMULATIVE, GLOBAL)]
+    return [patch for patch in written if patch]
+
+
+def _stack(scene: Scene, proposals: Iterable[Proposal], warnings: list[str]) -> _Stack:
+    stack, memory = _Stack(), scene.memory
+    for proposal in proposals:
+        try:
+            changes, removed = _changes(Scene(scene.project, memory), stack, proposal)
+            for change in changes:
+                if change.before is not None and read_if_there(change.path) != change.before.encode():
+                    raise MceError(f"{change.path.name} has changed, or is not saved as UTF-8")
+            if changes and make_diff(changes, base_of(changes)).withheld:
+                raise MceError("a line that it changes holds a secret")
+        except MceError as error:
+            warnings.append(f"{proposal.id} is in no patch, and waits in `mce review`: {error}")
+            continue
+        stack.changes |= {change.path: change for change in changes}
+        stack.removed |= removed
+        stack.touched.append((proposal, {change.path for change in changes}))
+        known = (change for change in changes if change.path in memory.documents)
+        memory = memory.after({c.path: None if c.path in removed else c.after for c in known})
+    return stack
+
+
+def _changes(scene: Scene, stack: _Stack, proposal: Proposal) -> tuple[list[FileChange], set[Path]]:
+    """Each from the file as it is on disk, and the notes that go."""
+    if proposal.kind == patterns.KIND:
+        files = Files(scene.project.root, scene.project.top, dict(stack.changes))
+        patterns.carry_out(files, proposal)
+        return [each for path, each in files.changes.items() if each != stack.changes.get(path)], set()
+    if not (fix := draft(scene, proposal)):
+        return [], set()
+    changes = []
+    for path in fix.paths:
+        text = scene.memory.documents[path].text
+        after = "" if path in fix.archive else splice(text, (e for e in fix.edits if e.path == path))
+        changes.append(FileChange(path, stack.changes[path].before if path in stack.changes else text, after))
+    return changes, set(fix.archive)
+
+
+def _is_global(scene: Scene, path: Path) -> bool:
+    """Whether other projects read the file too."""
+    if store := scene.memory.store_of(path):
+        return store.universal
+    return not is_within(path, scene.project.top)
+
+
+def _write(scene: Scene, stack: _Stack, path: Path) -> Patch | None:
+    changes = [c for c in stack.changes.values() if _is_global(scene, c.path) == (path.name == GLOBAL)]
+    changes = list({os.path.realpath(c.path): c for c in changes if c.before != c.after}.values())
+    if not changes:
+        path.unlink(missing_ok=True)
+        return None
+    top = scene.project.top
+    private = not all(is_within(change.path, top) for change in changes)
+    base = base_of(changes) if private else top
+    diffs = {change.path: make_diff([change], base) for change in sorted(changes)}
+    body = "".join(_as_removal(d.text) if file in stack.removed else d.text for file, d in diffs.items())
+    # Git skips what stands before the first diff.
+    head = "".join(f"# {p.id} {one_line(p.title)}\n" for p, paths in stack.touched if paths & diffs.keys())
+    write_atomically(path, f"{head}\n{body}".encode())
+    return Patch(path, base, tuple(sorted({option for d in diffs.values() for option in d.options})), private)
+
+
+def _as_removal(emptying: str) -> str:
+    first, old, _, hunks = emptying.split("\n", 3)
+    return f"{first}\ndeleted file mode 100644\n{old}\n+++ /dev/null\n{hunks}"
