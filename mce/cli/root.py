@@ -14,6 +14,7 @@ GROUPS = {
         "review": "Decide conflicts, near-duplicates and other proposals",
         "undo": "Take back a run, keeping later edits",
         "log": "List past runs, with their diffs",
+        "serve": "Open the dashboard: review, health, the code map and past runs",
         "status": "Show the memory and instruction files found, where and why",
     },
     "Looking after memory": {
@@ -38,6 +39,11 @@ GROUPS = {
     "Sharing memory": {
         "writeback": "Send verified notes to Mem0",
         "run": "Run a dream, and then a writeback",
+    },
+    "On a schedule": {
+        "nightly": "Dream from cron, if there is reason to; a dry run by default",
+        "pending": "Show, set or clear the flag that says a dream is due",
+        "hook": "What a host runs at Stop and SessionStart",
     },
     "The code graph": {
         "index": "Build or refresh the index",

@@ -11,6 +11,7 @@ from mce.errors import MceError
 from mce.index.fresh import current_index
 from mce.index.queries import CodeQueries
 from mce.index.schema import EdgeKind, open_reader
+from mce.index.search import SYMBOLS
 from mce.project import Project
 from mce.recall.catalog import Catalog
 
@@ -87,6 +88,20 @@ class _Citations(NamedTuple):
             files = {symbol.file for symbol in self.queries.definitions(name)}
             if path in files and len(files) <= _MOST_MATCHES:
                 yield key, name
+
+
+def cited_files(
+    catalog: Catalog, queries: CodeQueries, code: sqlite3.Connection
+) -> Iterator[tuple[int, str, str]]:
+    """Each note's id, with a file that it cites by its path or by a symbol, and the name that it uses."""
+    cited = _Citations(catalog, queries, code)
+    claimed = set(catalog.db.execute("SELECT kind, last FROM claims"))
+    for (path,) in code.execute("SELECT path FROM files").fetchall():
+        if ("path", path.rpartition("/")[2]) in claimed:
+            yield from ((key, path, name) for key, name in cited.of_path(path))
+    for path, qualified in code.execute(f"SELECT f.path, s.qualified FROM {SYMBOLS}").fetchall():
+        if ("symbol", qualified.rpartition(".")[2]) in claimed:
+            yield from ((key, path, name) for key, name in cited.of_symbol(path, qualified))
 
 
 def _ties(

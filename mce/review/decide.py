@@ -20,11 +20,15 @@ from mce.review.sources import Scene, load_scene, missing
 from mce.review.sync import settle
 
 
+def has_ledger(project: Project) -> bool:
+    return any((folder / "state.db").exists() for folder in (project.state_dir, shared_state_dir()))
+
+
 def listing(
     project: Project, *, statuses: Collection[str] = (), kinds: Collection[str] = (), everything: bool = False
 ) -> list[Proposal]:
     """By default the queue: what is new and waits for a person, most important first."""
-    if not any((folder / "state.db").exists() for folder in (project.state_dir, shared_state_dir())):
+    if not has_ledger(project):
         return []
     scene = load_scene(project)
     with open_ledger(project) as ledger:

@@ -1,0 +1,82 @@
+"""The map page: the project's files, the notes that hang on them, and which files change together."""
+
+import re
+from collections.abc import Collection, Iterator
+from contextlib import closing
+from pathlib import Path
+
+from mce.index.fresh import current_index
+from mce.index.queries import CodeQueries
+from mce.index.schema import open_reader
+from mce.integrations.dashboard.site import Fields, Json, Site
+from mce.markup import one_line
+from mce.recall.catalog import open_catalog
+from mce.recall.nearby import cited_files
+from mce.recall.verdicts import Verdicts
+from mce.redact import redact
+
+MOST_PAIRS = 2_000
+_LEAST_JACCARD = 0.25
+_CODE_SPAN = re.compile(r"`([^`]+)`")
+
+
+def code_map(site: Site, fields: Fields) -> Json:
+    return site.worker.submit(_code_map, site).result()
+
+
+def _code_map(site: Site) -> Json:
+    index, warnings = current_index(site.project)
+    with (
+        open_catalog(site.project) as catalog,
+        CodeQueries(index) as queries,
+        closing(open_reader(index)) as db,
+    ):
+        files = {path: redact(path) for (path,) in db.execute("SELECT path FROM files ORDER BY path")}
+        notes, verdicts = catalog.notes(), Verdicts(catalog)
+        if unchecked := [note.id for note in notes if note.id not in verdicts.known]:
+            verdicts.check(unchecked)
+        own = {n.id: n for n in notes if verdicts.known[n.id] is not None}
+        own = {key: n for key, n in own.items() if not catalog.stores[bytes(n.path)].universal}
+        folders = {str(folder) for path in files for folder in Path(path).parents}
+        stale = [
+            {"note": key, **tie} for key in own for tie in _stale(verdicts.known[key] or [], files, folders)
+        ]
+        taken = {(tie["note"], tie["file"]) for tie in stale}
+        cited = {(key, files[path]): name for key, path, name in cited_files(catalog, queries, db)}
+        ties = [
+            {"note": key, "file": path, "ref": redact(name)}
+            for (key, path), name in cited.items()
+            if key in own and (key, path) not in taken
+        ]
+        pairs = queries.co_changed(_LEAST_JACCARD, MOST_PAIRS)
+        return {
+            "files": list(files.values()),
+            "notes": {
+                key: {"file": site.show(note.path), "about": one_line(note.description or note.title, 160)}
+                for key, note in own.items()
+            },
+            "ties": stale + ties,
+            "pairs": [(redact(pair.file), redact(pair.other), pair.shared, pair.jaccard) for pair in pairs],
+            "warnings": [redact(each) for each in (*warnings, *catalog.warnings)],
+        }
+
+
+def _stale(findings: list[Json], files: Collection[str], folders: Collection[str]) -> Iterator[Json]:
+    """A stale reference hangs where its target is now, or else where it was. `file` is empty if nowhere."""
+    for finding in findings:
+        if finding["severity"] == "error":
+            named = [finding["suggestion"], *reversed(_CODE_SPAN.findall(finding["message"]))]
+            file = next((name for name in named if name in files), "")
+            path = finding["ref"].removeprefix("./").partition(":")[0].rstrip("/")
+            is_placed = "/" in path and path.partition("/")[0] in folders and path not in folders
+            if not file and finding["kind"] == "stale-path" and is_placed:
+                file = path
+            shown = {key: finding[key] for key in ("ref", "line", "message", "proof")}
+            yield {"file": file, "stale": True, **shown}
+
+
+def coupling(site: Site, fields: Fields) -> Json:
+    index, _ = site.worker.submit(current_index, site.project).result()
+    with CodeQueries(index) as queries:
+        pairs = [pair for pair in queries.coupling(fields.text("file"), 12) if pair.shared > 1]
+    return {"pairs": [(redact(pair.file), redact(pair.other), pair.shared, pair.jaccard) for pair in pairs]}

@@ -1,0 +1,178 @@
+"""The review page: the ledger, one proposal in full, and decisions."""
+
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from difflib import SequenceMatcher
+
+from mce.errors import MceError
+from mce.integrations.dashboard.site import Fields, Json, Site
+from mce.markup import one_line
+from mce.memory.statements import statements_of
+from mce.redact import redact
+from mce.review import decide
+from mce.review.intake import PROPOSED
+from mce.review.kinds import FINDING_KINDS, kind_of
+from mce.review.ledger import open_ledger, read_proposals
+from mce.review.proposal import OPEN, Evidence, Proposal, stable_id
+from mce.review.sources import Scene, load_scene
+from mce.review.sync import settle
+
+DECISIONS = ("approved", "monitor", "rejected", "new")
+_CHANGES = {"verdict", "keep", "remove", "file", "text"}
+_HAS_TEXT = ("reword", "merge", "pattern", "rule", "reflection")
+_WORD = re.compile(r"\w+|\s+|.")
+# Comparing is quadratic, and a longer quote is no sentence.
+_MOST_WORDS = 1_000
+
+
+def project(site: Site, fields: Fields) -> Json:
+    waiting = [p for p in read_proposals(site.project, []) if p.status == "new" and _is_listed(p)]
+    return {"name": redact(site.project.root.name), "waiting": len(waiting)}
+
+
+def proposals(site: Site, fields: Fields) -> Json:
+    if not decide.has_ledger(site.project):
+        return {"proposals": []}
+    scene = load_scene(site.project)
+    with open_ledger(site.project) as ledger:
+        return {"proposals": [_row(p) for p in decide.in_order(settle(ledger, scene)) if _is_listed(p)]}
+
+
+def _is_listed(proposal: Proposal) -> bool:
+    return proposal.status != "new" or (kind_of(proposal).queued and not proposal.gone)
+
+
+def _version(proposal: Proposal) -> str:
+    return stable_id(proposal.kind, proposal.detail)
+
+
+def _row(proposal: Proposal) -> Json:
+    return {
+        "id": proposal.id,
+        "version": _version(proposal),
+        "kind": proposal.kind,
+        "status": proposal.status,
+        "title": proposal.title,
+        "quote": one_line(proposal.evidence[0].quote, 200) if proposal.evidence else "",
+        "files": [redact(each.ref) for each in proposal.evidence if each.source == "file"],
+    }
+
+
+def proposal(site: Site, fields: Fields) -> Json:
+    with open_ledger(site.project) as ledger:
+        return _in_full(site, ledger.get(fields.text("id")))
+
+
+def _in_full(site: Site, proposal: Proposal) -> Json:
+    scene, evidence, detail = load_scene(site.project), proposal.evidence, proposal.detail
+    diff, obstacle = decide.outlook(scene, proposal)
+    is_open = proposal.status in OPEN and not obstacle
+    takes_verdict = is_open and proposal.kind in (*PROPOSED, *FINDING_KINDS, "pair")
+    is_pair = len(evidence) == 2 and all(each.source == "file" for each in evidence)
+    quotes = [each.quote for each in evidence]
+    words = word_difference(*quotes) if is_pair else [[(quote, False)] for quote in quotes]
+    return _row(proposal) | {
+        "origin": proposal.origin,
+        "reason": proposal.reason,
+        "date": proposal.decided or proposal.created,
+        "run": proposal.run,
+        "proof": detail.get("proof", ""),
+        "rationale": detail.get("rationale", ""),
+        "text": detail.get("text", "") if is_open and proposal.kind in _HAS_TEXT else None,
+        "sides": [
+            _side(scene, proposal, each) | {"words": marked}
+            for each, marked in zip(evidence, words, strict=True)
+        ],
+        "can_choose": takes_verdict and is_pair and proposal.kind not in ("rule", "reflection"),
+        "can_reword": takes_verdict and proposal.kind not in _HAS_TEXT,
+        "diff": diff,
+        "obstacle": redact(obstacle),
+        "needs_verdict": is_open and not diff and proposal.kind in (*FINDING_KINDS, "pair"),
+        "on_approval": kind_of(proposal).on_approval if is_open else "",
+    }
+
+
+def _side(scene: Scene, proposal: Proposal, side: Evidence) -> Json:
+    role, others = side.source, 0
+    if side.source == "file":
+        with suppress(MceError):
+            document = scene.document(side.ref)
+            is_rule = document.path in scene.memory.instruction_paths
+            role = "rule" if is_rule else "index" if document.is_index else "note"
+            if role == "note" and len({each.ref for each in proposal.evidence}) > 1:
+                others = len(statements_of(document)) - 1
+    kept = proposal.kind == "supersede" and proposal.detail["keep"] == f"{side.ref}:{side.line}"
+    return {"file": redact(side.ref), "line": side.line, "role": role, "others": others, "kept": kept}
+
+
+def word_difference(first: str, second: str) -> list[list[tuple[str, bool]]]:
+    """Each text in pieces, with whether the other text lacks that piece."""
+    sides = [_WORD.findall(text) for text in (first, second)]
+    if max(map(len, sides)) > _MOST_WORDS:
+        return [[(first, False)], [(second, False)]]
+    a, b = ([word.casefold().strip() for word in side] for side in sides)
+    pieces: list[list[tuple[str, bool]]] = [[], []]
+    for tag, *ends in SequenceMatcher(None, a, b, autojunk=False).get_opcodes():
+        for side, made, start, end in zip(sides, pieces, ends[::2], ends[1::2], strict=True):
+            text = "".join(side[start:end])
+            # A shared space between two different words is part of one difference.
+            differs = tag != "equal" or (text.isspace() and bool(made) and made[-1][1])
+            if made and made[-1][1] == differs:
+                text = made.pop()[0] + text
+            if text:
+                made.append((text, differs))
+    return pieces
+
+
+def _as_seen(site: Site, versions: dict[str, str]) -> list[Proposal]:
+    with open_ledger(site.project) as ledger:
+        found = [ledger.get(name) for name in versions]
+    for each in found:
+        if versions.get(each.id) != _version(each):
+            raise MceError(f"{each.id} has changed since it was shown", hint="Look at it again.")
+    return found
+
+
+def mark(site: Site, fields: Fields) -> Json:
+    """`seen` has the version of each proposal that was shown, by its id."""
+    if (status := fields.text("status")) not in DECISIONS:
+        raise MceError(f'"status" must be one of {", ".join(DECISIONS)}')
+    seen = _as_seen(site, fields.texts("seen"))
+    marked = decide.mark(site.project, [p.id for p in seen], status, fields.text("reason", ""), seen=seen)
+    _follow_up(site, marked)
+    return {"proposals": [_row(each) for each in marked]}
+
+
+def update(site: Site, fields: Fields) -> Json:
+    """A change names a side by its number, from 1."""
+    change = fields.texts("change")
+    if unknown := sorted(change.keys() - _CHANGES):
+        raise MceError(f"a change has no {unknown[0]!r}")
+    (old,) = _as_seen(site, {fields.text("id"): fields.text("version")})
+    places = {str(number): f"{each.ref}:{each.line}" for number, each in enumerate(old.evidence, 1)}
+    for key in change.keys() & {"keep", "file"}:
+        if change[key] not in places:
+            raise MceError(f'"{key}" must be the number of a side')
+        change[key] = places[change[key]]
+    new = decide.update(site.project, old.id, change)
+    _follow_up(site, [new])
+    return _in_full(site, new)
+
+
+def _follow_up(site: Site, changed: Sequence[Proposal]) -> None:
+    """Writing the patches can take seconds, which the next decision need not wait for."""
+
+    def work() -> Json:
+        warnings: list[str] = []
+        _, steps = decide.follow_up(site.project, changed, warnings)
+        return {
+            "commands": [redact(step) for step in steps if step.startswith(("mce ", "git "))],
+            "warnings": [redact(warning) for warning in dict.fromkeys(warnings)],
+        }
+
+    site.follow_up = site.worker.submit(work)
+
+
+def next_steps(site: Site, fields: Fields) -> Json:
+    return site.follow_up.result() if site.follow_up else {"commands": [], "warnings": []}

@@ -1,0 +1,87 @@
+"""The web server: static files, and a table of JSON calls."""
+
+import importlib
+import json
+import mimetypes
+import os
+import secrets
+import socket
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import uvicorn
+from starlette.applications import Starlette
+from starlette.concurrency import run_in_threadpool
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.routing import Mount, Route
+from starlette.staticfiles import StaticFiles
+
+from mce.errors import MceError
+from mce.integrations.dashboard.guard import Guard
+from mce.integrations.dashboard.site import Fields, Site
+from mce.project import Project
+from mce.redact import redact
+
+# Each call's module and function. They are imported on first use, so that the server starts quickly.
+CALLS = {
+    ("GET", "project"): ("review", "project"),
+    ("GET", "proposals"): ("review", "proposals"),
+    ("GET", "proposal"): ("review", "proposal"),
+    ("GET", "next"): ("review", "next_steps"),
+    ("POST", "mark"): ("review", "mark"),
+    ("POST", "update"): ("review", "update"),
+    ("GET", "health"): ("health", "health"),
+    ("GET", "windows"): ("windows", "windows"),
+    ("GET", "window"): ("windows", "window"),
+    ("GET", "map"): ("code_map", "code_map"),
+    ("GET", "coupling"): ("code_map", "coupling"),
+    ("GET", "runs"): ("runs", "runs"),
+    ("GET", "run"): ("runs", "run"),
+    ("POST", "undo"): ("runs", "take_back"),
+}
+
+
+def serve(project: Project, port: int, ready: Callable[[str], None]) -> None:
+    """Serve until interrupted. `ready` gets the address as soon as it takes connections."""
+    try:
+        listener = socket.create_server(("127.0.0.1", port))
+    except OSError as error:
+        cause = f"cannot listen on port {port}: {os.strerror(error.errno or 0)}"
+        raise MceError(cause, hint="Leave --port out to get a free one.") from None
+    token, port = secrets.token_urlsafe(24), listener.getsockname()[1]
+    app = Guard(_app(Site(project), token), token, port)
+    # The access log would hold the token.
+    config = uvicorn.Config(
+        app, access_log=False, log_level="warning", lifespan="off", ws="none", proxy_headers=False
+    )
+    with listener:
+        ready(f"http://127.0.0.1:{port}/{token}/")
+        uvicorn.Server(config).run([listener])
+
+
+def _app(site: Site, token: str) -> Starlette:
+    async def call(request: Request) -> Response:
+        given = await request.body() if request.method == "POST" else dict(request.query_params)
+        key = request.method, request.path_params["name"]
+        status, answer = await run_in_threadpool(_answer, site, key, given)
+        return Response(json.dumps(answer), status, media_type="application/json")
+
+    mimetypes.add_type("text/javascript", ".js")  # Windows' registry may say otherwise.
+    files = StaticFiles(directory=Path(__file__).with_name("static"), html=True)
+    calls = Route(f"/{token}/api/{{name}}", call, methods=["GET", "POST"])
+    return Starlette(routes=[calls, Mount(f"/{token}", files)])
+
+
+def _answer(site: Site, key: tuple[str, str], given: bytes | dict[str, str]) -> tuple[int, Any]:
+    if key not in CALLS:
+        return 404, {"error": "there is no such call", "hint": ""}
+    module, name = CALLS[key]
+    try:
+        fields = Fields.parse(given) if isinstance(given, bytes) else Fields(given)
+        return 200, getattr(importlib.import_module(f"{__package__}.{module}"), name)(site, fields)
+    except MceError as error:
+        return 400, {"error": redact(str(error)), "hint": redact(error.hint)}
+    except OSError as error:
+        return 500, {"error": redact(str(error)), "hint": ""}

@@ -1,0 +1,51 @@
+"""What every call is handed: the project being served, and the request's fields."""
+
+import json
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Self
+
+from mce.errors import MceError
+from mce.project import Project
+from mce.redact import redact
+
+Json = dict[str, Any]
+
+
+@dataclass
+class Site:
+    project: Project
+    worker: ThreadPoolExecutor = field(default_factory=lambda: ThreadPoolExecutor(1))
+    """Runs the checks, which share parsers and so must take turns. Its work is finished before we exit."""
+    follow_up: Future[Json] | None = None
+    """Of the latest decision."""
+
+    def show(self, path: Path) -> str:
+        return redact(self.project.show(path))
+
+
+@dataclass(frozen=True)
+class Fields:
+    given: Json
+
+    @classmethod
+    def parse(cls, body: bytes) -> Self:
+        try:
+            given = json.loads(body)
+        except (ValueError, RecursionError):
+            given = None
+        if not isinstance(given, dict):
+            raise MceError("the request is not a JSON object")
+        return cls(given)
+
+    def text(self, name: str, default: str | None = None) -> str:
+        if not isinstance(value := self.given.get(name, default), str):
+            raise MceError(f'"{name}" must be text')
+        return value
+
+    def texts(self, name: str) -> dict[str, str]:
+        value = self.given.get(name)
+        if not (isinstance(value, dict) and value and all(isinstance(each, str) for each in value.values())):
+            raise MceError(f'"{name}" must be an object of texts, and not empty')
+        return value

@@ -1,0 +1,19 @@
+// Calls to the server. Addresses are relative, so each carries the token in the page's own path.
+
+async function call(path, options) {
+  let response;
+  try {
+    response = await fetch(`api/${path}`, options);
+  } catch {
+    throw new Error("The server has stopped. Run `mce serve` again, and open the address that it prints.");
+  }
+  if (!response.headers.get("content-type")?.includes("json")) throw new Error(await response.text());
+  const answer = await response.json();
+  if (!response.ok) throw new Error(`${answer.error}. ${answer.hint}`.trim());
+  return answer;
+}
+
+export const get = (name, fields = {}) => call(`${name}?${new URLSearchParams(fields)}`);
+
+export const post = (name, fields) =>
+  call(name, { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(fields) });

@@ -1,0 +1,90 @@
+// Drawing one folder of the map: a tile for each entry, and a curve between those that change together.
+
+import { count, fill, h, number, svg } from "../dom.js";
+import { squarify } from "../treemap.js";
+
+const GAP = 4;
+const TITLE = 26;
+const AREA_PER_TILE = 9000;
+const MOST_CURVES = 14;
+
+// The root keeps a folder of thousands from crowding out the rest, and what notes cite gets room to be read.
+const weigh = (node) => Math.sqrt(node.files || 1) + Math.sqrt(node.notes.size) / 2 + (node.stale ? 1 : 0);
+
+/** The entries that there is room for. The rest become one entry, which opens like a folder. */
+function entries(folder, room) {
+  const all = [...folder.children.values()].sort((a, b) => Boolean(b.stale) - Boolean(a.stale) || weigh(b) - weigh(a));
+  if (all.length <= room) return all;
+  const rest = all.slice(room - 1);
+  const sum = (key) => rest.reduce((total, node) => total + node[key], 0);
+  return [...all.slice(0, room - 1), {
+    name: `${number(rest.length)} more`,
+    path: folder.path,
+    parent: folder,
+    isRest: true,
+    children: new Map(rest.map((node) => [node.name, node])),
+    files: sum("files"),
+    stale: sum("stale"),
+    notes: new Set(rest.flatMap((node) => [...node.notes])),
+    ties: rest.flatMap((node) => node.ties),
+  }];
+}
+
+export const label = (node) => node.name + (node.children && !node.isRest ? "/" : "");
+const heat = (node) => [0, 1, 3, 10].findLastIndex((least) => node.notes.size >= least);
+
+export function drawTiles(canvas, folder, chosen, pairs, choose) {
+  const [width, height] = [canvas.clientWidth, canvas.clientHeight];
+  const [tiles, boxes] = [[], new Map()];
+
+  function place(parent, area, depth) {
+    const room = Math.max(3, Math.floor((area.width * area.height) / AREA_PER_TILE / (depth ? 0.8 : 1.6)));
+    for (const { item: node, ...box } of squarify(entries(parent, room), weigh, area)) {
+      const isOpen = !depth && node.children && !node.isRest && box.width > 170 && box.height > 120;
+      tiles.push(tile(node, box, isOpen));
+      for (const each of node.isRest ? node.children.values() : [node]) boxes.set(each.path, box);
+      const inside = { x: box.x + GAP, y: box.y + TITLE, width: box.width - 2 * GAP, height: box.height - TITLE - GAP };
+      if (isOpen) place(node, inside, 1);
+    }
+  }
+
+  function tile(node, box, isOpen) {
+    const style = Object.fromEntries(
+      Object.entries({ left: box.x + GAP / 2, top: box.y + GAP / 2, width: box.width - GAP, height: box.height - GAP })
+        .map(([name, value]) => [name, `${Math.max(value, 0)}px`]));
+    const facts = [
+      node.files ? node.children && count(node.files, "file") : "gone",
+      node.notes.size > 0 && count(node.notes.size, "note"),
+    ].filter(Boolean);
+    const title = [node.isRest ? node.name : node.path, ...facts, node.stale && `${node.stale} stale`].filter(Boolean).join(", ");
+    const look = isOpen ? ".open" : `.heat${heat(node)}${node.stale ? ".stale" : ""}${node.files ? "" : ".gone"}`;
+    return h(`button.tile${look}`, { style, title, "aria-label": title, "aria-current": node === chosen || null, onclick: () => choose(node) },
+      h("strong", label(node)),
+      !isOpen && box.height > 44 && h("span", facts.at(-1)),
+      !isOpen && node.stale > 0 && box.height > 64 && h("em", `${number(node.stale)} stale`));
+  }
+
+  function boxOf(path) {
+    while (path && !boxes.has(path)) path = path.slice(0, Math.max(path.lastIndexOf("/"), 0));
+    return boxes.get(path);
+  }
+
+  place(folder, { x: 0, y: 0, width, height }, 0);
+  const links = new Map();
+  for (const [file, other, shared] of pairs) {
+    const ends = [boxOf(file), boxOf(other)];
+    if (!ends[0] || !ends[1] || ends[0] === ends[1]) continue;
+    const points = ends.map((box) => [box.x + box.width - 14, box.y + box.height - 14]).sort();
+    links.set(`${points}`, { points, shared: shared + (links.get(`${points}`)?.shared ?? 0) });
+  }
+  const strongest = [...links.values()].sort((a, b) => b.shared - a.shared).slice(0, MOST_CURVES);
+  const curve = ({ points: [[x1, y1], [x2, y2]], shared }) => {
+    const bend = [Math.min((x1 + x2) / 2 - (y2 - y1) / 6, width), Math.min((y1 + y2) / 2 + (x2 - x1) / 6, height)];
+    return [
+      svg("path", { d: `M${x1} ${y1}Q${bend} ${x2} ${y2}`, "stroke-width": 1 + 2 * Math.sqrt(shared / strongest[0].shared) }),
+      svg("circle", { cx: x1, cy: y1, r: 3.5 }),
+      svg("circle", { cx: x2, cy: y2, r: 3.5 }),
+    ];
+  };
+  fill(canvas, tiles, svg("svg.links", { width, height, "aria-hidden": true }, strongest.map(curve)));
+}
