@@ -16,6 +16,8 @@ GROUPS = {
         "log": "List past runs, with their diffs",
         "serve": "Open the dashboard: review, health, the code map and past runs",
         "status": "Show the memory and instruction files found, where and why",
+        "install": "Install the skill for Claude Code or Codex",
+        "uninstall": "Remove the skill, keeping your notes and edits",
     },
     "Looking after memory": {
         "restore": "List notes that were lost or archived, or bring one back",

@@ -1,0 +1,110 @@
+"""`mce install`: put the skill where Claude Code or Codex finds it."""
+
+import json
+import shlex
+from pathlib import Path
+
+import click
+
+from mce.cli.options import Handler
+from mce.cli.terminal import echo, echo_json, warn
+from mce.integrations import install_lines as lines
+from mce.integrations.install import HOSTS, Outcome, build_environment, install, places, require_extras
+
+_DONE = {"installed": "installed", "updated": "updated", "unchanged": "already up to date"}
+
+
+def place_options(handler: Handler) -> Handler:
+    """The options that `install` and `uninstall` share."""
+    for option in (
+        click.option("--json", "as_json", is_flag=True, help="Short for --format json."),
+        click.option(
+            "--format", "form", type=click.Choice(["text", "json"]), default="text", help="Output format."
+        ),
+        click.option(
+            "--repo-root",
+            type=click.Path(exists=True, file_okay=False, resolve_path=True, path_type=Path),
+            metavar="DIR",
+            help="The project [default: here]. Implies --scope project.",
+        ),
+        click.option(
+            "--scope",
+            type=click.Choice(["user", "project"]),
+            help="For all your projects, or for one [default: user].",
+        ),
+    ):
+        handler = option(handler)
+    return handler
+
+
+def chosen_project(scope: str | None, repo_root: Path | None) -> Path | None:
+    if scope == "user":
+        return None
+    return repo_root or (Path.cwd() if scope else None)
+
+
+def describe(outcome: Outcome) -> dict[str, object]:
+    place = outcome.place
+    return {"host": place.host, "folder": str(place.folder), "action": outcome.action, "kept": outcome.kept}
+
+
+@click.command()
+@click.option(
+    "--target", type=click.Choice([*HOSTS, "both"]), help="The host [default: each one that is set up]."
+)
+@click.option(
+    "--mode",
+    type=click.Choice(["copy", "symlink"]),
+    default="copy",
+    help="A copy needs no clone; a link follows this one [default: copy].",
+)
+@click.option("--extras", default="", metavar="NAME,...", help="Add extras, such as semantic.")
+@click.option("--no-build", is_flag=True, help="Leave the environment to be built on first use.")
+@place_options
+def command(
+    target: str | None,
+    mode: str,
+    extras: str,
+    no_build: bool,
+    scope: str | None,
+    repo_root: Path | None,
+    form: str,
+    as_json: bool,
+) -> None:
+    """Install or upgrade the skill, and print the hook and cron lines. No settings are edited."""
+    wanted = extras.replace(",", " ").split()
+    if wanted and no_build:
+        raise click.UsageError("--extras are added by the build, so they cannot go with --no-build.")
+    require_extras(wanted)
+    project = chosen_project(scope, repo_root)
+    outcomes = install(places(target, project), link=mode == "symlink")
+    for outcome in outcomes:
+        for name in outcome.kept:
+            warn(f"kept your {outcome.place.folder / name}; remove it and run this again to get ours")
+    first = outcomes[0].place
+    environment = None if no_build else build_environment(first.folder, wanted)
+    cron = lines.cron_line(first, project)
+    if as_json or form == "json":
+        skills = [describe(each) | {"hooks": lines.hook_settings(each.place)} for each in outcomes]
+        echo_json({"skills": skills, "environment": environment and str(environment), "cron": cron})
+        return
+    for each in outcomes:
+        echo(f"{HOSTS[each.place.host]}: {_DONE[each.action]}, as a {mode} at {each.place.folder}")
+        echo(f"  In a new session, type {lines.invocation(each.place)}")
+        if each.place.host == "codex":
+            echo("  Its sandbox cannot write our state folder. Approve when it asks, or start it as:")
+            echo(f"    codex --add-dir {shlex.quote(str(lines.state_root()))}")
+    if environment:
+        echo(f"Environment: {environment}")
+    echo("\nNo settings were edited. The rest is optional.")
+    for each in outcomes:
+        _show_hooks(each)
+    echo(f"\nFor a dry run each night, add this with `crontab -e`:\n{cron}")
+
+
+def _show_hooks(outcome: Outcome) -> None:
+    place = outcome.place
+    trust = ", and trust them when Codex asks" if place.host == "codex" else ""
+    echo(f"\nTo be told when a dream is due, merge these hooks into {place.hooks_file}{trust}:")
+    events = (f'  "{event}": {json.dumps(entry)}' for event, entry in lines.hook_settings(place).items())
+    echo('{"hooks": {\n' + ",\n".join(events) + "\n}}")

@@ -1,0 +1,43 @@
+"""The lines that a user may paste into a host's settings or a crontab. We edit neither."""
+
+import os
+import shlex
+from pathlib import Path
+
+from mce.integrations.install import Place
+from mce.integrations.install_files import NAME
+from mce.project import claude_home
+
+# Cron starts with none of these, and each of them moves something that a dream reads.
+_CARRIED = ("CLAUDE_CONFIG_DIR", "CODEX_HOME", "MCE_STATE_DIR", "XDG_CACHE_HOME")
+
+
+def invocation(place: Place) -> str:
+    """What the user types in the host."""
+    if place.host == "claude":
+        return f"/{NAME}"
+    # Codex follows a link, finds the plugin's manifest above it, and adds the plugin's name.
+    return f"${NAME}:{NAME}" if place.folder.is_symlink() else f"${NAME}"
+
+
+def hook_settings(place: Place) -> dict[str, object]:
+    launcher = shlex.quote(str(place.folder / "bin" / "mce"))
+    events = {"SessionStart": "session-start", "Stop": "stop"}
+    return {
+        event: [{"hooks": [{"type": "command", "command": f"{launcher} hook {name}"}]}]
+        for event, name in events.items()
+    }
+
+
+def cron_line(place: Place, project: Path | None) -> str:
+    folders = {name: os.path.expanduser(value) for name in _CARRIED if (value := os.environ.get(name))}
+    words = [f"{name}={shlex.quote(os.path.abspath(folder))}" for name, folder in folders.items()]
+    which = ["--repo-root", str(project)] if project else ["--all"]
+    words.append(shlex.join([str(place.folder / "bin" / "dream-nightly.sh"), *which]))
+    # To cron, a bare % ends the command, even inside quotes.
+    return "17 3 * * * " + " ".join(words).replace("%", r"\%")
+
+
+def state_root() -> Path:
+    """The folder that holds each project's state, which Codex's sandbox must be allowed to write."""
+    return Path(os.environ.get("MCE_STATE_DIR") or claude_home() / "projects").expanduser().absolute()
