@@ -6,6 +6,12 @@ import sys
 
 def main() -> None:
     """Run `mce`. Exit 0 is success, 1 is an error found by `check`, 2 is a refusal or failure."""
+    if sys.argv[1:2] == ["hook"] and sys.argv[2:] not in (["--help"], ["-h"]):
+        from mce.integrations.hooks import run
+
+        run(sys.argv[2:])
+        # Tearing the interpreter down takes milliseconds, and may fail on a closed stream.
+        os._exit(0)
     from mce.errors import MceError
 
     for stream in (sys.stdout, sys.stderr):

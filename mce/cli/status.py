@@ -15,6 +15,7 @@ from mce.project import Project
 def command(project: Project, form: str) -> None:
     """Show the memory and instruction files found, where and why."""
     from mce.dream.status import status
+    from mce.dream.timing import describe
 
     found = status(project)
     if form == "json":
@@ -28,6 +29,7 @@ def command(project: Project, form: str) -> None:
     _section("Stranded memory", [_stranded(store) for store in found["stranded_stores"]])
     _section("Instruction files", [_entry(each) for each in found["instruction_files"]] or ["none found"])
     _section("Passed over", [_entry(each) for each in found["passed_over"]])
+    _section("Dreams", [describe(found)])
     _section(
         "Our files",
         [

@@ -37,6 +37,8 @@ class Options:
     in_project: bool = False
     """Put the shared copy in the project's own folder, unless there is an `out_dir`."""
     keep: int = 20
+    unattended: bool = False
+    """Nobody is watching: leave the notes that git tracks alone, and log the run as `nightly`."""
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,7 @@ import sqlite3
 import tempfile
 from collections.abc import Callable
 from contextlib import ExitStack
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
@@ -11,10 +12,12 @@ from mce.checks.context import Context
 from mce.checks.run import by_importance
 from mce.checks.scope import set_siblings_aside
 from mce.checks.shortlist import shortlist
+from mce.dream.finish import finish
 from mce.dream.health import record_health
 from mce.dream.publish import publish, shared_folder
 from mce.dream.report import RECENT_DAYS
 from mce.dream.result import CodeSummary, Dream, Options
+from mce.dream.unattended import NIGHTLY, explain_spared, tracked_notes
 from mce.errors import MceError
 from mce.gc.apply import apply_changes
 from mce.gc.lost import find_lost, mark_reported
@@ -55,6 +58,8 @@ def dream(
         context.warnings += [f"{project.show(path)}: {text}" for path, text in memory.remarks]
         if options.scope_filter:
             memory = set_siblings_aside(context, memory)
+        tracked = tracked_notes(memory) if options.unattended else frozenset()
+        memory = replace(memory, pinned=memory.pinned | tracked) if tracked else memory
         progress("Checking memory", 1, 3)
         undone = undone_fixes(state, project) if state and not options.redo else {}
         lost = find_lost(state, context, memory) if state else []
@@ -66,6 +71,7 @@ def dream(
         archived = [change.path for change in plan.changes if change.after is None]
         conflicts = sync.open_conflicts(context, memory, proposals, archived)
         findings = by_importance([*sync.without_rejected(scene, proposals, plan.findings), *lost, *conflicts])
+        findings = [explain_spared(finding, tracked) for finding in findings]
         judged = sync.judged_pairs(scene, proposals)
         result = Dream(
             project,
@@ -81,7 +87,9 @@ def dream(
         progress("Reading conversations", 2, 3)
         result.signals = _signals(context, options)
         if state and options.apply and plan.changes:
-            result.run = apply_changes(state, project, "dream", plan.changes)
+            result.run = apply_changes(
+                state, project, NIGHTLY if options.unattended else "dream", plan.changes
+            )
             result.warnings += [
                 f"{project.show(path)} was skipped: {why}" for path, why in result.skipped.items()
             ]
@@ -110,6 +118,7 @@ def dream(
             record_health(state, result)
             remember_rule_files(project, options.rule_files)
             warm(project)
+            finish(result)
     return result
 
 

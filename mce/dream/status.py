@@ -3,6 +3,7 @@
 from typing import Any
 
 from mce.checks.stranded_store import find_stranded
+from mce.dream.timing import timing
 from mce.memory.load import load_memory
 from mce.memory.stores import native_store
 from mce.memory.window import loaded_index, measure
@@ -47,4 +48,5 @@ def status(project: Project) -> dict[str, Any]:
         "index": {"path": project.show(project.db), "exists": project.db.is_file()},
         "state_dir": str(project.output_dir),
         "last_report": str(reports[-1]) if reports else None,
+        **timing(project),
     }

@@ -27,6 +27,7 @@ from mce.memory.own_output import is_own_output
 from mce.memory.reflected import without_steps
 from mce.memory.stores import BACKUP_NAME, find_stores, note_paths
 from mce.project import OWN_FOLDER, Project
+from mce.schedule import BRIEFING
 from mce.semantic.cache import purge as purge_vectors
 from mce.state import RECALL_FOLDER
 
@@ -137,6 +138,12 @@ def _recall_caches(purge: Purge) -> int:
     return sum(_put(purge, file, None) for file in _below(purge.project.state_dir, [f"{RECALL_FOLDER}/*"]))
 
 
+def _briefings(purge: Purge) -> int:
+    """What the SessionStart hook would say. The next dream chooses it anew."""
+    files = _below(purge.project.state_dir, [BRIEFING, f"subprojects/*/{BRIEFING}"])
+    return sum(_put(purge, file, None) for file in files if purge.traces.found_in(_text(file)))
+
+
 def _proposals(purge: Purge) -> int:
     """A proposal is its evidence, so the whole row goes."""
 
@@ -237,6 +244,7 @@ def _outdated_snapshots(db: sqlite3.Connection) -> list[sqlite3.Row]:
 # What identifies the note goes last, so that a purge which is cut off can be run again.
 PURGERS: tuple[tuple[str, Callable[[Purge], int]], ...] = (
     ("reports", _reports),
+    ("reports", _briefings),
     ("reports", lambda purge: purge_lists(purge.project, purge.traces.found_in)),
     ("Mem0", lambda purge: purge_sent(purge.db, purge.project, purge.notes, purge.left)),
     ("records", _quotes),

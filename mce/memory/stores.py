@@ -10,26 +10,11 @@ from typing import Any, NamedTuple
 
 from mce import git
 from mce.files import is_within
-from mce.memory.document import INDEX_NAME, MAX_BYTES, NAMES, Document, Store, StoreKind, read_document
+from mce.memory.document import INDEX_NAME, MAX_BYTES, NAMES, Document, Store, read_document
 from mce.memory.own_output import is_own_output
-from mce.project import OWN_FOLDER, Project, claude_home, find_checkout, host_folder, memory_key, open_project
+from mce.memory.places import IN_PROJECT, settings_files
+from mce.project import Project, claude_home, find_checkout, host_folder, memory_key, open_project
 
-# Stores at a fixed place in the project. A `*` stands for a subagent's name.
-IN_PROJECT: tuple[tuple[str, StoreKind, str], ...] = (
-    (".claude/agent-memory/*", "subagent", "a subagent's project memory"),
-    (".claude/agent-memory-local/*", "subagent", "a subagent's local memory"),
-    ("agent-state/*/memory", "subagent", "a subagent's own state"),
-    (".serena/memories", "serena", "Serena's memories"),
-    *(
-        (place, "memory-bank", "a memory bank")
-        for place in ("memory-bank", "memory_bank", "cline_docs", ".kilocode/rules/memory-bank")
-    ),
-    *(
-        (f"{parent}{name}", "episodes", "a folder of episodes")
-        for parent in ("", f"{OWN_FOLDER}/", ".claude/", ".claude/memory/", "memory/")
-        for name in ("episodes", "episodic")
-    ),
-)
 # What `mce clear` leaves beside a store. It is no store, and holds no live notes.
 BACKUP_NAME = re.compile(r"\.backup-\d{8}-\d{6}-\d{3}(\.partial)?$")
 # What the user has put away is kept as it is.
@@ -57,7 +42,7 @@ def find_stores(project: Project, remarks: list[Remark]) -> list[Store]:
 
 def native_store(project: Project, remarks: list[Remark]) -> Store:
     """Where Claude Code keeps this project's memory. The folder may not exist yet."""
-    for path, scope in _settings_files(project):
+    for path, scope in settings_files(project):
         value = _read_json(path, remarks).get("autoMemoryDirectory")
         if not isinstance(value, str):
             continue
@@ -106,15 +91,6 @@ def folders_with_key(key: str, start: Path) -> Iterator[Path]:
 def _native(project: Project, folder: Path, why: str, universal: bool = False) -> Store:
     private = not folder.is_relative_to(project.top)
     return Store("native", folder, why, universal, private, project.top if project.prefix else None)
-
-
-def _settings_files(project: Project) -> Iterator[tuple[Path, str]]:
-    """In the host's order. The local file also applies from a sub-folder and from a worktree."""
-    for folder in dict.fromkeys((project.root, project.top, project.memory_root)):
-        yield folder / ".claude" / "settings.local.json", "local"
-    if (shared := project.root / ".claude") != claude_home():
-        yield shared / "settings.json", "project"
-    yield claude_home() / "settings.json", "user"
 
 
 def _is_checked_in(path: Path, scope: str) -> bool:

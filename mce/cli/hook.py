@@ -1,0 +1,16 @@
+"""`mce hook`. Only its help comes through here: `main` runs a hook without importing click."""
+
+import click
+
+
+@click.command(context_settings={"ignore_unknown_options": True})
+@click.argument("words", nargs=-1, metavar="stop|session-start [--repo-root DIR] [--memory-dir DIR]")
+def command(words: tuple[str, ...]) -> None:
+    """What a host runs at Stop and SessionStart. It always exits 0.
+
+    `stop` sets the pending flag when a dream is due. `session-start` prints at most 1,000 characters
+    for the model: that a dream is due, stale references, and rules that the host does not load.
+    """
+    from mce.integrations.hooks import run
+
+    run(list(words))

@@ -1,0 +1,154 @@
+"""The end of a dream: choose what SessionStart will say, note the time, and take the flag down."""
+
+import json
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import islice
+from pathlib import Path
+
+from mce import git, schedule
+from mce.checks.finding import Finding
+from mce.checks.fold.order import linked_notes
+from mce.dream.result import Dream
+from mce.errors import GitError
+from mce.files import write_atomically
+from mce.markup import code, one_line
+from mce.memory import window
+from mce.memory.briefing import Item, encode, mark_of
+from mce.memory.document import Document
+from mce.memory.links import Links, link_target
+from mce.memory.summary import gist_of, title_of
+from mce.project import Project
+from mce.redact import redact
+from mce.settings import settings_path
+
+_MOST_ITEMS = 12
+_MOST_WITNESSES = 6
+_STALE = {
+    "stale-path": "is gone",
+    "stale-symbol": "is gone",
+    "stale-command": "is not defined",
+    "stale-value": "has another value in the code",
+}
+_TASK_FILES = ("package.json", "Makefile", "justfile", "Taskfile.yml", "pyproject.toml")
+
+
+def finish(dream: Dream) -> None:
+    project, folder, memory = dream.project, dream.project.output_dir, dream.memory
+    left = [f for f in dream.findings if f.severity != "info" and dream.remedy(f)[0] != "fixed"]
+    items = [*islice(_stale(dream, left), _MOST_ITEMS), *islice(_unloaded(dream, left), _MOST_ITEMS)]
+    write_atomically(folder / schedule.BRIEFING, encode(items), mode=0o600)
+    record = {
+        "root": str(project.root),
+        "home": schedule.home_of(project),
+        "head": head_of(project),
+        "unapplied": len(dream.plan.deferred - dream.plan.oversized.keys())
+        + len(dream.skipped if dream.run else dream.changes),
+        "instructions": [str(each.path) for each in memory.instructions if not each.universal],
+        "stores": [str(store.path) for store in memory.stores if not store.universal],
+    }
+    write_atomically(folder / schedule.RECORD, json.dumps(record).encode(), mode=0o600)
+    for name in (schedule.FLAG, schedule.TIMER):
+        (folder / name).unlink(missing_ok=True)
+
+
+def head_of(project: Project) -> str:
+    return (project.checkout and git.ask(project.root, "rev-parse", "HEAD")) or ""
+
+
+def _stale(dream: Dream, findings: list[Finding]) -> Iterator[Item]:
+    """Our own words around a name: no sentence of a note, and no commit's subject."""
+    project, seen = dream.project, set[Path]()
+    stale = [f for f in findings if f.kind in _STALE and redact(f.ref) == f.ref and f.path.is_file()]
+    # Each note's first finding goes before any note's second.
+    firsts, others = [], []
+    for finding in stale:
+        (others if finding.path in seen else firsts).append(finding)
+        seen.add(finding.path)
+    for finding in (*firsts, *others):
+        verdict = _STALE[finding.kind]
+        if finding.suggestion and finding.kind in ("stale-path", "stale-symbol"):
+            verdict += f"; see {code(finding.suggestion, 80)}"
+        cited = finding.ref.splitlines()[:1]
+        watched = [(finding.path, cited), (settings_path(project), []), *_code_behind(project, finding)]
+        text = f"{_name(dream, finding.path)}: {code(finding.ref, 80)} {verdict}"
+        yield Item("stale", text, [_witness(path, words) for path, words in watched])
+
+
+def _code_behind(project: Project, finding: Finding) -> Iterator[tuple[Path, list[str]]]:
+    """The files where a change could make the note true again."""
+    files: list[str] = []
+    words = re.findall(r"\w+", finding.ref, re.ASCII)
+    if finding.kind == "stale-path":
+        name = re.split("[:#]", finding.ref)[0].strip("/")
+        places = dict.fromkeys((project.root, project.top, finding.path.parent))
+        yield from ((folder / name, []) for folder in places if not (folder / name).exists())
+        files = _changed(project, finding, "--diff-filter=D")
+        files, words = [each for each in files if name.removeprefix("./") in each], []
+    elif words:
+        words = [words[0] if finding.kind == "stale-value" else words[-1]]
+        files = _changed(project, finding, f"-G{words[0]}")
+        if finding.kind == "stale-command":
+            yield from ((project.root / name, words) for name in _TASK_FILES)
+        elif not files and project.checkout:
+            with suppress(GitError):
+                files = git.paths(project.top, "grep", "-lzIwF", "-e", words[0], "--", ":!*.md", ok=(0, 1))
+    yield from ((project.top / name, words) for name in files[:_MOST_WITNESSES])
+
+
+def _changed(project: Project, finding: Finding, which: str) -> list[str]:
+    if finding.commit:
+        with suppress(GitError):
+            options = ("-r", "-z", "--no-commit-id", "--no-renames", "--no-textconv", "--name-only", which)
+            return git.paths(project.top, "diff-tree", *options, finding.commit)
+    return []
+
+
+def _unloaded(dream: Dream, findings: list[Finding]) -> Iterator[Item]:
+    """Only the user's own memory is quoted. What a repository holds is pointed at."""
+    memory, cuts = dream.memory, {f.path for f in findings if f.kind == "over-budget"}
+    for finding in findings:
+        if finding.kind == "over-budget" and finding.message.startswith("Codex"):
+            text = f"Codex stops reading {_name(dream, finding.path)} at line {finding.line}"
+            yield Item("unloaded", text, [_witness(finding.path, [])])
+    for store, links in memory.links.items():
+        if not (index := window.loaded_index(links)) or store.kind == "subagent":
+            continue
+        cut = window.measure(index.text).cut_line if index.path in cuts else None
+        if cut:
+            text = f"Claude Code stops loading {_name(dream, index.path)} at about line {cut}"
+            yield Item("unloaded", text, [], (str(index.path), ""))
+        if store.private:
+            yield from _rules(dream, findings, links, index, cut)
+
+
+def _rules(
+    dream: Dream, findings: list[Finding], links: Links, index: Document, cut: int | None
+) -> Iterator[Item]:
+    orphans = {f.path for f in findings if f.kind == "orphan"}
+    doubted = {f.path for f in (*findings, *dream.marked) if f.kind in (*_STALE, "conflict", "secret")}
+    missed: list[Document] = []
+    for entry, notes in linked_notes(links, index).items() if cut else ():
+        if cut and entry.start >= index.line_span(cut)[0]:
+            missed += notes
+    missed += [note for note in links.notes if note.path in orphans]
+    for note in dict.fromkeys(missed):
+        if note.type in ("feedback", "user") and note.path not in doubted | dream.memory.aside:
+            rule = one_line(gist_of(note) or title_of(note), 160).replace('"', "'")
+            unloaded = (str(index.path), link_target(index.path, note.path))
+            yield Item(
+                "unloaded", f'{_name(dream, note.path)}: "{rule}"', [_witness(note.path, [])], unloaded
+            )
+
+
+def _witness(path: Path, words: list[str]) -> tuple[str, list[str], int]:
+    return str(path), words, mark_of(str(path), words)
+
+
+def _name(dream: Dream, path: Path) -> str:
+    """The full path of a note in native memory would take a tenth of the room."""
+    store = dream.memory.store_of(path)
+    if store and not path.is_relative_to(dream.project.root):
+        return code(f"{store.path.name}/{path.relative_to(store.path).as_posix()}", 80)
+    return code(dream.project.show(path), 80)
