@@ -10,8 +10,9 @@ from typing import Any
 from mce.cli.terminal import echo, echo_json, progress, warn
 from mce.errors import MceError
 from mce.index.fresh import current_index, update_index
+from mce.index.lines import call_lines, commit_lines, coupling_line, overview_lines, symbol_line, when
 from mce.index.queries import CodeQueries
-from mce.index.results import Calls, Commit, Symbol, as_json
+from mce.index.results import as_json
 from mce.project import Project
 
 LIMIT = 20
@@ -34,53 +35,45 @@ def index(project: Project, form: str, **limits: Any) -> None:
 def overview(project: Project, form: str) -> None:
     with _open(project) as queries:
         found = queries.overview()
-    languages = ", ".join(f"{name} {count:,}" for name, count in found.languages.items())
-    lines = [
-        f"Files      {found.files:,}",
-        f"Languages  {languages or 'none'}",
-        f"Symbols    {found.symbols:,}",
-        f"Commits    {found.commits:,}",
-        f"Indexed    {_when(found.indexed_at) if found.indexed_at else 'unknown'}",
-    ]
-    _show(form, found, lines)
+    _show(form, found, overview_lines(found))
 
 
 def search(project: Project, form: str, text: str, limit: int) -> None:
     with _open(project) as queries:
         found = queries.search(text, limit)
-    _show(form, found, map(_symbol, found), "No symbol matches.")
+    _show(form, found, map(symbol_line, found), "No symbol matches.")
 
 
 def symbols(project: Project, form: str, path: str) -> None:
     with _open(project) as queries:
         found = queries.file_symbols(_known_file(queries, project, path))
-    _show(form, found, map(_symbol, found), f"No symbols in {path}.")
+    _show(form, found, map(symbol_line, found), f"No symbols in {path}.")
 
 
 def callers(project: Project, form: str, name: str) -> None:
     with _open(project) as queries:
         found = queries.callers(name)
-    _show(form, found, _calls(name, found), f"No known call to {name}.")
+    _show(form, found, call_lines(name, found), f"No known call to {name}.")
 
 
 def callees(project: Project, form: str, name: str) -> None:
     with _open(project) as queries:
         found = queries.callees(name)
-    _show(form, found, _calls(name, found), f"No known call from {name} to the project's own code.")
+    _show(form, found, call_lines(name, found), f"No known call from {name} to the project's own code.")
 
 
 def coupling(project: Project, form: str, path: str, limit: int) -> None:
     with _open(project) as queries:
         found = queries.coupling(_known_file(queries, project, path), limit)
-    lines = (f"{pair.jaccard:.2f}  {pair.other}  ({pair.shared} shared)" for pair in found)
+    lines = map(coupling_line, found)
     _show(form, found, lines, f"No file has changed with {path}, sweeping commits aside.")
 
 
 def changes(project: Project, form: str, date: str | None) -> None:
-    start = date or _when(time.time() - 7 * 86400)
+    start = date or when(time.time() - 7 * 86400)
     with _open(project) as queries:
         found = queries.changes_since(start)
-    _show(form, found, map(_commit, found), f"No commits since {start}.")
+    _show(form, found, map(commit_lines, found), f"No commits since {start}.")
 
 
 def edges(project: Project, form: str, kind: str | None) -> None:
@@ -112,29 +105,3 @@ def _show(form: str, result: object, lines: Iterable[str], nothing: str = "") ->
         echo_json(as_json(result))
     else:
         echo("\n".join(lines) or nothing)
-
-
-def _symbol(symbol: Symbol) -> str:
-    return f"{symbol.file}:{symbol.line}  {symbol.kind} {symbol.qualified}"
-
-
-def _calls(name: str, found: Calls) -> list[str]:
-    if found.status == "ambiguous":
-        return [f"{name} is ambiguous. Ask for one of:", *(f"  {s.address}" for s in found.candidates)]
-    if found.status == "not found":
-        similar = [f"  {symbol.address}" for symbol in found.suggestions]
-        return [f"{name}: not found", *(["Similar names:", *similar] if similar else [])]
-    return [f"{c.file}:{c.line}  {c.symbol.address if c.symbol else '(top level)'}" for c in found.calls]
-
-
-def _commit(commit: Commit) -> str:
-    lines = [f"{commit.sha[:7]}  {_when(commit.time)}  {commit.subject}"]
-    for file in commit.files:
-        name = f"{file.old_path} -> {file.path}" if file.old_path else file.path
-        counts = "" if file.added is None else f"  +{file.added} -{file.deleted}"
-        lines.append(f"  {file.status} {name}{counts}")
-    return "\n".join(lines)
-
-
-def _when(seconds: float) -> str:
-    return time.strftime("%Y-%m-%d %H:%M", time.localtime(seconds))

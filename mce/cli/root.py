@@ -28,6 +28,7 @@ GROUPS = {
     "Using memory": {
         "retrieve": "Recall the notes for a task or a file, checked against the code",
         "capture": "Add one note, redacted, with its index line",
+        "mcp": "Serve recall, check, capture and the code queries to an agent",
     },
     "Learning from past work": {
         "exchanges": "List what you said to your agents, from their transcripts",
@@ -36,6 +37,7 @@ GROUPS = {
         "signals": "Keep the corrections that an agent finds in past exchanges",
         "patterns": "Turn repeated corrections into rules, and see if they worked",
         "graduate": "Commit mature patterns to a branch, for review",
+        "llm": "Have a headless Claude Code judge what a dream could not",
         "scan": "Turn a folder into a trajectory for a dream",
     },
     "Sharing memory": {
