@@ -6,7 +6,7 @@ import tomllib
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from mce.errors import MceError
 from mce.files import write_atomically
@@ -145,8 +145,10 @@ def uninstall(place: Place) -> Outcome:
 def _users_files(folder: Path, record: Record) -> list[str]:
     if folder.is_symlink():
         return []
-    paths = (path for path in folder.rglob("*") if path.is_symlink() or not path.is_dir())
+    paths = (path for path in folder.rglob("*") if path.is_symlink() or not path.is_dir() or _is_empty(path))
     names = (path.relative_to(folder).as_posix() for path in paths if not _is_bytecode(path))
+    ours = {str(parent) for name in record.files for parent in PurePosixPath(name).parents}
+    names = (name for name in names if (folder / name).is_symlink() or name not in ours)
     return sorted(name for name in names if digest_of(folder, name) not in record.files.get(name, []))
 
 
@@ -160,18 +162,24 @@ def _remove_ours(folder: Path, record: Record) -> None:
         return
     for name, digests in record.files.items():
         _remove_file(folder, name, digests)
-    for parent, _, names in os.walk(folder, topdown=False):
-        for path in (Path(parent, name) for name in names):
-            if _is_bytecode(path):
-                path.unlink()
-        with suppress(OSError):
-            os.rmdir(parent)
+    for path in [path for path in folder.rglob("*.pyc") if _is_bytecode(path)]:
+        _unlink(folder, path)
+    with suppress(OSError):
+        folder.rmdir()
 
 
 def _remove_file(folder: Path, name: str, digests: list[str]) -> bool:
     if ours := digest_of(folder, name) in digests:
-        (folder / name).unlink()
+        _unlink(folder, folder / name)
     return ours
+
+
+def _unlink(folder: Path, path: Path) -> None:
+    """Remove a file, and the folders that this empties below `folder`."""
+    path.unlink()
+    with suppress(OSError):
+        for parent in path.relative_to(folder).parents[:-1]:
+            (folder / parent).rmdir()
 
 
 def require_extras(extras: Sequence[str]) -> None:

@@ -11,10 +11,11 @@ PACKAGE = Path(__file__).resolve().parent.parent
 _SKILL = ("SKILL.md", "references")
 _PROGRAM = ("LICENSE", "assets", "bin", "constraints.txt", "prompts", "pyproject.toml", "scripts")
 _LEFT_OUT = ("scripts/test.sh",)
+_IGNORE = b"# Keeps this copy out of git, so that it is not taken for the project's own code.\n*\n"
 
 
 def bundle() -> Path:
-    """The folder with bin/, scripts/, assets/ and prompts/. A wheel has it inside the package."""
+    """The folder with bin/, scripts/ and assets/. A wheel has it inside the package."""
     inside = PACKAGE / "bundle"
     return inside if inside.is_dir() else PACKAGE.parent
 
@@ -41,7 +42,7 @@ def skill_files() -> dict[str, bytes]:
     """Every file of a copy, by its path in it."""
     parts = {name: skill_folder() / name for name in _SKILL}
     parts |= {name: bundle() / name for name in _PROGRAM} | {"mce": PACKAGE}
-    return {
+    return {".gitignore": _IGNORE} | {
         name: path.read_bytes()
         for top, part in parts.items()
         for name, path in _below(top, part)
