@@ -1,3 +1,6 @@
 #!/bin/sh
 # Runs `mce llm`.
-exec sh "$(dirname "$(realpath "$0" 2>/dev/null || printf %s "$0")")/mce" llm "$@"
+self=$0
+[ ! -L "$self" ] || self=$(readlink -f "$self")
+case $self in */*) ;; *) self=./$self ;; esac
+exec /bin/sh "${self%/*}/mce" llm "$@"

@@ -67,7 +67,7 @@ def _guarded(project: Project, tool: Callable[..., str]) -> Callable[..., str]:
 
 
 def _require_project(project: Project) -> None:
-    """A client with no project open starts its servers in such a folder, and a query would index all of it."""
+    """A client with no project open starts its servers here, and a query would index all of it."""
     if Path.home().resolve().is_relative_to(project.root) and not project.checkout:
         cause = f"the server was started in {project.root}, which is no project"
         raise MceError(cause, hint="Start it as `mce mcp --repo-root DIR`.")
