@@ -11,6 +11,7 @@ from mce import git, schedule
 from mce.checks.finding import Finding
 from mce.checks.fold.order import linked_notes
 from mce.dream.result import Dream
+from mce.dream.unattended import for_later_nights
 from mce.errors import GitError
 from mce.files import write_atomically
 from mce.markup import code, one_line
@@ -43,8 +44,7 @@ def finish(dream: Dream) -> None:
         "root": str(project.root),
         "home": schedule.home_of(project),
         "head": head_of(project),
-        "unapplied": len(dream.plan.deferred - dream.plan.oversized.keys())
-        + len(dream.skipped if dream.run else dream.changes),
+        "unapplied": for_later_nights(dream.plan) + len(dream.skipped if dream.run else dream.changes),
         "instructions": [str(each.path) for each in memory.instructions if not each.universal],
         "stores": [str(store.path) for store in memory.stores if not store.universal],
     }
@@ -62,7 +62,8 @@ def _stale(dream: Dream, findings: list[Finding]) -> Iterator[Item]:
     project, seen = dream.project, set[Path]()
     stale = [f for f in findings if f.kind in _STALE and redact(f.ref) == f.ref and f.path.is_file()]
     # Each note's first finding goes before any note's second.
-    firsts, others = [], []
+    firsts: list[Finding] = []
+    others: list[Finding] = []
     for finding in stale:
         (others if finding.path in seen else firsts).append(finding)
         seen.add(finding.path)

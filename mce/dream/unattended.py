@@ -8,11 +8,18 @@ from pathlib import Path
 from mce import git
 from mce.checks.finding import Finding
 from mce.errors import GitError
+from mce.gc.plan import Plan
 from mce.memory.links import fold
 from mce.memory.load import Memory
 from mce.project import find_checkout
 
 NIGHTLY = "nightly"
+MAX_CHANGES = 5
+
+
+def for_later_nights(plan: Plan) -> int:
+    """How many of the deferred fixes a night has room for."""
+    return sum(plan.oversized.get(name, 0) <= MAX_CHANGES for name in plan.deferred)
 
 
 def tracked_notes(memory: Memory) -> frozenset[Path]:

@@ -11,7 +11,7 @@ from typing import Literal, NamedTuple
 from mce import schedule
 from mce.dream.result import Dream, Options
 from mce.dream.run import dream
-from mce.dream.unattended import NIGHTLY
+from mce.dream.unattended import MAX_CHANGES, NIGHTLY, for_later_nights
 from mce.errors import MceError
 from mce.integrations.llm.settings import LlmOptions
 from mce.integrations.nightly_gates import known_roots, reason_to_skip
@@ -19,7 +19,6 @@ from mce.markup import count, one_line
 from mce.project import Project, open_project, shared_state_dir
 from mce.state import lock_file, make_private, open_state
 
-MAX_CHANGES = 5
 NIGHT = timedelta(hours=12)
 LOG_BYTES = 512 * 1024
 _SWITCH = {"": False, "0": False, "false": False, "no": False, "off": False} | dict.fromkeys(
@@ -117,7 +116,7 @@ def _add_model_leg(project: Project, options: LlmOptions, result: Dream, outcome
 
     try:
         judged = run_llm(project, options, warn=outcome.warnings.append, dreamed=result)
-        outcome.message += f"; the model leg made {count(len(judged.proposals), 'proposal')}"
+        outcome.message += f". {judged.summary}"
     except Exception as error:
         outcome.status = "failed"
         outcome.message = f"the dream finished ({outcome.message}), but not the model leg: {_cause(error)}"
@@ -142,10 +141,10 @@ def _summary(result: Dream) -> str:
     ]
     if result.run:
         parts[-1] += f" in run {result.run.id}"
-    if later := len(result.plan.deferred - result.plan.oversized.keys()):
+    if later := for_later_nights(result.plan):
         parts.append(f"{count(later, 'fix', 'fixes')} left for later nights")
-    if large := len(result.plan.oversized):
-        parts.append(f"{count(large, 'fix', 'fixes')} too large for tonight's limit")
+    if large := len(result.plan.deferred) - later:
+        parts.append(f"{count(large, 'fix', 'fixes')} too large for a night, so left to `mce dream --apply`")
     if result.waiting:
         parts.append(f"{count(result.waiting, 'proposal')} to review")
     return "; ".join(parts)

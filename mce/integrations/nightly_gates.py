@@ -25,7 +25,7 @@ _MOST_FILES_WITHOUT_GIT = 200_000
 
 
 def known_roots() -> Iterator[tuple[Path, str]]:
-    """The projects that were dreamed or have notes in Claude Code's memory, each with any reason to skip it."""
+    """The projects that were dreamed or have native notes, each with any reason to skip it."""
     for folder in host_folders():
         outputs = (folder / "mce", *sorted(folder.glob("mce/subprojects/*")))
         records = [found for each in outputs if (found := schedule.read_record(each))]
