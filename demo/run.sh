@@ -2,68 +2,7 @@
 # Builds a small repository with a rotten memory in a temporary folder, then cleans it.
 # Your own memory is not touched. MCE names the command to run, if not this clone's.
 set -eu
-MCE=${MCE:-$(cd "$(dirname "$0")/.." && pwd)/bin/mce}
-work=$(cd "$(mktemp -d)" && pwd -P)
-trap 'rm -rf "$work"' EXIT
-export CLAUDE_CONFIG_DIR="$work/claude" CLAUDE_CODE_PROJECT_DIR_NAME=shop CODEX_HOME="$work/codex"
-export GIT_CONFIG_GLOBAL=/dev/null GIT_CONFIG_NOSYSTEM=1
-export GIT_AUTHOR_NAME=demo GIT_AUTHOR_EMAIL=demo@example.invalid
-export GIT_COMMITTER_NAME=demo GIT_COMMITTER_EMAIL=demo@example.invalid
-unset MCE_STATE_DIR MCE_MEMORY_DIR GIT_DIR GIT_WORK_TREE GIT_INDEX_FILE
-
-commit() {
-  git add -A
-  GIT_AUTHOR_DATE="$1T12:00:00Z" GIT_COMMITTER_DATE="$1T12:00:00Z" git commit -qm "$2"
-}
-show() {
-  printf '\n$ %s\n' "$*"
-  if [ "$1" = mce ]; then shift; "$MCE" "$@"; else "$@"; fi
-}
-
-notes=.claude/agent-memory/dev
-mkdir -p "$work/shop/src" "$work/shop/$notes"
-cd "$work/shop"
-git init -q -b main
-
-cat > src/pay.py <<'END'
-def charge(order):
-    return send_with_retry(order.total)
-
-
-def send_with_retry(cents):
-    return {"cents": cents, "tries": 3}
-END
-cat > src/cart.py <<'END'
-def total(items):
-    return sum(item.cents for item in items)
-
-
-def apply_coupon(cents, coupon):
-    return cents - coupon.cents
-END
-cat > CLAUDE.md <<'END'
-# Rules
-
-- Retry only on a timeout.
-- Prices are whole cents.
-END
-cat > $notes/MEMORY.md <<'END'
-- [Payments](payments.md) — where cards are charged
-- [Coupons](coupons.md) — discounts
-- [Cents](cents.md) — money is never a float
-END
-echo 'Cards are charged in `src/pay.py`. Retry must also cover a 503.' > $notes/payments.md
-echo 'Every discount goes through `apply_coupon()`.' > $notes/coupons.md
-echo 'Store money as whole cents, never as a float.' > $notes/cents.md
-echo 'Store money as **whole cents**, never as a float' > $notes/money.md
-commit 2026-03-02 "Add the shop"
-
-mkdir src/billing
-git mv src/pay.py src/billing/charge.py
-commit 2026-04-14 "Move payments into billing"
-
-head -n 2 src/cart.py > cart.tmp && mv cart.tmp src/cart.py
-commit 2026-05-03 "Drop coupons"
+. "$(dirname "$0")/shop.sh"
 
 show mce dream
 show mce dream --apply

@@ -4,6 +4,7 @@ import os
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing
+from functools import cache, cached_property
 from pathlib import Path
 from typing import NamedTuple
 
@@ -59,24 +60,39 @@ def _locate(project: Project, queries: CodeQueries, file: Path) -> str:
     return next((path for path in inside if (project.root / path).exists() or queries.knows(path)), inside[0])
 
 
-class _Citations(NamedTuple):
-    catalog: Catalog
-    queries: CodeQueries
-    code: sqlite3.Connection
+class _Citations:
+    """Each look-up is made once, since many files and symbols share a name."""
 
-    def _claims(self, kind: str, last: str) -> list[tuple[int, str]]:
+    def __init__(self, catalog: Catalog, queries: CodeQueries, code: sqlite3.Connection) -> None:
+        self.catalog, self._code = catalog, code
+        self._prefix, self._root_name = catalog.project.prefix, catalog.project.root.name
+        self._claims = cache(self._read_claims)
+        self._defining = cache(lambda name: {symbol.file for symbol in queries.definitions(name)})
+        self._namesakes = cache(self._find_namesakes)
+
+    @cached_property
+    def _by_name(self) -> dict[str, list[str]]:
+        files: dict[str, list[str]] = {}
+        for (path,) in self._code.execute("SELECT path FROM files"):
+            files.setdefault(path.rpartition("/")[2], []).append(path)
+        return files
+
+    def _find_namesakes(self, written: str) -> set[str]:
+        alike = self._by_name.get(written.rpartition("/")[2], [])
+        return {path for path in alike if f"/{path}".endswith(f"/{written}")}
+
+    def _read_claims(self, kind: str, last: str) -> list[tuple[int, str]]:
         sql = "SELECT note, name FROM claims WHERE last = ? AND kind = ?"
         return self.catalog.db.execute(sql, (last, kind)).fetchall()
 
     def of_path(self, path: str, *, exact: bool = False) -> Iterator[tuple[int, str]]:
-        project = self.catalog.project
+        prefix, root = self._prefix, self._root_name
         for key, name in self._claims("path", path.rpartition("/")[2]):
             written = name.rstrip("/").rpartition("./")[2]
-            if written in (path, project.prefix + path) or written.endswith(f"/{project.root.name}/{path}"):
+            if written in (path, prefix + path) or written.endswith(f"/{root}/{path}"):
                 yield key, name
-            elif not exact and f"/{project.prefix}{path}".endswith(f"/{written}"):
-                sql = "SELECT path FROM files WHERE substr('/' || path, -length(?1) - 1) = '/' || ?1"
-                namesakes = [other for (other,) in self.code.execute(sql, (written,))]
+            elif not exact and f"/{prefix}{path}".endswith(f"/{written}"):
+                namesakes = self._namesakes(written)
                 if written not in namesakes and len(namesakes) <= _MOST_MATCHES:
                     yield key, name
 
@@ -85,7 +101,7 @@ class _Citations(NamedTuple):
             # One plain word, such as `Dockerfile`, seldom means the member of a class that is so named.
             if "." in qualified and name.isalpha() and (name.islower() or name.istitle()):
                 continue
-            files = {symbol.file for symbol in self.queries.definitions(name)}
+            files = self._defining(name)
             if path in files and len(files) <= _MOST_MATCHES:
                 yield key, name
 

@@ -3,13 +3,11 @@
 import re
 from collections.abc import Collection, Iterator
 from contextlib import closing
-from pathlib import Path
 
 from mce.index.fresh import current_index
 from mce.index.queries import CodeQueries
 from mce.index.schema import open_reader
 from mce.integrations.dashboard.site import Fields, Json, Site
-from mce.markup import one_line
 from mce.recall.catalog import open_catalog
 from mce.recall.nearby import cited_files
 from mce.recall.verdicts import Verdicts
@@ -37,7 +35,7 @@ def _code_map(site: Site) -> Json:
             verdicts.check(unchecked)
         own = {n.id: n for n in notes if verdicts.known[n.id] is not None}
         own = {key: n for key, n in own.items() if not catalog.stores[bytes(n.path)].universal}
-        folders = {str(folder) for path in files for folder in Path(path).parents}
+        folders = {path[: slash.start()] for path in files for slash in re.finditer("/", path)}
         stale = [
             {"note": key, **tie} for key in own for tie in _stale(verdicts.known[key] or [], files, folders)
         ]
@@ -51,10 +49,7 @@ def _code_map(site: Site) -> Json:
         pairs = queries.co_changed(_LEAST_JACCARD, MOST_PAIRS)
         return {
             "files": list(files.values()),
-            "notes": {
-                key: {"file": site.show(note.path), "about": one_line(note.description or note.title, 160)}
-                for key, note in own.items()
-            },
+            "notes": {key: site.show(note.path) for key, note in own.items()},
             "ties": stale + ties,
             "pairs": [(redact(pair.file), redact(pair.other), pair.shared, pair.jaccard) for pair in pairs],
             "warnings": [redact(each) for each in (*warnings, *catalog.warnings)],

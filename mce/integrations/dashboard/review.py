@@ -149,6 +149,8 @@ def update(site: Site, fields: Fields) -> Json:
     change = fields.texts("change")
     if unknown := sorted(change.keys() - _CHANGES):
         raise MceError(f"a change has no {unknown[0]!r}")
+    if change.get("verdict", "reword") not in ("reword", "supersede"):
+        raise MceError('"verdict" must be reword or supersede')
     (old,) = _as_seen(site, {fields.text("id"): fields.text("version")})
     places = {str(number): f"{each.ref}:{each.line}" for number, each in enumerate(old.evidence, 1)}
     for key in change.keys() & {"keep", "file"}:

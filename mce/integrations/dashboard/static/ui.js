@@ -71,9 +71,9 @@ export function ask(title, content, confirm) {
 }
 
 /** A long list, drawn a part at a time. */
-export function paged(items, draw, size = 100) {
+export function paged(items, draw, size = 100, then = size) {
   if (items.length <= size) return items.map(draw);
-  const onclick = () => more.replaceWith(...paged(items.slice(size), draw, size));
+  const onclick = () => more.replaceWith(...paged(items.slice(size), draw, then));
   const more = h("button.more", { onclick }, `Show more (${number(items.length - size)} left)`);
   return [...items.slice(0, size).map(draw), more];
 }

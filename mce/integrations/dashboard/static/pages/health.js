@@ -42,18 +42,15 @@ function health(dreams, severities) {
 }
 
 function scorecard(scores) {
-  if (!scores.length) {
+  if (!scores.some((score) => score.total)) {
     const about = "Each reflection counts how much of your agents' work passed, and which failures repeat.";
-    return h("div.card", empty("runs", "No scorecard yet", about, "mce reflect"));
+    return h("div.card", empty("runs", scores.length ? "Nothing to count yet" : "No scorecard yet", about, "mce reflect"));
   }
   const rates = [["transcripts", "info"], ["events", "good"]]
     .filter(([source]) => scores.some((score) => score.source === source))
     .map(([source, tone]) => ({ name: `From ${source}`, tone, value: (each) => (each.source === source ? each.pass_rate : null) }));
-  const rate = scores.some((score) => score.total)
-    ? chart(scores, rates, { format: percent, top: 1 })
-    : empty("runs", "Nothing to count yet", "`mce reflect` found no transcripts or events with a result.");
   return h("div.cards",
-    card("Scorecard: pass rate", "At each reflection", rate),
+    card("Scorecard: pass rate", "At each reflection", chart(scores, rates, { format: percent, top: 1 })),
     card("Scorecard: repeated failures", "Clusters found, and what became of them", chart(scores, [
       series("Clusters", "error", "clusters"), series("Proposed", "info", "proposals"), series("Approved", "good", "approvals")])));
 }

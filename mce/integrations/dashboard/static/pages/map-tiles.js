@@ -5,15 +5,16 @@ import { squarify } from "../treemap.js";
 
 const GAP = 4;
 const TITLE = 26;
-const AREA_PER_TILE = 9000;
-const MOST_CURVES = 14;
+const AREA_PER_TILE = 14000;
+const SMALLEST_TILE = 7500;
+const MOST_CURVES = 8;
 
-// The root keeps a folder of thousands from crowding out the rest, and what notes cite gets room to be read.
-const weigh = (node) => Math.sqrt(node.files || 1) + Math.sqrt(node.notes.size) / 2 + (node.stale ? 1 : 0);
+// The square root keeps a folder of thousands from crowding out the rest, and what notes cite gets room to be read.
+const weigh = (node) => Math.sqrt(node.files || 1) + Math.sqrt(node.notes.size) / 2 + Math.sqrt(node.stale);
 
 /** The entries that there is room for. The rest become one entry, which opens like a folder. */
 function entries(folder, room) {
-  const all = [...folder.children.values()].sort((a, b) => Boolean(b.stale) - Boolean(a.stale) || weigh(b) - weigh(a));
+  const all = [...folder.children.values()].sort((a, b) => weigh(b) - weigh(a));
   if (all.length <= room) return all;
   const rest = all.slice(room - 1);
   const sum = (key) => rest.reduce((total, node) => total + node[key], 0);
@@ -31,16 +32,22 @@ function entries(folder, room) {
 }
 
 export const label = (node) => node.name + (node.children && !node.isRest ? "/" : "");
-const heat = (node) => [0, 1, 3, 10].findLastIndex((least) => node.notes.size >= least);
 
 export function drawTiles(canvas, folder, chosen, pairs, choose) {
   const [width, height] = [canvas.clientWidth, canvas.clientHeight];
   const [tiles, boxes] = [[], new Map()];
 
+  const mostNotes = [...folder.children.values()].reduce((most, node) => Math.max(most, node.notes.size), 3);
+  const heat = (node) => Math.ceil(3 * Math.sqrt(node.notes.size / mostNotes));
+
   function place(parent, area, depth) {
-    const room = Math.max(3, Math.floor((area.width * area.height) / AREA_PER_TILE / (depth ? 0.8 : 1.6)));
-    for (const { item: node, ...box } of squarify(entries(parent, room), weigh, area)) {
-      const isOpen = !depth && node.children && !node.isRest && box.width > 170 && box.height > 120;
+    const size = area.width * area.height;
+    const nodes = entries(parent, Math.max(2, Math.floor(size / AREA_PER_TILE / (depth ? 1 : 1.5))));
+    const total = nodes.reduce((sum, node) => sum + weigh(node), 0);
+    // Every tile gets room for its name, and the rest is shared out by weight.
+    const share = (node) => SMALLEST_TILE + (Math.max(size - nodes.length * SMALLEST_TILE, 0) * weigh(node)) / total;
+    for (const { item: node, ...box } of squarify(nodes, share, area)) {
+      const isOpen = !depth && node.children && !node.isRest && box.width > 170 && box.height > 140;
       tiles.push(tile(node, box, isOpen));
       for (const each of node.isRest ? node.children.values() : [node]) boxes.set(each.path, box);
       const inside = { x: box.x + GAP, y: box.y + TITLE, width: box.width - 2 * GAP, height: box.height - TITLE - GAP };
@@ -57,11 +64,11 @@ export function drawTiles(canvas, folder, chosen, pairs, choose) {
       node.notes.size > 0 && count(node.notes.size, "note"),
     ].filter(Boolean);
     const title = [node.isRest ? node.name : node.path, ...facts, node.stale && `${node.stale} stale`].filter(Boolean).join(", ");
-    const look = isOpen ? ".open" : `.heat${heat(node)}${node.stale ? ".stale" : ""}${node.files ? "" : ".gone"}`;
+    const look = isOpen ? ".open" : `.heat${heat(node)}${node.files ? "" : ".gone"}`;
     return h(`button.tile${look}`, { style, title, "aria-label": title, "aria-current": node === chosen || null, onclick: () => choose(node) },
       h("strong", label(node)),
-      !isOpen && box.height > 44 && h("span", facts.at(-1)),
-      !isOpen && node.stale > 0 && box.height > 64 && h("em", `${number(node.stale)} stale`));
+      !isOpen && h("span", facts.at(-1)),
+      !isOpen && node.stale > 0 && h("em", `${number(node.stale)} stale`));
   }
 
   function boxOf(path) {

@@ -46,7 +46,7 @@ export async function render(view) {
   const [crumbs, canvas, panel] = [h("div.crumbs"), h("div.canvas"), h("section.card.panel", { "aria-label": "Details" })];
   const search = h("input", { type: "search", placeholder: "Find a file", "aria-label": "Find a file", oninput: find });
   const key = h("div.legend",
-    h("span", "Notes", [0, 1, 2, 3].map((heat) => h(`i.swatch.heat${heat}`)), "10+"),
+    h("span", "Fewer notes", [0, 1, 2, 3].map((heat) => h(`i.swatch.heat${heat}`)), "more"),
     h("span", h("i.error"), "Stale reference"), h("span", h("i.link"), "Change together"));
   fill(view, heading("Code map", about, search), h("div.next", data.warnings.slice(0, 3).map((text) => notice("warning", text))),
     h("div.atlas", h("div.card.chartroom", h("div.bar", crumbs, key), canvas), panel));
@@ -75,16 +75,16 @@ export async function render(view) {
       .sort((a, b) => b[2] * b[3] - a[2] * a[3]);
     const stale = node.ties.filter((tie) => tie.stale);
     const sound = [...Map.groupBy(node.ties.filter((tie) => !tie.stale), (tie) => tie.note)].sort((a, b) => b[1].length - a[1].length);
-    const section = (title, items, draw) => items.length > 0 && [h("h3", `${title} · ${number(items.length)}`), paged(items, draw, 4)];
+    const section = (title, items, draw) => items.length > 0 && [h("h3", `${title} · ${number(items.length)}`), paged(items, draw, 3, 25)];
     const file = (name) => (nodes.has(name) ? link(nodes.get(name), path(name)) : path(name));
     fill(panel,
       h("h2.title", node.parent ? label(node) : node.name),
       h("div.meta", badge(node.files ? count(node.files, "file") : "gone"), badge(count(node.notes.size, "note"), "info"),
         node.stale > 0 && badge(`${number(node.stale)} stale`, "error")),
       section("Stale references", stale, (tie) =>
-        h("div.item.stale", path(data.notes[tie.note].file, tie.line), h("p", prose(tie.message)), h("small", prose(capital(tie.proof))))),
+        h("div.item.stale", path(data.notes[tie.note], tie.line), h("p", prose(tie.message)), h("small", prose(capital(tie.proof))))),
       section("Notes", sound, ([note, ties]) =>
-        h("div.item", path(data.notes[note].file),
+        h("div.item", path(data.notes[note]),
           h("small", "Cites ", h("code", ties[0].ref), ties.length > 1 && ` and ${count(ties.length - 1, "more file")}`))),
       !node.ties.length && h("p.placeholder", "No note cites this."),
       section("Change together", together, ([first, other, shared, jaccard]) =>

@@ -18,7 +18,7 @@ const problem = (label) => (each) => notice("warning", h("span", `${label} `, h(
 const change = (each) =>
   h("section.change",
     h("header", badge(each.action, ACTION_TONES[each.action]), path(each.file), each.undone_by && badge("undone")),
-    each.fixes.length > 0 && h("ul", [...new Set(each.fixes)].map((text) => h("li", prose(capital(text))))),
+    each.fixes.length > 0 && h("ul", paged([...new Set(each.fixes)], (text) => h("li", prose(capital(text))), 4, 100)),
     each.forgotten ? h("p.placeholder", prose("`mce forget` purged our copy.")) : diff(each.diff, { named: false }));
 
 export async function render(view) {

@@ -1,0 +1,43 @@
+#!/bin/sh
+# Serves the dashboard on the demo's repository, with more to review. Ctrl-C stops it and removes everything.
+# Your own memory is not touched. MCE names the command to run, if not this clone's.
+set -eu
+[ -n "${MCE:-}" ] || "$(dirname "$0")/../bin/mce" --environment dashboard >/dev/null
+. "$(dirname "$0")/shop.sh"
+trap 'exit 130' INT TERM
+
+note() {
+  printf '%s\n' "$3" > "$notes/$1.md"
+  printf -- '- [%s](%s.md)\n' "$2" "$1" >> $notes/MEMORY.md
+}
+
+mkdir tests
+for day in 11 12 13 14; do
+  echo "# Revised on the ${day}th." | tee -a src/billing/charge.py >> tests/test_charge.py
+  commit 2026-05-$day "Tune the retries"
+done
+"$MCE" dream >/dev/null
+
+cat >> CLAUDE.md <<'END'
+- Install packages with pnpm.
+- Never deploy on a Friday.
+- The session timeout is 30 minutes.
+END
+note packages Packages 'Install packages with npm.'
+note deploys Deploys 'Deploy on a Friday, after the smoke tests pass.'
+note sessions Sessions 'The session timeout is 45 minutes.'
+note refunds Refunds 'A refund always goes back to the card that paid for the order, within five working days.'
+note returns Returns 'A refund always goes back to the same card that paid for the order, within five working days.'
+note carts Carts 'A cart is summed in `src/cart.py`, and tested in `tests/test_charge.py`.'
+commit 2026-06-01 "Write down what we learned"
+"$MCE" dream >/dev/null
+"$MCE" dream --apply >/dev/null
+
+for failed in 5 3 4 1; do
+  seq 20 | while read -r n; do
+    [ "$n" -gt "$failed" ] && passed=true || passed=false
+    printf '{"tool": "pytest", "passed": %s, "summary": "The test database is not running"}\n' $passed
+  done | "$MCE" reflect --events - >/dev/null
+done
+
+"$MCE" serve "$@"
