@@ -40,6 +40,8 @@ def command(project: Project, form: str, **given: Any) -> None:
     for proposal in waiting:
         echo_row(proposal)
     click.secho(outcome.summary, bold=True)
+    if any(each.status == "rejected" for each in outcome.proposals):
+        click.echo("`mce review list --status rejected` shows what it closed.")
     if outcome.left_out:
         click.echo(f"Left for the next run, for lack of room: {count(outcome.left_out, 'item')}.")
     echo(f"Report: {outcome.report}")

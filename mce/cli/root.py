@@ -37,7 +37,6 @@ GROUPS = {
         "signals": "Keep the corrections that an agent finds in past exchanges",
         "patterns": "Turn repeated corrections into rules, and see if they worked",
         "graduate": "Commit mature patterns to a branch, for review",
-        "llm": "Have a headless Claude Code judge what a dream could not",
         "scan": "Turn a folder into a trajectory for a dream",
     },
     "Sharing memory": {
@@ -46,6 +45,7 @@ GROUPS = {
     },
     "On a schedule": {
         "nightly": "Dream from cron, if there is reason to; a dry run by default",
+        "llm": "Have a headless Claude Code judge what a dream could not",
         "pending": "Show, set or clear the flag that says a dream is due",
         "hook": "What a host runs at Stop and SessionStart",
     },

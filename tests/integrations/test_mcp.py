@@ -73,17 +73,17 @@ def test_a_real_client_calls_each_tool_of_the_real_process(shop):
 
 
 def test_answers_follow_the_code_as_it_changes(shop):
-    shop.remember({"tax.md": "Tax is added in `shop/tax.py`.\n"})
+    shop.commit({".serena/memories/tax.md": "Tax rates live in `shop/tax.py`.\n"})
 
     async def conversation(client, call):
         assert await call("code_search", text="discount") == "No symbol matches."
-        assert "[STALE]" not in await call("recall", query="tax added")
+        assert "[STALE]" not in await call("recall", query="tax rates")
         shop.write({"shop/cart.py": f"{CART}\n\ndef discount():\n    pass\n", "shop/tax.py": None})
         found = await asyncio.gather(call("code_search", text="discount"), call("check", diff="HEAD"))
         assert "function discount" in found[0]
         assert "tax.md:1" in found[1] and "rounding.md" not in found[1]
         shop.commit()
-        assert "[STALE]" in await call("recall", query="tax added")
+        assert "[STALE]" in await call("recall", query="tax rates")
 
     talk(make_server(shop.project), conversation)
 

@@ -18,10 +18,12 @@ ROOM = {
     "to_judge": 50_000,
     "signals": 20_000,
     "trajectory": 40_000,
+    "scanned": 40_000,
     "files": 60_000,
     "instruction_files": 4_000,
     "proposed_before": 6_000,
 }
+_JUDGED = ("to_judge", "signals", "trajectory", "scanned")
 MAX_TEXT = 4_000
 MAX_REPAIR = 60_000
 
@@ -38,11 +40,11 @@ class Prompt:
     @property
     def keys(self) -> set[str]:
         """A hash for each thing to judge, so that none is paid for twice."""
-        return {_key(row) for part in ("to_judge", "signals", "trajectory") for row in self.data[part]}
+        return {_key(row) for part in _JUDGED for row in self.data[part]}
 
 
 def _key(row: Row) -> str:
-    return stable_id(row.get("id") or [row["message"], row["text"]])
+    return stable_id(row.get("id") or [row.get("message"), row["text"]])
 
 
 def make_prompt(
@@ -50,6 +52,7 @@ def make_prompt(
     proposals: Sequence[Proposal],
     signals: Sequence[Signal],
     turns: Sequence[Turn],
+    scans: Sequence[str],
     asked: set[str],
 ) -> Prompt:
     """What was `asked` before comes last, so that a backlog is worked off over several runs."""
@@ -59,15 +62,19 @@ def make_prompt(
         "to_judge": [_question(each) for each in questions],
         "signals": [_said(s, s.text) | {"kind": s.kind} for s in signals],
         "trajectory": [_said(t, t.own_words) | {"agent_before": redact(t.previous, 500)} for t in turns],
+        "scanned": [{"text": redact(part, MAX_TEXT)} for scan in scans for part in scan.split("\n## ")[1:]],
     }
-    data = {
-        part: _fitting(sorted(rows, key=lambda row: _key(row) in asked), ROOM[part])
-        for part, rows in offered.items()
-    }
-    left_out = sum(_key(row) not in asked for p in offered for row in offered[p] if row not in data[p])
+    for rows in offered.values():
+        rows.sort(key=lambda row: _key(row) in asked)
+    data = {part: _fitting(rows, ROOM[part]) for part, rows in offered.items()}
+    left_out = sum(
+        _key(row) not in asked for part, rows in offered.items() for row in rows[len(data[part]) :]
+    )
     show, memory = scene.project.show, scene.memory
     cited = [scene.path(side["file"]) for row in data["to_judge"] for side in row["sides"]]
-    others = [each.path for each in (*memory.instructions, *memory.own_notes)] if signals or turns else []
+    others = (
+        [each.path for each in (*memory.instructions, *memory.own_notes)] if signals or turns or scans else []
+    )
     documents = filter(None, map(memory.documents.get, dict.fromkeys([*cited, *others])))
     context: dict[str, Iterable[Row]] = {
         "files": (

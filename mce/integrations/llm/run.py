@@ -17,6 +17,7 @@ from mce.integrations.llm.prompt import Prompt, make_prompt, with_errors
 from mce.integrations.llm.settings import LlmOptions
 from mce.learn.citing import add_to_review
 from mce.learn.history import Turn, open_history
+from mce.learn.scan import SCAN_SIGNATURE
 from mce.markup import count
 from mce.project import Project
 from mce.review import decide
@@ -28,6 +29,7 @@ from mce.review.patches import Patch
 from mce.review.proposal import MODEL, OPEN, Proposal
 from mce.review.sources import load_scene
 from mce.review.sync import settle
+from mce.transcripts.plain import LARGEST_MARKDOWN
 
 UNVERIFIED = "[unverified]"
 _ASKED = "llm-asked"
@@ -53,8 +55,8 @@ class Outcome:
             return "There is nothing new to judge, so no model was called."
         waiting = sum(each.status == "new" for each in self.proposals)
         closed = sum(each.status == "rejected" for each in self.proposals)
-        made = f"{count(waiting, 'proposal')} for review, and closed {closed:,}"
-        return f"The model left {made}, for ${self.cost:.2f}. No note was changed."
+        made = f"left {count(waiting, 'proposal')} for review and closed {closed:,}"
+        return f"The model {made}. It cost ${self.cost:.2f}, and no note was changed."
 
     def as_json(self) -> dict[str, Any]:
         return vars(self) | {
@@ -80,13 +82,15 @@ def run_llm(
         dreamed = dream(project, Options(trajectories=options.trajectories))
         for warning in dreamed.warnings:
             warn(warning)
-    turns = _turns(project, options.trajectories, warn)
+    turns, scans = _turns(project, options.trajectories), _scans(options.trajectories)
+    if options.trajectories and not (turns or scans):
+        warn(f"the trajectory holds no words of a person's, so the answer is {UNVERIFIED}")
     record = project.output_dir / _ASKED
     asked = [] if options.again else (read_if_there(record) or b"").decode(errors="replace").split()
     scene = load_scene(project)
     with open_ledger(project) as ledger:
-        prompt = make_prompt(scene, settle(ledger, scene), dreamed.signals, turns, set(asked))
-    outcome = Outcome(dreamed.outputs[0].report, backed=bool(turns), left_out=prompt.left_out)
+        prompt = make_prompt(scene, settle(ledger, scene), dreamed.signals, turns, scans, set(asked))
+    outcome = Outcome(dreamed.outputs[0].report, backed=bool(turns or scans), left_out=prompt.left_out)
     if fresh := prompt.keys.difference(asked):
         outcome.proposals = _consult(project, options, prompt, outcome, warn).proposals
         write_atomically(record, "\n".join([*asked, *sorted(fresh)][-_MAX_ASKED:]).encode())
@@ -104,16 +108,23 @@ def run_llm(
     return outcome
 
 
-def _turns(project: Project, trajectories: Sequence[Path], warn: Callable[[str], None]) -> list[Turn]:
+def _turns(project: Project, trajectories: Sequence[Path]) -> list[Turn]:
     """A person's words in the trajectories, newest first."""
     if not trajectories:
         return []
     with open_history(project, trajectories=trajectories) as history:
         given = history.matching(None, " AND x.given != ''")
-    turns = [turn for turn in reversed(given) if turn.own_words.strip()]
-    if not turns:
-        warn(f"the trajectory holds no words of a person's, so the answer is {UNVERIFIED}")
-    return turns
+    return [turn for turn in reversed(given) if turn.own_words.strip()]
+
+
+def _scans(trajectories: Sequence[Path]) -> list[str]:
+    """The output of `mce scan` has no turns, and a model with no tools cannot open it."""
+    texts = []
+    for path in filter(Path.is_file, trajectories):
+        with path.open(encoding="utf-8-sig", errors="replace") as file:
+            if file.read(len(SCAN_SIGNATURE)) == SCAN_SIGNATURE:
+                texts.append(file.read(LARGEST_MARKDOWN))
+    return texts
 
 
 def _consult(

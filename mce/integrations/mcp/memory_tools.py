@@ -67,7 +67,7 @@ class MemoryTools:
 
         Lists paths, symbols, commands and values that no longer hold, and duplicates and conflicts, errors
         first, each with its proof. After renaming or deleting code, call it with diff="HEAD" to see which
-        notes your uncommitted work broke. It changes no file.
+        files in the checkout your uncommitted work made stale. It changes no file.
         """
         checked = check(self.project, [self._checkable(file) for file in files], diff=diff or None)
         head = f"{count(len(checked.findings), 'finding')} in {count(checked.files, 'file')}."
