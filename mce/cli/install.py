@@ -1,7 +1,6 @@
 """`mce install`: put the skill where Claude Code or Codex finds it."""
 
 import json
-import shlex
 from pathlib import Path
 
 import click
@@ -92,8 +91,8 @@ def command(
         echo(f"{HOSTS[each.place.host]}: {_DONE[each.action]}, as a {mode} at {each.place.folder}")
         echo(f"  In a new session, type {lines.invocation(each.place)}")
         if each.place.host == "codex":
-            echo("  Its sandbox cannot write our state folder. Approve when it asks, or start it as:")
-            echo(f"    codex --add-dir {shlex.quote(str(lines.state_root()))}")
+            echo("  Its sandbox cannot write our state folders. Approve when it asks, or start it as:")
+            echo(f"    {lines.codex_line()}")
     if environment:
         echo(f"Environment: {environment}")
     echo("\nNo settings were edited. The rest is optional.")

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from mce.integrations.install import Place
 from mce.integrations.install_files import NAME
-from mce.project import claude_home
+from mce.project import claude_home, shared_state_dir
 
 # Cron starts with none of these, and each of them moves something that a dream reads.
 _CARRIED = ("CLAUDE_CONFIG_DIR", "CODEX_HOME", "MCE_STATE_DIR", "XDG_CACHE_HOME")
@@ -38,6 +38,10 @@ def cron_line(place: Place, project: Path | None) -> str:
     return "17 3 * * * " + " ".join(words).replace("%", r"\%")
 
 
-def state_root() -> Path:
-    """The folder that holds each project's state, which Codex's sandbox must be allowed to write."""
-    return Path(os.environ.get("MCE_STATE_DIR") or claude_home() / "projects").expanduser().absolute()
+def codex_line() -> str:
+    """Starts Codex with our state folders writable. Its sandbox ignores a folder that is not there."""
+    folders = [str(shared_state_dir())]
+    if not os.environ.get("MCE_STATE_DIR"):
+        folders.append(str(claude_home() / "projects"))
+    flags = [word for folder in folders for word in ("--add-dir", folder)]
+    return f"mkdir -p -m 700 {shlex.join(folders)} && codex {shlex.join(flags)}"

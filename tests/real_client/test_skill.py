@@ -2,7 +2,6 @@
 
 import json
 import re
-import shlex
 import shutil
 
 import pytest
@@ -117,11 +116,10 @@ def test_claude_runs_the_plugin_with_no_prompt(clients, note):
 @pytest.mark.parametrize("options", ["--mode copy", "--mode symlink", "--scope project"])
 def test_codex_runs_the_skill_as_the_installer_says(clients, note, options):
     printed = clients.run(f'"$SOURCE/bin/install-skill.sh" --target codex {options}')
-    folder, name, flags = (
-        re.search(p, printed)[1] for p in (r" at (/.*)", r"type (\S+)", r"codex (--add-dir .*)")
-    )
+    folder, name, start = (re.search(p, printed)[1] for p in (r" at (/.*)", r"type (\S+)", r"(mkdir .*)"))
     clients.script({"STEER at": codex_steps(folder)})
-    clients.run(f"codex exec {flags} {shlex.quote(f'{name} {STEERING}')}")
+    clients.run(start.replace("&& codex", "&& codex exec") + ' "$1"', f"{name} {STEERING}")
+    assert "Read-only file system" not in json.dumps(clients.requests()[-1])
     assert_dreamed(clients, note)
 
 
