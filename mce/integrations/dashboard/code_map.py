@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Collection, Iterator
-from contextlib import closing
+from contextlib import closing, suppress
 
+from mce.errors import MceError
 from mce.index.fresh import current_index
 from mce.index.queries import CodeQueries
 from mce.index.schema import open_reader
@@ -19,11 +20,20 @@ _CODE_SPAN = re.compile(r"`([^`]+)`")
 
 
 def code_map(site: Site, fields: Fields) -> Json:
-    return site.worker.submit(_code_map, site).result()
+    """With `quick`, what is known already. If that is not `checked`, the page asks again without it."""
+    if fields.text("quick", ""):
+        with suppress(MceError):  # There is no usable index yet.
+            return _code_map(site, [], check=False)
+    return site.worker.submit(_checked, site).result()
 
 
-def _code_map(site: Site) -> Json:
-    index, warnings = current_index(site.project)
+def _checked(site: Site) -> Json:
+    site.index, warnings = current_index(site.project)
+    return _code_map(site, warnings, check=True)
+
+
+def _code_map(site: Site, warnings: list[str], *, check: bool) -> Json:
+    index = site.index or site.project.db
     with (
         open_catalog(site.project) as catalog,
         CodeQueries(index) as queries,
@@ -31,13 +41,15 @@ def _code_map(site: Site) -> Json:
     ):
         files = {path: redact(path) for (path,) in db.execute("SELECT path FROM files ORDER BY path")}
         notes, verdicts = catalog.notes(), Verdicts(catalog)
-        if unchecked := [note.id for note in notes if note.id not in verdicts.known]:
+        if (unchecked := [note.id for note in notes if note.id not in verdicts.known]) and check:
             verdicts.check(unchecked)
-        own = {n.id: n for n in notes if verdicts.known[n.id] is not None}
+        own = {n.id: n for n in notes if verdicts.known.get(n.id, []) is not None}
         own = {key: n for key, n in own.items() if not catalog.stores[bytes(n.path)].universal}
         folders = {path[: slash.start()] for path in files for slash in re.finditer("/", path)}
         stale = [
-            {"note": key, **tie} for key in own for tie in _stale(verdicts.known[key] or [], files, folders)
+            {"note": key, **tie}
+            for key in own
+            for tie in _stale(verdicts.known.get(key) or [], files, folders)
         ]
         taken = {(tie["note"], tie["file"]) for tie in stale}
         cited = {(key, files[path]): name for key, path, name in cited_files(catalog, queries, db)}
@@ -48,6 +60,7 @@ def _code_map(site: Site) -> Json:
         ]
         pairs = queries.co_changed(_LEAST_JACCARD, MOST_PAIRS)
         return {
+            "checked": check or not unchecked,
             "files": list(files.values()),
             "notes": {key: site.show(note.path) for key, note in own.items()},
             "ties": stale + ties,
@@ -71,7 +84,6 @@ def _stale(findings: list[Json], files: Collection[str], folders: Collection[str
 
 
 def coupling(site: Site, fields: Fields) -> Json:
-    index, _ = site.worker.submit(current_index, site.project).result()
-    with CodeQueries(index) as queries:
+    with CodeQueries(site.index or site.project.db) as queries:
         pairs = [pair for pair in queries.coupling(fields.text("file"), 12) if pair.shared > 1]
     return {"pairs": [(redact(pair.file), redact(pair.other), pair.shared, pair.jaccard) for pair in pairs]}

@@ -1,6 +1,7 @@
 """The review page: the ledger, one proposal in full, and decisions."""
 
 import re
+import shlex
 from collections.abc import Sequence
 from contextlib import suppress
 from difflib import SequenceMatcher
@@ -168,8 +169,11 @@ def _follow_up(site: Site, changed: Sequence[Proposal]) -> None:
     def work() -> Json:
         warnings: list[str] = []
         _, steps = decide.follow_up(site.project, changed, warnings)
+        store = f" --memory-dir {shlex.quote(str(site.project.memory_dir))}" * bool(site.project.memory_dir)
+        commands = [step + store for step in steps if step.startswith("mce ")]
+        commands += [step for step in steps if step.startswith("git ")]
         return {
-            "commands": [redact(step) for step in steps if step.startswith(("mce ", "git "))],
+            "commands": [redact(each) for each in commands],
             "warnings": [redact(warning) for warning in dict.fromkeys(warnings)],
         }
 
@@ -177,4 +181,7 @@ def _follow_up(site: Site, changed: Sequence[Proposal]) -> None:
 
 
 def next_steps(site: Site, fields: Fields) -> Json:
+    """After the latest decision or, with `all`, for everything that is approved."""
+    if fields.text("all", ""):
+        _follow_up(site, [each for each in read_proposals(site.project, []) if each.status == "approved"])
     return site.follow_up.result() if site.follow_up else {"commands": [], "warnings": []}

@@ -7,6 +7,7 @@ import os
 import secrets
 import socket
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -56,7 +57,7 @@ def serve(project: Project, port: int, ready: Callable[[str], None]) -> None:
     config = uvicorn.Config(
         app, access_log=False, log_level="warning", lifespan="off", ws="none", proxy_headers=False
     )
-    with listener:
+    with listener, suppress(KeyboardInterrupt):
         ready(f"http://127.0.0.1:{port}/{token}/")
         uvicorn.Server(config).run([listener])
 

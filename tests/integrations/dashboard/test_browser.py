@@ -31,7 +31,9 @@ def test_clicking_through_a_review_changes_the_ledger(shop, serve, page):
     button(page, "This side holds").nth(1).click()
     button(page, "Show the change").click()
     expect(page.locator(".removed")).to_contain_text("Install packages with npm.")
-    button(page, "Approve").click()
+    button(page, "Approve").dblclick(delay=150)
+    expect(page.locator(".row")).to_have_count(2)
+    page.reload()
     expect(page.locator(".next")).to_contain_text("mce dream --apply")
 
     open_row(page, "45 minutes")
@@ -94,7 +96,9 @@ def test_the_map_health_and_undo_follow_a_run(shop, serve, page):
     shop.mce("dream", "--apply")
     events = [{"tool": "pytest", "passed": number > 0} for number in range(4)]
     shop.mce("reflect", "--events", "-", stdin=json.dumps(events))
+    shop.commit({"src/new.py": "NEW = 1\n"})
     page.goto(f"{serve(shop).url}#map")
+    expect(page.locator(".tile", has_text="new.py")).to_be_visible()
     expect(page.locator(".tile.gone")).to_have_attribute("title", "src/old.py, gone, 1 note, 1 stale")
     expect(page.locator(".links path")).to_have_count(1)
     page.get_by_label("Find a file").fill("src/cart")

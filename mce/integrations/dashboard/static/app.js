@@ -34,6 +34,7 @@ async function route() {
   for (const link of document.querySelectorAll("nav a")) link.ariaCurrent = link.hash === `#${name}` ? "page" : null;
   document.title = `${PAGES[name].title} · code-dreaming`;
   pageKeys = {};
+  fill(document.getElementById("toast"));
   const view = h(`div.page.${name}`, h("p.loading", "Loading…"));
   fill(main, view).focus();
   try {

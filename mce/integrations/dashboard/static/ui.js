@@ -21,14 +21,15 @@ export function command(text) {
     await navigator.clipboard.writeText(text);
     toast("Copied");
   });
-  return h("div.command", h("code", text), h("button.small", { onclick: copy, "aria-label": `Copy ${text}` }, "Copy"));
+  return h("div.command", h("code", { title: text }, text), h("button.small", { onclick: copy, "aria-label": `Copy ${text}` }, "Copy"));
 }
 
 export const empty = (symbol, title, about, next) =>
   h("div.empty", icon(symbol), h("h2", title), h("p", prose(about)), next && command(next));
 
-export const button = (label, key, onclick, style = "plain") =>
-  h(`button.${style}`, { onclick: guarded(onclick), "aria-keyshortcuts": key }, label,
+// The second half of a double click would land on the next proposal's button, so it is ignored.
+export const button = (label, key, action, style = "plain") =>
+  h(`button.${style}`, { onclick: guarded((event) => event.detail > 1 || action()), "aria-keyshortcuts": key }, label,
     key && h("kbd", { "aria-hidden": true }, key));
 
 let toastTimer;

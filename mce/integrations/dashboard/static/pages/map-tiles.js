@@ -7,6 +7,7 @@ const GAP = 4;
 const TITLE = 26;
 const AREA_PER_TILE = 14000;
 const SMALLEST_TILE = 7500;
+const STRETCH = 1.7;
 const MOST_CURVES = 8;
 
 // The square root keeps a folder of thousands from crowding out the rest, and what notes cite gets room to be read.
@@ -46,8 +47,11 @@ export function drawTiles(canvas, folder, chosen, pairs, choose) {
     const total = nodes.reduce((sum, node) => sum + weigh(node), 0);
     // Every tile gets room for its name, and the rest is shared out by weight.
     const share = (node) => SMALLEST_TILE + (Math.max(size - nodes.length * SMALLEST_TILE, 0) * weigh(node)) / total;
-    for (const { item: node, ...box } of squarify(nodes, share, area)) {
-      const isOpen = !depth && node.children && !node.isRest && box.width > 170 && box.height > 140;
+    // Names are wide, so squares are laid out in a narrower space and then stretched.
+    const narrow = { ...area, x: area.x / STRETCH, width: area.width / STRETCH };
+    for (const { item: node, ...square } of squarify(nodes, share, narrow)) {
+      const box = { ...square, x: square.x * STRETCH, width: square.width * STRETCH };
+      const isOpen = !depth && node.children && !node.isRest && box.width > 170 && box.height > 125;
       tiles.push(tile(node, box, isOpen));
       for (const each of node.isRest ? node.children.values() : [node]) boxes.set(each.path, box);
       const inside = { x: box.x + GAP, y: box.y + TITLE, width: box.width - 2 * GAP, height: box.height - TITLE - GAP };

@@ -34,28 +34,30 @@ function plant({ files, ties }) {
 }
 
 export async function render(view) {
-  fill(view, h("p.loading", "Holding the notes against the code…"));
-  const data = await get("map");
+  fill(view, h("p.loading", "Reading the code…"));
+  let data = await get("map", { quick: true });
+  if (!data.files.length) data = await get("map");
   const about = "Which notes hang on which files, and which files change together.";
   if (!data.files.length) {
     fill(view, heading("Code map", about), h("div.card", empty("map", "No files to map", "This folder has none that can be indexed.", "mce status")));
     return {};
   }
-  const nodes = plant(data);
+  let nodes = plant(data);
   let [folder, chosen, pairs] = [nodes.get(""), nodes.get(""), data.pairs];
+  const status = h("div.next", !data.checked && notice("info", "Holding the notes against the code. Stale references will appear in a moment."));
   const [crumbs, canvas, panel] = [h("div.crumbs"), h("div.canvas"), h("section.card.panel", { "aria-label": "Details" })];
   const search = h("input", { type: "search", placeholder: "Find a file", "aria-label": "Find a file", oninput: find });
   const key = h("div.legend",
     h("span", "Fewer notes", [0, 1, 2, 3].map((heat) => h(`i.swatch.heat${heat}`)), "more"),
     h("span", h("i.error"), "Stale reference"), h("span", h("i.link"), "Change together"));
-  fill(view, heading("Code map", about, search), h("div.next", data.warnings.slice(0, 3).map((text) => notice("warning", text))),
+  fill(view, heading("Code map", about, search), status,
     h("div.atlas", h("div.card.chartroom", h("div.bar", crumbs, key), canvas), panel));
 
   const draw = () => canvas.clientWidth && drawTiles(canvas, folder, chosen, pairs, choose);
   const link = (node, content) => h("button.link", { onclick: () => choose(node) }, content);
 
   const choose = guarded(async (node) => {
-    const hadFocus = view.contains(document.activeElement);
+    const hadFocus = view.contains(document.activeElement) && document.activeElement !== search;
     const isShown = folder.isRest && folder.children.has(node.name) && folder.path === node.parent?.path;
     [chosen, folder] = [node, node.children ? node : isShown ? folder : node.parent];
     const found = node.children ? data.pairs : (await get("coupling", { file: node.path })).pairs;
@@ -102,8 +104,23 @@ export async function render(view) {
       paged(found, (node) => h("div.item", link(node, path(node.path))), MOST_MATCHES));
   }
 
-  search.addEventListener("keydown", (event) => event.key === "Enter" && panel.querySelector(".link")?.click());
+  search.addEventListener("keydown", (event) => {
+    const first = event.key === "Enter" && search.value && panel.querySelector(".link");
+    if (!first) return;
+    event.preventDefault();
+    first.focus();
+    first.click();
+  });
   await choose(folder);
   new ResizeObserver(draw).observe(canvas);
+  // What is known is drawn at once. Refreshing the index and checking every note can take seconds.
+  guarded(async () => {
+    const latest = await get("map");
+    fill(status, latest.warnings.slice(0, 3).map((text) => notice("warning", text)));
+    if (JSON.stringify(latest) === JSON.stringify(data)) return;
+    [data, nodes] = [latest, plant(latest)];
+    await choose(nodes.get(chosen.path) ?? nodes.get(""));
+    if (document.activeElement === search) find();
+  })();
   return { u: () => (chosen !== folder ? choose(folder) : folder.parent && choose(folder.parent)) };
 }

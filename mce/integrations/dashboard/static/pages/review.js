@@ -176,14 +176,14 @@ export async function render(view) {
   });
   const [keep, edit] = [change(askSide), change(askWords)];
 
-  const changed = guarded(async () => {
+  const changed = guarded(async (which = {}) => {
     dispatchEvent(new Event("ledger-changed"));
-    const steps = await get("next");
+    const steps = await get("next", which);
     for (const text of steps.commands) commands.add(text);
     if (!inTab("Approved").length) commands.clear();
     fill(next,
       steps.warnings.map((text) => notice("warning", prose(text))),
-      commands.size > 0 && notice("info", h("span", "To make the approved changes, run"), [...commands].map(command)));
+      commands.size > 0 && notice("info", h("span", "To make the approved changes, run this in the project's folder:"), [...commands].map(command)));
   });
 
   const step = (by) => () => {
@@ -191,6 +191,7 @@ export async function render(view) {
     if (each) open(each);
   };
   draw();
+  if (inTab("Approved").length) changed({ all: true });
   return {
     j: step(1),
     k: step(-1),
