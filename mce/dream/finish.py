@@ -1,6 +1,7 @@
 """The end of a dream: choose what SessionStart will say, note the time, and take the flag down."""
 
 import json
+import os
 import re
 from collections.abc import Iterator
 from contextlib import suppress
@@ -84,7 +85,7 @@ def _code_behind(project: Project, finding: Finding) -> Iterator[tuple[Path, lis
     if finding.kind == "stale-path":
         name = re.split("[:#]", finding.ref)[0].strip("/")
         places = dict.fromkeys((project.root, project.top, finding.path.parent))
-        yield from ((folder / name, []) for folder in places if not (folder / name).exists())
+        yield from ((folder / name, []) for folder in places if not os.path.exists(folder / name))
         files = _changed(project, finding, "--diff-filter=D")
         files, words = [each for each in files if name.removeprefix("./") in each], []
     elif words:

@@ -15,6 +15,7 @@ from mce.project import find_checkout
 
 NIGHTLY = "nightly"
 MAX_CHANGES = 5
+SPARED = "run `mce dream --apply`: a nightly run changes no note that git tracks"
 
 
 def for_later_nights(plan: Plan) -> int:
@@ -43,7 +44,5 @@ def explain_spared(finding: Finding, tracked: frozenset[Path]) -> Finding:
     """The planner takes tracked notes for pinned ones, and its advice says so."""
     near = finding.path in tracked or finding.path.with_name("MEMORY.md") in tracked
     if near and "pinned" in finding.advice:
-        return replace(
-            finding, advice="run `mce dream --apply`: a nightly run changes no note that git tracks"
-        )
+        return replace(finding, advice=SPARED)
     return finding

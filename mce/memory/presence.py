@@ -29,7 +29,9 @@ def has_memory(project: Project) -> bool:
     in_project = {kind for kind, folder in _in_project(project) if _has_notes(folder)}
     if in_project - {"episodes"}:
         return True
-    if not in_project and not any(_moves_memory(path) for path, _ in settings_files(project)):
+    # A folder named in the user's own settings serves all projects, so it is not this one's memory.
+    settings = (path for path, scope in settings_files(project) if scope != "user")
+    if not in_project and not any(_mentions(path, b"autoMemoryDirectory") for path in settings):
         return False
     # These rare cases take the full rules, which are slow to import.
     from mce.memory.stores import find_stores
@@ -41,7 +43,9 @@ def _in_project(project: Project) -> Iterator[tuple[str, Path]]:
     for pattern, kind, _ in IN_PROJECT:
         if os.path.isdir(start := project.root / pattern.partition("*")[0]):
             for folder in project.root.glob(pattern) if "*" in pattern else [start]:
-                if folder.resolve().is_relative_to(project.root):
+                if folder.resolve().is_relative_to(project.root) and (
+                    kind != "episodes" or _has_tasks(folder)
+                ):
                     yield kind, folder
 
 
@@ -52,8 +56,13 @@ def _has_notes(store: Path | str) -> bool:
     return False
 
 
-def _moves_memory(settings: Path) -> bool:
-    if not (os.path.isfile(settings) and os.access(settings, os.R_OK)):
+def _has_tasks(folder: Path) -> bool:
+    """Every episode has a `task`, which rules most other folders of that name out."""
+    return any(_mentions(path, b"task") for path in sorted(folder.glob("*.md"))[:20])
+
+
+def _mentions(path: Path, word: bytes) -> bool:
+    if not (os.path.isfile(path) and os.access(path, os.R_OK)):
         return False
-    with settings.open("rb") as file:
-        return b"autoMemoryDirectory" in file.read(2 * 1024 * 1024)
+    with path.open("rb") as file:
+        return word.lower() in file.read(2 * 1024 * 1024).lower()

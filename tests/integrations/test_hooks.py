@@ -89,7 +89,9 @@ def test_memory_in_other_places_counts(repo, home):
     assert said(repo) == "", "what all projects share is no one project's memory"
     repo.write({".claude/settings.local.json": moved})
     assert "is due" in said(repo)
-    assert "is due" in session_start(open_project(write(home / "other", {"memory-bank/a.md": "A note.\n"})))
+    for name in ("memory-bank", "episodes"):
+        other = write(home / f"with-{name}", {f"{name}/a.md": "---\ntask: Add tax\n---\n"})
+        assert "is due" in session_start(open_project(other))
 
 
 @pytest.mark.parametrize("stdin", [b"", b"\xff{", b"[]", b'{"cwd": 3}', b"[" * 100_000], ids=range(5))

@@ -106,6 +106,7 @@ def test_tracked_notes_are_left_alone_in_any_repository(repo, night):
     assert repo.git("diff", "--name-only") == "" and changed(repo) == 0
     assert "STALE" in (repo.root / "memory-bank/loose.md").read_text()
     assert "no note that git tracks" in outcome.report.read_text()
+    assert "not made, as git tracks" in outcome.message
 
 
 def test_a_second_run_does_not_wait(repo, night):
