@@ -135,6 +135,16 @@ def test_the_cumulative_patch_follows_the_files_and_the_decisions(leg):
     assert not leg.run().patches
 
 
+def test_a_merge_is_patched_and_a_clash_is_left_out(leg):
+    sides = [{"file": "new.md", "quote": PNPM}, {"file": "old.md", "quote": NPM}]
+    merge = {"kind": "merge", "text": "Install packages with pnpm.", "evidence": sides}
+    outcome = leg.run({"proposals": [merge, reword("old.md", NPM, "Use yarn.")]})
+    apply(named(outcome, "memory-md.cumulative.proposed.patch"))
+    assert "Install packages with pnpm." in (leg.repo.memory / "new.md").read_text()
+    assert not (leg.repo.memory / "old.md").exists()
+    assert any(f"{outcome.proposals[1].id} is in no patch" in warning for warning in leg.warnings)
+
+
 def test_a_trajectory_backs_the_answer(leg):
     talk = leg.trajectory("No, sign every commit.", "Please sign every commit!")
     evidence = [{"message": f"c{n}/m", "quote": "sign every commit"} for n in range(2)]

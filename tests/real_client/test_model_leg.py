@@ -50,8 +50,10 @@ def test_claude_code_answers_with_no_tool_hook_or_transcript(shop):
     assert (shop.home / "hook-fired").exists() and list((shop.home / ".claude").rglob("*.jsonl"))
 
 
-def test_a_subscription_token_is_enough(shop):
-    script = 'unset ANTHROPIC_API_KEY; CLAUDE_CODE_OAUTH_TOKEN=dummy-token "$SOURCE/bin/dream-llm.sh"'
+def test_it_runs_on_a_subscription_token_and_inside_a_session(shop):
+    script = (
+        'unset ANTHROPIC_API_KEY; CLAUDECODE=1 CLAUDE_CODE_OAUTH_TOKEN=dummy-token "$SOURCE/bin/dream-llm.sh"'
+    )
     assert "1 proposal" in shop.run(script)
 
 

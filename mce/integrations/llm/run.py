@@ -17,7 +17,7 @@ from mce.integrations.llm.prompt import Prompt, make_prompt, with_errors
 from mce.integrations.llm.settings import LlmOptions
 from mce.learn.citing import add_to_review
 from mce.learn.history import Turn, open_history
-from mce.learn.scan import SCAN_SIGNATURE
+from mce.learn.scan import summary_of
 from mce.markup import count
 from mce.project import Project
 from mce.review import decide
@@ -120,10 +120,9 @@ def _turns(project: Project, trajectories: Sequence[Path]) -> list[Turn]:
 def _scans(trajectories: Sequence[Path]) -> list[str]:
     """The output of `mce scan` has no turns, and a model with no tools cannot open it."""
     texts = []
-    for path in filter(Path.is_file, trajectories):
+    for path in filter(summary_of, trajectories):
         with path.open(encoding="utf-8-sig", errors="replace") as file:
-            if file.read(len(SCAN_SIGNATURE)) == SCAN_SIGNATURE:
-                texts.append(file.read(LARGEST_MARKDOWN))
+            texts.append(file.read(LARGEST_MARKDOWN))
     return texts
 
 
