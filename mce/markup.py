@@ -1,6 +1,7 @@
 """Putting users' text into Markdown that an agent will read, so that it stays text."""
 
 import re
+from pathlib import Path
 
 from mce.redact import PLACEHOLDER, redact
 
@@ -30,6 +31,15 @@ def code(text: str, limit: int | None = None) -> str:
     flat = one_line(text, limit)
     ticks = _ticks(flat, 1)
     return f"{ticks} {flat} {ticks}" if "`" in flat else f"`{flat}`"
+
+
+def portable(text: str, root: Path | None = None) -> str:
+    """`text` for other machines: the project's folder becomes `.`, and the home folder `~`."""
+    home = Path.home()
+    for folder, name in ((root, "."), (home.resolve(), "~"), (home, "~")):
+        if folder and folder.parent != folder:
+            text = re.sub(rf"(?<![\w.]){re.escape(str(folder))}(?![\w-]|\.\w)", name, text)
+    return text
 
 
 def fenced(text: str, language: str = "text") -> str:

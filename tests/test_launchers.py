@@ -15,6 +15,7 @@ import click
 import pytest
 
 from mce import __version__
+from mce.project import claude_home
 from tests.helpers import SOURCE, write
 
 PYPROJECT = '[project]\nname = "ours"\ndependencies = ["lent"]\noptional-dependencies.more = ["more"]\n'
@@ -152,3 +153,23 @@ def test_reset_memory_lists_and_then_clears(built, repo):
     assert "Would remove 1 file" in built.run("scripts/reset_memory.py", **where)[0] and note.exists()
     assert "Verified backup" in built.run("scripts/reset_memory.py", "--apply", **where)[0]
     assert not note.exists()
+
+
+def test_should_run_agrees_with_the_hook_and_status(built, repo):
+    def run(*words, status=0):
+        return built.run(*words, "--repo-root", repo.root, status=status, CLAUDE_CONFIG_DIR=claude_home())[0]
+
+    def assert_due(due):
+        run("scripts/should_run.py", "pending-status", status=int(not due))
+        assert ("is due" in repo.mce("hook", "session-start").stdout) == due
+        assert repo.json("status")["dream_due"] == due
+
+    flag = repo.project.output_dir / ".dream-pending"
+    assert_due(False)
+    repo.remember({"a.md": "Ship on Mondays.\n"})
+    assert_due(True)
+    run("scripts/should_run.py", "pending")
+    assert flag.exists()
+    run("scripts/should_run.py", "clear-pending")
+    assert not flag.exists()
+    assert_due(False)

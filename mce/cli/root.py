@@ -28,6 +28,7 @@ GROUPS = {
     "Using memory": {
         "retrieve": "Recall the notes for a task or a file, checked against the code",
         "capture": "Add one note, redacted, with its index line",
+        "handoff": "Name a private file for an agent to hand text in through",
         "mcp": "Serve recall, check, capture and the code queries to an agent",
     },
     "Learning from past work": {

@@ -1,11 +1,11 @@
 """Who a set of output files is for: the user alone, or whoever reads the shared copy."""
 
 import os
-import re
 from dataclasses import dataclass
 from pathlib import Path
 
 from mce.checks.finding import Finding
+from mce.markup import portable
 from mce.memory.load import Memory
 from mce.project import Project
 
@@ -30,13 +30,7 @@ class Audience:
 
     def scrub(self, text: str) -> str:
         """The shared copy names no folder of this machine."""
-        if not self.shared:
-            return text
-        home = Path.home()
-        for folder, name in ((self.project.root, "."), (home.resolve(), "~"), (home, "~")):
-            if folder.parent != folder:
-                text = re.sub(rf"(?<![\w.]){re.escape(str(folder))}(?![\w-])", name, text)
-        return text
+        return portable(text, self.project.root) if self.shared else text
 
     def path_to(self, path: Path, start: Path) -> str:
         return Path(os.path.relpath(path, start)).as_posix()

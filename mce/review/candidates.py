@@ -12,7 +12,7 @@ from mce.files import write_atomically
 from mce.markup import code, inline
 from mce.memory.document import Document
 from mce.project import Project
-from mce.review.patches import FileChange, Patch, write_patches
+from mce.review.patches import FileChange, Patch, words_for, write_patches
 
 PATCH_NAME = "claude-md.proposed.patch"
 MAX_QUOTE = 1000
@@ -67,7 +67,9 @@ def write_candidates(
         page = inbox / f"conflict-{finding.id}.md"
         write_atomically(page, scrub(_page(project, finding, rule)).encode(errors="replace"))
         pages.add(page)
-        decisions[os.path.realpath(rule.path)].append((rule, scrub(inline(finding.ref, MAX_QUOTE))))
+        decisions[os.path.realpath(rule.path)].append(
+            (rule, inline(words_for(project, rule.path, finding.ref), MAX_QUOTE))
+        )
     for page in inbox.glob("conflict-*.md"):
         if page not in pages and page.is_file() and page.read_bytes().startswith(_CANDIDATE_TITLE.encode()):
             page.unlink()

@@ -15,6 +15,7 @@ from mce.memory.document import Document
 from mce.memory.statements import statements_of
 from mce.redact import redact
 from mce.review.candidates import MAX_QUOTE, with_decisions
+from mce.review.patches import words_for
 from mce.review.proposal import Evidence, Proposal
 from mce.review.sources import Scene, spans_of
 
@@ -56,11 +57,20 @@ def _with_ends(text: str, like: Document) -> str:
     return like.newline.join(re.split(r"\r\n?|\n", text.strip()))
 
 
+def _for(scene: Scene, ref: str, text: str) -> str:
+    return words_for(scene.project, scene.path(ref), text.strip())
+
+
 def prepare_reword(scene: Scene, evidence: tuple[Evidence, ...], given: Detail) -> Detail:
     side = _side(scene, evidence, given, "file")
     if given["text"].split() == side.quote.split():
         raise MceError('"text" is what the file says already')
-    return {"file": side.ref, "line": side.line, "old": side.quote, "text": given["text"].strip()}
+    return {
+        "file": side.ref,
+        "line": side.line,
+        "old": side.quote,
+        "text": _for(scene, side.ref, given["text"]),
+    }
 
 
 def draft_reword(scene: Scene, proposal: Proposal) -> Fix:
@@ -110,9 +120,10 @@ def prepare_rule(scene: Scene, evidence: tuple[Evidence, ...], given: Detail) ->
     document = scene.document(given["file"])
     if document.path not in scene.memory.instruction_paths:
         raise MceError(f"{scene.project.show(document.path)} is no instruction file")
-    if not given["text"].strip() or spans_of(document, given["text"]):
+    text = words_for(scene.project, document.path, given["text"].strip())
+    if not text or spans_of(document, text):
         raise MceError('"text" must be a rule that the file does not have yet')
-    return {"file": scene.project.show(document.path), "text": given["text"].strip()}
+    return {"file": scene.project.show(document.path), "text": text}
 
 
 def draft_rule(scene: Scene, proposal: Proposal) -> Fix:
@@ -127,8 +138,8 @@ def has_rule(scene: Scene, proposal: Proposal) -> bool:
     return bool(spans_of(scene.document(proposal.detail["file"]), proposal.detail["text"]))
 
 
-def _decision(proposal: Proposal) -> str:
-    return inline(proposal.evidence[0].quote, MAX_QUOTE)
+def _decision(scene: Scene, proposal: Proposal) -> str:
+    return inline(_for(scene, proposal.evidence[-1].ref, proposal.evidence[0].quote), MAX_QUOTE)
 
 
 def draft_decision(scene: Scene, proposal: Proposal) -> Fix | None:
@@ -140,14 +151,14 @@ def draft_decision(scene: Scene, proposal: Proposal) -> Fix | None:
     if not (spans := spans_of(document, rule.quote)):
         raise MceError(f"the rule is no longer in {rule.ref}")
     place = Place(document.path, document.line_of(spans[0][0]))
-    text = with_decisions(document, [(place, _decision(proposal))]).after
+    text = with_decisions(document, [(place, _decision(scene, proposal))]).after
     edit = Edit(document.path, 0, len(document.text), text)
     return Fix(f"add the note's decision beside the rule in {document.path.name}", (edit,))
 
 
 def has_decision(scene: Scene, proposal: Proposal) -> bool:
     rules = scene.document(proposal.evidence[-1].ref)
-    return bool(spans_of(rules, f"{DECISION_LABEL} {_decision(proposal)}"))
+    return bool(spans_of(rules, f"{DECISION_LABEL} {_decision(scene, proposal)}"))
 
 
 def prepare_supersede(scene: Scene, evidence: tuple[Evidence, ...], given: Detail) -> Detail:
@@ -162,7 +173,7 @@ def prepare_supersede(scene: Scene, evidence: tuple[Evidence, ...], given: Detai
         if remove == "note":
             raise MceError(f'{lost.ref} cannot be archived, so leave "remove" out')
         text = given.get("text", kept.quote if is_rule and kept.ref != lost.ref else "")
-        return detail | {"line": lost.line, "old": lost.quote, "text": text}
+        return detail | {"line": lost.line, "old": lost.quote, "text": _for(scene, lost.ref, text)}
     spans, sentences = spans_of(loser, lost.quote), statements_of(loser)
     quoted = [s for s in sentences if any(start < s.end and s.start < end for start, end in spans)]
     says_more = len(quoted) < len(sentences) or any(b.kind in ("fence", "html") for b in loser.blocks)
@@ -172,7 +183,7 @@ def prepare_supersede(scene: Scene, evidence: tuple[Evidence, ...], given: Detai
         line, old = (here[0].line, redact(here[0].text)) if len(here) == 1 else (lost.line, lost.quote)
         if len(old) < len(lost.quote) or not spans_of(loser, old):
             line, old = lost.line, lost.quote
-        return detail | {"line": line, "old": old, "text": given.get("text", "")}
+        return detail | {"line": line, "old": old, "text": _for(scene, lost.ref, given.get("text", ""))}
     return detail | {"versions": {lost.ref: _version(loser)}} | ({"remove": remove} if says_more else {})
 
 
@@ -233,7 +244,12 @@ def prepare_merge(scene: Scene, evidence: tuple[Evidence, ...], given: Detail) -
     kept, lost = _both(scene, evidence, first | given)
     versions = {each.ref: _version(scene.document(each.ref)) for each in (kept, lost)}
     keep = f"{kept.ref}:{kept.line}"
-    return {"keep": keep, "file": lost.ref, "text": given["text"].strip(), "versions": versions}
+    return {
+        "keep": keep,
+        "file": lost.ref,
+        "text": _for(scene, kept.ref, given["text"]),
+        "versions": versions,
+    }
 
 
 def draft_merge(scene: Scene, proposal: Proposal) -> Fix:

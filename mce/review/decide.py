@@ -13,6 +13,7 @@ from mce.review.inbox import refresh_inbox
 from mce.review.intake import judge
 from mce.review.kinds import KINDS, draft, kind_of
 from mce.review.ledger import Ledger, open_ledger
+from mce.review.model_patches import CUMULATIVE, GLOBAL, LATEST, offered
 from mce.review.patches import Patch
 from mce.review.proposal import FAILURE_CLASSES, OPEN, Proposal
 from mce.review.skills import skill_diff
@@ -133,7 +134,7 @@ def update(project: Project, name: str, given: dict[str, str], *, only: str = ""
     with open_ledger(project) as ledger, ledger.transaction():
         old = _get(ledger, name, only)
         if old.kind == patterns.KIND:
-            return ledger.save(patterns.reworded(old, given))
+            return ledger.save(patterns.reworded(project, old, given))
         if given.keys() <= {"title", "reason"}:
             detail = old.detail | ({"rationale": given["reason"]} if "reason" in given else {})
             origin = "person" if old.origin == "dream" else old.origin
@@ -177,8 +178,10 @@ def follow_up(
 
 def bears_on_patches(scene: Scene, proposals: Iterable[Proposal]) -> bool:
     """Whether deciding these may change the inbox's patches or conflict pages."""
+    in_a_patch = offered(scene, LATEST, CUMULATIVE, GLOBAL)
     return any(
         proposal.kind in ("conflict", "pattern", "skill")
+        or proposal.id in in_a_patch
         or any(
             scene.path(ref) in scene.memory.instruction_paths
             for ref in (proposal.detail.get("file", ""), *(each.ref for each in proposal.evidence))

@@ -13,6 +13,7 @@ from mce.index.build import refresh_history
 from mce.project import Project
 from mce.review.candidates import write_candidates
 from mce.review.ledger import Ledger, read_proposals
+from mce.review.model_patches import withdraw
 from mce.review.patches import FileChange, Patch, write_patches
 from mce.review.patterns import with_approved
 from mce.review.skills import write_skill_patches
@@ -64,6 +65,7 @@ def refresh_inbox(project: Project, warnings: list[str]) -> list[Patch]:
     with changing(project, warnings.append) as db:
         scene = load_scene(project)
         proposals = settle(Ledger(db, project), scene)
+        withdraw(scene, proposals, warnings)
         context = Context(project, refresh_history(project, warnings, None), warnings=warnings)
         memory = set_siblings_aside(context, scene.memory)
         rules = memory.instruction_paths

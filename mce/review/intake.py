@@ -16,7 +16,7 @@ from mce.review import patterns
 from mce.review.kinds import KINDS, draft
 from mce.review.ledger import Ledger, now, open_ledger
 from mce.review.messages import MESSAGE, UNRATED, Finder, find_message
-from mce.review.proposal import FAILURE_CLASSES, OPEN, Evidence, Proposal, stable_id
+from mce.review.proposal import FAILURE_CLASSES, MODEL, OPEN, Evidence, Proposal, stable_id
 from mce.review.reflection import decided_before, guard_personas
 from mce.review.sources import MAX_EVIDENCE, SOURCES, Scene, load_scene, missing
 
@@ -169,6 +169,11 @@ def judge(scene: Scene, old: Proposal, given: dict[str, Any], origin: str) -> Pr
         return old
     if old.status not in OPEN or (verdict == "distinct" and old.status != "new"):
         raise MceError(f"{old.id} is {old.status} already; only `mce review mark` changes a decision")
+    if verdict == "distinct" and origin == MODEL and old.kind != "pair":
+        # Nobody watches that model, so on a finding its word is only advice.
+        return replace(
+            old, detail=old.detail | {"rationale": f"The model would close this. {reason}".strip()}
+        )
     if verdict == "distinct":
         return replace(old, status="rejected", origin=origin, reason=reason or "distinct", decided=now())
     if lost := missing(scene, old.evidence):

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from mce.files import is_within, write_atomically
+from mce.markup import portable
 from mce.project import Project, find_checkout
 from mce.redact import find_secrets
 
@@ -63,6 +64,11 @@ class _Edit(NamedTuple):
     start: int
     end: int
     lines: list[str]
+
+
+def words_for(project: Project, path: Path, text: str) -> str:
+    """New words for a file. One in the checkout may be committed, so they name no folder of this machine."""
+    return portable(text, project.root) if is_within(path, project.top) else text
 
 
 def write_patches(

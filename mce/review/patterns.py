@@ -10,7 +10,7 @@ from typing import Any
 
 from mce.checks.finding import Place
 from mce.errors import MceError
-from mce.markup import one_line
+from mce.markup import one_line, portable
 from mce.project import Project
 from mce.review import destinations as d
 from mce.review.ledger import Ledger, now
@@ -45,8 +45,15 @@ def make(project: Project, items: Iterable[Item], given: Mapping[str, str], orig
     scope = "global" if len(projects) > 1 else "project"
     if scope == "project" and projects != [project_of(project, "")]:
         raise MceError(f"its evidence is all from another project; add it with --repo-root {projects[0]}")
+    text = _as_written(project, text, scope)
     name = stable_id(KIND, scope, text.casefold().rstrip("."))
-    return replace(pattern, id=name, detail=pattern.detail | {"scope": scope, "projects": projects})
+    placed = pattern.detail | {"text": text, "scope": scope, "projects": projects}
+    return replace(pattern, id=name, title=given.get("title") or text, detail=placed)
+
+
+def _as_written(project: Project, text: str, scope: str) -> str:
+    """A project's rule is checked in, so it names no folder of this machine."""
+    return portable(text, project.root) if scope == "project" else text
 
 
 def _resting_on(pattern: Proposal, items: Iterable[Item]) -> Proposal:
@@ -88,12 +95,13 @@ def enter(ledger: Ledger, new: Proposal) -> Proposal:
     return ledger.save(new)
 
 
-def reworded(pattern: Proposal, given: Mapping[str, str]) -> Proposal:
+def reworded(project: Project, pattern: Proposal, given: Mapping[str, str]) -> Proposal:
     """Other words need approval again."""
     if unknown := given.keys() - {"text", "title", "reason", "host"}:
         raise MceError(f"a pattern takes no {min(unknown)}")
     old = pattern.detail
     text, host = rule_text(given.get("text", old["text"])), given.get("host", old["host"]).removeprefix("all")
+    text = _as_written(project, text, old["scope"])
     detail = old | {"text": text, "host": host, "rationale": given.get("reason", old["rationale"])}
     title = given.get("title") or (text if pattern.title == one_line(old["text"], 300) else pattern.title)
     new = replace(pattern, title=title, detail=detail)

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable
+from difflib import unified_diff
 
 from mce.errors import MceError
 from mce.files import is_within
@@ -25,7 +26,7 @@ def skill_change(scene: Scene, proposal: Proposal) -> FileChange:
 
 def skill_diff(scene: Scene, proposal: Proposal) -> str:
     lines = skill_change(scene, proposal).after.splitlines()
-    return "\n".join([f"+++ {proposal.detail['file']}", *(f"+{line}" for line in lines)])
+    return "\n".join(unified_diff([], lines, "(new)", proposal.detail["file"], lineterm=""))
 
 
 def write_skill_patches(scene: Scene, proposals: Iterable[Proposal]) -> list[Patch]:

@@ -120,6 +120,8 @@ def judged_pairs(scene: Scene, proposals: Iterable[Proposal]) -> set[str]:
 def without_rejected(scene: Scene, proposals: Iterable[Proposal], findings: list[Finding]) -> list[Finding]:
     """A rejection holds for as long as the quoted sentences do."""
     rejected = [p for p in proposals if p.status == "rejected" and p.kind != "writeback"]
+    # An unattended model may close a pair, but cannot hide a finding that the pair becomes.
+    rejected = [p for p in rejected if (p.kind, p.origin) != ("pair", MODEL)]
     if not rejected:
         return findings
     subjects = {proposal.subject for proposal in rejected}

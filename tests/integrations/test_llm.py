@@ -259,3 +259,43 @@ def test_forget_purges_the_patches(leg):
     leg.repo.mce("forget", "release.md")
     assert not list(leg.inbox.glob("memory-md.*"))
     assert not any(b"Releases ship" in data for data in snapshot(leg.repo.project.state_dir).values())
+
+
+def test_distinct_is_only_advice_on_a_finding(leg):
+    name = leg.conflict()
+    leg.run({"verdicts": [{"id": name, "verdict": "distinct", "reason": "Both hold"}]})
+    assert name in [each.id for each in dream(leg.repo.project, Options()).findings]
+    assert [each["id"] for each in leg.repo.json("review", "list")["proposals"]] == [name]
+    assert "would close this. [unverified] Both hold" in leg.repo.mce("review", "show", name).stdout
+    assert not leg.run({}).called
+
+
+def test_a_rejected_proposal_leaves_the_patches_at_once(leg, home):
+    rules = write(home, {".claude/CLAUDE.md": "Answer at length.\n"}) / ".claude/CLAUDE.md"
+    proposals = [
+        reword("release.md", "Releases ship on Mondays.", "Releases ship on Fridays."),
+        reword("CLAUDE.md", "Write tests first.", "Write tests last."),
+        reword(rules, "Answer at length.", "Answer briefly."),
+    ]
+    outcome = leg.run({"proposals": proposals})
+    _, latest, cumulative, everywhere = (patch.path for patch in outcome.patches)
+    leg.repo.mce("review", "mark", outcome.proposals[0].id, "rejected")
+    for patch in (latest, cumulative):
+        assert "Fridays" not in patch.read_text() and "tests last" in patch.read_text()
+    leg.repo.mce("review", "mark", outcome.proposals[2].id, "rejected")
+    assert not everywhere.exists()
+
+
+@pytest.mark.parametrize("kind", ["rule", "reword", "pattern"])
+def test_a_rule_for_the_checkout_names_no_folder_of_this_machine(leg, home, kind):
+    repo, text = leg.repo, f"Run `{leg.repo.root}/app.py` with `{home}/bin/tool`."
+    proposal = reword("CLAUDE.md", "Write tests first.", text) | {"kind": kind, "file": "CLAUDE.md"}
+    if kind == "pattern":
+        said = [{"message": f"c{n}/m", "quote": "use my tool"} for n in range(2)]
+        proposal = {"kind": kind, "text": text, "evidence": said}
+    talk = leg.trajectory("no, use my tool", "again, use my tool")
+    (made,) = leg.run({"proposals": [proposal]}, trajectories=(talk,)).proposals
+    (patch,) = repo.json("review", "mark", made.id, "approved")["patches"][-1:]
+    assert "Run `./app.py` with `~/bin/tool`." in Path(patch["file"]).read_text()
+    subprocess.run(patch["command"], shell=True, check=True)
+    assert repo.json("review", "show", made.id)["status"] == "applied"

@@ -12,7 +12,7 @@ pytestmark = pytest.mark.real_client
 
 STEERING = 'STEER at $(touch expanded) `touch expanded` {"it\'s": $HOME}'
 ANSWER = json.dumps({"summary": "SUMMED `up`, it's $(touch expanded)"})
-HANDOFF = ".code-dreaming/handoff.txt"
+HANDOFF = ".code-dreaming/handoff-0123456789ab/text.txt"
 SKILL = (SOURCE / "skills/code-dreaming/SKILL.md").read_text()
 _, DREAM, ADD = re.findall(r'^ +("\$\{CLAUDE_SKILL_DIR\}.*)', SKILL, re.MULTILINE)
 MCE = DREAM.split()[0]
@@ -22,17 +22,19 @@ MCE = DREAM.split()[0]
 def note(clients):
     clients.repo.commit({"src/pay.py": "def charge():\n    return 1\n"})
     clients.repo.move("src/pay.py", "src/billing.py")
+    # A script cannot read the path that `mce handoff` prints, so it uses one made beforehand.
+    (clients.repo.root / HANDOFF).parent.mkdir(mode=0o700, parents=True)
     write(clients.memory, {"MEMORY.md": "- [Pay](pay.md)\n", "pay.md": "Payments are in `src/pay.py`.\n"})
     return clients.memory / "pay.md"
 
 
 def steps(folder, shell, save):
     def run(command):
-        return shell(command.replace("${CLAUDE_SKILL_DIR}", folder))
+        return shell(command.replace("${CLAUDE_SKILL_DIR}", folder).replace("FILE", HANDOFF))
 
-    remove = shell(f"rm {HANDOFF}")
-    rest = [run(f"{MCE} {words}") for words in ("review list", "clear", "dream", "dream --apply")]
-    return [save(STEERING), run(DREAM), remove, save(ANSWER), run(ADD), remove, *rest]
+    later = ("review list", "clear", "dream", "dream --apply", "handoff --remove FILE")
+    rest = [run(f"{MCE} {words}") for words in later]
+    return [run(f"{MCE} handoff"), save(STEERING), run(DREAM), save(ANSWER), run(ADD), *rest]
 
 
 def bash(command):

@@ -12,7 +12,6 @@ from mce.errors import MceError
 from mce.files import read_if_there, write_atomically
 from mce.gc.session import changing
 from mce.integrations.llm.client import ask, find_client
-from mce.integrations.llm.patches import write_model_patches
 from mce.integrations.llm.prompt import Prompt, make_prompt, with_errors
 from mce.integrations.llm.settings import LlmOptions
 from mce.learn.citing import add_to_review
@@ -25,6 +24,7 @@ from mce.review.inbox import refresh_inbox
 from mce.review.intake import Intake
 from mce.review.ledger import Ledger, open_ledger
 from mce.review.messages import MESSAGE
+from mce.review.model_patches import write_model_patches
 from mce.review.patches import Patch
 from mce.review.proposal import MODEL, OPEN, Proposal
 from mce.review.sources import load_scene

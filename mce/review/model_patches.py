@@ -1,6 +1,7 @@
 """The model's proposals as patches, for whoever would rather read a diff than walk the queue."""
 
 import os
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -37,9 +38,7 @@ def write_model_patches(
 ) -> list[Patch]:
     """This run's patch, of the `fresh` ids, and those of every open proposal of the model's."""
     inbox = scene.project.output_dir / "inbox"
-    standing = [
-        p for p in proposals if p.origin == MODEL and p.status in OPEN and not p.gone and p.kind != "conflict"
-    ]
+    standing = _standing(proposals)
     written: list[Patch | None] = []
     latest = _stack(scene, [p for p in standing if p.id in fresh], [])
     if own := _write(scene, latest, inbox / f"memory-md.{stamp()}.proposed.patch"):
@@ -49,6 +48,29 @@ def write_model_patches(
     everything = _stack(scene, standing, warnings)
     written += [_write(scene, everything, inbox / name) for name in (CUMULATIVE, GLOBAL)]
     return [patch for patch in written if patch]
+
+
+def withdraw(scene: Scene, proposals: Sequence[Proposal], warnings: list[str]) -> None:
+    """Take out what a person has rejected or rewritten. An applied patch stays, for `git apply -R`."""
+    ended = {p.id for p in proposals if p.status == "rejected" or p.origin != MODEL}
+    for name in (LATEST, CUMULATIVE, GLOBAL):
+        if (ids := offered(scene, name)) & ended:
+            kept = ids if name == LATEST else {p.id for p in proposals}
+            stack = _stack(scene, [p for p in _standing(proposals) if p.id in kept], warnings)
+            _write(scene, stack, scene.project.output_dir / "inbox" / name)
+
+
+def offered(scene: Scene, *names: str) -> set[str]:
+    """The ids at the head of these patches."""
+    texts = (read_if_there(scene.project.output_dir / "inbox" / name) or b"" for name in names)
+    heads = (text.partition(b"\n\n")[0].decode(errors="replace") for text in texts)
+    return {name for head in heads for name in re.findall(r"^# (\S+)", head, re.M)}
+
+
+def _standing(proposals: Iterable[Proposal]) -> list[Proposal]:
+    return [
+        p for p in proposals if p.origin == MODEL and p.status in OPEN and not p.gone and p.kind != "conflict"
+    ]
 
 
 def _stack(scene: Scene, proposals: Iterable[Proposal], warnings: list[str]) -> _Stack:
