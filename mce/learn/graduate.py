@@ -28,7 +28,7 @@ OBSERVATIONS = 3
 TOP_CONFIDENCE = 5
 
 _LINK = "120000"
-_HOME_PATH = re.compile(r"(?<![\w./-])/(?:home|Users)/[^/\s]+|[A-Za-z]:\\+Users\\")
+_HOME_PATH = re.compile(r"(?<![\w./-])(?:~/|/(?:home|Users)/[^/\s]+)|[A-Za-z]:\\+Users\\")
 # Writing an index or a ref runs a hook, and a split or sparse index leaves files in the git folder.
 _QUIET = (f"core.hooksPath={os.devnull}", "core.splitIndex=false", "core.sparseCheckout=false")
 
