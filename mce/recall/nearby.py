@@ -2,7 +2,7 @@
 
 import os
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
 from functools import cache, cached_property
 from pathlib import Path
@@ -66,7 +66,7 @@ class _Citations:
     def __init__(self, catalog: Catalog, queries: CodeQueries, code: sqlite3.Connection) -> None:
         self.catalog, self._code = catalog, code
         self._prefix, self._root_name = catalog.project.prefix, catalog.project.root.name
-        self._claims = cache(self._read_claims)
+        self.claims: Callable[[str, str], list[tuple[int, str]]] = cache(self._read_claims)
         self._defining = cache(lambda name: {symbol.file for symbol in queries.definitions(name)})
         self._namesakes = cache(self._find_namesakes)
 
@@ -87,7 +87,7 @@ class _Citations:
 
     def of_path(self, path: str, *, exact: bool = False) -> Iterator[tuple[int, str]]:
         prefix, root = self._prefix, self._root_name
-        for key, name in self._claims("path", path.rpartition("/")[2]):
+        for key, name in self.claims("path", path.rpartition("/")[2]):
             written = name.rstrip("/").rpartition("./")[2]
             if written in (path, prefix + path) or written.endswith(f"/{root}/{path}"):
                 yield key, name
@@ -97,7 +97,7 @@ class _Citations:
                     yield key, name
 
     def of_symbol(self, path: str, qualified: str) -> Iterator[tuple[int, str]]:
-        for key, name in self._claims("symbol", qualified.rpartition(".")[2]):
+        for key, name in self.claims("symbol", qualified.rpartition(".")[2]):
             # One plain word, such as `Dockerfile`, seldom means the member of a class that is so named.
             if "." in qualified and name.isalpha() and (name.islower() or name.istitle()):
                 continue
@@ -107,11 +107,23 @@ class _Citations:
 
 
 def cited_files(
-    catalog: Catalog, queries: CodeQueries, code: sqlite3.Connection
+    catalog: Catalog,
+    queries: CodeQueries,
+    code: sqlite3.Connection,
+    claims: Iterable[tuple[int, str, str]] | None = None,
 ) -> Iterator[tuple[int, str, str]]:
-    """Each note's id, with a file that it cites by its path or by a symbol, and the name that it uses."""
+    """Each note's id, with a file that it cites by its path or by a symbol, and the name that it uses.
+
+    `claims`, each an id, a kind and a name, take the place of the catalog's.
+    """
     cited = _Citations(catalog, queries, code)
-    claimed = set(catalog.db.execute("SELECT kind, last FROM claims"))
+    claimed: dict[tuple[str, str], list[tuple[int, str]]] = {}
+    for key, kind, name in (
+        catalog.db.execute("SELECT note, kind, name FROM claims") if claims is None else claims
+    ):
+        last = name.rstrip("/").rpartition("/" if kind == "path" else ".")[2]
+        claimed.setdefault((kind, last), []).append((key, name))
+    cited.claims = lambda kind, last: claimed.get((kind, last), [])
     for (path,) in code.execute("SELECT path FROM files").fetchall():
         if ("path", path.rpartition("/")[2]) in claimed:
             yield from ((key, path, name) for key, name in cited.of_path(path))

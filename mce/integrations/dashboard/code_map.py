@@ -24,12 +24,25 @@ def code_map(site: Site, fields: Fields) -> Json:
     if fields.text("quick", ""):
         with suppress(MceError):  # There is no usable index yet.
             return _code_map(site, [], check=False)
-    return site.worker.submit(_checked, site).result()
+        return {"files": []}
+    if not site.mapping or (site.mapping.done() and not fields.text("again", "")):
+        site.mapping = site.worker.submit(_checked, site)
+    return site.outcome(site.mapping)
 
 
 def _checked(site: Site) -> Json:
-    site.index, warnings = current_index(site.project)
-    return _code_map(site, warnings, check=True)
+    try:
+        site.progress("Indexing the code")
+        site.index, warnings = current_index(site.project, site.progress)
+        site.progress("Holding the notes against the code")
+        return _code_map(site, warnings, check=True)
+    except MceError:
+        # A stored error would keep the parsers' pool open until the interpreter is half gone.
+        if site.is_stopping:
+            return {}
+        raise
+    finally:
+        site.activity = ""
 
 
 def _code_map(site: Site, warnings: list[str], *, check: bool) -> Json:
@@ -51,18 +64,29 @@ def _code_map(site: Site, warnings: list[str], *, check: bool) -> Json:
             for key in own
             for tie in _stale(verdicts.known.get(key) or [], files, folders)
         ]
+        cited: dict[tuple[int, str], str] = {}
+        names = {key: site.show(note.path) for key, note in own.items()}
+        if check:
+            from mce.integrations.dashboard.instructions import instruction_ties
+
+            site.instructions = instruction_ties(site, catalog, queries, db)
+        if rules := site.instructions:
+            names |= rules["names"]
+            cited |= {(key, files[path]): name for key, path, name in rules["cited"] if path in files}
+            for key, findings in rules["findings"].items():
+                stale += [{"note": key, **tie} for tie in _stale(findings, files, folders)]
         taken = {(tie["note"], tie["file"]) for tie in stale}
-        cited = {(key, files[path]): name for key, path, name in cited_files(catalog, queries, db)}
+        cited |= {(key, files[path]): name for key, path, name in cited_files(catalog, queries, db)}
         ties = [
             {"note": key, "file": path, "ref": redact(name)}
             for (key, path), name in cited.items()
-            if key in own and (key, path) not in taken
+            if key in names and (key, path) not in taken
         ]
         pairs = queries.co_changed(_LEAST_JACCARD, MOST_PAIRS)
         return {
-            "checked": check or not unchecked,
+            "checked": bool(rules) and (check or not unchecked),
             "files": list(files.values()),
-            "notes": {key: site.show(note.path) for key, note in own.items()},
+            "notes": names,
             "ties": stale + ties,
             "pairs": [(redact(pair.file), redact(pair.other), pair.shared, pair.jaccard) for pair in pairs],
             "warnings": [redact(each) for each in (*warnings, *catalog.warnings)],

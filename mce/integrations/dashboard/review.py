@@ -172,6 +172,8 @@ def _follow_up(site: Site, changed: Sequence[Proposal]) -> None:
         store = f" --memory-dir {shlex.quote(str(site.project.memory_dir))}" * bool(site.project.memory_dir)
         commands = [step + store for step in steps if step.startswith("mce ")]
         commands += [step for step in steps if step.startswith("git ")]
+        orgs = {p.detail["org"] for p in changed if (p.kind, p.status) == ("writeback", "approved")}
+        commands += [f"mce writeback --mode apply --org {shlex.quote(org)}{store}" for org in sorted(orgs)]
         return {
             "commands": [redact(each) for each in commands],
             "warnings": [redact(warning) for warning in dict.fromkeys(warnings)],
@@ -182,6 +184,6 @@ def _follow_up(site: Site, changed: Sequence[Proposal]) -> None:
 
 def next_steps(site: Site, fields: Fields) -> Json:
     """After the latest decision or, with `all`, for everything that is approved."""
-    if fields.text("all", ""):
+    if fields.text("all", "") and not fields.text("again", ""):
         _follow_up(site, [each for each in read_proposals(site.project, []) if each.status == "approved"])
-    return site.follow_up.result() if site.follow_up else {"commands": [], "warnings": []}
+    return site.outcome(site.follow_up) if site.follow_up else {"commands": [], "warnings": []}

@@ -52,7 +52,8 @@ def serve(project: Project, port: int, ready: Callable[[str], None]) -> None:
         cause = f"cannot listen on port {port}: {os.strerror(error.errno or 0)}"
         raise MceError(cause, hint="Leave --port out to get a free one.") from None
     token, port = secrets.token_urlsafe(24), listener.getsockname()[1]
-    app = Guard(_app(Site(project), token), token, port)
+    site = Site(project)
+    app = Guard(_app(site, token), token, port)
     # The access log would hold the token.
     config = uvicorn.Config(
         app, access_log=False, log_level="warning", lifespan="off", ws="none", proxy_headers=False
@@ -60,6 +61,8 @@ def serve(project: Project, port: int, ready: Callable[[str], None]) -> None:
     with listener, suppress(KeyboardInterrupt):
         ready(f"http://127.0.0.1:{port}/{token}/")
         uvicorn.Server(config).run([listener])
+    site.is_stopping = True
+    site.worker.shutdown()
 
 
 def _app(site: Site, token: str) -> Starlette:

@@ -1,7 +1,7 @@
 """What every call is handed: the project being served, and the request's fields."""
 
 import json
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Self
@@ -11,6 +11,8 @@ from mce.project import Project
 from mce.redact import redact
 
 Json = dict[str, Any]
+# A browser has six connections to us, so a call that waits for long would hold up every page.
+_PATIENCE_SECONDS = 0.4
 
 
 @dataclass
@@ -22,6 +24,21 @@ class Site:
     """Of the latest decision."""
     index: Path | None = None
     """The index as last refreshed, which in a read-only checkout is not the project's own."""
+    mapping: Future[Json] | None = None
+    instructions: Json | None = None
+    """Their part of the map, as last checked."""
+    activity: str = ""
+    """How far the map has come."""
+    is_stopping: bool = False
+
+    def outcome(self, job: Future[Json]) -> Json:
+        """The job's answer or, if that takes a while, `pending`: the page then asks `again`."""
+        return job.result() if wait([job], _PATIENCE_SECONDS).done else {"pending": self.activity}
+
+    def progress(self, step: str, done: int = 0, total: int = 0) -> None:
+        if self.is_stopping:
+            raise MceError("the server has stopped")
+        self.activity = f"{step}: {done:,} of {total:,}" if total else step
 
     def show(self, path: Path) -> str:
         return redact(self.project.show(path))

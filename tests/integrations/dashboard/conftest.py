@@ -43,7 +43,8 @@ class Server:
             f"api/{name}", None if fields is None else json.dumps(fields), Origin=self.origin
         )
         assert answer[0] == status, answer[1]
-        return json.loads(answer[1])
+        found = json.loads(answer[1])
+        return self.call(f"{name.partition('?')[0]}?again=1") if "pending" in found else found
 
     def stop(self):
         self.process.send_signal(signal.SIGINT)

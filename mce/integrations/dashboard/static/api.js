@@ -15,5 +15,15 @@ async function call(path, options) {
 
 export const get = (name, fields = {}) => call(`${name}?${new URLSearchParams(fields)}`);
 
+/** A call that may take long. `waiting` is told what the server is doing, and gives up by returning false. */
+export async function getSlowly(name, fields, waiting) {
+  let answer = await get(name, fields);
+  while ("pending" in answer) {
+    if (!waiting(answer.pending)) return null;
+    answer = await get(name, { ...fields, again: true });
+  }
+  return answer;
+}
+
 export const post = (name, fields) =>
   call(name, { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(fields) });

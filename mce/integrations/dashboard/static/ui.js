@@ -74,7 +74,13 @@ export function ask(title, content, confirm) {
 /** A long list, drawn a part at a time. */
 export function paged(items, draw, size = 100, then = size) {
   if (items.length <= size) return items.map(draw);
-  const onclick = () => more.replaceWith(...paged(items.slice(size), draw, then));
+  const onclick = () => {
+    const rest = paged(items.slice(size), draw, then);
+    more.replaceWith(...rest);
+    // The keyboard goes on from the first new item.
+    rest[0].tabIndex = -1;
+    rest[0].focus({ preventScroll: true });
+  };
   const more = h("button.more", { onclick }, `Show more (${number(items.length - size)} left)`);
   return [...items.slice(0, size).map(draw), more];
 }

@@ -39,7 +39,7 @@ export function drawTiles(canvas, folder, chosen, pairs, choose) {
   const [tiles, boxes] = [[], new Map()];
 
   const mostNotes = [...folder.children.values()].reduce((most, node) => Math.max(most, node.notes.size), 3);
-  const heat = (node) => Math.ceil(3 * Math.sqrt(node.notes.size / mostNotes));
+  const heat = (node) => Math.ceil(3 * Math.sqrt(Math.min(node.notes.size / mostNotes, 1)));
 
   function place(parent, area, depth) {
     const size = area.width * area.height;

@@ -1,6 +1,6 @@
 // The code map: folders to zoom into, with the notes that hang on the chosen file or folder.
 
-import { get } from "../api.js";
+import { get, getSlowly } from "../api.js";
 import { baseName, capital, count, fill, h, number, percent, prose } from "../dom.js";
 import { badge, empty, guarded, heading, notice, paged, path } from "../ui.js";
 import { drawTiles, label } from "./map-tiles.js";
@@ -36,15 +36,23 @@ function plant({ files, ties }) {
 export async function render(view) {
   fill(view, h("p.loading", "Reading the code…"));
   let data = await get("map", { quick: true });
-  if (!data.files.length) data = await get("map");
   const about = "Which notes hang on which files, and which files change together.";
+  const activity = h("p", { role: "status" }, "Reading the code…");
+  const refresh = () => getSlowly("map", {}, (step) => fill(activity, `${step || "Reading the code"}…`) && view.isConnected);
+  const isFirst = !data.files.length;
+  if (isFirst) {
+    const wait = empty("map", "Drawing the first map", "A large repository takes about a minute, once. The other pages work meanwhile.");
+    wait.append(activity);
+    fill(view, heading("Code map", about), h("div.card", wait));
+    if (!(data = await refresh())) return {};
+  }
   if (!data.files.length) {
     fill(view, heading("Code map", about), h("div.card", empty("map", "No files to map", "This folder has none that can be indexed.", "mce status")));
     return {};
   }
   let nodes = plant(data);
   let [folder, chosen, pairs] = [nodes.get(""), nodes.get(""), data.pairs];
-  const status = h("div.next", !data.checked && notice("info", "Holding the notes against the code. Stale references will appear in a moment."));
+  const status = h("div.next", !data.checked && notice("info", activity, "More stale references may follow."));
   const [crumbs, canvas, panel] = [h("div.crumbs"), h("div.canvas"), h("section.card.panel", { "aria-label": "Details" })];
   const search = h("input", { type: "search", placeholder: "Find a file", "aria-label": "Find a file", oninput: find });
   const key = h("div.legend",
@@ -78,15 +86,21 @@ export async function render(view) {
     const stale = node.ties.filter((tie) => tie.stale);
     const sound = [...Map.groupBy(node.ties.filter((tie) => !tie.stale), (tie) => tie.note)].sort((a, b) => b[1].length - a[1].length);
     const section = (title, items, draw) => items.length > 0 && [h("h3", `${title} · ${number(items.length)}`), paged(items, draw, 3, 25)];
+    // A note goes by its name alone, unless others share it, as each folder's CLAUDE.md does.
+    const namesakes = Map.groupBy(Object.values(data.notes), baseName);
+    const source = (note, line) => {
+      const name = data.notes[note];
+      return h(namesakes.get(baseName(name)).length > 1 ? "div.whole" : "div", path(name, line));
+    };
     const file = (name) => (nodes.has(name) ? link(nodes.get(name), path(name)) : path(name));
     fill(panel,
       h("h2.title", node.parent ? label(node) : node.name),
       h("div.meta", badge(node.files ? count(node.files, "file") : "gone"), badge(count(node.notes.size, "note"), "info"),
         node.stale > 0 && badge(`${number(node.stale)} stale`, "error")),
       section("Stale references", stale, (tie) =>
-        h("div.item.stale", path(data.notes[tie.note], tie.line), h("p", prose(tie.message)), h("small", prose(capital(tie.proof))))),
+        h("div.item.stale", source(tie.note, tie.line), h("p", prose(tie.message)), h("small", prose(capital(tie.proof))))),
       section("Notes", sound, ([note, ties]) =>
-        h("div.item", path(data.notes[note]),
+        h("div.item", source(note),
           h("small", "Cites ", h("code", ties[0].ref), ties.length > 1 && ` and ${count(ties.length - 1, "more file")}`))),
       !node.ties.length && h("p.placeholder", "No note cites this."),
       section("Change together", together, ([first, other, shared, jaccard]) =>
@@ -115,7 +129,8 @@ export async function render(view) {
   new ResizeObserver(draw).observe(canvas);
   // What is known is drawn at once. Refreshing the index and checking every note can take seconds.
   guarded(async () => {
-    const latest = await get("map");
+    const latest = isFirst ? data : await refresh();
+    if (!latest) return;
     fill(status, latest.warnings.slice(0, 3).map((text) => notice("warning", text)));
     if (JSON.stringify(latest) === JSON.stringify(data)) return;
     [data, nodes] = [latest, plant(latest)];

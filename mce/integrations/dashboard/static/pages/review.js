@@ -1,6 +1,6 @@
 // The review queue: the list, the selection and decisions.
 
-import { get, post } from "../api.js";
+import { get, getSlowly, post } from "../api.js";
 import { baseName, count, fill, h, number, prose } from "../dom.js";
 import { ask, badge, button, command, empty, guarded, heading, notice, toast } from "../ui.js";
 import { askSide, askWords, KIND_TONES, proposalView } from "./proposal.js";
@@ -21,7 +21,7 @@ export async function render(view) {
   const selected = new Set();
   const commands = new Set();
   let [tab, listed, limit] = ["Waiting", [], PAGE_SIZE];
-  let current, inFull, takeBack, busy;
+  let current, inFull, takeBack, busy, asking;
 
   const search = h("input", { type: "search", placeholder: "Filter", "aria-label": "Filter", oninput: () => draw() });
   const all = h("input", { type: "checkbox", "aria-label": "Select all", onchange: () => select(listed, all.checked) });
@@ -116,7 +116,7 @@ export async function render(view) {
     detail.inert = false;
     if (inTab(tab).length) return empty("review", "Nothing matches", "Try fewer words in the filter.");
     if (tab !== "Waiting") return empty("review", `Nothing is ${tab.toLowerCase()}`, "Proposals move here as they are decided.");
-    const about = "Conflicts, near-duplicates and stale statuses join the queue when a dream finds them.";
+    const about = "A dream adds conflicts, near-duplicates and stale statuses. Patterns, skills and repeated failures come here too.";
     return empty("check", "Nothing waits for a decision", about, "mce dream");
   }
 
@@ -178,7 +178,16 @@ export async function render(view) {
 
   const changed = guarded(async (which = {}) => {
     dispatchEvent(new Event("ledger-changed"));
-    const steps = await get("next", which);
+    // This call replaces one that still waits, so it asks for that one's commands too.
+    const fields = asking ? { all: true } : which;
+    const turn = (asking = Symbol());
+    const steps = await getSlowly("next", fields, (step) => {
+      if (asking !== turn || !view.isConnected) return false;
+      if (step) fill(next, notice("info", `Your decisions are saved. The commands that carry them out follow the code map. ${step}…`));
+      return true;
+    });
+    if (asking !== turn || !steps) return;
+    asking = undefined;
     for (const text of steps.commands) commands.add(text);
     if (!inTab("Approved").length) commands.clear();
     fill(next,
