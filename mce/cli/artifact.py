@@ -41,5 +41,6 @@ def _show(project: Project, form: str, verb: str, done: Shared) -> None:
     if form == "json":
         terminal.echo_json(done._asdict() | {"file": project.show(done.file)})
         return
-    terminal.echo(f"{verb} {project.show(done.file)} ({done.size / 1e6:.2f} MB), as of {done.head[:7]}")
+    size = f"{done.size / 1e6:,.2f} MB" if done.size >= 1e6 else f"{done.size / 1e3:.1f} kB"
+    terminal.echo(f"{verb} {project.show(done.file)} ({size}), as of {done.head[:7]}")
     terminal.echo(f"  files: {done.files:,}\n  symbols: {done.symbols:,}\n  commits: {done.commits:,}")

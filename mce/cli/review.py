@@ -30,7 +30,7 @@ class _Review(click.Group):
             at += 2 if args[at] in ("--repo-root", "--memory-dir", "--db", "--format") else 1
         if at < len(args):
             args = [args[at], *args[:at], *args[at + 1 :]]
-        elif not {"-h", "--help"}.intersection(args):
+        elif not ctx.resilient_parsing and not {"-h", "--help"}.intersection(args):
             args = ["walk", *args]
         return super().parse_args(ctx, args)
 

@@ -1,10 +1,14 @@
 """The table of commands, and the top-level help made from it without importing any of them."""
 
 import importlib
+from typing import TYPE_CHECKING
 
 import click
 
 from mce import __version__
+
+if TYPE_CHECKING:
+    from click.shell_completion import CompletionItem
 
 # A command NAME is the object `command` in mce/cli/NAME.py.
 GROUPS = {
@@ -69,6 +73,14 @@ class _Commands(click.Group):
         command: click.Command = importlib.import_module(f"mce.cli.{cmd_name}").command
         return command
 
+    def shell_complete(self, ctx: click.Context, incomplete: str) -> list["CompletionItem"]:
+        """Click's own would import every command, for its summary."""
+        from click.shell_completion import CompletionItem
+
+        names = [name for name in SUMMARIES if name.startswith(incomplete)]
+        options = click.Command.shell_complete(self, ctx, incomplete)
+        return [*(CompletionItem(name, help=SUMMARIES[name]) for name in names), *options]
+
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         width = max(map(len, SUMMARIES))
         for title, group in GROUPS.items():
@@ -76,9 +88,27 @@ class _Commands(click.Group):
                 formatter.write_dl([(name.ljust(width), summary) for name, summary in group.items()])
 
 
+def _print_completion(ctx: click.Context, _option: click.Parameter, shell: str | None) -> None:
+    if shell and not ctx.resilient_parsing:
+        from click.shell_completion import shell_complete
+
+        ctx.exit(shell_complete(ctx.command, {}, "mce", "_MCE_COMPLETE", f"{shell}_source"))
+
+
 @click.group(
     cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100}
 )
 @click.version_option(__version__, prog_name="mce")
+@click.option(
+    "--completion",
+    type=click.Choice(["bash", "zsh", "fish"]),
+    is_eager=True,
+    expose_value=False,
+    callback=_print_completion,
+    help="Print the script that makes Tab complete in this shell.",
+)
 def root() -> None:
-    """Garbage-collect coding agents' memory, with the code as the root set."""
+    """Garbage-collect coding agents' memory, with the code as the root set.
+
+    Start with `mce dream` in a repository: it changes no note. `mce COMMAND --help` has each one's options.
+    """
