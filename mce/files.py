@@ -20,6 +20,14 @@ def require_within(path: Path, folder: Path) -> None:
         )
 
 
+def glob_within(folder: Path, pattern: str, top: Path) -> list[Path]:
+    """The matches, in order. If a link leads the search out of `top`, its start stands for them all."""
+    start = folder / pattern.partition("*")[0]
+    if not os.path.exists(start):
+        return []
+    return sorted(folder.glob(pattern)) if is_within(start, top) else [start]
+
+
 def read_if_there(path: Path) -> bytes | None:
     try:
         return path.read_bytes()

@@ -17,6 +17,7 @@ _SETTINGS = (
     "color.diff=false",
     "color.grep=false",
     "core.fsmonitor=false",
+    f"core.hooksPath={os.devnull}",
     "core.quotePath=false",
     "diff.mnemonicPrefix=false",
     "diff.noprefix=false",
@@ -28,6 +29,12 @@ _SETTINGS = (
     "log.showRoot=true",
     "log.showSignature=false",
     "protocol.allow=never",
+    # A committed folder can be laid out as a git folder, with settings of its own.
+    "safe.bareRepository=explicit",
+)
+# These pass the work tree's files through the programs that .gitattributes chooses.
+_FILTERING = frozenset(
+    {"add", "blame", "checkout-index", "diff-files", "diff-index", "status", "update-index"}
 )
 # A git hook exports these, and they would point our commands at the hook's repository or index.
 _INHERITED = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX", "GIT_COMMON_DIR", "GIT_DIFF_OPTS")
@@ -63,6 +70,11 @@ def _start(cwd: Path, args: tuple[str, ...], **pipes: Any) -> "subprocess.Popen[
     more: tuple[str, ...] = ()
     if aside := _WRITING.get():
         env["GIT_INDEX_FILE"], more = str(aside[0]), aside[1]
+    if args[0] in _FILTERING:
+        _switch_filters_off(cwd, env)
+    if args[0] in ("diff-files", "diff-index", "status"):
+        # Looking inside a submodule starts another git, under that one's settings.
+        args = (args[0], "--ignore-submodules=dirty", *args[1:])
     settings = [word for setting in (*_SETTINGS, *more) for word in ("-c", setting)]
     try:
         return subprocess.Popen(
@@ -70,6 +82,14 @@ def _start(cwd: Path, args: tuple[str, ...], **pipes: Any) -> "subprocess.Popen[
         )
     except FileNotFoundError:
         raise GitError("git was not found", hint="Install git, or add it to PATH.") from None
+
+
+def _switch_filters_off(cwd: Path, env: dict[str, str]) -> None:
+    """Git has no one switch for them. Unlike `-c`, the environment takes a name with `=` in it."""
+    keys = paths(cwd, "config", "-z", "--name-only", "--get-regexp", r"^filter\.", ok=(0, 1))
+    for number, key in enumerate(keys, int(env.get("GIT_CONFIG_COUNT") or 0)):
+        env[f"GIT_CONFIG_KEY_{number}"], env[f"GIT_CONFIG_VALUE_{number}"] = key, ""
+        env["GIT_CONFIG_COUNT"] = str(number + 1)
 
 
 def _failure(args: tuple[str, ...], stderr: bytes) -> GitError:

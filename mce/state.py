@@ -103,9 +103,19 @@ def make_private(folder: Path) -> Path:
 def is_writable(folder: Path) -> bool:
     """Whether the state folder can be made and written. Inside a host's sandbox it often cannot."""
     try:
-        return os.access(make_private(folder), os.W_OK)
+        return os.access(make_private(folder), os.W_OK) and not _is_read_only(folder / "state.db")
     except OSError:
         return False
+
+
+def why_unwritable(folder: Path) -> str:
+    if _is_read_only(path := folder / "state.db") and os.access(folder, os.W_OK):
+        return f"{path} cannot be written"
+    return f"the state folder {folder} cannot be written"
+
+
+def _is_read_only(path: Path) -> bool:
+    return os.path.exists(path) and not os.access(path, os.W_OK)
 
 
 @contextmanager
@@ -140,9 +150,12 @@ def locked(folder: Path) -> AbstractContextManager[None]:
 def open_state(folder: Path) -> Iterator[sqlite3.Connection]:
     """Open `state.db`, migrated. `with db:` makes a transaction."""
     path = make_private(folder) / "state.db"
+    is_new = not path.exists()
     try:
         with closing(sqlite3.connect(path, timeout=LOCK_SECONDS, isolation_level="IMMEDIATE")) as db:
             db.row_factory = sqlite3.Row
+            if not is_new:
+                require_whole(db, path)
             migrate(db, path, MIGRATIONS)
             yield db
     except sqlite3.OperationalError as error:
@@ -152,6 +165,16 @@ def open_state(folder: Path) -> Iterator[sqlite3.Connection]:
             raise
         hint = "It was left as it is. Restore it from a backup, or move it aside to start a new one."
         raise MceError(f"{path} is damaged: {error}", hint=hint) from None
+
+
+def require_whole(db: sqlite3.Connection, path: Path) -> None:
+    """SQLite takes an emptied file for a new one, and fills a last page that is cut short with zeros."""
+    size = path.stat().st_size
+    pages, page_size = db.execute("SELECT * FROM pragma_page_count, pragma_page_size").fetchone()
+    if size % page_size:
+        raise sqlite3.DatabaseError("it is cut short")
+    if not pages and any(path.parent.glob("archive/*/*")):
+        raise sqlite3.DatabaseError("it is empty, though the archive holds runs")
 
 
 def migrate(db: sqlite3.Connection, path: Path, migrations: tuple[tuple[str, ...], ...]) -> None:

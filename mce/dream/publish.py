@@ -42,6 +42,10 @@ def shared_folder(project: Project, options: Options, memory: Memory) -> Path | 
         raise MceError(f"the output folder {folder} is a file", hint="Choose another --out-dir.")
     for name in ("inbox", "semantic"):
         require_within(folder / name, folder)
+        nearest = next(path for path in (folder / name, folder, *folder.parents) if os.path.lexists(path))
+        if not (nearest.is_dir() and os.access(nearest, os.W_OK)):
+            cause = f"the shared copy cannot be written, as {nearest} is read-only or no folder"
+            raise MceError(cause, hint="Choose another place with --out-dir.")
     return None if folder == project.output_dir else folder
 
 

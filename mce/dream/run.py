@@ -38,7 +38,7 @@ from mce.review.kinds import kind_of
 from mce.review.ledger import Ledger, read_proposals
 from mce.review.sources import Scene, remember_rule_files
 from mce.settings import load_settings
-from mce.state import is_writable, make_private
+from mce.state import is_writable, make_private, why_unwritable
 
 
 def dream(
@@ -141,7 +141,7 @@ def _enter_state(
     if options.apply or is_writable(project.state_dir):
         return stack.enter_context(changing(project, context.warnings.append)), project.output_dir
     folder = Path(tempfile.mkdtemp(prefix="code-dreaming-"))
-    cause = f"the state folder {project.state_dir} cannot be written"
+    cause = why_unwritable(project.state_dir)
     context.warnings.append(f"{cause}, so the report is in the temporary folder {folder}")
     return None, folder
 

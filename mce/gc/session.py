@@ -7,16 +7,19 @@ from contextlib import contextmanager
 from mce.errors import MceError
 from mce.gc.apply import recover
 from mce.project import Project
-from mce.state import is_writable, locked, open_state
+from mce.state import is_writable, locked, open_state, why_unwritable
 
 
 @contextmanager
 def changing(project: Project, warn: Callable[[str], None] = lambda _: None) -> Iterator[sqlite3.Connection]:
     """Lock and open `state.db`. Runs that were cut off are finished first, and `warn` is told of them."""
     if not is_writable(project.state_dir):
-        cause = f"the state folder {project.state_dir} cannot be written"
+        cause = why_unwritable(project.state_dir)
         raise MceError(f"{cause}, so nothing could be archived or changed", hint="Set MCE_STATE_DIR.")
     with locked(project.state_dir), open_state(project.state_dir) as db:
+        # Damage that only a later step would meet must stop the run before it writes.
+        if db.execute("PRAGMA quick_check(1)").fetchone()[0] != "ok":
+            raise sqlite3.DatabaseError("some of its pages cannot be read")
         for run in recover(db, project):
             warn(f"run {run.id} had been cut off, and is now finished")
         yield db

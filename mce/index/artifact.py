@@ -12,7 +12,7 @@ from typing import NamedTuple
 import zstandard
 
 from mce.errors import MceError
-from mce.files import require_within, write_atomically
+from mce.files import is_within, require_within, write_atomically
 from mce.index import history, listing, location, schema
 from mce.index.blobs import DamagedError, unpack
 from mce.index.fresh import Progress
@@ -53,7 +53,7 @@ def export_index(project: Project, output: Path | None = None, progress: Progres
     """Write the index of HEAD. The project's own index is neither read nor changed."""
     if output is None:
         output = project.root / DEFAULT_NAME
-        require_within(output.parent, project.root)
+        require_within(output, project.root)
     if output.exists():
         with output.open("rb") as file:
             if file.read(4) not in (b"", zstandard.FRAME_HEADER):
@@ -71,7 +71,8 @@ def export_index(project: Project, output: Path | None = None, progress: Progres
 
 def import_index(project: Project, source: Path | None = None) -> Shared:
     """Replace the project's index in one transaction, once the whole artifact has passed its checks."""
-    source = source or project.root / DEFAULT_NAME
+    if source is None and not is_within(source := project.root / DEFAULT_NAME, project.root):
+        raise MceError(f"{source} leads outside the project", hint="To read it, name it with --input.")
     if not source.is_file():
         raise MceError(f"there is no artifact at {source}", hint="Name one with --input.")
     with tempfile.TemporaryDirectory(prefix="mce-import-") as scratch:

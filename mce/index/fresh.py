@@ -35,7 +35,7 @@ def current_index(project: Project, progress: Progress | None = None) -> tuple[P
         problem = "may be another project's index, so it is read as it stands"
         return project.db, [f"{project.show(project.db)} {problem}; `mce index --db` refreshes it"]
     start = time.time_ns()
-    done = _refresh_with(project, _limits(project.db), progress)
+    done = _refresh_with(project, _limits(project), progress)
     _leave_witness(project, done, start)
     return done.db, done.warnings
 
@@ -87,13 +87,16 @@ def _is_of(project: Project) -> bool:
     return git.ask(project.top, "cat-file", "-t", "--", state["head"]) == "commit"
 
 
-def _limits(path: Path) -> dict[str, Any]:
+def _limits(project: Project) -> dict[str, Any]:
     from mce import git
+    from mce.index.location import is_behind_link
 
+    if is_behind_link(path := project.db):
+        return {}
     try:
         with closing(open_reader(path)) as db:
             meta = dict(db.execute("SELECT key, value FROM meta WHERE key IN ('limits', 'indexed_at')"))
-            if "limits" not in meta or git.ask(path.parent, "ls-files", "--", path.name):
+            if "limits" not in meta or git.ask(project.root, "ls-files", "--", str(path)):
                 return {}
             import json
 
@@ -114,7 +117,7 @@ def _is_witnessed(project: Project, *, every_file: bool = False) -> bool:
     """The witness has two parts: what a query depends on, and the files that are only hashed."""
     path = _witness_path(project)
     try:
-        if path.is_symlink() or path.stat().st_size > _LARGEST_WITNESS:
+        if path.is_symlink() or path.parent.is_symlink() or path.stat().st_size > _LARGEST_WITNESS:
             return False
         first, _, second = path.read_bytes().partition(b"\0\0")
         parts = [part.split(b"\0") for part in ((first, second) if every_file else (first,))]

@@ -19,6 +19,10 @@ def index_files(db: Path) -> list[Path]:
     return [db.with_name(db.name + suffix) for suffix in (*_DATA, _LOCK, f"{_LOCK}-journal")]
 
 
+def is_behind_link(db: Path) -> bool:
+    return any(path.is_symlink() for path in (db.parent, *index_files(db)))
+
+
 def discard(db: Path) -> None:
     """Delete the index, but not its lock."""
     for suffix in _DATA:
@@ -33,7 +37,7 @@ def choose(project: Project, tracked: frozenset[str], warnings: list[str]) -> Pa
         folder.mkdir(parents=True, exist_ok=True)
         return db
     files = index_files(db)
-    if any(path.is_symlink() for path in (folder, *files)):
+    if is_behind_link(db):
         problem = "is behind a symbolic link"
     elif any(project.show(path).lower() in tracked for path in (folder, *files)):
         problem = "is checked in, so it is not trusted"

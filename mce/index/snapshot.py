@@ -61,7 +61,6 @@ def _check_out(project: Project, head: str, tree: Path) -> Path:
     }.items():
         (tree / ".git" / name).parent.mkdir(parents=True, exist_ok=True)
         (tree / ".git" / name).write_bytes(content + b"\n")
-    git.run(tree, "config", "core.hooksPath", os.devnull)
     if git.ask(tree, "cat-file", "-t", f"{head}:{project.prefix}") != "tree":
         raise MceError(f"{project.root} has no committed file", hint="Commit it first.")
     git.run(tree, "read-tree", f"{head}:{project.prefix}")

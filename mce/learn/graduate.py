@@ -29,8 +29,8 @@ TOP_CONFIDENCE = 5
 
 _LINK = "120000"
 _HOME_PATH = re.compile(r"(?<![\w./-])(?:~/|/(?:home|Users)/[^/\s]+)|[A-Za-z]:\\+Users\\")
-# Writing an index or a ref runs a hook, and a split or sparse index leaves files in the git folder.
-_QUIET = (f"core.hooksPath={os.devnull}", "core.splitIndex=false", "core.sparseCheckout=false")
+# A split or sparse index leaves files in the git folder.
+_QUIET = ("core.splitIndex=false", "core.sparseCheckout=false")
 
 
 @dataclass

@@ -34,7 +34,7 @@ def as_committed(context: Context, warm_up: Callable[[Context], object]) -> Iter
     project = context.project
     assert project.checkout
     top = project.top
-    if not git.run(top, "status", "--porcelain", "--untracked-files=normal", "--ignore-submodules=dirty"):
+    if not git.run(top, "status", "--porcelain", "--untracked-files=normal"):
         yield context, ""
         return
     warm_up(context)
@@ -70,7 +70,6 @@ def _borrow(checkout: Checkout, folder: Path) -> None:
     settings = {
         "core.repositoryFormatVersion": "1",
         "extensions.objectFormat": git.ask(top, "rev-parse", "--show-object-format") or "sha1",
-        "core.hooksPath": os.devnull,
         "core.safecrlf": "false",
     }
     for entry in git.paths(top, "config", "-z", "--local", "--get-regexp", _BORROWED, ok=(0, 1)):
@@ -81,7 +80,11 @@ def _borrow(checkout: Checkout, folder: Path) -> None:
 
 
 def _commit(top: Path) -> str:
-    git.run(top, "add", "--update")
+    # `git add` would start a git in each submodule, under that one's settings.
+    entries = git.paths(top, "ls-files", "-z", "--stage")
+    modules = (entry.partition("\t")[2] for entry in entries if entry.startswith("160000"))
+    spared = (f":(exclude,literal){path}" for path in modules if os.path.lexists(top / path / ".git"))
+    git.run(top, "add", "--update", "--", *spared)
     new = git.paths(top, "ls-files", "-z", "--others", "--exclude-standard")
     small = [
         path

@@ -9,8 +9,9 @@ from typing import NamedTuple
 
 from mce import git
 from mce.errors import GitError
+from mce.files import glob_within
 from mce.memory.document import NAMES, Document, Unreadable, read_document
-from mce.memory.own_output import is_own_output
+from mce.memory.own_output import is_own_name, is_own_output
 from mce.memory.stores import Remark
 from mce.project import Project, claude_home
 
@@ -54,10 +55,13 @@ def find_instructions(
     state_dir = project.state_dir
     for found in queue:
         path = Path(os.path.realpath(found.path))
-        if path in read or not os.path.isfile(path) or is_own_output(path) or path.is_relative_to(state_dir):
+        if path in read or not os.path.exists(path) or path.is_relative_to(state_dir):
             continue
         if not (found.universal or path in given or path.is_relative_to(project.top)):
-            remarks.append(Remark(found.path, f"leaves the project ({found.why}): not read"))
+            if not is_own_name(path):
+                remarks.append(Remark(found.path, f"leaves the project ({found.why}): not read"))
+            continue
+        if not os.path.isfile(path) or is_own_output(path):
             continue
         document = read[path] = read_document(path, universal=found.universal, why=found.why)
         if isinstance(document, Document) and found.depth < MAX_IMPORT_DEPTH:
@@ -100,7 +104,7 @@ def _in_folder(folder: Path, *, universal: bool = False) -> Iterator[_Found]:
 def _in_project(project: Project) -> Iterator[_Found]:
     yield from _in_folder(project.root)
     for pattern, host in AT_ROOT.items():
-        for path in sorted(project.root.glob(pattern)):
+        for path in glob_within(project.root, pattern, project.top):
             yield _Found(path, f"read by {host}", path.is_relative_to(claude_home()))
     for name in sorted(_nested(project)):
         path = project.root / name

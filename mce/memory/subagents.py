@@ -69,6 +69,8 @@ def personas(project: Project) -> dict[str, Path]:
     found: dict[str, Path] = {}
     users = claude_home() / "agents"
     for folder in (project.root / "agents", project.root / ".claude" / "agents", users):
+        if folder != users and not is_within(folder, project.root):
+            continue
         for path in sorted(folder.glob("*.[mM][dD]")):
             is_persona = path.name.lower() not in (*NAMES, "readme.md") and not path.name.startswith(".")
             if is_persona and path.is_file() and (folder == users or is_within(path, project.root)):

@@ -97,6 +97,8 @@ def _watched(project: Project, checkout: Checkout) -> tuple[list[bytes], list[by
     """The files and folders whose time stamps count, and the entries that count only by name."""
     top, own, common = map(bytes, checkout)
     listed = git.run(project.top, "ls-files", "-z", "--cached", "--others", "--exclude-standard")
+    if os.path.lexists(project.top / ".gitmodules"):
+        listed += git.run(project.top, "ls-files", "-z", "--recurse-submodules")
     names = [name for name in listed.split(b"\0") if name and _OWN not in name]
     # A folder's stamp shows an ignored file coming or going. These two also gain our own folder.
     names += sorted({name.rpartition(b"/")[0] for name in names} - {b"", os.fsencode(project.prefix[:-1])})

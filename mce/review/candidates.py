@@ -71,7 +71,8 @@ def write_candidates(
             (rule, inline(words_for(project, rule.path, finding.ref), MAX_QUOTE))
         )
     for page in inbox.glob("conflict-*.md"):
-        if page not in pages and page.is_file() and page.read_bytes().startswith(_CANDIDATE_TITLE.encode()):
+        is_left_over = page not in pages and page.is_file() and not page.is_symlink()
+        if is_left_over and page.read_bytes().startswith(_CANDIDATE_TITLE.encode()):
             page.unlink()
     changes = [with_decisions(documents[each[0][0].path], each) for each in decisions.values()]
     return write_patches(project, inbox, PATCH_NAME, changes, warnings=warnings, shared=shared)
