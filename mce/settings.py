@@ -5,6 +5,7 @@ from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import Any
 
+from mce.decoding import from_toml, plain_text
 from mce.errors import MceError
 from mce.files import is_within
 from mce.project import OWN_FOLDER, Project
@@ -48,21 +49,16 @@ def load_settings(project: Project) -> Settings:
     path = settings_path(project)
     if not path.is_file():
         return Settings()
-    import tomllib
-
     try:
         if not is_within(path, project.top):
             raise ValueError("it is a link that leads outside the project")
         if path.stat().st_size > MAX_BYTES:
             raise ValueError(f"it is larger than the limit of {MAX_BYTES >> 20} MiB")
-        text = path.read_text(encoding="utf-8-sig")
-        settings = Settings(**dict(_setting(key, value) for key, value in tomllib.loads(text).items()))
-        lines = (number for number, line in enumerate(text.split("\n"), 1) if _IGNORE_HEADER.match(line))
+        data = path.read_bytes()
+        settings = Settings(**dict(_setting(key, value) for key, value in from_toml(data).items()))
+        rows = plain_text(data).split("\n")
+        lines = (number for number, line in enumerate(rows, 1) if _IGNORE_HEADER.match(line))
         return replace(settings, ignore=tuple(replace(each, line=next(lines, 1)) for each in settings.ignore))
-    except UnicodeDecodeError:
-        raise MceError(
-            f"cannot read {project.show(path)}: it is not UTF-8", hint="Save it as UTF-8."
-        ) from None
     except (ValueError, RecursionError) as error:
         raise MceError(f"cannot read {project.show(path)}: {error}", hint="Correct or remove it.") from None
 

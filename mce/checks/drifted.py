@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
 from datetime import UTC, datetime
 from typing import NamedTuple
 
@@ -19,11 +18,11 @@ from mce.checks.finding import Finding
 from mce.memory.claims import Claim, claims_of
 from mce.memory.claims.names import member_claim
 from mce.memory.claims.tokens import is_compound
+from mce.memory.dates import DATE_KEYS, day_of
 from mce.memory.document import Document
 from mce.memory.markdown import Block
 
 _TYPE = re.compile(rb"\b(?:class|struct|enum|interface|trait|type|module|record|object|protocol) ")
-_DAY = re.compile(r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)(?!\d)")
 # Code spans in a row, with no word between them that says anything of one.
 _ROLL = re.compile(r"(?:`[^`]++`(?:\s*+[,/]|\s++(?:and|or)\b)++\s*+){2,}+`[^`]++`")
 
@@ -135,9 +134,8 @@ def _cited(document: Document) -> Iterator[Claim]:
 
 def _written(document: Document) -> int:
     """The end of the day in the frontmatter, or else the file's time of change."""
-    if day := _DAY.match(document.front.get("updated", "modified", "date")):
-        with suppress(ValueError):
-            return int(datetime(int(day[1]), int(day[2]), int(day[3]), 23, 59, 59, tzinfo=UTC).timestamp())
+    if day := day_of(document.front.get(*DATE_KEYS)):
+        return int(datetime(day.year, day.month, day.day, 23, 59, 59, tzinfo=UTC).timestamp())
     return document.mtime_ns // 10**9
 
 

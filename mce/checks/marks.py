@@ -13,15 +13,15 @@ _OURS = {
     "scalar": re.compile(f"( {_REASON})"),
     "command": re.compile(f"(  # {_REASON})"),
     "string": re.compile(r"( \[STALE\])"),
-    "line": re.compile(r"([ \t]+# STALE)(?=[ \t]*(?:#|\r?\n))"),
-    "flow": re.compile(r"(?:[ \t]*,)?([ \t]+# STALE)(?=[ \t]*(?:#|\r?\n))"),
+    "line": re.compile(r"([ \t]+# STALE)(?=[ \t]*[#\r\n])"),
+    "flow": re.compile(r"(?:[ \t]*,)?([ \t]+# STALE)(?=[ \t]*[#\r\n])"),
 }
 # A person may have reworded a mark, or moved it past closing emphasis. It still counts, and it stays.
 _ANY = re.compile(r"[*_,]{0,3}[ \t]*(?:#[ \t]*)?\[?STALE\b")
 _COMMA = re.compile(r"[ \t]*,")
 _SPACE_BEFORE_ENTRY = re.compile(r"[ \t]++(?!#)")
 _ALONE = re.compile(r",?[ \t]*(?:#.*)?")
-_LINE_END = re.compile(r"[ \t]*(?:#|\r?\n)")
+_LINE_END = re.compile(r"[ \t]*[#\r\n]")
 
 
 def is_marked(document: Document, claim: Claim) -> bool:
@@ -84,7 +84,7 @@ def drop(document: Document, claim: Claim) -> Fix | None:
     before = text[line_start:start].rstrip()
     alone = _ALONE.fullmatch(text, end, line_end) and not before
     if alone or (style == "line" and before.strip() == "-"):
-        edit = Edit(document.path, line_start, text.index("\n", line_end) + 1, "")
+        edit = Edit(document.path, line_start, line_end + 1 + text.startswith("\r\n", line_end), "")
     elif style == "line":
         edit = Edit(document.path, start, line_end, "[]")
     else:

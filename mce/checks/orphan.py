@@ -41,5 +41,5 @@ def _finding(note: Document, index: Document) -> Finding:
 def append_line(document: Document, line: str) -> Edit:
     """Add a last line, keeping the file's line ends and its lack of a final one."""
     end, newline = len(document.text), document.newline
-    ends_open = document.text.strip("\ufeff") and not document.text.endswith("\n")
+    ends_open = document.text.strip("\ufeff") and not document.text.endswith(("\n", "\r"))
     return Edit(document.path, end, end, newline + line if ends_open else line + newline)

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from mce.checks.context import Context
 from mce.checks.finding import Finding
+from mce.decoding import from_toml
 from mce.markup import count, one_line
 from mce.memory import window
 from mce.memory.document import Document
@@ -34,7 +35,10 @@ def check(context: Context, memory: Memory) -> Iterator[Finding]:
 def _index(context: Context, memory: Memory, links: Links, index: Document) -> Iterator[Finding]:
     loaded, name = window.measure(index.text), index.path.name
     proof = f"Claude Code loads only a fixed window, and this takes {loaded}"
-    if loaded.nearly_full:
+    if index.newline == "\r" and loaded.fullness >= window.NEARLY_FULL:
+        message = f"{name} may not load in full: its lines end in CR alone, so the host may see one line"
+        yield Finding(KIND, index.path, 1, name, message, proof, advice="save it with LF line ends")
+    elif loaded.nearly_full:
         message = f"{name} is {loaded.fullness:.0%} full; the host will soon stop loading its last entries"
         advice = "shorten it, or let `mce dream --apply` fold it once it overflows"
         yield Finding(KIND, index.path, 1, name, message, proof, advice=advice)
@@ -127,11 +131,9 @@ def _agents_file(memory: Memory, folder: Path) -> Document | None:
 
 
 def _codex_limit(project: Project) -> int:
-    import tomllib
-
     for path in (project.top / ".codex" / "config.toml", codex_home() / "config.toml"):
         try:
-            settings = tomllib.loads(path.read_text(encoding="utf-8-sig")) if path.is_file() else {}
+            settings = from_toml(path.read_bytes()) if path.is_file() else {}
         except (OSError, ValueError, RecursionError):
             continue  # Codex reports a broken file of its own.
         if type(limit := settings.get("project_doc_max_bytes")) is int:

@@ -6,6 +6,9 @@ import sys
 
 def main() -> None:
     """Run `mce`. Exit 0 is success, 1 is an error found by `check`, 2 is a refusal or failure."""
+    if sys.getfilesystemencoding() != "utf-8" and "utf8" not in sys._xoptions:
+        # The hosts name files in UTF-8 whatever the locale says, and Python can switch only as it starts.
+        os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
     if sys.argv[1:2] == ["hook"] and sys.argv[2:] not in (["--help"], ["-h"]):
         from mce.integrations.hooks import run
 

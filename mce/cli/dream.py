@@ -17,8 +17,14 @@ if TYPE_CHECKING:
 
 
 def _read_steering() -> str:
-    # The report keeps far less than this.
-    return sys.stdin.buffer.read(1 << 20).decode("utf-8-sig", errors="replace")
+    from mce.decoding import EncodingError, plain_text
+
+    # The report keeps far less than this, and the cut may split a letter.
+    data = sys.stdin.buffer.read(most := 1 << 20)
+    try:
+        return plain_text(data, "replace" if len(data) == most else "strict")
+    except EncodingError as error:
+        raise click.BadParameter(f"standard input cannot be read: {error}") from None
 
 
 @click.command()

@@ -125,7 +125,7 @@ def _holder(notes: list[Document], fact: str, scope: dict[str, str]) -> Document
         decisions = [item.value for item in note.front.under("decisions")]
         body = _tidy(note.body)
         if note.store and note.store.kind in _PLAIN_STORES:
-            body = re.sub(r"\A# .*\n+|\n+Scope: .*\Z", "", body)
+            body = re.sub(r"\A# .*\n+|(?<!\n)\n++Scope: .*\Z", "", body)
         for said in (body, re.split(r"\n\s*\n|\n(?=\*\*)", body)[0], note.description, *decisions):
             said = redact(said) if PLACEHOLDER in fact else said
             if normalise(said) == wanted and _OPTION.findall(said) == _OPTION.findall(fact):

@@ -3,6 +3,7 @@
 import os
 from typing import Any, NamedTuple
 
+from mce.decoding import EncodingError, refuse_wide
 from mce.index.blobs import pack
 
 MAX_SOURCE_BYTES = 1_000_000  # A larger file is recorded, but not parsed.
@@ -43,7 +44,10 @@ def scan(job: Job) -> Scanned:
     from mce.index.extract import extract
 
     try:
+        refuse_wide(source[:8])  # Further on, a NUL may be part of a string.
         symbols, outline, uses = extract(job.path, source)
+    except EncodingError as error:
+        return plain._replace(problem=str(error))
     except Exception as error:  # One bad file, or one missing grammar, never ends a run.
         return plain._replace(problem=f"{type(error).__name__}: {error}")
     return plain._replace(symbols=sorted(map(tuple, symbols)), outline=pack(outline), uses=pack(uses))

@@ -12,6 +12,7 @@ from mce.gc.session import changing
 from mce.learn.steps import ARGUMENT, steps_of
 from mce.learn.workflows import Work, Workflow, mine
 from mce.markup import code, count, fenced, inline, one_line
+from mce.memory.dates import sortable
 from mce.memory.load import Memory
 from mce.project import Project
 from mce.review.ledger import Ledger
@@ -79,11 +80,11 @@ def distill(
 def _episodes(project: Project, memory: Memory) -> Iterator[tuple[str, Work]]:
     """Each with the conversation that wrote it, where the host noted that."""
     dated = set()
-    for note in sorted(memory.notes, key=lambda note: (note.front.get("date"), note.path)):
+    for note in sorted(memory.notes, key=lambda note: (sortable(note.front.get("date")), note.path)):
         front = note.front
         if not note.is_episode or note.universal or front.get(KEY) or note.text in dated:
             continue
-        if date := one_line(front.get("date"), 40)[:10]:
+        if date := one_line(sortable(front.get("date")), 40)[:10]:
             dated.add(note.text)  # The same words with the same date are a copy.
         # An episode lists what was done, and has no exit status that a pipe could hide.
         lines = (portable(project, item.value) for item in front.under("commands"))

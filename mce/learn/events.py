@@ -1,10 +1,10 @@
 """Reading an export of `{tool, passed, gap, summary}` events."""
 
 import json
-import re
 from collections.abc import Iterator
 from datetime import UTC, datetime
 
+from mce.decoding import from_json
 from mce.errors import MceError
 from mce.learn.failures import COLOUR, Outcome
 from mce.markup import count, one_line
@@ -18,7 +18,6 @@ _PASSED = {
 }
 _TIMES = ("timestamp", "time", "ts", "created_at", "date")
 _NO_GAP = ("", "none", "null", "n/a", "-", "true", "false", *FAILURE_CLASSES)
-_SPACE = re.compile(r"\s*")
 _HINT = 'Give a JSON array, or one object a line: {"tool": "x", "passed": false, "gap": "", "summary": ""}.'
 
 
@@ -27,7 +26,7 @@ def read_events(data: bytes, name: str, since: datetime | None = None) -> list[O
     if len(data) > MAX_BYTES:
         raise MceError(f"{name} is larger than the limit of {MAX_BYTES >> 20} MiB", hint="Export fewer days.")
     try:
-        items = list(_items(data.decode(json.detect_encoding(data))))
+        items = list(_items(from_json(data, several=True)))
     except (ValueError, RecursionError) as error:
         raise MceError(f"{name} is not JSON: {error}", hint=_HINT) from None
     outcomes, errors = [], []
@@ -42,10 +41,8 @@ def read_events(data: bytes, name: str, since: datetime | None = None) -> list[O
     return outcomes
 
 
-def _items(text: str) -> Iterator[object]:
-    decoder, at = json.JSONDecoder(), 0
-    while (space := _SPACE.match(text, at)) and space.end() < len(text):
-        value, at = decoder.raw_decode(text, space.end())
+def _items(values: list[object]) -> Iterator[object]:
+    for value in values:
         if isinstance(value, dict) and isinstance(value.get("events"), list) and "tool" not in value:
             value = value["events"]
         yield from value if isinstance(value, list) else [value]

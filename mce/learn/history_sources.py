@@ -7,6 +7,7 @@ from pathlib import Path
 from mce.errors import MceError
 from mce.memory.own_output import is_own_output
 from mce.project import OWN_FOLDER, Project, find_checkout, linked_worktrees
+from mce.transcripts.lines import require_records
 from mce.transcripts.readers import ENDINGS, host_of
 
 
@@ -61,6 +62,7 @@ def trajectory_files(paths: Sequence[Path], warn: Callable[[str], None]) -> Iter
                 if host := host_of(file):
                     yield host, file
                 elif file.stat().st_size:
+                    require_records(file)
                     raise OSError("it has no conversation in UTF-8 JSON lines")
             except OSError as error:
                 problem = f"cannot read the trajectory {file}: {error.strerror or error}"

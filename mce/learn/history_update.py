@@ -12,12 +12,13 @@ from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
+from mce.decoding import EncodingError
 from mce.learn.history_sources import Scope
 from mce.learn.own_words import split_pastes, without_middle
 from mce.markup import count
 from mce.redact import redact
 from mce.transcripts.events import OWN_SKILL, Called, Ended, Event, Named, Said, Session, utc_time
-from mce.transcripts.lines import LONGEST_LINE, Cursor, is_compressed
+from mce.transcripts.lines import LONGEST_LINE, Cursor, is_compressed, require_records
 from mce.transcripts.readers import READERS, events
 
 RETENTION_DAYS = 365
@@ -68,6 +69,8 @@ def update(
             ):
                 continue
             session, offset = (None if given else _resumed(db, path)) or (READERS[host].begin(path), 0)
+            if not session.id:
+                require_records(path)
         except OSError as error:
             warn(f"cannot read {path}: {error.strerror or error}")
             continue
@@ -173,14 +176,16 @@ class _Writer:
             for event in events(source.host, source.path, session, cursor):
                 self._add(event)
             mark = _mark(source.path, cursor.offset)
-        except (OSError, UnicodeDecodeError) as error:
-            cause = error.strerror or error if isinstance(error, OSError) else "it is not UTF-8"
-            warn(f"cannot read {source.path}: {cause}")
+        except (OSError, EncodingError) as error:
+            warn(f"cannot read {source.path}: {getattr(error, 'strerror', None) or error}")
             return self.names
         if cursor.too_long:
             warn(f"{source.path}: skipped {count(cursor.too_long, 'line')} over {LONGEST_LINE // 2**20} MB")
-        if cursor.damaged:
-            warn(f"{source.path}: skipped {count(cursor.damaged, 'damaged line')}")
+        # A host may still be writing its last line.
+        if damaged := cursor.damaged + (cursor.is_cut_off and bool(self.given)):
+            warn(f"{source.path}: skipped {count(damaged, 'damaged line')}")
+        if cursor.not_utf8:
+            warn(f"{source.path}: lost the letters that are not UTF-8 in {count(cursor.not_utf8, 'line')}")
         saved = replace(session, previous=_ending(session.previous))
         self.db.execute(
             """UPDATE conversations SET ended = max(ended, ?), last_text = ?, agent = max(agent, ?)

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
+from mce.decoding import EncodingError, exact_text, from_json
 from mce.errors import MceError
 from mce.files import write_atomically
 from mce.learn.scan_files import OURS, LeftOut, list_folder
@@ -149,7 +150,7 @@ def _read_manifest(path: Path) -> dict[str, str]:
     try:
         if path.stat().st_size > MAX_MANIFEST_BYTES:
             raise MceError(f"the manifest {path} is larger than the limit of {MAX_MANIFEST_BYTES >> 20} MiB")
-        value = json.loads(path.read_bytes())
+        value = from_json(path.read_bytes())
     except OSError as error:
         raise MceError(f"the manifest {path} cannot be read: {error.strerror}", hint=hint) from None
     except (ValueError, RecursionError) as error:
@@ -167,12 +168,10 @@ def _read(path: Path) -> tuple[str, str]:
             data = file.read(MAX_FILE_BYTES + 1)
         if len(data) > MAX_FILE_BYTES:
             return "", f"larger than {MAX_FILE_BYTES >> 20} MiB"
-        text = data.decode("utf-8-sig")
+        text = exact_text(data).removeprefix("\ufeff")
     except OSError:
         return "", "unreadable"
-    except UnicodeDecodeError:
-        text = "\0"
-    if "\0" in text:
+    except EncodingError:
         return "", "binary or not UTF-8"
     return ("", OURS) if text.startswith(_OUR_STARTS) else (text, "")
 

@@ -9,6 +9,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+from mce.decoding import EncodingError, exact_text
 from mce.memory.frontmatter import Frontmatter, plain, read_frontmatter
 from mce.memory.markdown import Block, parse_blocks
 
@@ -94,7 +95,10 @@ class Document:
 
     @property
     def newline(self) -> str:
-        return "\r\n" if self.text.partition("\n")[0].endswith("\r") else "\n"
+        first, feed, _ = self.text.partition("\n")
+        if not feed and "\r" in first:
+            return "\r"
+        return "\r\n" if first.endswith("\r") else "\n"
 
     def line_of(self, offset: int) -> int:
         return bisect_right(self._line_starts, offset)
@@ -127,11 +131,9 @@ def read_document(
             return Unreadable(path, "it is not a regular file", store)
         if status.st_size > MAX_BYTES:
             return Unreadable(path, f"it is larger than the limit of {MAX_BYTES >> 20} MiB", store)
-        text = path.read_bytes().decode()
+        text = exact_text(path.read_bytes())
     except OSError as error:
         return Unreadable(path, error.strerror or str(error), store)
-    except UnicodeDecodeError as error:
-        return Unreadable(path, f"it is not UTF-8 (byte {error.start}); save it as UTF-8", store)
-    if "\0" in text:
-        return Unreadable(path, "it holds NUL bytes, as UTF-16 and binary files do; save it as UTF-8", store)
+    except EncodingError as error:
+        return Unreadable(path, str(error), store)
     return Document(path, text, status.st_mtime_ns, store, store.universal if store else universal, why)

@@ -4,6 +4,7 @@ import json
 import re
 
 from mce.memory.document import Document
+from mce.memory.frontmatter import plain
 
 Insertion = tuple[int, int, str]
 
@@ -56,6 +57,6 @@ def _start_key(note: Document, key: str, lines: list[str]) -> Insertion:
         block = ["---", f"{key}:", *(f"  {line}" for line in lines), "---", ""]
         return note.front.end, note.front.end, newline.join(block)
     empty = re.compile(rf"^([ \t]*){key}:([ \t]*(?:\[[ \t]*\])?[ \t]*)(?=\r?$)", re.I | re.M)
-    if match := empty.search(note.text, 0, closing):
+    if match := empty.search(plain(note.text), 0, closing):
         return *match.span(2), "".join(f"{newline}{match[1]}  {line}" for line in lines)
     return closing, closing, newline.join([f"{key}:", *(f"  {line}" for line in lines), ""])

@@ -7,6 +7,7 @@ from fnmatch import fnmatch
 from functools import cached_property
 from pathlib import Path
 
+from mce.memory.dates import DATE_KEYS, readings
 from mce.memory.document import Document, Store, Unreadable, read_document
 from mce.memory.instructions import find_instructions
 from mce.memory.links import Links, fold
@@ -86,6 +87,10 @@ def load_memory(project: Project, settings: Settings, extra_rules: tuple[Path, .
     readable = sorted(
         (note for note in notes.values() if isinstance(note, Document)), key=lambda n: str(n.path)
     )
+    for note in readable:
+        if len(days := sorted(readings(note.front.get(*DATE_KEYS)))) > 1:
+            text = f"its date can mean {days[0]} or {days[1]} and was not used; write it as one of those"
+            remarks.append(Remark(note.path, text))
     damaged = [_legible_part(note) for note in notes.values() if isinstance(note, Unreadable)]
     return Memory(
         stores=list(dict.fromkeys([*stores, *(note.store for note in notes.values() if note.store)])),

@@ -1,6 +1,5 @@
 """Finding a project's stores, by the rules of the hosts that keep them."""
 
-import json
 import os
 import re
 from collections.abc import Iterator
@@ -9,6 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from mce import git
+from mce.decoding import from_json
 from mce.files import is_within
 from mce.memory.document import INDEX_NAME, MAX_BYTES, NAMES, Document, Store, read_document
 from mce.memory.own_output import is_own_output
@@ -19,6 +19,7 @@ from mce.project import Project, claude_home, find_checkout, host_folder, memory
 BACKUP_NAME = re.compile(r"\.backup-\d{8}-\d{6}-\d{3}(\.partial)?$")
 # What the user has put away is kept as it is.
 _SHELVES = frozenset({"archive", "archived", "archives", "_archive"})
+_KEY = "autoMemoryDirectory"
 _NOT_NOTES = frozenset({"node_modules", "__pycache__"})
 
 
@@ -43,7 +44,11 @@ def find_stores(project: Project, remarks: list[Remark]) -> list[Store]:
 def native_store(project: Project, remarks: list[Remark]) -> Store:
     """Where Claude Code keeps this project's memory. The folder may not exist yet."""
     for path, scope in settings_files(project):
-        value = _read_json(path, remarks).get("autoMemoryDirectory")
+        settings = _read_json(path, remarks)
+        value = settings.get(_KEY)
+        for key in settings:
+            if key.lower() == _KEY.lower() and not (key == _KEY and isinstance(value, str | None)):
+                remarks.append(Remark(path, f"the host ignores {key}: it must be {_KEY}, with a string"))
         if not isinstance(value, str):
             continue
         if not (os.path.isabs(value) or value.startswith("~/")) or "\0" in value:
@@ -109,7 +114,7 @@ def _read_json(path: Path, remarks: list[Remark]) -> dict[str, Any]:
     try:
         if not path.is_file() or path.stat().st_size > MAX_BYTES:
             return {}
-        value = json.loads(path.read_bytes())
+        value = from_json(path.read_bytes())
     except (OSError, ValueError, RecursionError) as error:
         remarks.append(Remark(path, f"not read: {error}"))
         return {}

@@ -66,6 +66,8 @@ def measure(text: str) -> Window:
 
 def _loaded_lines(text: str) -> Iterator[tuple[int, str]]:
     """Each line that counts, with its number. Only a comment that opens a line outside a fence is dropped."""
+    if "\n" not in text:
+        text = text.replace("\r", "\n")
     front = _FRONTMATTER.match(text)
     start = front.end() if front else int(text.startswith("\ufeff"))
     lines = text[start:].split("\n")
@@ -89,4 +91,4 @@ def cut_line_at(text: str, max_bytes: int) -> int | None:
     """The first line with words that is not whole within `max_bytes`, which is how Codex cuts."""
     data = text.encode()
     lost = data[max_bytes:].lstrip()
-    return data.count(b"\n", 0, len(data) - len(lost)) + 1 if lost else None
+    return len(data[: len(data) - len(lost) + 1].splitlines()) if lost else None

@@ -130,7 +130,7 @@ def draft_rule(scene: Scene, proposal: Proposal) -> Fix:
     document = scene.document(proposal.detail["file"])
     text, newline, end = _with_ends(proposal.detail["text"], document), document.newline, len(document.text)
     if document.text.strip():
-        text = newline * (1 + (not document.text.endswith("\n"))) + text
+        text = newline * (1 + (not document.text.endswith(("\n", "\r")))) + text
     return Fix(f"add a rule to {document.path.name}", (Edit(document.path, end, end, text + newline),))
 
 

@@ -79,11 +79,13 @@ class Files:
         text, newline = document.text, document.newline
         if first:
             at = max(document.front.end, text.startswith("\ufeff"))
-            gap = newline * bool(text[:at].lstrip("\ufeff") and not text[:at].endswith("\n"))
+            gap = newline * bool(text[:at].lstrip("\ufeff") and not text[:at].endswith(("\n", "\r")))
             after = text[:at] + gap + line + newline * (1 + bool(text[at:].strip())) + text[at:]
         else:
             last = text.rstrip("\r\n").rpartition("\n")[2]
-            ends = (bool(text) and not text.endswith("\n")) + (bool(last) and not last.startswith("- "))
+            ends = (bool(text) and not text.endswith(("\n", "\r"))) + (
+                bool(last) and not last.startswith("- ")
+            )
             after = text + newline * (0 if text.endswith(newline * 2) else ends) + line + newline
         self.rewrite(document, after)
 

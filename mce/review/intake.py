@@ -1,12 +1,12 @@
 """Taking in an agent's verdicts, proposals and summary: all or nothing, with every error listed."""
 
-import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+from mce.decoding import from_json
 from mce.errors import MceError
 from mce.files import write_atomically
 from mce.markup import count, inline, one_line
@@ -62,7 +62,7 @@ def parse(data: bytes, limit: int = MAX_BYTES, name: str = "the input") -> objec
     if len(data) > limit:
         raise MceError(f"{name} is larger than the limit of {limit >> 20} MiB")
     try:
-        return json.loads(data)
+        return from_json(data)
     except (ValueError, RecursionError) as error:
         raise MceError(f"{name} is not JSON: {error}", hint="`--help` shows its shape.") from None
 

@@ -1,12 +1,12 @@
 """Gemini CLI's chats: `tmp/<slug>/chats/session-*.jsonl`, a log in which messages are written again."""
 
-import json
 import os
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
+from mce.decoding import from_json
 from mce.transcripts import lines
 from mce.transcripts.events import (
     SHELL,
@@ -53,7 +53,7 @@ def _project_root(path: Path) -> str:
     with suppress(OSError):
         return os.fsdecode((folder / ".project_root").read_bytes()).strip()
     with suppress(OSError, ValueError, RecursionError):
-        listed = table(json.loads((folder.parent.parent / "projects.json").read_bytes())).get("projects")
+        listed = table(from_json((folder.parent.parent / "projects.json").read_bytes())).get("projects")
         return next((root for root, slug in table(listed).items() if slug == folder.name), "")
     return ""
 

@@ -10,10 +10,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import BinaryIO
 
+from mce.decoding import EncodingError, refuse_wide
 from mce.transcripts.events import Record
 
 LONGEST_LINE = 16 * 1024 * 1024
 _BUFFER = 256 * 1024
+_RECORD_ENDS = (b"}\n", b"}\r\n")
 
 
 @dataclass
@@ -22,6 +24,9 @@ class Cursor:
     """Just past the last whole line that was read."""
     too_long: int = 0
     damaged: int = 0
+    not_utf8: int = 0
+    is_cut_off: bool = False
+    """The last line has no end and does not parse."""
 
 
 def is_compressed(path: Path) -> bool:
@@ -58,19 +63,41 @@ def records(path: Path, cursor: Cursor, wanted: re.Pattern[bytes] | None = None)
                     cursor.too_long += 1
                 continue
             record = None
-            if wanted.search(line) if wanted else line.removeprefix(codecs.BOM_UTF8).strip():
-                record = _parse(line)
+            is_wanted = not wanted or wanted.search(line)
+            # A line that was cut short may have lost the very word that is wanted.
+            if (is_wanted or not line.endswith(_RECORD_ENDS)) and line.removeprefix(codecs.BOM_UTF8).strip():
+                record = _parse(line, cursor)
                 cursor.damaged += whole and record is None
+                cursor.is_cut_off = not whole and record is None
             # A last line that does not parse is still being written, and is read again next time.
             if whole or record is not None:
                 cursor.offset += size
-            if record is not None:
+            if record is not None and is_wanted:
                 yield record
 
 
-def _parse(line: bytes) -> Record | None:
+def require_records(path: Path) -> None:
+    """Raise an OSError that names the cause, if a file has lines and none of them is a record."""
+    cursor = Cursor()
+    if next(records(path, cursor), None) is not None:
+        return
+    with _opened(path, 0) as file:
+        head = file.read(_BUFFER)
     try:
-        record = json.loads(line.removeprefix(codecs.BOM_UTF8).decode("utf-8", "replace"))
+        refuse_wide(head)
+    except EncodingError as error:
+        raise OSError(str(error)) from None
+    if re.search(rb"\}\r+\{", head):
+        raise OSError("its lines end in CR alone; save it with LF line ends")
+    if cursor.damaged:
+        raise OSError("none of its lines is a JSON object")
+
+
+def _parse(line: bytes, cursor: Cursor) -> Record | None:
+    text = line.removeprefix(codecs.BOM_UTF8).decode("utf-8", "replace")
+    cursor.not_utf8 += "\ufffd" in text and "\ufffd".encode() not in line and line.endswith(b"\n")
+    try:
+        record = json.loads(text)
     except (ValueError, RecursionError):
         return None
     return record if isinstance(record, dict) else None

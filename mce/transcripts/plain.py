@@ -6,6 +6,7 @@ import zlib
 from collections.abc import Iterator
 from pathlib import Path
 
+from mce.decoding import plain_text
 from mce.transcripts.events import Event, Record, Said, Session, string, table, text_of
 
 LARGEST_MARKDOWN = 16 * 1024 * 1024
@@ -23,11 +24,15 @@ _SPEAKER = re.compile(
 
 
 def recognises(record: Record) -> bool:
-    return _role(record) in (*_PEOPLE, "assistant")
+    return _role(_in_lower_case(record)) in (*_PEOPLE, "assistant")
 
 
 def begin(path: Path) -> Session:
     return Session(id=f"{path.stem}-{zlib.crc32(os.fsencode(path)):08x}")
+
+
+def _in_lower_case(record: Record) -> Record:
+    return {key.strip().lower(): value for key, value in record.items()}
 
 
 def _role(record: Record) -> str:
@@ -37,11 +42,12 @@ def _role(record: Record) -> str:
 
 
 def read(record: Record, session: Session) -> Iterator[Event]:
+    record = _in_lower_case(record)
     message = record.get("message")
     text = text_of(record.get("content") or record.get("text") or table(message).get("content") or message)
     session.note_time(record.get("timestamp"))
     session.id = str(
-        record.get("conversation_id") or record.get("session_id") or record.get("sessionId") or session.id
+        record.get("conversation_id") or record.get("session_id") or record.get("sessionid") or session.id
     )
     session.own_from += 1
     if (role := _role(record)) in _PEOPLE:
@@ -57,7 +63,7 @@ def markdown_records(path: Path) -> Iterator[Record]:
     """A record for each speaker's part or, where no speaker is named, for each paragraph."""
     if path.stat().st_size > LARGEST_MARKDOWN:
         raise OSError(f"it is over the limit of {LARGEST_MARKDOWN // 2**20} MB for Markdown")
-    text = path.read_text(encoding="utf-8-sig")
+    text = plain_text(path.read_bytes())
     if _OURS.match(text):
         return
     rows = list(with_fences(text))

@@ -9,6 +9,7 @@ from mce.checks.context import Context
 from mce.checks.duplicate.merge import merge_edits
 from mce.checks.duplicate.sameness import groups_of_equals
 from mce.checks.finding import Edit, Finding, Fix, Place
+from mce.memory.dates import sortable
 from mce.memory.document import Document
 from mce.memory.links import Links
 from mce.memory.load import Memory
@@ -30,7 +31,7 @@ def _findings(context: Context, memory: Memory, links: Links, group: list[Docume
             bool(note.front.problem),
             note.type not in ("feedback", "user"),
             note not in links.reachable,
-            note.front.get("date") or "~",
+            sortable(note.front.get("date")) or "~",
             len(note.path.name),
             note.path,
         ),

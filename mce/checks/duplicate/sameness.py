@@ -11,10 +11,10 @@ _LINE_MARKUP = re.compile(
 )
 _EMPHASIS = re.compile(r"(?<![\w*/.])(\*{1,3}|_{1,2})(?=[^\s*_./])([^\n*]{1,400}?)(?<=[^\s*_/])\1(?![\w*/])")
 # Punctuation that only paces a sentence. What stands inside a word or a number, or is an operator, counts.
-_PACING = re.compile(r"(?<=[^\s.])[.,;:!。、]+(?=[\s\"')]|$)|(?<!\S)[–—](?!\S)|[\"“”‘’'`。、]")
+_PACING = re.compile(r"(?<=[^\s.])[.,;:!。、]{1,20}+(?=[\s\"')]|$)|(?<!\S)[–—](?!\S)|[\"“”‘’'`。、]")
 _OPTION = re.compile(r"(?<![\w-])-[A-Za-z]+")
 _WORD = re.compile(r"[^\W_]+")
-_REASON = re.compile(r"^\W*(why|how to apply|reason|source)\W*:.*(\n.+)*", re.I | re.M)
+_REASON = re.compile(r"^[^\w\n]*+(why|how to apply|reason|source)[^\w\n:]*+:.*(\n.+)*", re.I | re.M)
 _LEANS_ON_TITLE = re.compile(r"(it|its|this|that|these|those|they|them|yes|no|same|see|ditto|todo|tbd)\b")
 _REFERS_BACK = re.compile(r"\b(it|this|that|them|these|those|there|here|above)$")
 _FILLER = frozenset(

@@ -139,7 +139,9 @@ class Code:
         """A file of code as it is now. Empty if it is none, or cannot be read."""
         if path in self._files:
             with suppress(OSError), open(self._tree.top + path, "rb") as file:
-                return file.read(MAX_FILE_BYTES)
+                source = file.read(MAX_FILE_BYTES)
+                # A name in a source with NULs, such as one in UTF-16, is still there.
+                return source.replace(b"\0", b"") if is_source(path) else source
         return b""
 
     def _sources(self) -> Iterator[tuple[str, bytes]]:

@@ -1,11 +1,12 @@
 """What a manifest defines, by its text alone. Nothing is run or evaluated."""
 
-import json
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from typing import Any, NamedTuple
+
+from mce.decoding import from_commented_json, from_toml, plain_text
 
 MAX_BYTES = 1024 * 1024
 
@@ -20,6 +21,8 @@ class Manifest:
     is_open: bool = False
     """It computes some names, so a name that it never spelt out may work too."""
     package: str = ""
+    problem: str = ""
+    """Why it could not be read."""
 
     def may_define(self, name: str) -> bool:
         return any(fnmatchcase(name, pattern) for pattern in self.patterns)
@@ -52,7 +55,7 @@ def _outline(body: Any) -> str:
 
 
 def _json(path: str, text: str) -> Manifest:
-    data = json.loads(text)
+    data = from_commented_json(text.encode())
     manifest = Manifest(_tasks(_table(data, "scripts") | _table(data, "tasks")))
     manifest.package = str(_table(data).get("name", ""))
     for aliases in _table(data, "scripts-aliases").values():
@@ -61,19 +64,19 @@ def _json(path: str, text: str) -> Manifest:
 
 
 def _toml(path: str, text: str) -> Manifest:
-    import tomllib
-
     if path.endswith("pyproject.toml"):
-        poe = _table(tomllib.loads(text), "tool", "poe")
+        poe = _table(from_toml(text.encode()), "tool", "poe")
         is_whole = not {"include", "include_script", "groups"} & poe.keys()
         return Manifest(_tasks(_table(poe, "tasks")), [] if is_whole else ["*"])
     if as_file := _TASK_FILE.search(path):
         name = as_file[1].replace("/", ":").removesuffix(":_default")
         if name.endswith(".toml"):
-            return Manifest(_tasks(tomllib.loads(text)))
-        aliases = re.findall(r"[\w:-]+", " ".join(re.findall(r"(?im)^\W+mise\W+alias(?:es)?=(.*)", text)))
+            return Manifest(_tasks(from_toml(text.encode())))
+        aliases = re.findall(
+            r"[\w:-]+", " ".join(re.findall(r"(?im)^[^\w\n]++mise[^\w\n]++alias(?:es)?=(.*)", text))
+        )
         return Manifest({re.sub(r"\.\w+$", "", name): text}, [name, *aliases])
-    data = tomllib.loads(text)
+    data = from_toml(text.encode())
     return Manifest(_tasks(_table(data, "tasks")), ["*"] if "includes" in _table(data, "task_config") else [])
 
 
@@ -83,7 +86,7 @@ def _taskfile(path: str, text: str) -> Manifest:
     try:
         data = yaml.safe_load(text)
     except yaml.YAMLError as error:
-        raise ValueError from error
+        raise ValueError("it is not valid YAML") from error
     manifest = Manifest(_tasks(_table(data, "tasks")))
     manifest.patterns = [name for name in manifest.tasks if "*" in name]
     for name, include in _table(data, "includes").items():
@@ -94,7 +97,7 @@ def _taskfile(path: str, text: str) -> Manifest:
 
 
 _BODY = r"(.*(?:\n+[ \t].*)*)"
-_VARIABLE = re.compile(r"\$+(?:\([^()]*\)|\{[^{}]*\}|\w)")
+_VARIABLE = re.compile(r"(?<!\$)\$++(?:\([^()]*\)|\{[^{}]*\}|\w)")
 _RULE = re.compile(r"^ *+([^\s:=#][^:=#\n]*+)::?+(?!=)(.*(?:\n+\t.*)*)", re.M)
 
 
@@ -192,9 +195,9 @@ FAMILIES = {
 def parse(family: str, path: str, content: bytes) -> Manifest:
     """A manifest that cannot be read may define anything."""
     try:
-        if len(content) <= MAX_BYTES:
-            text = content.decode("utf-8-sig", errors="replace").replace("\r\n", "\n")
-            return FAMILIES[family].parse(path, text) if content else Manifest()
-    except (ValueError, TypeError, RecursionError):
-        pass
-    return Manifest(patterns=["*"])
+        if len(content) > MAX_BYTES:
+            raise ValueError(f"it is larger than the limit of {MAX_BYTES >> 20} MiB")
+        # A comment in another code page takes nothing from the names.
+        return FAMILIES[family].parse(path, plain_text(content, "replace")) if content else Manifest()
+    except (ValueError, TypeError, RecursionError) as error:
+        return Manifest(patterns=["*"], problem=str(error))

@@ -84,6 +84,11 @@ class Tasks:
         if (family == "mise" or ":" in name) and any(name in each.tasks for each in manifests.values()):
             return UNKNOWN
         if self._may_work(family, name, homes):
+            for path, each in reach.items():
+                if each.problem and posixpath.dirname(path) in homes:
+                    warning = f"commands were not checked against {path}: {each.problem}"
+                    if warning not in self._context.warnings:
+                        self._context.warnings.append(warning)
             return UNKNOWN
         verdict = self._removal(family, name, scope)
         is_guide = document.store is None and document.path.name.lower() in _GUIDES

@@ -3,22 +3,18 @@
 from __future__ import annotations
 
 import posixpath
-import tomllib
 from typing import TYPE_CHECKING, Any
 
 from mce.index.facts import TOP
 from mce.index.languages.base import folders_above
 
 if TYPE_CHECKING:
-    from mce.index.tree import Tree
+    from mce.decoding import from_toml
+from mce.index.tree import Tree
 
 CHILDREN = "<modules>"  # The outline entry with the specifiers of a file's `mod name;` items, one a line.
 _TARGETS = {"bin": "src/bin", "test": "tests", "example": "examples", "bench": "benches"}
 _DEPENDENCIES = ("dependencies", "dev-dependencies", "build-dependencies")
-
-
-def _toml(source: bytes) -> dict[str, Any]:
-    return tomllib.loads(source.decode("utf-8-sig"))
 
 
 def _table(value: Any, *keys: str) -> dict[str, Any]:
@@ -37,7 +33,7 @@ def _manifests(path: str, tree: Tree) -> list[str]:
 
 
 def _library(manifest: str, tree: Tree) -> str | None:
-    path = _table(tree.settings(manifest, _toml), "lib").get("path", "src/lib.rs")
+    path = _table(tree.settings(manifest, from_toml), "lib").get("path", "src/lib.rs")
     return _rust_file(tree, _beside(manifest, path))
 
 
@@ -49,7 +45,7 @@ def _may_be_root(path: str, tree: Tree) -> bool:
     if posixpath.basename(path) in ("lib.rs", "main.rs"):
         return True
     for manifest in _manifests(path, tree)[:1]:
-        settings = _table(tree.settings(manifest, _toml))
+        settings = _table(tree.settings(manifest, from_toml))
         listed = [t for kind in _TARGETS if isinstance(settings.get(kind), list) for t in settings[kind]]
         written = ["build.rs", *(_table(target).get("path") for target in (*listed, settings.get("lib")))]
         folders = [_beside(manifest, folder) for folder in _TARGETS.values()]
@@ -129,7 +125,7 @@ def crate_files(path: str, tree: Tree) -> list[str]:
 
 
 def _library_name(manifest: str, tree: Tree) -> str:
-    settings = tree.settings(manifest, _toml)
+    settings = tree.settings(manifest, from_toml)
     name = _table(settings, "lib").get("name") or _table(settings, "package").get("name")
     return str(name).replace("-", "_")
 
@@ -138,9 +134,9 @@ def _crate(name: str, importer: str, tree: Tree) -> str | None:
     """The root of the package's own library, or of a dependency that has a `path`."""
     if not (manifests := _manifests(importer, tree)):
         return None
-    own, settings = manifests[0], _table(tree.settings(manifests[0], _toml))
-    workspace = next((m for m in manifests if "workspace" in _table(tree.settings(m, _toml))), own)
-    shared = _table(tree.settings(workspace, _toml), "workspace", "dependencies")
+    own, settings = manifests[0], _table(tree.settings(manifests[0], from_toml))
+    workspace = next((m for m in manifests if "workspace" in _table(tree.settings(m, from_toml))), own)
+    shared = _table(tree.settings(workspace, from_toml), "workspace", "dependencies")
     sections = [settings, *_table(settings, "target").values()]
     for table in (_table(section, kind) for section in sections for kind in _DEPENDENCIES):
         for key in table:

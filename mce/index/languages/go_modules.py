@@ -9,7 +9,8 @@ from mce.index.facts import TOP
 from mce.index.languages.base import folders_above
 
 if TYPE_CHECKING:
-    from mce.index.tree import Tree
+    from mce.decoding import plain_text
+from mce.index.tree import Tree
 
 CLAUSE = "<package>"  # The outline entry with a file's package name.
 
@@ -18,7 +19,7 @@ def _directives(source: bytes) -> dict[str, list[list[str]]]:
     """The arguments of each directive in a `go.mod` or `go.work`."""
     found: dict[str, list[list[str]]] = {}
     block: list[str] = []
-    for line in source.decode("utf-8-sig").splitlines():
+    for line in plain_text(source).splitlines():
         words = [word.strip('"`') for word in line.partition("//")[0].replace("(", " ( ").split()]
         if words[1:] == ["("] or words == [")"]:
             block = words[:-1]

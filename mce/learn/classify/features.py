@@ -12,7 +12,9 @@ _SHORT_TURN = 3
 _MAX_PASSAGE = 400
 _MAX_PREVIOUS = 300
 
-_SENTENCE_END = re.compile(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)(?<!\bvs\.)\s+|(?<=[。！？])|\s*\n\s*")
+_SENTENCE_END = re.compile(
+    r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)(?<!\bvs\.)\s+|(?<=[。！？])|(?<![^\S\n])[^\S\n]*+\n\s*"
+)
 # A heading, a table's row, a line of code, or too few words to say anything.
 _NOT_PROSE = re.compile(r"[#|<{}$/@+]|.*[{};]$|\S*(?: \S*)?$")
 _QUOTED = re.compile(r'`[^`]*`|"[^"]*"|“[^”]*”|「[^」]*」')

@@ -130,7 +130,7 @@ _RETIRED = re.compile(
     re.I | re.M,
 )
 _SAYS_GONE = re.compile(
-    r"[`*_\s]*(?:\w+ )?(?:is|are|was|were|has been|have been|gets?) (?:(?:\w+ly|now|since|later) )?[*_]*"
+    r"[`*_\s]*+(?:\w++ )?(?:is|are|was|were|has been|have been|gets?) (?:(?:\w+ly|now|since|later) )?[*_]*"
     r"(?:removed|deleted|gone|temporary|ephemeral|git-?ignored|(?:not|never) (?:committed|tracked))\b"
     r"|[`*_\s]*no longer exists?\b",
     re.IGNORECASE,
