@@ -4,6 +4,14 @@ import json
 import re
 from typing import Any
 
+MAX_NESTING = 32
+"""Of YAML's lists and maps, and of the parts of one TOML key."""
+MAX_YAML_VALUES = 1_000_000
+"""Once aliases are expanded."""
+
+_KEY_PART = r"""(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')"""
+_DEEP_KEY = rf"(?m)(?:^[ \t\[]*+|[{{,][ \t]*+)(?:{_KEY_PART}[ \t]*+\.[ \t]*+){{{MAX_NESTING}}}"
+_TOO_DEEP = "it is nested too deeply"
 _STRING = r'("(?:[^"\\\n]|\\.)*+"?)'
 _COMMENT = _STRING + r"|//.*|/\*(?s:.*?)(?:\*/|\Z)"
 _LAST_COMMA = _STRING + r"|,(?=\s*+[}\]])"
@@ -42,7 +50,36 @@ def plain_text(data: bytes, errors: str = "strict") -> str:
 def from_toml(data: bytes) -> dict[str, Any]:
     import tomllib
 
-    return tomllib.loads(plain_text(data))
+    # The parser's time and memory grow with the square of a key's parts.
+    if re.search(_DEEP_KEY, text := plain_text(data)):
+        raise ValueError(f"a key has more than the limit of {MAX_NESTING} parts")
+    try:
+        return tomllib.loads(text)
+    except RecursionError:
+        raise ValueError(_TOO_DEEP) from None
+
+
+def from_yaml(source: bytes | str) -> Any:
+    """Measured first, since a few aliases can stand for a vast value. Bad syntax raises `YAMLError`."""
+    import yaml
+
+    loader: Any = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+    total = 0
+    sizes: dict[str | None, int] = {}
+    opened: list[tuple[str | None, int]] = []
+    for event in yaml.parse(source, Loader=loader):
+        if isinstance(event, yaml.CollectionStartEvent):
+            opened.append((event.anchor, total))
+        elif isinstance(event, yaml.CollectionEndEvent):
+            anchor, before = opened.pop()
+            sizes[anchor] = total - before
+        if isinstance(event, yaml.NodeEvent):
+            total += sizes.get(event.anchor, 1) if isinstance(event, yaml.AliasEvent) else 1
+        if len(opened) > MAX_NESTING:
+            raise ValueError(f"it is nested more than {MAX_NESTING} levels deep")
+        if total > MAX_YAML_VALUES:
+            raise ValueError(f"with its aliases, it holds more than {MAX_YAML_VALUES:,} values")
+    return yaml.load(source, Loader=loader)
 
 
 class _Values(json.JSONDecoder):
@@ -60,6 +97,8 @@ def from_json(data: bytes, *, several: bool = False) -> Any:
         return json.loads(data, cls=_Values if several else None)
     except UnicodeDecodeError as error:
         raise _not_utf8(error) from None
+    except RecursionError:
+        raise ValueError(_TOO_DEEP) from None
 
 
 def from_commented_json(data: bytes) -> Any:

@@ -93,6 +93,9 @@ def _switch_filters_off(cwd: Path, env: dict[str, str]) -> None:
 
 
 def _failure(args: tuple[str, ...], stderr: bytes) -> GitError:
+    if b"promisor remote" in stderr:
+        hint = "Nothing is fetched for you. Use a clone made without --filter."
+        return GitError("this is a partial clone, which lacks some of the older files", hint=hint)
     return GitError(f"git {args[0]} failed: {stderr.decode(errors='replace').strip()[-400:]}")
 
 

@@ -155,26 +155,39 @@ def open_state(folder: Path) -> Iterator[sqlite3.Connection]:
         with closing(sqlite3.connect(path, timeout=LOCK_SECONDS, isolation_level="IMMEDIATE")) as db:
             db.row_factory = sqlite3.Row
             if not is_new:
-                require_whole(db, path)
+                _require_whole(db, path)
             migrate(db, path, MIGRATIONS)
             yield db
     except sqlite3.OperationalError as error:
         raise MceError(f"cannot use {path}: {error}", hint="Check the disk and its permissions.") from None
     except sqlite3.DatabaseError as error:
-        if type(error) is not sqlite3.DatabaseError:
+        # The caller may have been reading another database.
+        if type(error) is not sqlite3.DatabaseError or is_sound(path):
             raise
-        hint = "It was left as it is. Restore it from a backup, or move it aside to start a new one."
-        raise MceError(f"{path} is damaged: {error}", hint=hint) from None
+        raise damaged(path, str(error)) from None
 
 
-def require_whole(db: sqlite3.Connection, path: Path) -> None:
+def damaged(path: Path, cause: str) -> MceError:
+    hint = "It was left as it is. Restore it from a backup, or move it aside to start a new one."
+    return MceError(f"{path} is damaged: {cause}", hint=hint)
+
+
+def is_sound(path: Path) -> bool:
+    """Whether every page of a database can be read."""
+    try:
+        with closing(sqlite3.connect(f"{path.as_uri()}?mode=ro", uri=True, timeout=LOCK_SECONDS)) as db:
+            return bool(db.execute("PRAGMA quick_check(1)").fetchone()[0] == "ok")
+    except sqlite3.DatabaseError as error:
+        return type(error) is not sqlite3.DatabaseError
+
+
+def _require_whole(db: sqlite3.Connection, path: Path) -> None:
     """SQLite takes an emptied file for a new one, and fills a last page that is cut short with zeros."""
-    size = path.stat().st_size
     pages, page_size = db.execute("SELECT * FROM pragma_page_count, pragma_page_size").fetchone()
-    if size % page_size:
-        raise sqlite3.DatabaseError("it is cut short")
+    if path.stat().st_size % page_size:
+        raise damaged(path, "it is cut short")
     if not pages and any(path.parent.glob("archive/*/*")):
-        raise sqlite3.DatabaseError("it is empty, though the archive holds runs")
+        raise damaged(path, "it is empty, though the archive holds runs")
 
 
 def migrate(db: sqlite3.Connection, path: Path, migrations: tuple[tuple[str, ...], ...]) -> None:

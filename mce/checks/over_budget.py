@@ -10,6 +10,7 @@ from typing import NamedTuple
 from mce.checks.context import Context
 from mce.checks.finding import Finding
 from mce.decoding import from_toml
+from mce.files import is_within
 from mce.markup import count, one_line
 from mce.memory import window
 from mce.memory.document import Document
@@ -17,6 +18,7 @@ from mce.memory.instructions import codex_home
 from mce.memory.links import Links
 from mce.memory.load import Memory
 from mce.project import Project
+from mce.settings import MAX_BYTES as MAX_SETTINGS_BYTES
 from mce.settings import load_settings
 
 KIND = "over-budget"
@@ -131,9 +133,11 @@ def _agents_file(memory: Memory, folder: Path) -> Document | None:
 
 
 def _codex_limit(project: Project) -> int:
-    for path in (project.top / ".codex" / "config.toml", codex_home() / "config.toml"):
+    own, users = project.top / ".codex" / "config.toml", codex_home() / "config.toml"
+    for path in (own, users) if is_within(own, project.top) else (users,):
         try:
-            settings = from_toml(path.read_bytes()) if path.is_file() else {}
+            is_usable = path.is_file() and path.stat().st_size <= MAX_SETTINGS_BYTES
+            settings = from_toml(path.read_bytes()) if is_usable else {}
         except (OSError, ValueError, RecursionError):
             continue  # Codex reports a broken file of its own.
         if type(limit := settings.get("project_doc_max_bytes")) is int:

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from mce.errors import MceError
 from mce.gc.apply import recover
 from mce.project import Project
-from mce.state import is_writable, locked, open_state, why_unwritable
+from mce.state import damaged, is_sound, is_writable, locked, open_state, why_unwritable
 
 
 @contextmanager
@@ -18,8 +18,8 @@ def changing(project: Project, warn: Callable[[str], None] = lambda _: None) -> 
         raise MceError(f"{cause}, so nothing could be archived or changed", hint="Set MCE_STATE_DIR.")
     with locked(project.state_dir), open_state(project.state_dir) as db:
         # Damage that only a later step would meet must stop the run before it writes.
-        if db.execute("PRAGMA quick_check(1)").fetchone()[0] != "ok":
-            raise sqlite3.DatabaseError("some of its pages cannot be read")
+        if not is_sound(path := project.state_dir / "state.db"):
+            raise damaged(path, "some of its pages cannot be read")
         for run in recover(db, project):
             warn(f"run {run.id} had been cut off, and is now finished")
         yield db

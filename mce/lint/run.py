@@ -13,6 +13,7 @@ from mce.checks.ignores import Ignores
 from mce.checks.run import by_importance, find_conflicts, identify, run_checks
 from mce.errors import MceError
 from mce.index.build import refresh_history
+from mce.index.damage import mending
 from mce.index.pool import collecting_rarely
 from mce.lint.result import Checked
 from mce.lint.shallow import unproved
@@ -23,6 +24,7 @@ from mce.settings import load_settings
 
 
 @collecting_rarely()
+@mending
 def check(
     project: Project,
     files: Sequence[Path] = (),

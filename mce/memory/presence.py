@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from mce import schedule
+from mce.files import glob_within
 from mce.memory.own_output import is_own_output
 from mce.memory.places import IN_PROJECT, settings_files
 from mce.project import Project, host_folder
@@ -42,7 +43,7 @@ def has_memory(project: Project) -> bool:
 def _in_project(project: Project) -> Iterator[tuple[str, Path]]:
     for pattern, kind, _ in IN_PROJECT:
         if os.path.isdir(start := project.root / pattern.partition("*")[0]):
-            for folder in project.root.glob(pattern) if "*" in pattern else [start]:
+            for folder in glob_within(project.root, pattern, project.root) if "*" in pattern else [start]:
                 if folder.resolve().is_relative_to(project.root) and (
                     kind != "episodes" or _has_tasks(folder)
                 ):
@@ -64,5 +65,7 @@ def _has_tasks(folder: Path) -> bool:
 def _mentions(path: Path, word: bytes) -> bool:
     if not (os.path.isfile(path) and os.access(path, os.R_OK)):
         return False
+    if path.is_symlink() or path.parent.is_symlink():
+        return True  # The full rules say whether it may be followed.
     with path.open("rb") as file:
         return word.lower() in file.read(2 * 1024 * 1024).lower()

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from mce import git
 from mce.decoding import from_json
-from mce.files import is_within
+from mce.files import glob_within, is_within
 from mce.memory.document import INDEX_NAME, MAX_BYTES, NAMES, Document, Store, read_document
 from mce.memory.own_output import is_own_output
 from mce.memory.places import IN_PROJECT, settings_files
@@ -44,6 +44,9 @@ def find_stores(project: Project, remarks: list[Remark]) -> list[Store]:
 def native_store(project: Project, remarks: list[Remark]) -> Store:
     """Where Claude Code keeps this project's memory. The folder may not exist yet."""
     for path, scope in settings_files(project):
+        if scope != "user" and _is_led_away(project, path):
+            remarks.append(Remark(path, "a link that leaves the project: not followed"))
+            continue
         settings = _read_json(path, remarks)
         value = settings.get(_KEY)
         for key in settings:
@@ -98,6 +101,14 @@ def _native(project: Project, folder: Path, why: str, universal: bool = False) -
     return Store("native", folder, why, universal, private, project.top if project.prefix else None)
 
 
+def _is_led_away(project: Project, path: Path) -> bool:
+    """People link their own settings in from elsewhere, so only a link that came with the code counts."""
+    if not os.path.exists(path) or is_within(path, project.top) or is_within(path, project.memory_root):
+        return False
+    link = path.parent if path.parent.is_symlink() else path
+    return may_be_committed(link.parent, f":(literal,icase){link.name}")
+
+
 def _is_checked_in(path: Path, scope: str) -> bool:
     if scope != "local":
         return scope == "project"
@@ -128,7 +139,7 @@ def _host_stores(project: Project, remarks: list[Remark]) -> Iterator[Store]:
     for folder in sorted(claude_home().glob("agent-memory/*")):
         yield Store("subagent", _real(folder), "a subagent's user-level memory", universal=True, private=True)
     for pattern, kind, why in IN_PROJECT:
-        for folder in sorted(project.root.glob(pattern)):
+        for folder in glob_within(project.root, pattern, project.root):
             store = Store(kind, _real(folder), why, private="-local" in pattern)
             if not store.path.is_relative_to(project.root):
                 remarks.append(Remark(folder, "a link that leaves the project: not followed"))

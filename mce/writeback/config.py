@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from mce.decoding import from_json
+from mce.decoding import from_json, from_yaml
 from mce.errors import MceError
 from mce.gc.sent import EMBEDDED
 
@@ -83,7 +83,7 @@ def _read(path: Path) -> object:
         raise MceError(cause, hint="Check --mem0-config or MCE_MEM0_CONFIG.")
     is_json = path.suffix.lower() == ".json"
     try:
-        return from_json(path.read_bytes()) if is_json else yaml.safe_load(path.read_bytes())
+        return from_json(path.read_bytes()) if is_json else from_yaml(path.read_bytes())
     except (ValueError, yaml.YAMLError, RecursionError) as error:
         # The parser's own message quotes the line, which may hold a key.
         mark = getattr(error, "problem_mark", None)

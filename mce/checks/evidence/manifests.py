@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from typing import Any, NamedTuple
 
-from mce.decoding import from_commented_json, from_toml, plain_text
+from mce.decoding import from_commented_json, from_toml, from_yaml, plain_text
 
 MAX_BYTES = 1024 * 1024
 
@@ -84,7 +84,7 @@ def _taskfile(path: str, text: str) -> Manifest:
     import yaml
 
     try:
-        data = yaml.safe_load(text)
+        data = from_yaml(text)
     except yaml.YAMLError as error:
         raise ValueError("it is not valid YAML") from error
     manifest = Manifest(_tasks(_table(data, "tasks")))

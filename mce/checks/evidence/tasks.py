@@ -5,6 +5,7 @@ import posixpath
 import re
 from collections.abc import Iterable
 from fnmatch import translate
+from pathlib import Path
 
 from mce import git
 from mce.checks.context import Context
@@ -15,6 +16,7 @@ from mce.checks.evidence.manifests import FAMILIES, MAX_BYTES, Manifest, parse
 from mce.checks.evidence.tree import Tree
 from mce.checks.evidence.verdict import MISSING, PRESENT, UNKNOWN, Commit, Verdict
 from mce.errors import GitError
+from mce.files import is_within
 from mce.index.lineage import Lineage
 from mce.memory.claims.commands import Call
 from mce.memory.document import Document
@@ -52,8 +54,8 @@ class Tasks:
 
     def _read(self, family: str, path: str) -> Manifest:
         try:
-            if os.path.isfile(self._tree.top + path):
-                with open(self._tree.top + path, "rb") as file:
+            if os.path.isfile(full := self._tree.top + path) and is_within(Path(full), Path(self._tree.top)):
+                with open(full, "rb") as file:
                     return parse(family, path, file.read(MAX_BYTES + 1))
         except OSError:
             pass

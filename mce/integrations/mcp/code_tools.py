@@ -9,6 +9,7 @@ from pydantic import Field
 
 from mce.errors import MceError
 from mce.index import lines
+from mce.index.damage import mending
 from mce.index.fresh import current_index
 from mce.index.queries import CodeQueries
 from mce.index.results import Commit, Edge, Symbol
@@ -115,9 +116,14 @@ class CodeTools:
         self, rows: Callable[[CodeQueries], Iterable[str]], limit: int, offset: int, nothing: str
     ) -> str:
         """The index is opened anew for each call, and refreshed first if the code has changed."""
-        db, warnings = current_index(self.project)
-        with CodeQueries(db) as code:
-            return with_warnings(page(rows(code), limit, offset, nothing), warnings)
+
+        @mending
+        def ask(project: Project) -> str:
+            db, warnings = current_index(project)
+            with CodeQueries(db) as code:
+                return with_warnings(page(rows(code), limit, offset, nothing), warnings)
+
+        return ask(self.project)
 
 
 def _known(code: CodeQueries, name: str) -> str:
