@@ -33,7 +33,8 @@ runs:
         fail() { echo "::error::$1"; exit 2; }
         known() { git -C "$root" rev-parse --quiet --verify --end-of-options "$1^{commit}" >/dev/null; }
         fetch() {
-          git -C "$root" fetch --quiet --tags --no-recurse-submodules "$@" origin '+refs/heads/*:refs/remotes/origin/*' ||
+          git -C "$root" fetch --quiet --no-recurse-submodules "$@" origin \
+            '+refs/heads/*:refs/remotes/origin/*' '+refs/tags/*:refs/tags/*' ||
             fail "The history could not be fetched. Give actions/checkout 'fetch-depth: 0'."
         }
 
@@ -50,9 +51,9 @@ runs:
           words+=("--diff=$INPUT_DIFF")
         fi
         files=(--)
-        while IFS=$' \t\r' read -r file; do
+        while read -r file; do
           if [ -n "$file" ]; then files+=("$file"); fi
-        done <<<"$INPUT_FILES"
+        done <<<"${INPUT_FILES//$'\r'/}"
 
         mce() { sh "$GITHUB_ACTION_PATH/bin/mce" "${words[@]}" "$@" "${files[@]}"; }
         if [ -n "$INPUT_SARIF_FILE" ]; then

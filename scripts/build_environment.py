@@ -77,7 +77,10 @@ def install(python: Path, wanted: list[str], lock: int) -> None:
     if not run(python, "-I", "-m", "ensurepip"):
         raise BuildError(f"{base} has no pip to give\n  Install uv, or python3-venv on Debian and Ubuntu.")
     if not run(python, "-I", "-m", "pip", "install", "--disable-pip-version-check", "--compile", *packages):
-        raise BuildError("the dependencies could not be installed\n  Check the network, then run this again.")
+        hint = "Check the network, then run this again."
+        if sys.version_info >= (3, 15) and any(name.startswith("onnxruntime") for name in wanted):
+            hint += " The extras semantic and mem0 need Python 3.14 or earlier."
+        raise BuildError(f"the dependencies could not be installed\n  {hint}")
 
 
 if __name__ == "__main__":

@@ -21,7 +21,7 @@ def command() -> None:
 @click.option("--output", type=PATH, metavar="FILE", help=_FILE_HELP)
 @project_options(memory=False)
 def export(project: Project, form: str, output: Path | None) -> None:
-    """Write the index of HEAD, without uncommitted work."""
+    """Write the index of HEAD to one compressed file, without uncommitted work."""
     with terminal.progress() as step:
         done = export_index(project, output and output.expanduser().absolute(), step)
     _show(project, form, "Exported to", done)

@@ -14,9 +14,11 @@ from mce.project import Project
 @click.option("--text", required=True, metavar="FACT", help="The fact; - reads it from standard input.")
 @click.option("--title", default="", metavar="TEXT", help="The note's name [default: its first words].")
 @click.option(
-    "--type", "kind", type=click.Choice(TYPES), default=TYPES[0], show_default=True, help="Its type."
+    "--type", "kind", type=click.Choice(TYPES), default=TYPES[0], show_default=True, help="The kind of note."
 )
-@click.option("--org", default="", metavar="ORG", help="The organisation that it belongs to.")
+@click.option(
+    "--org", default="", metavar="ORG", help="The organisation that it belongs to, for `mce writeback`."
+)
 @project_options()
 def command(project: Project, form: str, text: str, title: str, kind: str, org: str) -> None:
     """Add one note to this project's memory, with its index line.

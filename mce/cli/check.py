@@ -18,7 +18,11 @@ if TYPE_CHECKING:
 
 @click.command()
 @click.argument("files", nargs=-1, type=PATH, metavar="[FILE]...")
-@click.option("--diff", metavar="BASE", help="Only what changed since BASE, uncommitted work included.")
+@click.option(
+    "--diff",
+    metavar="BASE",
+    help="Only findings caused since this branch or commit, uncommitted work included.",
+)
 @click.option("--patch", is_flag=True, help="Print the repairs as a patch for `git apply`.")
 @project_options(formats=("text", "json", "sarif", "github"))
 def command(project: Project, form: str, files: tuple[Path, ...], diff: str | None, patch: bool) -> None:

@@ -12,11 +12,19 @@ from mce.redact import redact
 
 @click.command()
 @click.option("--apply", is_flag=True, help="Back up and clear, instead of only listing.")
-@click.option("--allow-parent", is_flag=True, help="Clear the memory of the workspace above this project.")
-@click.option("--no-init-exact", is_flag=True, help="After that, create no memory folder for this project.")
+@click.option(
+    "--allow-parent",
+    is_flag=True,
+    help="Also allow clearing memory that belongs to a folder above this project.",
+)
+@click.option(
+    "--no-init-exact",
+    is_flag=True,
+    help="With --allow-parent, do not give this project a memory folder of its own.",
+)
 @project_options()
 def command(project: Project, form: str, apply: bool, allow_parent: bool, no_init_exact: bool) -> None:
-    """Empty this project's native memory, after a backup. Without --apply, only list the notes."""
+    """Empty this project's Claude Code memory, after a backup. Without --apply, only list the notes."""
     from mce.gc.clear import clear
 
     done = clear(project, apply=apply, allow_parent=allow_parent, init_exact=not no_init_exact, warn=warn)

@@ -33,13 +33,21 @@ def _read_steering() -> str:
     "--max-changes", type=click.IntRange(0), metavar="N", help="Change at most N files; defer the rest."
 )
 @click.option("--redo", is_flag=True, help="Also plan the fixes that `mce undo` took back.")
-@click.option("--drop-stale", is_flag=True, help="Remove a stale entry from an episode's list, not mark it.")
-@click.option("--verify-symbols/--no-verify-symbols", default=True, help="Check cited symbols [default: on].")
+@click.option(
+    "--drop-stale",
+    is_flag=True,
+    help="In a note's frontmatter lists, remove stale entries instead of marking them.",
+)
+@click.option(
+    "--verify-symbols/--no-verify-symbols",
+    default=True,
+    help="Check the functions and classes that notes name [default: on].",
+)
 @click.option(
     "--scope-filter",
     type=click.Choice(["auto", "off"]),
     default="auto",
-    help="In a workspace's memory, leave notes about sibling projects alone [default: auto].",
+    help="Where projects share a memory, auto leaves the others' notes alone [default: auto].",
 )
 @click.option(
     "--repo-claude",
@@ -55,15 +63,16 @@ def _read_steering() -> str:
     default="",
     callback=lambda _context, _option, text: _read_steering() if text == "-" else text,
     metavar="TEXT",
-    help="Steering for the agent that reads the report; - reads it from standard input.",
+    help="A request to the agent that reads the report, such as what to focus on; - is standard input.",
 )
 @click.option(
     "--output-mode",
     type=click.Choice(["native", "project-root"]),
     default="native",
-    help="project-root also writes a shared copy to .code-dreaming/.",
+    help="native keeps the report private; project-root also puts a copy to share in .code-dreaming/ "
+    "[default: native].",
 )
-@click.option("--out-dir", type=PATH, metavar="DIR", help="Also write a shared copy here.")
+@click.option("--out-dir", type=PATH, metavar="DIR", help="Also put a copy of the report to share here.")
 @click.option(
     "--keep",
     type=click.IntRange(0),

@@ -13,7 +13,7 @@ from mce.project import Project
 @click.option("--apply", is_flag=True, help="Make the branch. Without it, only show what it would hold.")
 @project_options()
 def command(project: Project, form: str, apply: bool) -> None:
-    """Commit at most 3 mature patterns to a new dream/graduate-DATE branch, for review.
+    """Commit at most 3 mature patterns, as rules, to a new dream/graduate-DATE branch, for review.
 
     A pattern is mature with confidence 5 and 3 or more observations, unless it was rejected.
     Your working tree, staging area and current branch stay as they are, and nothing is pushed.

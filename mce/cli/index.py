@@ -19,10 +19,10 @@ _COUNT = click.IntRange(min=1)
     "--max-files", type=_COUNT, metavar="N", help=f"Index at most N files [default: {MAX_FILES:,}]."
 )
 @click.option("--max-commits", type=_COUNT, metavar="N", help="Read at most the latest N commits.")
-@click.option("--since", metavar="DATE", help="Read no commit before this date.")
+@click.option("--since", metavar="DATE", help="Read no commit before this date (YYYY-MM-DD).")
 @click.option("--only", type=click.Choice(["code", "history"]), help="Refresh only this part.")
 @project_options(memory=False)
 def command(project: Project, form: str, languages: str | None, **options: Any) -> None:
-    """Build or refresh the index. Only what changed is read again."""
+    """Build or refresh the index of the code and its history. Only what changed is read again."""
     chosen = languages.lower().replace(",", " ").split() if languages else None
     answers.index(project, form, languages=chosen, **options)

@@ -49,16 +49,20 @@ def describe(outcome: Outcome) -> dict[str, object]:
 
 @click.command()
 @click.option(
-    "--target", type=click.Choice([*HOSTS, "both"]), help="The host [default: each one that is set up]."
+    "--target",
+    type=click.Choice([*HOSTS, "both"]),
+    help="The agent to install for [default: each one that is set up].",
 )
 @click.option(
     "--mode",
     type=click.Choice(["copy", "symlink"]),
     default="copy",
-    help="A copy needs no clone; a link follows this one [default: copy].",
+    help="A copy works on its own; a symlink follows this clone [default: copy].",
 )
-@click.option("--extras", default="", metavar="NAME,...", help="Add extras, such as semantic.")
-@click.option("--no-build", is_flag=True, help="Leave the environment to be built on first use.")
+@click.option(
+    "--extras", default="", metavar="NAME,...", help="Add optional parts: dashboard, mcp, mem0, semantic."
+)
+@click.option("--no-build", is_flag=True, help="Download the dependencies on first use, not now.")
 @place_options
 def command(
     target: str | None,

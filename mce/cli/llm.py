@@ -16,7 +16,13 @@ from mce.project import Project
 @click.option(
     "--claude-bin", metavar="CMD", help="Claude Code's command; no shell reads it [default: claude]."
 )
-@click.option("--max-budget-usd", "budget", type=float, metavar="N", help="The spending cap [default: 3].")
+@click.option(
+    "--max-budget-usd",
+    "budget",
+    type=float,
+    metavar="N",
+    help="The spending cap, in US dollars [default: 3].",
+)
 @click.option("--timeout", type=float, metavar="SECONDS", help="The time limit [default: 600].")
 @click.option("--model", metavar="NAME", help="The model [default: the client's].")
 @click.option("--again", is_flag=True, help="Also ask about what the model has been shown before.")
@@ -26,7 +32,7 @@ def command(project: Project, form: str, **given: Any) -> None:
     """Dream, and have a headless Claude Code judge what needs a reader. This costs money or quota.
 
     The model gets no tools. Its answer joins the review queue and is written as patches; no note changes.
-    Without --trajectory, it is marked [unverified].
+    Without --trajectory, the answer is marked [unverified].
     """
     from mce.cli.proposals import echo_row
     from mce.integrations.llm.run import run_llm

@@ -8,7 +8,7 @@ from mce.project import Project
 
 
 @click.command()
-@project_options(formats=("text",))
+@project_options(formats=())
 def command(project: Project, form: str) -> None:
     """Serve recall, check, capture and the code queries over MCP, on standard input and output.
 

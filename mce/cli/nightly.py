@@ -15,7 +15,9 @@ from mce.project import Project
 
 
 @click.command()
-@click.option("--all", "everywhere", is_flag=True, help="Every project that was dreamed or has native notes.")
+@click.option(
+    "--all", "everywhere", is_flag=True, help="Every project that was dreamed or has Claude Code notes."
+)
 @project_options()
 def command(project: Project, form: str, everywhere: bool) -> None:
     """Dream from cron, if there is reason to. Exits 2 if a project failed.
@@ -23,7 +25,7 @@ def command(project: Project, form: str, everywhere: bool) -> None:
     \b
     MCE_APPLY=1                  Make fixes: at most 5 notes a night, none that git tracks.
     MCE_FORCE=1                  Skip no project as too young, recently dreamed or unchanged.
-    MCE_LLM=1                    Add the model leg, `mce llm`.
+    MCE_LLM=1                    Also run `mce llm`, which costs money or quota.
     MCE_DREAM_INTERVAL_DAYS=N    Days between dreams [default: 7].
     """
     from mce.integrations import nightly

@@ -17,7 +17,7 @@ trajectory_option = click.option(
     type=click.Path(exists=True, path_type=Path),
     multiple=True,
     metavar="PATH",
-    help="A transcript, JSON lines, Markdown or a folder of them, to read besides those found.",
+    help="Also read this record of past work: a transcript, JSON lines, Markdown or a folder of them.",
 )
 
 
@@ -27,21 +27,26 @@ def project_options(
     """Add the shared options, and hand the command a `project` and an output `form` in their place."""
     options = [
         click.option(
-            "--repo-root", type=PATH, default=".", metavar="DIR", help="The project [default: here]."
+            "--repo-root", type=PATH, default=".", metavar="DIR", help="The project's folder [default: here]."
         ),
-        click.option("--db", type=PATH, metavar="FILE", help="The index [default: in .code-dreaming/]."),
-        click.option("--format", "form", type=click.Choice(formats), default="text", help="Output format."),
-        click.option("--json", "as_json", is_flag=True, help="Short for --format json."),
+        click.option("--db", type=PATH, metavar="FILE", help="The code index [default: in .code-dreaming/]."),
     ]
+    if formats:
+        options += [
+            click.option(
+                "--format", "form", type=click.Choice(formats), default="text", help="Output format."
+            ),
+            click.option("--json", "as_json", is_flag=True, help="Short for --format json."),
+        ]
     if memory:
-        about = "Use only this store, instead of those found."
+        about = "Use only this folder of notes, instead of those found."
         options.insert(
             1, click.option("--memory-dir", type=PATH, envvar="MCE_MEMORY_DIR", metavar="DIR", help=about)
         )
 
     def decorate(handler: Handler) -> Handler:
         @functools.wraps(handler)
-        def call(repo_root: Path, db: Path | None, form: str, as_json: bool, **rest: Any) -> Any:
+        def call(repo_root: Path, db: Path | None, form: str = "", as_json: bool = False, **rest: Any) -> Any:
             project = open_project(repo_root, db=db, memory_dir=rest.pop("memory_dir", None))
             return handler(project=project, form="json" if as_json else form, **rest)
 

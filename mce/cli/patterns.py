@@ -49,7 +49,13 @@ def add(project: Project, form: str, file: BinaryIO) -> None:
 
 
 @command.command("list")
-@click.option("--status", "statuses", type=click.Choice(STATUSES), multiple=True, help="[default: all]")
+@click.option(
+    "--status",
+    "statuses",
+    type=click.Choice(STATUSES),
+    multiple=True,
+    help="Only those with this status [default: all].",
+)
 @click.option("--project", "other", type=PATH, metavar="DIR", help="The same as --repo-root.")
 @click.option("--all-projects", is_flag=True, help="Those of every project.")
 @project_options()
@@ -100,7 +106,7 @@ def _echo_pattern(project: Project, pattern: Proposal, where: str = "") -> None:
 @command.command()
 @click.argument("names", metavar="ID...", nargs=-1, required=True)
 @click.argument("status", metavar="STATUS", type=click.Choice(STATUSES, case_sensitive=False))
-@click.option("--reason", default="", metavar="TEXT", help="Why, for whoever meets it again.")
+@click.option("--reason", default="", metavar="TEXT", help="Why, kept with the decision.")
 @click.option("--file", default="", metavar="FILE", help="With applied: where you put the rule.")
 @click.option("--commit", default="", metavar="SHA", help="With applied: the commit that added it.")
 @project_options()
@@ -121,7 +127,7 @@ def mark(
 @click.argument("name", metavar="ID")
 @click.option("--instruction", "text", metavar="TEXT", help="Other words for the rule.")
 @click.option("--title", metavar="TEXT", help="Another title.")
-@click.option("--rationale", "reason", metavar="TEXT", help="The case for it.")
+@click.option("--rationale", "reason", metavar="TEXT", help="Why the rule is needed.")
 @click.option("--host", type=click.Choice(["all", *HOSTS]), help="The host that the rule is for.")
 @project_options()
 def update(project: Project, form: str, name: str, **fields: str | None) -> None:

@@ -13,13 +13,13 @@ _limit = click.option(
     type=click.IntRange(1, 10**9),
     default=answers.LIMIT,
     metavar="N",
-    help=f"Most results [default: {answers.LIMIT}].",
+    help=f"Show at most N results [default: {answers.LIMIT}].",
 )
 
 
 @click.group("query")
 def command() -> None:
-    """Ask the index, which is first built or refreshed if need be."""
+    """Ask about the code and its history. The index is first built or refreshed if need be."""
 
 
 @command.command()
@@ -67,7 +67,7 @@ def callees(project: Project, form: str, name: str) -> None:
 @_limit
 @_options
 def coupling(project: Project, form: str, path: str, limit: int) -> None:
-    """List the files that change with PATH, by Jaccard similarity."""
+    """List the files that are most often committed together with PATH."""
     answers.coupling(project, form, path, limit)
 
 
@@ -84,5 +84,5 @@ def changes(project: Project, form: str, date: str | None, since: str | None) ->
 @click.option("--kind", type=click.Choice(list(EdgeKind.__members__)), help="Only edges of this kind.")
 @_options
 def edges(project: Project, form: str, kind: str | None) -> None:
-    """Print the edges as JSON lines."""
+    """Print every call, import and other use of a name, as JSON lines."""
     answers.edges(project, form, kind)

@@ -18,7 +18,12 @@ _COUNT = click.IntRange(min=1)
 @click.option("--query", default="", metavar="TEXT", help="The task or topic, in any words.")
 @click.option("--file", type=PATH, metavar="PATH", help="A file that the notes should be about.")
 @click.option(
-    "--max-items", type=_COUNT, default=MAX_ITEMS, show_default=True, metavar="N", help="The most notes."
+    "--max-items",
+    type=_COUNT,
+    default=MAX_ITEMS,
+    show_default=True,
+    metavar="N",
+    help="Show at most N notes.",
 )
 @click.option(
     "--max-tokens",
@@ -26,7 +31,7 @@ _COUNT = click.IntRange(min=1)
     default=MAX_TOKENS,
     show_default=True,
     metavar="N",
-    help="The most tokens in all.",
+    help="Print at most N tokens in all.",
 )
 @click.option("--org", metavar="ORG", help="Also search what `mce writeback` sent to Mem0 for this org.")
 @config_option

@@ -37,7 +37,9 @@ class _Review(click.Group):
 
 @click.group(cls=_Review, subcommand_metavar="[COMMAND] [ARGS]...")
 def command() -> None:
-    """Decide what only a reader can. Alone on a terminal, it takes you through the queue.
+    """Decide conflicts, near-duplicates and other proposals.
+
+    With no COMMAND, it takes you through the queue on a terminal, and lists it elsewhere.
 
     An approved change to a note is made by the next `mce dream --apply`. One to an instruction file
     joins fixes.patch. What you reject stays away until its text changes.
@@ -56,7 +58,13 @@ def walk_queue(project: Project, form: str) -> None:
 
 
 @command.command("list")
-@click.option("--status", "statuses", type=click.Choice(STATUSES), multiple=True, help="[default: new]")
+@click.option(
+    "--status",
+    "statuses",
+    type=click.Choice(STATUSES),
+    multiple=True,
+    help="Only those with this status [default: new].",
+)
 @click.option("--kind", "kinds", type=click.Choice(list(KINDS)), multiple=True, help="Only this kind.")
 @click.option("--all", "everything", is_flag=True, help="Also what is decided or gone, and unjudged pairs.")
 @project_options()
@@ -134,7 +142,7 @@ def add(project: Project, form: str, file: BinaryIO) -> None:
 @command.command()
 @click.argument("names", metavar="ID...", nargs=-1, required=True)
 @click.argument("status", metavar="STATUS", type=click.Choice(STATUSES, case_sensitive=False))
-@click.option("--reason", default="", metavar="TEXT", help="Why, for whoever meets it again.")
+@click.option("--reason", default="", metavar="TEXT", help="Why, kept with the decision.")
 @project_options()
 def mark(project: Project, form: str, names: tuple[str, ...], status: str, reason: str) -> None:
     """Decide proposals: approved, rejected, monitor, or new again.
@@ -148,11 +156,11 @@ def mark(project: Project, form: str, names: tuple[str, ...], status: str, reaso
 @click.argument("name", metavar="ID")
 @click.option("--verdict", type=click.Choice(intake.VERDICTS), help="What to do about it.")
 @click.option("--text", metavar="TEXT", help="The new sentence (empty removes it), or the merged body.")
-@click.option("--file", metavar="FILE", help="The side to reword.")
-@click.option("--keep", metavar="FILE", help="The side that stays, in a merge or supersede.")
+@click.option("--file", metavar="FILE", help="The note to reword.")
+@click.option("--keep", metavar="FILE", help="The note that stays, in a merge or supersede.")
 @click.option("--remove", type=click.Choice(["sentence", "note"]), help="What a supersede takes away.")
 @click.option("--title", metavar="TEXT", help="Another title.")
-@click.option("--reason", metavar="TEXT", help="The case for it.")
+@click.option("--reason", metavar="TEXT", help="Why the change is needed.")
 @project_options()
 def update(project: Project, form: str, name: str, **fields: str | None) -> None:
     """Give a proposal a verdict or other words.

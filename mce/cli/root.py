@@ -25,9 +25,9 @@ GROUPS = {
     },
     "Looking after memory": {
         "restore": "List notes that were lost or archived, or bring one back",
-        "forget": "Purge every copy that we hold of a note",
+        "forget": "Purge every archived copy of a note",
         "adopt": "Merge memory left behind by a worktree or a rename",
-        "clear": "Empty this project's native memory, after a backup",
+        "clear": "Empty this project's Claude Code memory, after a backup",
     },
     "Using memory": {
         "retrieve": "Recall the notes for a task or a file, checked against the code",
@@ -41,8 +41,8 @@ GROUPS = {
         "reflect": "Cluster repeated failures, and keep a scorecard",
         "signals": "Keep the corrections that an agent finds in past exchanges",
         "patterns": "Turn repeated corrections into rules, and see if they worked",
-        "graduate": "Commit mature patterns to a branch, for review",
-        "scan": "Turn a folder into a trajectory for a dream",
+        "graduate": "Commit well-supported patterns to a branch, for review",
+        "scan": "Sum up a folder in one file, for a dream to read",
     },
     "Sharing memory": {
         "writeback": "Send verified notes to Mem0",
@@ -52,11 +52,11 @@ GROUPS = {
         "nightly": "Dream from cron, if there is reason to; a dry run by default",
         "llm": "Have a headless Claude Code judge what a dream could not",
         "pending": "Show, set or clear the flag that says a dream is due",
-        "hook": "What a host runs at Stop and SessionStart",
+        "hook": "What Claude Code and Codex run at Stop and SessionStart",
     },
     "The code graph": {
-        "index": "Build or refresh the index",
-        "query": "Ask the index",
+        "index": "Build or refresh the index of the code and its history",
+        "query": "Find symbols, callers, and files that change together",
         "artifact": "Export the index for a teammate, or import one",
     },
 }

@@ -19,11 +19,22 @@ _NUMBER: dict[str, Any] = {"type": click.IntRange(1), "metavar": "N", "show_defa
 @click.command()
 @click.argument("folder", type=PATH, metavar="DIR")
 @click.option("-o", "--output", type=PATH, required=True, metavar="FILE", help="The Markdown to write.")
-@click.option("--write-manifest", type=PATH, metavar="FILE", help="Record what was read.")
-@click.option("--since-manifest", type=PATH, metavar="FILE", help="Hold only what differs from this record.")
-@click.option("--max-files", default=_DEFAULT.files, help="Files to quote.", **_NUMBER)
-@click.option("--max-file-chars", default=_DEFAULT.file_characters, help="Characters of each.", **_NUMBER)
-@click.option("--max-chars", default=_DEFAULT.characters, help="Characters of all files.", **_NUMBER)
+@click.option(
+    "--write-manifest", type=PATH, metavar="FILE", help="Record what was read, for --since-manifest."
+)
+@click.option(
+    "--since-manifest", type=PATH, metavar="FILE", help="Include only what changed since this record."
+)
+@click.option("--max-files", default=_DEFAULT.files, help="Quote at most N files.", **_NUMBER)
+@click.option(
+    "--max-file-chars",
+    default=_DEFAULT.file_characters,
+    help="Quote at most N characters of each file.",
+    **_NUMBER,
+)
+@click.option(
+    "--max-chars", default=_DEFAULT.characters, help="Quote at most N characters in all.", **_NUMBER
+)
 @project_options(memory=False)
 def command(
     project: Project,

@@ -11,10 +11,16 @@ from mce.project import Project
 
 
 @click.command()
-@click.option("--port", type=click.IntRange(0, 65535), default=0, metavar="N", help="[default: a free one]")
+@click.option(
+    "--port",
+    type=click.IntRange(0, 65535),
+    default=0,
+    metavar="N",
+    help="The port to listen on [default: a free one].",
+)
 @project_options()
 def command(project: Project, form: str, port: int) -> None:
-    """Open the review queue, health, the load window, the code map and past runs in a browser.
+    """Serve the dashboard, and print the address to open in a browser.
 
     It listens on 127.0.0.1 only. The address that it prints holds a token, which lasts until it stops.
     """

@@ -49,7 +49,13 @@ def add(project: Project, form: str, file: BinaryIO, processed: tuple[str, ...])
 @click.option(
     "--days", type=click.IntRange(1, 36_500), metavar="N", help="Only those said in the last N days."
 )
-@click.option("--min-confidence", type=click.IntRange(1, 5), default=1, metavar="N", help="From 1 to 5.")
+@click.option(
+    "--min-confidence",
+    type=click.IntRange(1, 5),
+    default=1,
+    metavar="N",
+    help="Only those at least this sure, from 1 to 5.",
+)
 @click.option("--all-projects", is_flag=True, help="Those of every project.")
 @project_options()
 def list_signals(

@@ -17,7 +17,10 @@ _DONE = {
 
 @click.command()
 @click.option(
-    "--target", type=click.Choice([*HOSTS, "both"]), default="both", help="The host [default: both]."
+    "--target",
+    type=click.Choice([*HOSTS, "both"]),
+    default="both",
+    help="The agent to remove it from [default: both].",
 )
 @place_options
 def command(target: str, scope: str | None, repo_root: Path | None, form: str, as_json: bool) -> None:
