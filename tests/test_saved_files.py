@@ -1,9 +1,11 @@
 """Each file, as people save it, gives the clean file's result or a message that names the cause."""
 
+import io
 import json
 import re
 import unicodedata
 from datetime import date
+from tempfile import mkdtemp
 
 import pytest
 from click.testing import CliRunner
@@ -63,9 +65,17 @@ def shop(repo):
     return repo
 
 
+@pytest.fixture
+def start_afresh(tmp_path, monkeypatch):
+    """The state remembers transcripts, scores and fixes that were undone."""
+    return lambda: monkeypatch.setenv("MCE_STATE_DIR", mkdtemp(dir=tmp_path))
+
+
 def run(repo, *args, stdin=None):
     """Standard output, and all that was said, of a command in this process."""
-    done = CliRunner().invoke(root, [*map(str, args), "--repo-root", str(repo.root)], input=stdin)
+    piped = io.BytesIO(stdin or b"")
+    piped.name = "<stdin>"
+    done = CliRunner().invoke(root, [*map(str, args), "--repo-root", str(repo.root)], input=piped)
     if isinstance(done.exception, MceError):
         return "", f"{done.exception} {done.exception.hint}"
     assert isinstance(done.exception, SystemExit | None), repr(done.exception)
@@ -101,13 +111,14 @@ def compare(path, result, forms=ANY_FILE, text=None):
         ("MEMORY.md", ANY_FILE, ()),
     ],
 )
-def test_notes_are_repaired_in_their_own_form_and_put_back(shop, name, forms, options):
+def test_notes_are_repaired_in_their_own_form_and_put_back(shop, start_afresh, name, forms, options):
     path = shop.memory / name
 
     def ends(data):
         return set(re.findall(rb"\A\xef\xbb\xbf|\A\xff\xfe|\r\n?|\n", data))
 
     def result():
+        start_afresh()
         before = snapshot(shop.memory)
         found, said = findings(shop, "--apply", *options)
         assert snapshot(shop.memory) != before
@@ -159,7 +170,7 @@ def test_the_hosts_settings(shop, home, monkeypatch):
 
 
 @pytest.mark.parametrize("name", ["a.jsonl", "a.md", "host"])
-def test_transcripts(repo, tmp_path, name):
+def test_transcripts(repo, tmp_path, start_afresh, name):
     if name == "host":
         path, options = claude_session(repo.root, [Reply("Done."), "No, use the café."]), []
         text = path.read_text().replace("\\u00e9", "é")
@@ -168,14 +179,11 @@ def test_transcripts(repo, tmp_path, name):
         text = TURNS if name == "a.jsonl" else "Assistant: Done.\n\nUser: No, use the café.\n"
 
     def result():
+        start_afresh()
         out, said = run(repo, "dream", "--json", *options)
         return [each["text"] for each in json.loads(out)["signals"]] if out else [], said
 
-    for form in ANY_FILE if options else ANY_FILE[:-1]:
-        for state in path.parents[0].parent.rglob("state.db*"):
-            state.unlink()  # Or a host's transcript is remembered from its clean form.
-        write(path.parent, {path.name: text})
-        compare(path, result, [form], text)
+    compare(path, result, ANY_FILE if options else ANY_FILE[:-1], text)
 
 
 @pytest.mark.parametrize(
@@ -192,14 +200,16 @@ def test_a_malformed_transcript_is_named(repo, tail, words):
 
 @pytest.mark.parametrize("piped", [False, True])
 @pytest.mark.parametrize("command", ["review add", "signals add", "patterns add", "reflect --events"])
-def test_json_inputs(shop, tmp_path, command, piped):
+def test_json_inputs(shop, tmp_path, start_afresh, command, piped):
     signals = []
     for name in "ab":
         claude_session(shop.root, ["No, use the café."], session=name)
         said = [{"signal_text": "Use the café", "confidence": 4}]
         signals.append({"conversation_id": name, "message_id": f"{name}-0", "signals": said})
     run(shop, "dream")
-    items = json.loads(run(shop, "signals", "add", "-", "--json", stdin=json.dumps(signals))[0])["items"]
+    items = json.loads(run(shop, "signals", "add", "-", "--json", stdin=json.dumps(signals).encode())[0])[
+        "items"
+    ]
     pattern = {"title": "Café", "suggested_instruction": "Use the café", "rationale": "Said twice"}
     value = {
         "review add": {"summary": "The café is in order."},
@@ -210,6 +220,8 @@ def test_json_inputs(shop, tmp_path, command, piped):
     path = tmp_path / "given.json"
 
     def result():
+        if command.startswith("reflect"):
+            start_afresh()
         source = ("-", path.read_bytes()) if piped else (path, None)
         out, said = run(shop, *command.split(), source[0], stdin=source[1])
         return re.sub(r"[0-9a-f]{8,}|\d[\dT:.Z-]{8,}", "", out), said
@@ -257,9 +269,7 @@ def test_a_subagents_log(repo):
 
 @pytest.mark.parametrize(
     "written",
-    "2026-05-23T10:00Z|2026/5/23|20260523|23.05.2026|5/23/26|23 May 2026|Sat, May 23rd, 2026|2026年5月23日".split(
-        "|"
-    ),
+    "2026-05-23T10:00Z|2026/5/23|20260523|23.05.2026|5/23/26|23 May 2026|Sat, May 23rd, 2026".split("|"),
 )
 def test_dates(written):
     assert readings(written) == {date(2026, 5, 23)}

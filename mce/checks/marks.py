@@ -2,10 +2,12 @@
 
 import re
 
-from mce.checks.finding import Edit, Fix
+from mce.checks.finding import Edit, Fix, splice
 from mce.memory.claims import Claim
 from mce.memory.document import Document
+from mce.memory.frontmatter import read_frontmatter
 
+_READ_BACK = 8_000  # Reading longer frontmatter again for each of its entries would take too long.
 _ENTRY_MARK = "  # STALE"
 _REASON = r"\[STALE:? (?:deleted|moved(?: to \S+)?) in [0-9a-f]{7,40}, \d{4}-\d\d-\d\d\]"
 _OURS = {
@@ -17,10 +19,13 @@ _OURS = {
     "flow": re.compile(r"(?:[ \t]*,)?([ \t]+# STALE)(?=[ \t]*[#\r\n])"),
 }
 # A person may have reworded a mark, or moved it past closing emphasis. It still counts, and it stays.
-_ANY = re.compile(r"[*_,]{0,3}[ \t]*(?:#[ \t]*)?\[?STALE\b")
+_ANY = re.compile(r"(?:[ \t]++,|[*_,]{0,3})[ \t]*(?:#[ \t]*)?\[?STALE\b")
 _COMMA = re.compile(r"[ \t]*,")
 _SPACE_BEFORE_ENTRY = re.compile(r"[ \t]++(?!#)")
 _ALONE = re.compile(r",?[ \t]*(?:#.*)?")
+# In a list typed as a string, a drop may leave any name at the start of a plain YAML value.
+_NAME = r"""[\w./\\(][^\s,;'"`\[\]]*+(?<!:)(?: \[STALE\])?"""
+_PLAIN_NAMES = re.compile(rf"{_NAME}(?:(?:[,;]\s*+|\s++){_NAME})*+[,;]?")
 _LINE_END = re.compile(r"[ \t]*[#\r\n]")
 
 
@@ -44,7 +49,16 @@ def mark(document: Document, claim: Claim, reason: str) -> Fix | None:
             at = comma.end()
         if not _LINE_END.match(document.text, at):
             text += _line_break(document, at)
-    return Fix("mark it as stale", (Edit(document.path, at, at, text),))
+    return _if_sound(document, "mark it as stale", Edit(document.path, at, at, text))
+
+
+def _if_sound(document: Document, summary: str, edit: Edit) -> Fix | None:
+    """No fix, if it would make valid frontmatter invalid, as it can in YAML's rarer forms."""
+    front = document.front
+    is_at_risk = edit.start < front.end <= _READ_BACK and not front.problem
+    if is_at_risk and read_frontmatter(splice(document.text[: front.end], [edit])).problem:
+        return None
+    return Fix(summary, (edit,))
 
 
 def unmark(document: Document, claim: Claim) -> Fix | None:
@@ -80,6 +94,10 @@ def drop(document: Document, claim: Claim) -> Fix | None:
     if claim.form != "entry" or claim.spot is None or claim.outer is None:
         return None
     text, start, (end, style) = document.text, claim.outer, claim.spot
+    if style == "string":
+        value = next(each for each in document.front.fields if each.start <= start < each.end)
+        if text[value.start] not in "\"'|>" and not _PLAIN_NAMES.fullmatch(text, value.start, value.end):
+            return None
     line_start, line_end = document.line_span(document.line_of(start))
     before = text[line_start:start].rstrip()
     alone = _ALONE.fullmatch(text, end, line_end) and not before
@@ -98,4 +116,4 @@ def drop(document: Document, claim: Claim) -> Fix | None:
         elif not has_comma and before.endswith(","):
             start = line_start + len(before) - 1
         edit = Edit(document.path, start, end, "")
-    return Fix("drop the entry", (edit,))
+    return _if_sound(document, "drop the entry", edit)

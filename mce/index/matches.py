@@ -10,6 +10,7 @@ from tree_sitter import Node
 from mce.index.languages.base import Language
 
 Match = dict[str, list[Node]]
+MAX_UNPARSED_TOKENS = 50_000
 MAX_SYNTAX_DEPTH = 500  # Code nested deeper in the syntax tree is not read.
 _DETAILS = frozenset({"name", "type", "value", "each", "owner", "object"})
 
@@ -22,10 +23,22 @@ def _compile(language: Language) -> tuple[tree_sitter.Parser, tree_sitter.Query,
     return tree_sitter.Parser(grammar), tree_sitter.Query(grammar, source), {}
 
 
+def parse(parser: tree_sitter.Parser, source: bytes) -> Node:
+    """The root node. A run that does not parse has a limit, as a query's time grows with its square."""
+    root = parser.parse(source).root_node
+    broken = [root] if root.has_error else []
+    for node in broken:
+        if node.is_error and node.child_count > MAX_UNPARSED_TOKENS:
+            raise ValueError(f"more than the limit of {MAX_UNPARSED_TOKENS:,} tokens in a row do not parse")
+        if node.descendant_count > MAX_UNPARSED_TOKENS:
+            broken += (child for child in node.children if child.has_error)
+    return root
+
+
 def find_matches(language: Language, source: bytes) -> tuple[Node, dict[str, list[Match]]]:
     """The root node, and the query's matches by their main capture."""
     parser, query, roles = _compile(language)
-    root = parser.parse(source).root_node
+    root = parse(parser, source)
     found = defaultdict(list)
     cursor = tree_sitter.QueryCursor(query)
     cursor.set_max_start_depth(MAX_SYNTAX_DEPTH)

@@ -4,7 +4,7 @@ import json
 import re
 
 from mce.memory.document import Document
-from mce.memory.frontmatter import plain
+from mce.memory.frontmatter import plain, read_frontmatter
 
 Insertion = tuple[int, int, str]
 
@@ -23,7 +23,22 @@ def scalar(value: str) -> str:
 
 def add_items(note: Document, key: str, values: list[str]) -> Insertion | None:
     """Extend the list under `key`, or start it. None if it holds something else."""
-    written = [scalar(value) for value in values]
+    return _checked(note, _items(note, key, [scalar(value) for value in values]), key, values)
+
+
+def _checked(note: Document, insertion: Insertion | None, key: str, values: list[str]) -> Insertion | None:
+    """YAML has too many forms to foresee, so the result is read back."""
+    if insertion is None:
+        return None
+    start, end, text = insertion
+    old, new = note.front, read_frontmatter(note.text[:start] + text + note.text[end:])
+    if old.problem:
+        return insertion
+    expected = [*(item.value for item in old.under(key)), *filter(None, map(str.strip, values))]
+    return insertion if not new.problem and [item.value for item in new.under(key)] == expected else None
+
+
+def _items(note: Document, key: str, written: list[str]) -> Insertion | None:
     if not (items := note.front.under(key)):
         return _start_key(note, key, [f"- {value}" for value in written])
     last = items[-1]
@@ -39,7 +54,8 @@ def add_records(note: Document, key: str, records: list[dict[str, str]]) -> Inse
         for record in records
         for position, (name, value) in enumerate(record.items())
     ]
-    return _extend_block(note, key, lines) if note.front.under(key) else _start_key(note, key, lines)
+    insertion = _extend_block(note, key, lines) if note.front.under(key) else _start_key(note, key, lines)
+    return _checked(note, insertion, key, [value for record in records for value in record.values()])
 
 
 def _extend_block(note: Document, key: str, lines: list[str]) -> Insertion | None:

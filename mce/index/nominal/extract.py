@@ -13,6 +13,7 @@ from tree_sitter import Node
 from mce.index.definitions import SymbolTable
 from mce.index.facts import INSTANCE, OPERATORS, TOP, VALUE_KINDS, Expr, Facts, Uses
 from mce.index.languages.base import MAX_STEPS, text
+from mce.index.matches import parse
 from mce.index.nominal import model
 from mce.index.nominal.model import CLASSES, FUNCTIONS, INCLUDES, LINKS, Declared, Dialect, Entry, join
 from mce.index.schema import EdgeKind
@@ -75,7 +76,7 @@ class _File:
         parser, query = _compile(self.dialect)
         cursor = tree_sitter.QueryCursor(query)
         cursor.set_max_start_depth(_MAX_SYNTAX_DEPTH)
-        captures = cursor.captures(parser.parse(self.dialect.prepare(self.source)).root_node)
+        captures = cursor.captures(parse(parser, self.dialect.prepare(self.source)))
         found = [(role, node) for role, nodes in captures.items() for node in dict.fromkeys(nodes)]
         found.sort(key=lambda item: (item[1].start_byte, -item[1].end_byte, _ORDER[item[0]]))
         stack = self.stack

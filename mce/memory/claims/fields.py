@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from mce.memory.claims.claim import Claim, Form, Kind, Reading, Spot
 from mce.memory.claims.prose import bare_claims
-from mce.memory.claims.tokens import read_path, read_symbol
+from mce.memory.claims.tokens import MAX_LENGTH, read_path, read_symbol
 from mce.memory.claims.wording import Source
 from mce.memory.frontmatter import Field, Frontmatter
 
@@ -70,7 +70,7 @@ def _typed_as_string(source: Source, field: Field, kind: Kind) -> Iterator[Claim
 def _read(text: str, start: int, end: int, kind: Kind, *, sure: bool = True) -> Reading | None:
     if remark := _REMARK.search(text, start, end):
         end = remark.start()
-    if text[start:end].lower() in _NOTHING:
+    if end - start > 2 * MAX_LENGTH or text[start:end].lower() in _NOTHING:
         return None
     if text[start] == "`" == text[end - 1]:
         start, end = start + 1, end - 1

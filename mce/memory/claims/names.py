@@ -12,7 +12,9 @@ from mce.memory.document import Document
 from mce.memory.markdown import Block
 
 _NAME = re.compile(
-    r"(?:(?<![\w./$<{@\\-])|(?<=\)/))(?:[A-Za-z_]\w*+(?:\.|::))*+([A-Za-z_]\w*+)(?![\w/-]|\.\w)", re.ASCII
+    r"(?:(?<![\w./$<{@\\-])|(?<=\)/))"
+    r"(?:[A-Za-z_]\w*+(?:\.|::)){0,20}+([A-Za-z_]\w*+)(?![\w/-]|\.\w)",
+    re.ASCII,
 )
 _MEMBER = re.compile(r"(?:::?|#)((?:\w+(?:::|\.))*[A-Za-z_]\w*)(?:\(\)|\[[^\]]*\]?)?", re.ASCII)
 _CHAINED = re.compile(r"`\.([A-Za-z_]\w*)\([^`]*\)`", re.ASCII)

@@ -153,7 +153,8 @@ _GUIDES = frozenset({"claude", "agents", "gemini", "copilot-instructions"})
 _OPENING = 600
 _NEXT_SENTENCE = re.compile(r"\W*(?:it|this|that|they|these|both|now|since|later)\b", re.IGNORECASE)
 _NAMES = re.compile(
-    r"`[^`\n]*`|\]\([^)\s]*\)|(?<![\w./-])(?!\d+/\d+/\d)[\w.-]*+[/_][\w./-]*+|(?<![\w-])[\w-]++\.[a-z]{2,4}\b"
+    r"`[^`\n]*`|\]\([^)\s]{0,1000}+\)"
+    r"|(?<![\w./-])(?!\d+/\d+/\d)[\w.-]*+[/_][\w./-]*+|(?<![\w-])[\w-]++\.[a-z]{2,4}\b"
 )
 
 
