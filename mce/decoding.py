@@ -103,4 +103,4 @@ def from_json(data: bytes, *, several: bool = False) -> Any:
 
 def from_commented_json(data: bytes) -> Any:
     """JSON with the comments and last commas that `tsconfig.json` and `deno.jsonc` allow."""
-    return json.loads(re.sub(_LAST_COMMA, r"\1", re.sub(_COMMENT, r"\1", plain_text(data))))
+    return from_json(re.sub(_LAST_COMMA, r"\1", re.sub(_COMMENT, r"\1", plain_text(data))).encode())

@@ -53,6 +53,11 @@ class Project(NamedTuple):
         return self.checkout is not None and (self.checkout.common_dir / "shallow").is_file()
 
     @property
+    def is_partial(self) -> bool:
+        """Whether the clone was made with `--filter`, and so lacks older files."""
+        return self.checkout is not None and any(self.checkout.common_dir.glob("objects/pack/*.promisor"))
+
+    @property
     def memory_root(self) -> Path:
         """The folder whose key names the native memory."""
         return self.checkout.main_root if self.checkout else self.root

@@ -116,7 +116,7 @@ def _remedy(
 def _proof(context: Context, verdict: Verdict, account: Account) -> str:
     if verdict.commit is None:
         searched = "the checkout, its history or its branches" if context.project.checkout else "the project"
-        if context.project.is_shallow:
+        if context.project.is_shallow or context.project.is_partial:
             searched = "the checkout or the part of its history that was fetched"
         return f"not found in {searched}"
     subject = verdict.commit.subject

@@ -20,5 +20,5 @@ def check(context: Context, memory: Memory) -> Iterator[Finding]:
                 note.path.name,
                 "The frontmatter is not valid YAML, so its keys were read line by line",
                 proof=f"YAML says: {cause}",
-                advice="put the value in quotes",
+                advice="flatten it" if "nest" in cause else "put the value in quotes",
             )
