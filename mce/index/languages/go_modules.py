@@ -5,12 +5,12 @@ from __future__ import annotations
 import posixpath
 from typing import TYPE_CHECKING
 
+from mce.decoding import plain_text
 from mce.index.facts import TOP
 from mce.index.languages.base import folders_above
 
 if TYPE_CHECKING:
-    from mce.decoding import plain_text
-from mce.index.tree import Tree
+    from mce.index.tree import Tree
 
 CLAUSE = "<package>"  # The outline entry with a file's package name.
 
