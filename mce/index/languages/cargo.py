@@ -5,12 +5,12 @@ from __future__ import annotations
 import posixpath
 from typing import TYPE_CHECKING, Any
 
+from mce.decoding import from_toml
 from mce.index.facts import TOP
 from mce.index.languages.base import folders_above
 
 if TYPE_CHECKING:
-    from mce.decoding import from_toml
-from mce.index.tree import Tree
+    from mce.index.tree import Tree
 
 CHILDREN = "<modules>"  # The outline entry with the specifiers of a file's `mod name;` items, one a line.
 _TARGETS = {"bin": "src/bin", "test": "tests", "example": "examples", "bench": "benches"}
