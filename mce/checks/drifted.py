@@ -24,7 +24,7 @@ from mce.memory.markdown import Block
 
 _TYPE = re.compile(rb"\b(?:class|struct|enum|interface|trait|type|module|record|object|protocol) ")
 # Code spans in a row, with no word between them that says anything of one.
-_ROLL = re.compile(r"(?:`[^`]++`(?:\s*+[,/]|\s++(?:and|or)\b)++\s*+){2,}+`[^`]++`")
+_ROLL = re.compile(r"(?:`[^`]++`(?:\s*+[,/]|\s++(?:and|or)\b)++\s*+){2,}+(`[^`]++`)?")
 
 
 class _Question(NamedTuple):
@@ -75,6 +75,7 @@ def _questions(
     cited = {document: list(_cited(document)) for document in documents}
     names = {claim.name.rpartition(".")[2] for claims in cited.values() for claim in claims}
     homes = context.shared(Code).homes(names)
+    past.trace(paths[0] for paths in homes.values() if len(paths) == 1)
     for document, claims in cited.items():
         folder, lines = context.shared(Tree).folder_of(document), None
         note = "" if folder is None else f"{folder}/{document.path.name}".lstrip("/")
@@ -126,7 +127,8 @@ def _cited(document: Document) -> Iterator[Claim]:
             continue
         if not is_pinned and (block := claim.block):
             if block not in rolls:
-                rolls[block] = [roll.span() for roll in _ROLL.finditer(document.text, block.start, block.end)]
+                found = _ROLL.finditer(document.text, block.start, block.end)
+                rolls[block] = [roll.span() for roll in found if roll[1]]
             if any(start < claim.start < end for start, end in rolls[block]):
                 continue
         yield claim

@@ -60,9 +60,30 @@ def run_checks(context: Context, memory: Memory, only: Collection[Path] | None =
         and document not in memory.personas
     ]
     findings = [finding for check in STORE_CHECKS for finding in check(context, memory)]
-    findings += [finding for check in CODE_CHECKS for finding in check(context, documents)]
+    findings += _against_code(context, documents)
     findings += over_budget.check(context, memory)  # Last, as a fold waits for the other fixes.
     return _sifted(context, memory, findings)
+
+
+def code_findings(context: Context, documents: Sequence[Document]) -> list[Finding]:
+    """What the code says of each document. Those that this pass has checked already are not checked again."""
+    known = context.shared(_checked)
+    if new := [document for document in documents if document not in known]:
+        _against_code(context, new)
+    return [finding for document in documents for finding in known[document]]
+
+
+def _against_code(context: Context, documents: Sequence[Document]) -> list[Finding]:
+    findings = [finding for check in CODE_CHECKS for finding in check(context, documents)]
+    by_path: dict[Path, list[Finding]] = {document.path: [] for document in documents}
+    for finding in findings:
+        by_path[finding.path].append(finding)
+    context.shared(_checked).update((document, by_path[document.path]) for document in documents)
+    return findings
+
+
+def _checked(_: Context) -> dict[Document, list[Finding]]:
+    return {}
 
 
 def find_conflicts(context: Context, memory: Memory, gone: Collection[Path] = ()) -> list[Finding]:

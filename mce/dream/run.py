@@ -26,13 +26,15 @@ from mce.gc.session import changing
 from mce.gc.snapshots import take_snapshot
 from mce.gc.undo import undone_fixes
 from mce.index.build import refresh
+from mce.index.damage import mending
+from mce.index.pool import collecting_rarely
 from mce.index.queries import CodeQueries
 from mce.learn.outcomes import measure
 from mce.learn.signal_scan import Signal, scan_signals
 from mce.memory.load import load_memory
 from mce.memory.reflected import with_personas
 from mce.project import Project
-from mce.recall.verdicts import warm
+from mce.recall.verdicts import code_state, warm
 from mce.review import sync
 from mce.review.kinds import kind_of
 from mce.review.ledger import Ledger, read_proposals
@@ -41,12 +43,17 @@ from mce.settings import load_settings
 from mce.state import is_writable, make_private, why_unwritable
 
 
+@collecting_rarely()
+@mending
 def dream(
     project: Project, options: Options, progress: Callable[[str, int, int], None] = lambda *_: None
 ) -> Dream:
     """Run the pass. No note changes unless `options.apply` is set."""
     settings = load_settings(project)
+    code = code_state(project)
     refreshed = refresh(project, line_counts=False, progress=progress)
+    # Whether the findings are those that recall would come to. A warning may mean that some are missing.
+    is_whole = options.verify_symbols and not options.drop_stale and not refreshed.warnings
     context = Context(project, refreshed.db, options.verify_symbols, options.drop_stale, refreshed.warnings)
     with ExitStack() as stack:
         state, folder = _enter_state(stack, context, options)
@@ -66,7 +73,9 @@ def dream(
         scene, ledger = Scene(project, memory), Ledger(state, project) if state else None
         proposals = sync.settle(ledger, scene) if ledger else read_proposals(project, context.warnings)
         approved = sync.approved_changes(scene, proposals)
+        warned = len(context.warnings)
         plan = make_plan(context, memory, max_changes=options.max_changes, undone=undone, approved=approved)
+        is_whole = is_whole and len(context.warnings) == warned
         context.warnings += [f"approved proposal {n} was skipped: {why}" for n, why in plan.held_back.items()]
         archived = [change.path for change in plan.changes if change.after is None]
         conflicts = sync.open_conflicts(context, memory, proposals, archived)
@@ -117,7 +126,8 @@ def dream(
             mark_reported(state, lost)
             record_health(state, result)
             remember_rule_files(project, options.rule_files)
-            warm(project)
+            checked = replace(context, warnings=[]) if is_whole else None
+            warm(project, (memory.documents, plan.memory.documents), checked, code)
             finish(result)
     return result
 
@@ -129,7 +139,7 @@ def _signals(context: Context, options: Options) -> list[Signal]:
     except MceError as error:
         if options.trajectories:
             raise
-        context.warnings.append(f"the Signal Scan was skipped: {error}")
+        context.warnings.append(f"the Signal Scan was skipped: {error}. {error.hint}".strip())
         return []
 
 

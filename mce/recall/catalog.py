@@ -4,14 +4,14 @@ import os
 import sqlite3
 import time
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from mce import __version__
 from mce.index.fresh import is_recent
-from mce.memory.document import Store
+from mce.memory.document import Document, Store
 from mce.memory.stores import Remark, find_stores, live_notes
 from mce.project import Project
 from mce.state import RECALL_FOLDER, is_writable
@@ -35,6 +35,9 @@ CREATE TABLE IF NOT EXISTS verdicts (
 COMMIT;
 """
 
+Parsed = Sequence[Mapping[Path, Document]]
+"""Notes that the caller has read already, perhaps in several versions."""
+
 
 class Note(NamedTuple):
     """A note as it is recalled: redacted, and without frontmatter."""
@@ -54,6 +57,7 @@ class Catalog(NamedTuple):
     stores: dict[bytes, Store]
     """Each note's store, by the note's path."""
     warnings: list[str]
+    parsed: Parsed = ()
 
     def note(self, key: int) -> Note:
         return self._notes("id = ?", key)[0]
@@ -67,24 +71,36 @@ class Catalog(NamedTuple):
 
 
 @contextmanager
-def open_catalog(project: Project) -> Iterator[Catalog]:
+def open_catalog(project: Project, parsed: Parsed = ()) -> Iterator[Catalog]:
     """Bring the catalog up to date, reading only the notes that changed."""
     remarks: list[Remark] = []
     found = find_stores(project, remarks)
     stores = {os.fsencode(path): store for path, store in live_notes(project, found, remarks).items()}
     name = zlib.crc32(b"\0".join(bytes(store.path) for store in found))
     path = project.state_dir / RECALL_FOLDER / f"{__version__}-{VERSION}-{name:08x}.db"
-    db = _on_disk(project, path, stores) if stores else None
-    with closing(db or _in_memory(path, stores)) as db:
+    db = _on_disk(project, path, stores, parsed) if stores else None
+    with _dropped_if_damaged(path), closing(db or _in_memory(path, stores)) as db:
         unread = db.execute("SELECT path, problem FROM notes WHERE problem IS NOT NULL")
         remarks += [Remark(Path(os.fsdecode(file)), f"not searched: {problem}") for file, problem in unread]
         warnings = [f"{project.show(file)}: {text}" for file, text in remarks]
-        yield Catalog(db, project, stores, warnings)
+        yield Catalog(db, project, stores, warnings, parsed)
         with suppress(sqlite3.OperationalError):  # The next call can work the verdicts out again.
             db.commit()
 
 
-def _on_disk(project: Project, path: Path, stores: dict[bytes, Store]) -> sqlite3.Connection | None:
+@contextmanager
+def _dropped_if_damaged(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except sqlite3.DatabaseError as error:
+        if type(error) is sqlite3.DatabaseError:
+            path.unlink(missing_ok=True)
+        raise
+
+
+def _on_disk(
+    project: Project, path: Path, stores: dict[bytes, Store], parsed: Parsed
+) -> sqlite3.Connection | None:
     """None if the file cannot be used: a sandbox forbids it, or it is busy or damaged."""
     if not (is_writable(project.state_dir) and is_writable(path.parent)):
         return None
@@ -93,7 +109,7 @@ def _on_disk(project: Project, path: Path, stores: dict[bytes, Store]) -> sqlite
         if not path.exists():
             _drop_unused(path.parent)
         db = sqlite3.connect(path, timeout=0.2)
-        return _synced(db, stores)
+        return _synced(db, stores, parsed)
     except (OSError, sqlite3.DatabaseError) as error:
         if db:
             db.close()
@@ -116,7 +132,7 @@ def _in_memory(path: Path, stores: dict[bytes, Store]) -> sqlite3.Connection:
         return _synced(sqlite3.connect(":memory:"), stores)
 
 
-def _synced(db: sqlite3.Connection, stores: dict[bytes, Store]) -> sqlite3.Connection:
+def _synced(db: sqlite3.Connection, stores: dict[bytes, Store], parsed: Parsed = ()) -> sqlite3.Connection:
     """Leaves a transaction open, so that no other process changes the rows while they are in use."""
     db.execute("PRAGMA secure_delete = ON")
     if not db.execute("SELECT 1 FROM sqlite_master").fetchone():
@@ -126,7 +142,7 @@ def _synced(db: sqlite3.Connection, stores: dict[bytes, Store]) -> sqlite3.Conne
     if dict(db.execute("SELECT path, stamp FROM notes")) != stamps or not all(stamps.values()):
         from mce.recall.intake import update
 
-        update(db, stores, stamps)
+        update(db, stores, stamps, parsed)
     return db
 
 

@@ -3,11 +3,12 @@
 import os
 import re
 import sqlite3
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from mce.markup import one_line
 from mce.memory.claims import claims_of
-from mce.memory.document import Document, Store, read_document
+from mce.memory.document import Document, Store, Unreadable, read_document
 from mce.memory.links import is_topic_index
 from mce.memory.summary import title_of
 from mce.recall.terms import terms_of
@@ -17,7 +18,22 @@ _NO_CONTENT = re.compile(r"#|\W*$")
 _EPISODE_FIELDS = ("task", "date", "decisions", "files_touched", "symbols", "symbols_touched", "commands")
 
 
-def update(db: sqlite3.Connection, stores: dict[bytes, Store], stamps: dict[bytes, str]) -> None:
+def read_note(path: Path, store: Store, parsed: Iterable[Mapping[Path, Document]]) -> Document | Unreadable:
+    """The note as it is now: one that is `parsed` already, if the file is still the same."""
+    note = read_document(path, store)
+    if isinstance(note, Document):
+        for known in (each.get(path) for each in parsed):
+            if known and known.store and (known.text, known.mtime_ns) == (note.text, note.mtime_ns):
+                return known
+    return note
+
+
+def update(
+    db: sqlite3.Connection,
+    stores: dict[bytes, Store],
+    stamps: dict[bytes, str],
+    parsed: Iterable[Mapping[Path, Document]],
+) -> None:
     """Replace the rows of each note whose stamp differs. Its verdicts go with them."""
     current = set()
     for key, path, stamp in db.execute("SELECT id, path, stamp FROM notes").fetchall():
@@ -28,7 +44,7 @@ def update(db: sqlite3.Connection, stores: dict[bytes, Store], stamps: dict[byte
             db.execute(f"DELETE FROM {table} WHERE {column} = ?", (key,))
     for path in sorted(stamps.keys() - current):
         key = db.execute("INSERT INTO notes (path, stamp) VALUES (?, ?)", (path, stamps[path])).lastrowid
-        note = read_document(Path(os.fsdecode(path)), stores[path])
+        note = read_note(Path(os.fsdecode(path)), stores[path], parsed)
         if not isinstance(note, Document):
             db.execute("UPDATE notes SET problem = ? WHERE id = ?", (note.cause, key))
         elif not _is_listing(note):

@@ -13,7 +13,7 @@ from mce import git
 from mce.errors import MceError
 from mce.index.fresh import change_times, is_recent
 from mce.project import OWN_FOLDER, Checkout, Project
-from mce.recall.catalog import Catalog, open_catalog
+from mce.recall.catalog import Catalog, Parsed, open_catalog
 
 if TYPE_CHECKING:
     from mce.checks.context import Context
@@ -69,12 +69,17 @@ class Verdicts:
         return [key for (key,) in rows if key not in taken][: _AHEAD_FACTOR * len(self.known)]
 
 
-def warm(project: Project) -> None:
-    """Check the notes now, so that recall finds their verdicts waiting."""
-    with suppress(MceError, OSError, sqlite3.Error), open_catalog(project) as catalog:
+def warm(project: Project, parsed: Parsed = (), context: "Context | None" = None, code: str = "") -> None:
+    """Check the notes now, so that recall finds their verdicts waiting.
+
+    What `context` has found is reused if the `code_state` is still `code`, as it was before its pass began.
+    """
+    with suppress(MceError, OSError, sqlite3.Error), open_catalog(project, parsed) as catalog:
         verdicts = Verdicts(catalog)
-        keys = [note.id for note in catalog.notes() if note.id not in verdicts.known]
+        rows = catalog.db.execute("SELECT id FROM notes WHERE text IS NOT NULL ORDER BY path")
+        keys = [key for (key,) in rows if key not in verdicts.known]
         if keys and verdicts._code:
+            verdicts._context = context if code == verdicts._code else None
             verdicts.check(keys)
 
 
@@ -97,9 +102,8 @@ def _watched(project: Project, checkout: Checkout) -> tuple[list[bytes], list[by
     """The files and folders whose time stamps count, and the entries that count only by name."""
     top, own, common = map(bytes, checkout)
     listed = git.run(project.top, "ls-files", "-z", "--cached", "--others", "--exclude-standard")
-    if os.path.lexists(project.top / ".gitmodules"):
-        listed += git.run(project.top, "ls-files", "-z", "--recurse-submodules")
     names = [name for name in listed.split(b"\0") if name and _OWN not in name]
+    names += map(os.fsencode, git.in_submodules(project.top))
     # A folder's stamp shows an ignored file coming or going. These two also gain our own folder.
     names += sorted({name.rpartition(b"/")[0] for name in names} - {b"", os.fsencode(project.prefix[:-1])})
     entries = sorted({*os.listdir(top), *os.listdir(bytes(project.root))} - {_OWN})

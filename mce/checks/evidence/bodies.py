@@ -1,10 +1,12 @@
 """Finding a definition and its body by indentation, so that no grammar is needed."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from itertools import compress, count
 from typing import NamedTuple
 
-from mce.checks.evidence.syntax import defined_by, without_comments
+from mce.checks.evidence.syntax import defined_by, lines_with, without_comments
 
 _LONGEST_LINE = 400
 _CONTINUES = re.compile(rb"\s*+(?:[)\]}{]|(?:end|where)\b|(?:public|private|protected):)")
@@ -41,14 +43,7 @@ def code_of(path: str, source: bytes) -> bytes:
 
 
 def _lines_with(code: bytes, name: bytes) -> Iterator[bytes]:
-    at = code.find(name)
-    while at >= 0:
-        end = code.find(b"\n", at)
-        end = len(code) if end < 0 else end
-        line = code[code.rfind(b"\n", 0, at) + 1 : end]
-        if len(line) <= _LONGEST_LINE:
-            yield line
-        at = code.find(name, end)
+    return (line for line in lines_with(code, name) if len(line) <= _LONGEST_LINE)
 
 
 def _assigned(line: bytes, name: bytes) -> bytes | None:
@@ -74,15 +69,24 @@ def values_of(code: bytes, name: str) -> list[str]:
 
 def bodies_in(code: bytes, name: str = "") -> list[Body]:
     """The definitions of a name, or all definitions."""
-    lines = [line for line in map(bytes.rstrip, code.split(b"\n")) if line]
-    word = name.encode()
+    lines, word = _lines(code), name.encode()
+    if name:
+        wanted = {line.rstrip() for line in lines_with(code, word)}
+        numbers: Iterable[int] = compress(count(), map(wanted.__contains__, lines))
+    else:
+        numbers = range(len(lines))
     return [
         Body(defined, lines[number : _end(lines, number)], lines[number - 1] if number else b"")
-        for number, line in enumerate(lines)
-        if word in line and len(line) <= _LONGEST_LINE
-        for defined in defined_by(line)
+        for number in numbers
+        if len(lines[number]) <= _LONGEST_LINE
+        for defined in defined_by(lines[number])
         if name in ("", defined)
     ]
+
+
+@lru_cache(maxsize=16)
+def _lines(code: bytes) -> list[bytes]:
+    return list(filter(None, map(bytes.rstrip, code.split(b"\n"))))
 
 
 def members_in(code: bytes, owner: str, name: str) -> list[Body]:

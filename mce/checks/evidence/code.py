@@ -6,14 +6,16 @@ import stat
 from bisect import insort
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, lru_cache
 
+from mce import git
 from mce.checks.context import Context
 from mce.checks.evidence import cache
-from mce.checks.evidence.bodies import may_define
+from mce.checks.evidence.bodies import code_of, may_define
 from mce.checks.evidence.syntax import (
     SOURCE_EXTENSIONS,
     extension_of,
+    has_word,
     is_foreign,
     is_test,
     without_comments,
@@ -26,6 +28,7 @@ MAX_FILE_BYTES = 4 * 1024 * 1024
 
 # Up to this many, looking for each name is quicker than splitting a file into words.
 _FEW_NAMES = 24
+_FILES_KEPT = 2048
 _DOCUMENTS = "adoc ipynb markdown md mdc mdx pdf rst txt"
 _DATA = "csv diff gif ico jpeg jpg jsonl lock log map patch png snap sum svg tsv webp woff woff2"
 _NOT_CODE = frozenset(f"{_DOCUMENTS} {_DATA}".split())
@@ -55,12 +58,15 @@ class Code:
     def __init__(self, context: Context) -> None:
         self._db = context.db
         self._tree = context.shared(Tree)
+        self._code_of = lru_cache(_FILES_KEPT)(lambda path: code_of(path, self.read(path)))
 
     @cached_property
     def _files(self) -> dict[str, tuple[int, int]]:
         """Each file of code, with its size and time of change."""
         files = {}
-        for path in filter(_is_code, self._tree.paths.spelling.values()):
+        # Code that was split off into a submodule still exists.
+        borrowed = git.in_submodules(self._tree.project.top) if self._tree.project.checkout else []
+        for path in filter(_is_code, (*self._tree.paths.spelling.values(), *borrowed)):
             with suppress(OSError):
                 status = os.lstat(self._tree.top + path)
                 if stat.S_ISREG(status.st_mode) and status.st_size <= MAX_FILE_BYTES:
@@ -92,6 +98,10 @@ class Code:
             known.update((f"{topic} {name}", name.encode() not in wanted) for name in new)
             self.memo.save()
         return {name for name in names if known[f"{topic} {name}"]}
+
+    def file_holds(self, path: str, name: str) -> bool:
+        """Whether one file's code holds a name as a whole word."""
+        return bool(self.memo.get(f"in {name} {path}", lambda: has_word(self._code_of(path), name.encode())))
 
     def homes(self, names: set[str]) -> dict[str, list[str]]:
         """For each name, the project's own files that define it or give it a value."""

@@ -88,8 +88,12 @@ class Past:
     def commits(self, path: str) -> list[Commit]:
         """The commits that changed a file, newest first."""
         if path not in self._commits:
-            with Lineage(self._context.db) as lineage:
-                self._commits[path] = [
-                    Commit(each.sha, each.time, each.subject) for each in lineage.events(path)
-                ]
+            self.trace([path])
         return self._commits[path]
+
+    def trace(self, paths: Iterable[str]) -> None:
+        """Get `commits` ready for many files, as opening the index costs more than a question does."""
+        if new := set(paths).difference(self._commits):
+            with Lineage(self._context.db) as lineage:
+                for path in new:
+                    self._commits[path] = [Commit._make(each[:3]) for each in lineage.events(path)]

@@ -8,12 +8,11 @@ from functools import cached_property
 from mce.checks.context import Context
 from mce.checks.evidence.ages import Ages
 from mce.checks.evidence.authorship import knew, lost_since, predates, written_in
-from mce.checks.evidence.bodies import code_of
 from mce.checks.evidence.code import Code, is_source
 from mce.checks.evidence.past import Past
 from mce.checks.evidence.removals import Removal, Removals, unsettled
 from mce.checks.evidence.successors import left_type
-from mce.checks.evidence.syntax import SOURCE_EXTENSIONS, is_test, words_in
+from mce.checks.evidence.syntax import SOURCE_EXTENSIONS, has_word, is_test
 from mce.checks.evidence.tree import Tree
 from mce.checks.evidence.verdict import MISSING, PRESENT, UNKNOWN, Verdict
 from mce.memory.claims import Claim, claims_of
@@ -215,13 +214,13 @@ class Symbols:
                     yield document, claim, verdict
 
     def _in_file(self, path: str, name: str) -> Verdict:
-        if not is_source(path) or name.encode() in words_in(code_of(path, self._code.read(path))):
+        if not is_source(path) or self._code.file_holds(path, name):
             return PRESENT
         removed = self._removals.of(name)
         removal = next((each for each in removed if each.path == path), None)
         if removed and not removal and is_compound(name) and not self._code.holding({name}):
             removal = removed[0]  # The file had another name then, or is one of very many that had it.
-        if not removal or name.encode() in words_in(self._context.shared(Past).code("HEAD", path)):
+        if not removal or has_word(self._context.shared(Past).code("HEAD", path), name.encode()):
             return UNKNOWN
         homes = self._code.homes({name})[name]
         if not homes:

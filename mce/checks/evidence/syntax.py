@@ -14,14 +14,17 @@ SOURCE_EXTENSIONS = frozenset(f"{_C_LIKE} {_HASHED} {_POWERSHELL} {_DASHED}".spl
 # What these hold is another project's code, a build of ours, or sample data.
 _FOREIGN = frozenset({"vendor", "node_modules", "third_party", "dist", "testdata", "fixtures"})
 
-_STRING = rb"""("(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+'|`[^`]*+`)"""
+_STRING = rb"""("(?<!\\")(?:[^"\\\n]|\\.)*+"|'(?<!\\')(?:[^'\\\n]|\\.)*+'|`[^`]*+`)"""
 _HASH = rb"(?<![^\s])#[^\n]*+"
 _DOCSTRING = rb'''^[ \t]*+r?"""(?s:.*?)(?:"""|\Z)|("""(?s:.*?)(?:"""|\Z))'''
+# What stays is matched in long runs, since each match costs a call.
+_C_RUN = rb"""((?:[^"'`/]++|%s)++)""" % _STRING
+_HASHED_RUN = rb'''((?:[^"'`#\n]++|\n(?![ \t]*+r?""")|(?!""")%s)++)''' % _STRING
 _COMMENTS = {
     extension: re.compile(pattern, re.MULTILINE)
     for extensions, pattern in (
-        (_C_LIKE, _STRING + rb"|//[^\n]*+|/\*(?s:.*?)(?:\*/|\Z)"),
-        (f"{_HASHED} yml yaml toml", _DOCSTRING + b"|" + _STRING + b"|" + _HASH),
+        (_C_LIKE, _C_RUN + rb"|//[^\n]*+|/\*(?s:.*?)(?:\*/|\Z)"),
+        (f"{_HASHED} yml yaml toml", _DOCSTRING + b"|" + _HASHED_RUN + b"|" + _HASH),
         (_POWERSHELL, rb"""("[^"\n]*+"|'[^'\n]*+')|<#(?s:.*?)(?:#>|\Z)|""" + _HASH),
         (_DASHED, _STRING + rb"|--[^\n]*+"),
     )
@@ -101,6 +104,20 @@ def words_in(source: bytes) -> set[bytes]:
     for table in finer:
         words.update(distinct.translate(table).split())
     return words
+
+
+def has_word(source: bytes, word: bytes) -> bool:
+    """`word in words_in(source)`, reading only the lines that may hold it."""
+    return any(word in words_in(line) for line in lines_with(source, word))
+
+
+def lines_with(source: bytes, text: bytes) -> Iterator[bytes]:
+    at = source.find(text)
+    while at >= 0:
+        end = source.find(b"\n", at)
+        end = len(source) if end < 0 else end
+        yield source[source.rfind(b"\n", 0, at) + 1 : end]
+        at = source.find(text, end + 1)
 
 
 def without_comments(path: str, source: bytes) -> bytes:
