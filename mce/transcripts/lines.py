@@ -66,7 +66,8 @@ def records(path: Path, cursor: Cursor, wanted: re.Pattern[bytes] | None = None)
             is_wanted = not wanted or wanted.search(line)
             # A line that was cut short may have lost the very word that is wanted.
             if (is_wanted or not line.endswith(_RECORD_ENDS)) and line.removeprefix(codecs.BOM_UTF8).strip():
-                record = _parse(line, cursor)
+                record = _parse(line)
+                cursor.not_utf8 += record is not None and not _is_utf8(line)
                 cursor.damaged += whole and record is None
                 cursor.is_cut_off = not whole and record is None
             # A last line that does not parse is still being written, and is read again next time.
@@ -90,14 +91,16 @@ def require_records(path: Path) -> None:
     if re.search(rb"\}\r+\{", head):
         raise OSError("its lines end in CR alone; save it with LF line ends")
     if cursor.damaged:
-        raise OSError("none of its lines is a JSON object")
+        raise OSError("it has no conversation, as none of its lines is a JSON object")
 
 
-def _parse(line: bytes, cursor: Cursor) -> Record | None:
-    text = line.removeprefix(codecs.BOM_UTF8).decode("utf-8", "replace")
-    cursor.not_utf8 += "\ufffd" in text and "\ufffd".encode() not in line and line.endswith(b"\n")
+def _is_utf8(line: bytes) -> bool:
+    return line.isascii() or len(line.decode(errors="ignore").encode()) == len(line)
+
+
+def _parse(line: bytes) -> Record | None:
     try:
-        record = json.loads(text)
+        record = json.loads(line.removeprefix(codecs.BOM_UTF8).decode("utf-8", "replace"))
     except (ValueError, RecursionError):
         return None
     return record if isinstance(record, dict) else None

@@ -79,7 +79,7 @@ def test_huge_damaged_and_odd_lines_end_nothing(repo, monkeypatch):
     claude_session(repo.root, ["Two \ud83d."], session="s")
     warnings = []
     assert said(repo.root, warn=warnings.append) == ["One.", "Two \ufffd."]
-    assert "1 line over" in warnings[0] and "2 damaged lines" in warnings[1]
+    assert "1 line over" in warnings[0] and "3 damaged lines" in warnings[1]
 
 
 @both_hosts
@@ -207,7 +207,11 @@ def test_a_trajectory_folder_follows_its_files_and_repeats_nothing(repo):
         "System: Linux",
         "Use uv.",
     ]
-    assert len(warnings) == 1 and "bad.jsonl" in warnings[0]
+    # It is named as one of the host's transcripts, and as a part of the trajectory.
+    assert [("bad.jsonl" in each, "the trajectory" in each) for each in sorted(warnings)] == [
+        (True, False),
+        (True, True),
+    ]
     write(folder, {"notes.md": "Changed."})
     assert said(repo.root, trajectories=[folder]) == ["Found.", "Changed."]
     with pytest.raises(MceError, match="no conversation"):

@@ -24,7 +24,7 @@ _NOTICE = re.compile(
 )
 _PLAIN_TYPE = re.compile(rb"(?:class|struct) \w+(?:<[^>]*>)?(?: implements [^{]*)? ?[:{]$|struct \{$")
 _OPEN_ENDED = re.compile(
-    rb"__getattr|setattr\(|\bpartial class|Object\.assign\(this|^\t\*?[\w.]+$|^\s+use \w", re.MULTILINE
+    rb"__getattr|setattr\(|\bpartial class|Object\.assign\(this|^\t\*?[\w.]+$|^[ \t]++use \w", re.MULTILINE
 )
 
 
