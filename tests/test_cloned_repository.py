@@ -8,6 +8,8 @@ import sys
 
 import pytest
 
+from mce.errors import MceError
+from mce.review.destinations import Files, add_rule
 from tests.helpers import SOURCE, Repo, snapshot, write
 
 # Runs the commands in one process, and prints every file and folder that it opened.
@@ -87,12 +89,21 @@ def run_all(repo, outside, commands=COMMANDS):
 @pytest.mark.parametrize("case", LINKS)
 def test_no_link_is_followed_out(shop, outside, case):
     target, names = LINKS[case]
+    shop.commit({"src/linked.py": "def was_here():\n    pass\n"})
+    shop.commit({"src/linked.py": None})
     for name in names:
         (shop.root / name).parent.mkdir(parents=True, exist_ok=True)
         (shop.root / name).symlink_to(outside / target)
     shop.git("add", "-f", ".")
     shop.commit()
+    shop.remember({"linked.md": "The cart calls `was_here()`.\n"})
     assert "MARKER" not in run_all(shop, outside)
+
+
+def test_nothing_is_installed_through_a_link(shop, outside):
+    (shop.root / ".claude").symlink_to(outside)
+    output = run_all(shop, outside, ["status", "install --repo-root .", "uninstall --repo-root ."])
+    assert output.count("leads outside") == 2
 
 
 def test_no_program_is_run(shop, outside, tmp_path):
@@ -111,6 +122,9 @@ def test_no_program_is_run(shop, outside, tmp_path):
     shop.write({"src/new.py": "def total():\n    PASS\n", "library/a.txt": "b\n"})
     output = run_all(shop, outside)
     assert "moved to `src/new.py`" in output and "error:" not in output
+    before, env = snapshot(outside), {**os.environ, "PYTHONPATH": str(SOURCE)}
+    subprocess.run([sys.executable, "-m", "mce", "dream"], cwd=shop.root, env=env, check=True)
+    assert snapshot(outside) == before
 
 
 def test_a_committed_folder_is_no_git_folder(shop, outside):
@@ -120,6 +134,13 @@ def test_a_committed_folder_is_no_git_folder(shop, outside):
     files["settings.local.json"] = json.dumps({"autoMemoryDirectory": str(outside / "d")})
     shop.commit({f".claude/{name}": text for name, text in files.items()})
     assert "is checked in and leaves the project" in run_all(shop, outside, ["dream --apply"])
+
+
+def test_a_rule_is_neither_sought_nor_put_behind_a_link(shop, outside):
+    write(outside, {"rules.md": "- Use tabs.\n"})
+    (shop.root / "AGENTS.md").symlink_to(outside / "rules.md")
+    with pytest.raises(MceError, match="outside the project"):
+        add_rule(Files(shop.root, shop.root), "Use tabs.", "project", "", set())
 
 
 def test_a_committed_index_is_neither_believed_nor_changed(shop, outside, tmp_path):

@@ -9,6 +9,10 @@ def main() -> None:
     if sys.getfilesystemencoding() != "utf-8" and "utf8" not in sys._xoptions:
         # The hosts name files in UTF-8 whatever the locale says, and Python can switch only as it starts.
         os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
+    # `python -m` puts the current folder first on the path, and the project's modules are not ours to run.
+    is_ours = os.path.dirname(__file__) == os.path.join(sys.path[0], "mce", "cli")
+    if sys.argv[0].endswith("__main__.py") and not (sys.flags.safe_path or is_ours):
+        del sys.path[0]
     if sys.argv[1:2] == ["hook"] and sys.argv[2:] not in (["--help"], ["-h"]):
         from mce.integrations.hooks import run
 
@@ -45,9 +49,16 @@ def _run(words: list[str]) -> None:
 
         if quick.run(words):
             return
+    import gc
+
+    # Looking for cycles, as modules load and once more at exit, takes a tenth of a short run.
+    gc.set_threshold(200_000)
     from mce.cli.root import root
 
-    root(prog_name="mce")
+    try:
+        root(prog_name="mce")
+    finally:
+        gc.freeze()
 
 
 def _fail(cause: str, hint: str = "") -> None:

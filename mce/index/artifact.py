@@ -71,8 +71,10 @@ def export_index(project: Project, output: Path | None = None, progress: Progres
 
 def import_index(project: Project, source: Path | None = None) -> Shared:
     """Replace the project's index in one transaction, once the whole artifact has passed its checks."""
-    if source is None and not is_within(source := project.root / DEFAULT_NAME, project.root):
-        raise MceError(f"{source} leads outside the project", hint="To read it, name it with --input.")
+    if source is None:
+        source = project.root / DEFAULT_NAME
+        if not is_within(source, project.root):
+            raise MceError(f"{source} leads outside the project", hint="To read it, name it with --input.")
     if not source.is_file():
         raise MceError(f"there is no artifact at {source}", hint="Name one with --input.")
     with tempfile.TemporaryDirectory(prefix="mce-import-") as scratch:

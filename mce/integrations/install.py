@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 
 from mce.errors import MceError
-from mce.files import write_atomically
+from mce.files import require_within, write_atomically
 from mce.integrations import install_record as records
 from mce.integrations.install_files import NAME, bundle, link_target, skill_files
 from mce.integrations.install_record import Record, digest, digest_of, is_direct
@@ -49,6 +49,8 @@ def places(target: str | None, project: Path | None) -> list[Place]:
     else:
         bases = {"claude": project / ".claude", "codex": project / ".agents"}
         hooks = {"claude": project / ".claude/settings.local.json", "codex": project / ".codex/hooks.json"}
+        for host in hosts:
+            require_within(records.record_path(bases[host] / "skills" / NAME), project)
     return [Place(host, bases[host] / "skills" / NAME, hooks[host]) for host in hosts]
 
 

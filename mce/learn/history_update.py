@@ -180,7 +180,7 @@ class _Writer:
             warn(f"cannot read {source.path}: {getattr(error, 'strerror', None) or error}")
             return self.names
         if cursor.too_long:
-            warn(f"{source.path}: skipped {count(cursor.too_long, 'line')} over {LONGEST_LINE // 2**20} MB")
+            warn(f"{source.path}: skipped {count(cursor.too_long, 'line')} over {LONGEST_LINE // 2**20} MiB")
         # A host may still be writing its last line.
         if damaged := cursor.damaged + (cursor.is_cut_off and bool(self.given)):
             warn(f"{source.path}: skipped {count(damaged, 'damaged line')}")

@@ -29,6 +29,8 @@ def mark_of(path: str, words: Sequence[str]) -> int:
     """A checksum of a file's lines that hold any of `words`, or of them all; -1 if there is no such file."""
     if not os.path.lexists(path):
         return -1
+    if os.path.islink(path):  # It may lead out of the project.
+        return zlib.crc32(os.fsencode(os.readlink(path)))
     lines = _text(path).splitlines()
     held = (line.strip() for line in lines if not words or any(word in line for word in words))
     return zlib.crc32("\n".join(held).encode())

@@ -52,9 +52,11 @@ class Files:
         return _real(path) in self.changes or os.path.isfile(path)
 
     def read(self, path: Path) -> Document:
+        is_projects = path.is_relative_to(self.top) and not _real(Path.home()).is_relative_to(self.top)
         if (path := _real(path)) in self.changes:
             return Document(path, self.changes[path].after, 0)
-        if not os.path.lexists(path):
+        # What a link leads to outside the project is not read, and `add_rule` refuses to change it.
+        if not os.path.lexists(path) or (is_projects and not path.is_relative_to(self.top)):
             return Document(path, "", 0)
         if not isinstance(found := read_document(path), Document):
             raise MceError(f"{path} cannot be read: {found.cause}")

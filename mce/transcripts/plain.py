@@ -62,7 +62,7 @@ def read(record: Record, session: Session) -> Iterator[Event]:
 def markdown_records(path: Path) -> Iterator[Record]:
     """A record for each speaker's part or, where no speaker is named, for each paragraph."""
     if path.stat().st_size > LARGEST_MARKDOWN:
-        raise OSError(f"it is over the limit of {LARGEST_MARKDOWN // 2**20} MB for Markdown")
+        raise OSError(f"it is over the limit of {LARGEST_MARKDOWN // 2**20} MiB for Markdown")
     text = plain_text(path.read_bytes())
     if _OURS.match(text):
         return
