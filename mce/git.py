@@ -4,7 +4,7 @@ import os
 import subprocess
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from contextvars import ContextVar
+from contextvars import ContextVar, copy_context
 from pathlib import Path
 from typing import IO, Any
 
@@ -40,6 +40,32 @@ _FILTERING = frozenset(
 _INHERITED = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX", "GIT_COMMON_DIR", "GIT_DIFF_OPTS")
 _USING: ContextVar[tuple[Path, Path] | None] = ContextVar("using", default=None)
 _WRITING: ContextVar[tuple[Path, tuple[str, ...]] | None] = ContextVar("writing", default=None)
+_FILTERS: ContextVar[dict[object, list[str]] | None] = ContextVar("filters", default=None)
+_MOST_AT_ONCE = 8
+
+
+@contextmanager
+def one_pass() -> Iterator[None]:
+    """Meanwhile, git's settings are read once, and not before each command."""
+    token = _FILTERS.set({})
+    try:
+        yield
+    finally:
+        _FILTERS.reset(token)
+
+
+def side_by_side(work: Callable[[Any], object], jobs: list[Any]) -> None:
+    """Do jobs that mostly wait for git, several at a time."""
+    if jobs:
+        work(jobs[0])  # What all of them need is now ready, and no two threads make it.
+    if len(jobs) > 1:
+        from concurrent.futures import ThreadPoolExecutor
+
+        pool, ours = ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_AT_ONCE)), copy_context()
+        try:
+            list(pool.map(lambda job: ours.copy().run(work, job), jobs[1:]))
+        finally:
+            pool.shutdown(cancel_futures=True)
 
 
 @contextmanager
@@ -86,8 +112,11 @@ def _start(cwd: Path, args: tuple[str, ...], **pipes: Any) -> "subprocess.Popen[
 
 def _switch_filters_off(cwd: Path, env: dict[str, str]) -> None:
     """Git has no one switch for them. Unlike `-c`, the environment takes a name with `=` in it."""
-    keys = paths(cwd, "config", "-z", "--name-only", "--get-regexp", r"^filter\.", ok=(0, 1))
-    for number, key in enumerate(keys, int(env.get("GIT_CONFIG_COUNT") or 0)):
+    known, place = _FILTERS.get(), (cwd, _USING.get(), _WRITING.get())
+    known = {} if known is None else known
+    if place not in known:
+        known[place] = paths(cwd, "config", "-z", "--name-only", "--get-regexp", r"^filter\.", ok=(0, 1))
+    for number, key in enumerate(known[place], int(env.get("GIT_CONFIG_COUNT") or 0)):
         env[f"GIT_CONFIG_KEY_{number}"], env[f"GIT_CONFIG_VALUE_{number}"] = key, ""
         env["GIT_CONFIG_COUNT"] = str(number + 1)
 

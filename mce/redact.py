@@ -16,6 +16,7 @@ _SURROGATE = re.compile("[\ud800-\udfff]")
 # A key is missed when it touches a letter of another script, or follows an escape that was never decoded.
 _GLUE = re.compile(r"\\[nrt]|[\u2e80-\ud7ff\uf900-\ufaff\uff00-\uffef]")
 _STAND_IN = re.compile(r"[$<{%\[]|\*+$|x+$|\.\.\.|…", re.I)
+_PASSWORD = re.compile("pass[wpc]")  # Notes are full of tests that pass.
 _QUOTED = r"""(?:"([^"\n]{1,200})"|'([^'\n]{1,200})'|"""
 
 # Each rule: its kind, a word without which it cannot match, and a pattern whose last group is the secret.
@@ -85,7 +86,8 @@ def redact(text: str, limit: int | None = None) -> str:
 def find_secrets(text: str) -> list[Secret]:
     """The secrets in `text`, in order and without overlaps."""
     text = _encodable(text)
-    parted = _GLUE.sub(lambda glue: " \n" if len(glue[0]) == 2 else " ", text)
+    is_plain = text.isascii() and "\\" not in text
+    parted = text if is_plain else _GLUE.sub(lambda glue: " \n" if len(glue[0]) == 2 else " ", text)
     # A password may itself hold what looks like glue, so the text is read both ways.
     views = [text] if parted == text else [text, parted]
     found = [secret for view in views for secret in (*_scan(view), *_match_rules(view))]
@@ -120,7 +122,7 @@ def _scan(text: str) -> Iterator[Secret]:
 def _match_rules(text: str) -> Iterator[Secret]:
     lowered = text.lower()
     for kind, word, pattern in _RULES:
-        if word in lowered:
+        if word in lowered and (word != "pass" or _PASSWORD.search(lowered)):
             for match in re.finditer(pattern, text):
                 group = match.lastindex or 0
                 if not _STAND_IN.match(match[group]):

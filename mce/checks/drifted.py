@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from typing import NamedTuple
 
 from mce.checks.context import Context
-from mce.checks.evidence.authorship import blame_of
+from mce.checks.evidence.authorship import blame_all, blame_of
 from mce.checks.evidence.bodies import bodies_in, members_in
 from mce.checks.evidence.branches import Branches
 from mce.checks.evidence.code import Code
@@ -75,21 +75,28 @@ def _questions(
     cited = {document: list(_cited(document)) for document in documents}
     names = {claim.name.rpartition(".")[2] for claims in cited.values() for claim in claims}
     homes = context.shared(Code).homes(names)
-    past.trace(paths[0] for paths in homes.values() if len(paths) == 1)
-    for document, claims in cited.items():
-        folder, lines = context.shared(Tree).folder_of(document), None
-        note = "" if folder is None else f"{folder}/{document.path.name}".lstrip("/")
-        for claim in claims:
+    notes = {document: context.shared(Tree).path_of(document) for document in cited if cited[document]}
+    past.trace([*filter(None, notes.values()), *(paths[0] for paths in homes.values() if len(paths) == 1)])
+    doubted: dict[Document, list[tuple[Claim, str]]] = {}
+    for document, note in notes.items():
+        for claim in cited[document]:
             paths = homes[claim.name.rpartition(".")[2]]
             if len(paths) != 1 or (context.changed is not None and paths[0] not in context.changed):
                 continue
             if note and not set(past.commits(paths[0])).difference(past.commits(note)):
                 continue  # The note was kept in step with every change to the file.
-            if lines is None:
-                lines = blame_of(context, document)
-            base, time = lines.get(str(document.line_of(claim.start))) or ("", _written(document))
+            doubted.setdefault(document, []).append((claim, paths[0]))
+    blame_all(context, doubted)
+    for document, places in doubted.items():
+        lines, written = blame_of(context, document), _written(document)
+        for claim, path in places:
+            base, time = lines.get(str(document.line_of(claim.start))) or ("", written)
             if base or not lines:  # A line that is not committed is newer than every commit.
-                yield document, claim, _Question(claim.name, paths[0], base, time, note if lines else "")
+                yield (
+                    document,
+                    claim,
+                    _Question(claim.name, path, base, time, notes[document] if lines else ""),
+                )
     past.save()
 
 

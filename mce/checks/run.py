@@ -6,6 +6,7 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from mce import git
 from mce.checks import (
     dangling_link,
     drifted,
@@ -73,6 +74,7 @@ def code_findings(context: Context, documents: Sequence[Document]) -> list[Findi
     return [finding for document in documents for finding in known[document]]
 
 
+@git.one_pass()
 def _against_code(context: Context, documents: Sequence[Document]) -> list[Finding]:
     findings = [finding for check in CODE_CHECKS for finding in check(context, documents)]
     by_path: dict[Path, list[Finding]] = {document.path: [] for document in documents}

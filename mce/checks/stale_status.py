@@ -55,7 +55,9 @@ def check(context: Context, documents: Sequence[Document]) -> Iterator[Finding]:
 
 def _sentences(document: Document, hints: tuple[str, ...]) -> Iterator[tuple[Block, int, str]]:
     """The sentences of the prose blocks that hold a hint, which is far quicker to find than a pattern."""
-    for block in document.blocks:
+    everything = document.text.lower()
+    hints = tuple(hint for hint in hints if hint in everything)
+    for block in document.blocks if hints else ():
         lower = document.text[block.start : block.end].lower()
         if block.kind not in ("fence", "html") and not block.task and any(hint in lower for hint in hints):
             whole = [(block.start, block.end)]

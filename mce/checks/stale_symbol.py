@@ -17,7 +17,7 @@ from mce.memory.document import Document
 def check(context: Context, documents: Sequence[Document]) -> Iterator[Finding]:
     if context.verify_symbols:
         yield from findings(context, "stale-symbol", context.shared(Symbols).judge(documents), _explain)
-        context.shared(Past).memo.save()
+        context.shared(Past).save()
 
 
 def _explain(context: Context, document: Document, claim: Claim, verdict: Verdict) -> Account:

@@ -1,7 +1,9 @@
 """`semantic/dream-index.md`: a line for each surviving note, grouped by the part of the code it concerns."""
 
+import os
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import cache, partial
 from typing import NamedTuple
 
 from mce.checks.context import Context
@@ -34,8 +36,9 @@ def make_digest(context: Context, audience: Audience, notes: Sequence[Document],
     private = not all(audience.may_see(note.path) for note in notes)
     head = _HEAD + (_PRIVATE if private else "")
     wanted.sort(key=lambda note: (note.type not in ("feedback", "user"), -note.mtime_ns))
+    part_of = cache(partial(_part_of_code, context))
     for length in _LENGTHS:
-        groups = _fill(context, audience, wanted, length, budget - len(head))
+        groups = _fill(part_of, audience, wanted, length, budget - len(head))
         if (listed := sum(map(len, groups.values()))) == len(wanted):
             break
     text = head + "".join(
@@ -49,13 +52,13 @@ def make_digest(context: Context, audience: Audience, notes: Sequence[Document],
 
 
 def _fill(
-    context: Context, audience: Audience, notes: list[Document], length: int, budget: int
+    part_of: Callable[[Document], str], audience: Audience, notes: list[Document], length: int, budget: int
 ) -> dict[str, list[str]]:
     groups: dict[str, list[str]] = defaultdict(list)
     room = budget - len(_LEFT_OUT) - 20
     several_stores = len({note.store for note in notes}) > 1
     for note in notes:
-        heading = f"\n## {_part_of_code(context, note)}\n"
+        heading = f"\n## {part_of(note)}\n"
         line = audience.scrub(_line(note, length, several_stores))
         room -= len(line) + (0 if heading in groups else len(heading))
         if room < 0:
@@ -76,7 +79,11 @@ def _part_of_code(context: Context, note: Document) -> str:
     """The folder, at most three levels down, that the note cites most."""
     project = context.project
     folders = Counter(
-        "/".join((path if (project.top / path).is_dir() else path.rpartition("/")[0]).split("/")[:3])
+        "/".join(
+            (path if os.path.isdir(os.path.join(project.top, path)) else path.rpartition("/")[0]).split("/")[
+                :3
+            ]
+        )
         for path in ([] if note.universal else cited_files(context, note))
     )
     if not folders:

@@ -5,10 +5,13 @@ import os
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import partial
 from itertools import islice
 from pathlib import Path
 
 from mce import git, schedule
+from mce.checks.context import Context
+from mce.checks.evidence.past import Past
 from mce.checks.finding import Finding
 from mce.checks.fold.order import linked_notes
 from mce.dream.result import Dream
@@ -36,10 +39,12 @@ _STALE = {
 _TASK_FILES = ("package.json", "Makefile", "justfile", "Taskfile.yml", "pyproject.toml")
 
 
-def finish(dream: Dream) -> None:
+def finish(context: Context, dream: Dream) -> None:
     project, folder, memory = dream.project, dream.project.output_dir, dream.memory
     left = [f for f in dream.findings if f.severity != "info" and dream.remedy(f)[0] != "fixed"]
-    items = [*islice(_stale(dream, left), _MOST_ITEMS), *islice(_unloaded(dream, left), _MOST_ITEMS)]
+    past = context.shared(Past)
+    items = [*islice(_stale(dream, past, left), _MOST_ITEMS), *islice(_unloaded(dream, left), _MOST_ITEMS)]
+    past.save()
     write_atomically(folder / schedule.BRIEFING, encode(items), mode=0o600)
     record = {
         "root": str(project.root),
@@ -58,7 +63,7 @@ def head_of(project: Project) -> str:
     return (project.checkout and git.ask(project.root, "rev-parse", "HEAD")) or ""
 
 
-def _stale(dream: Dream, findings: list[Finding]) -> Iterator[Item]:
+def _stale(dream: Dream, past: Past, findings: list[Finding]) -> Iterator[Item]:
     """Our own words around a name: no sentence of a note, and no commit's subject."""
     project, seen = dream.project, set[Path]()
     stale = [f for f in findings if f.kind in _STALE and redact(f.ref) == f.ref and f.path.is_file()]
@@ -73,12 +78,12 @@ def _stale(dream: Dream, findings: list[Finding]) -> Iterator[Item]:
         if finding.suggestion and finding.kind in ("stale-path", "stale-symbol"):
             verdict += f"; see {code(finding.suggestion, 80)}"
         cited = finding.ref.splitlines()[:1]
-        watched = [(finding.path, cited), (settings_path(project), []), *_code_behind(project, finding)]
+        watched = [(finding.path, cited), (settings_path(project), []), *_code_behind(project, past, finding)]
         text = f"{_name(dream, finding.path)}: {code(finding.ref, 80)} {verdict}"
         yield Item("stale", text, [_witness(path, words) for path, words in watched])
 
 
-def _code_behind(project: Project, finding: Finding) -> Iterator[tuple[Path, list[str]]]:
+def _code_behind(project: Project, past: Past, finding: Finding) -> Iterator[tuple[Path, list[str]]]:
     """The files where a change could make the note true again."""
     files: list[str] = []
     words = re.findall(r"\w+", finding.ref, re.ASCII)
@@ -86,11 +91,11 @@ def _code_behind(project: Project, finding: Finding) -> Iterator[tuple[Path, lis
         name = re.split("[:#]", finding.ref)[0].strip("/")
         places = dict.fromkeys((project.root, project.top, finding.path.parent))
         yield from ((folder / name, []) for folder in places if not os.path.exists(folder / name))
-        files = _changed(project, finding, "--diff-filter=D")
+        files = _changed(past, finding, "--diff-filter=D")
         files, words = [each for each in files if name.removeprefix("./") in each], []
     elif words:
         words = [words[0] if finding.kind == "stale-value" else words[-1]]
-        files = _changed(project, finding, f"-G{words[0]}")
+        files = _changed(past, finding, f"-G{words[0]}")
         if finding.kind == "stale-command":
             yield from ((project.root / name, words) for name in _TASK_FILES)
         elif not files and project.checkout:
@@ -99,11 +104,12 @@ def _code_behind(project: Project, finding: Finding) -> Iterator[tuple[Path, lis
     yield from ((project.top / name, words) for name in files[:_MOST_WITNESSES])
 
 
-def _changed(project: Project, finding: Finding, which: str) -> list[str]:
-    if finding.commit:
+def _changed(past: Past, finding: Finding, which: str) -> list[str]:
+    if commit := finding.commit:
         with suppress(GitError):
             options = ("-r", "-z", "--no-commit-id", "--no-renames", "--no-textconv", "--name-only", which)
-            return git.paths(project.top, "diff-tree", *options, finding.commit)
+            ask = partial(git.paths, past.top, "diff-tree", *options, commit)
+            return list(past.lasting.get(f"changed {commit} {which}", ask))
     return []
 
 

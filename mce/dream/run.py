@@ -128,7 +128,7 @@ def dream(
             remember_rule_files(project, options.rule_files)
             checked = replace(context, warnings=[]) if is_whole else None
             warm(project, (memory.documents, plan.memory.documents), checked, code)
-            finish(result)
+            finish(context, result)
     return result
 
 

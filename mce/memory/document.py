@@ -4,10 +4,11 @@ import os
 import re
 import stat
 from bisect import bisect_right
+from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, wraps
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, TypeVar
 
 from mce.decoding import EncodingError, exact_text
 from mce.memory.frontmatter import Frontmatter, plain, read_frontmatter
@@ -24,6 +25,7 @@ NAMES = {
 }
 """The names of instruction files, with the hosts that read them."""
 
+T = TypeVar("T")
 StoreKind = Literal["native", "subagent", "serena", "memory-bank", "episodes", "gemini", "given"]
 
 
@@ -111,6 +113,21 @@ class Document:
 
     def with_text(self, text: str) -> "Document":
         return replace(self, text=text)
+
+
+def once_per_document(work: Callable[[Document], T]) -> Callable[[Document], T]:
+    """Keep a function's result with the document, for as long as that lives."""
+    name = f"{work.__module__}.{work.__qualname__}"
+
+    @wraps(work)
+    def remembered(document: Document) -> T:
+        kept = vars(document)
+        if name not in kept:
+            kept[name] = work(document)
+        value: T = kept[name]
+        return value
+
+    return remembered
 
 
 class Unreadable(NamedTuple):

@@ -4,12 +4,12 @@ import os
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
-from functools import cached_property, lru_cache
+from functools import cached_property
 from pathlib import Path
 from typing import Literal, NamedTuple
 from urllib.parse import unquote
 
-from mce.memory.document import Document, Store
+from mce.memory.document import Document, Store, once_per_document
 from mce.memory.markdown import Inline
 
 _NAMED = re.compile(r"(?<![\w./-])(?:mem:(?P<mem>[\w./-]*\w)|(?P<name>[\w./-]+\.md)(?![\w/]))", re.I)
@@ -36,7 +36,7 @@ def fold(name: str) -> str:
     return unicodedata.normalize("NFC", name).casefold().replace("\\", "/")
 
 
-@lru_cache(maxsize=1 << 16)
+@once_per_document
 def pointers_of(document: Document) -> list[Pointer]:
     """Every link, wikilink, `mem:` reference and bare file name outside fences and comments."""
     text = document.text

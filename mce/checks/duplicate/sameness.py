@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterator, Sequence
 
-from mce.memory.document import Document
+from mce.memory.document import Document, once_per_document
 
 _LINE_MARKUP = re.compile(
     r"^[ \t]*(?:(?:#{1,6}|[-*+>]|\d{1,3}[.)])[ \t]+)+|^[ \t]*(?:[-*_=]{3,}|```.*)[ \t\r]*$", re.M
@@ -41,7 +41,7 @@ def groups_of_equals(notes: Sequence[Document]) -> Iterator[list[Document]]:
     for rough in _buckets(notes):
         groups: dict[str, list[list[Document]]] = {}
         for note in rough:
-            variants = groups.setdefault(normalise(_substance(note)), [])
+            variants = groups.setdefault(_normal_substance(note), [])
             fits = (g for g in variants[:_MOST_VARIANTS] if all(_same(note, n) for n in g[:_MOST_VARIANTS]))
             if group := next(fits, None):
                 group.append(note)
@@ -54,11 +54,22 @@ def _buckets(notes: Sequence[Document]) -> Iterator[list[Document]]:
     """Notes with the same last letters, which is cheap to see and spares normalising nearly all of them."""
     buckets: dict[tuple[bool, str], list[Document]] = {}
     for note in notes:
-        if text := _substance(note).strip():
-            tail = unicodedata.normalize("NFC", text[-600:]).casefold()
-            letters = "".join(filter(str.isalpha, tail.rpartition("```")[2] or tail))[-60:]
-            buckets.setdefault((note.is_episode, letters), []).append(note)
+        if ending := _ending(note):
+            buckets.setdefault(ending, []).append(note)
     return (bucket for bucket in buckets.values() if len(bucket) > 1)
+
+
+@once_per_document
+def _ending(note: Document) -> tuple[bool, str] | None:
+    if not (text := _substance(note).strip()):
+        return None
+    tail = unicodedata.normalize("NFC", text[-600:]).casefold()
+    return note.is_episode, "".join(filter(str.isalpha, tail.rpartition("```")[2] or tail))[-60:]
+
+
+@once_per_document
+def _normal_substance(note: Document) -> str:
+    return normalise(_substance(note))
 
 
 def _substance(note: Document) -> str:

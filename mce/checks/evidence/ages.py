@@ -18,10 +18,9 @@ class Ages:
 
     def began_after(self, document: Document, verdict: Verdict) -> bool:
         """False if the history does not tell."""
-        folder = self._tree.folder_of(document)
-        if folder is None or verdict.commit is None:
+        path = self._tree.path_of(document)
+        if not path or verdict.commit is None:
             return False
-        path = f"{folder}/{document.path.name}".lstrip("/")
         if path not in self._begun:
             with Lineage(self._db) as lineage:
                 self._begun[path] = _first_commit_time(path, lineage)

@@ -3,6 +3,8 @@
 import os
 import re
 import zlib
+from collections.abc import Iterable
+from functools import partial
 from typing import Any
 
 from mce import git
@@ -22,10 +24,10 @@ _BLAMED = re.compile(rb"^([0-9a-f]{40,64}) \d+ (\d+)|^committer-time (\d+)", re.
 
 def blame_of(context: Context, document: Document) -> dict[str, list[Any]]:
     """For each line of a tracked document, the commit that wrote it and its time."""
-    folder, past = context.shared(Tree).folder_of(document), context.shared(Past)
-    if folder is None:
+    path, past = context.shared(Tree).path_of(document), context.shared(Past)
+    if not path:
         return {}
-    path, text = f"{folder}/{document.path.name}".lstrip("/"), document.text.encode(errors="replace")
+    text = document.text.encode(errors="replace")
 
     def blame() -> dict[str, list[Any]]:
         options = ("--porcelain", "-w", "--no-textconv", "--contents", "-")
@@ -41,9 +43,21 @@ def blame_of(context: Context, document: Document) -> dict[str, list[Any]]:
                 times[sha] = int(time) if sha else 0
         return {line: [sha, times[sha]] for line, sha in shas.items()}
 
-    question = f"blame {path} {past.version(path)} {zlib.crc32(text)}"
-    lines: dict[str, list[Any]] = past.lasting.get(question, blame)
+    lines: dict[str, list[Any]] = past.lasting.get(_question(past, path, document), blame)
     return lines
+
+
+def blame_all(context: Context, documents: Iterable[Document]) -> None:
+    """Get `blame_of` ready for many documents, with git running on every core."""
+    tree, past = context.shared(Tree), context.shared(Past)
+    paths = {document: path for document in documents if (path := tree.path_of(document))}
+    past.trace(paths.values())
+    new = [each for each, path in paths.items() if _question(past, path, each) not in past.lasting.answers]
+    git.side_by_side(partial(blame_of, context), new)
+
+
+def _question(past: Past, path: str, document: Document) -> str:
+    return f"blame {path} {past.version(path)} {zlib.crc32(document.text.encode(errors='replace'))}"
 
 
 def written_in(context: Context, document: Document, at: int) -> str:
@@ -58,8 +72,8 @@ def predates(context: Context, document: Document, at: int, name: str, removal: 
     if not sha or time >= removal.commit.time:
         return False
     past = context.shared(Past)
-    return not past.memo.get(
-        f"held {name} {sha}",
+    return not past.lasting.get(
+        f"held {name} {sha} {removal.path}",
         lambda: name.encode() in past.code(sha, removal.path) or bool(_sources_with(past, sha, name)),
     )
 
@@ -88,7 +102,7 @@ def _sources_with(past: Past, sha: str, name: str) -> list[str]:
 
 
 def _lost(past: Past, sha: str, name: str) -> list[Any] | None:
-    for path in _sources_with(past, sha, name):
+    for path in past.lasting.get(f"with {name} {sha}", lambda: _sources_with(past, sha, name)):
         if may_define(past.code(sha, path), name.encode()):
             options = ("--ancestry-path", "--full-history", "--topo-order", "--reverse", "--format=%H %ct %s")
             log = git.ask(past.top, "log", *options, f"{sha}..HEAD", "--", f":(literal){path}") or ""

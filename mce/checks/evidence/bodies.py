@@ -57,8 +57,15 @@ def _assigned(line: bytes, name: bytes) -> bytes | None:
 
 
 def may_define(code: bytes, name: bytes) -> bool:
-    text = name.decode()
-    return any(text in defined_by(line) or _assigned(line, name) for line in _lines_with(code, name))
+    return any(name in _named_by(line) for line in _lines_with(code, name))
+
+
+@lru_cache(maxsize=1 << 16)  # A line is asked about for each name in it, and many lines come again.
+def _named_by(line: bytes) -> tuple[bytes, ...]:
+    """The names that a line defines, or gives a value to."""
+    names = tuple(map(str.encode, defined_by(line)))
+    match = _ASSIGNMENT.match(line) if b"=" in line or b"#" in line else None
+    return (*names, name) if match and _assigned(line, name := match[1] or match[3]) else names
 
 
 def values_of(code: bytes, name: str) -> list[str]:

@@ -4,7 +4,7 @@ import hashlib
 import os
 import stat
 from bisect import insort
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from contextlib import suppress
 from functools import cached_property, lru_cache
 
@@ -29,6 +29,9 @@ MAX_FILE_BYTES = 4 * 1024 * 1024
 # Up to this many, looking for each name is quicker than splitting a file into words.
 _FEW_NAMES = 24
 _FILES_KEPT = 2048
+_WORD_BYTES_KEPT = 64 * 1024 * 1024
+# Past this many answers, most are for notes that have changed since, and all are dropped.
+_MOST_NAMES = 200_000
 _DOCUMENTS = "adoc ipynb markdown md mdc mdx pdf rst txt"
 _DATA = "csv diff gif ico jpeg jpg jsonl lock log map patch png snap sum svg tsv webp woff woff2"
 _NOT_CODE = frozenset(f"{_DOCUMENTS} {_DATA}".split())
@@ -45,13 +48,6 @@ def _is_code(path: str) -> bool:
     return extension not in _NOT_CODE and not is_record
 
 
-def _among(source: bytes, names: set[bytes]) -> set[bytes]:
-    """The names that a text may hold: a quick test that lets most files be skipped."""
-    if len(names) <= _FEW_NAMES:
-        return {name for name in names if name in source}
-    return names & words_in(source)
-
-
 class Code:
     """Searches the whole checkout once for each batch of new names."""
 
@@ -59,6 +55,9 @@ class Code:
         self._db = context.db
         self._tree = context.shared(Tree)
         self._code_of = lru_cache(_FILES_KEPT)(lambda path: code_of(path, self.read(path)))
+        # Each file's distinct words, for the next batch, which then need not read and split the file.
+        self._words: dict[str, bytes] = {}
+        self._room = _WORD_BYTES_KEPT
 
     @cached_property
     def _files(self) -> dict[str, tuple[int, int]]:
@@ -86,18 +85,64 @@ class Code:
         """Those of `names` that some code holds as a whole word. `labels` counts tests' strings and keys."""
         if not names:
             return set()
-        known, topic = self.memo.answers, "held" if labels else "used"
-        if new := {name for name in names if f"{topic} {name}" not in known}:
-            wanted = {name.encode() for name in new}
-            for path, source in self._sources():
-                if _among(source, wanted):
-                    code = without_comments(path, source)
-                    wanted -= words_in(code if labels or not is_test(path) else without_labels(code))
-                if not wanted:
-                    break
-            known.update((f"{topic} {name}", name.encode() not in wanted) for name in new)
-            self.memo.save()
-        return {name for name in names if known[f"{topic} {name}"]}
+        known, topic = self._holders, "held" if labels else "used"
+        if new := {name for name in names if name not in known[topic]}:
+            known[topic] |= dict.fromkeys(new, "") | self._find_holders(topic, new, self._source_first)
+            cache.save(self._db, "holders", self._state, known)
+        return {name for name in names if known[topic][name]}
+
+    @cached_property
+    def _holders(self) -> dict[str, dict[str, str]]:
+        """For each name that was asked about, one file that holds it, or nothing if none does.
+
+        What earlier runs found stands, but for the files that changed since.
+        """
+        state, saved = cache.load(self._db, "holders")
+        known: dict[str, dict[str, str]] = saved or {"held": {}, "used": {}}
+        if state == self._state:
+            return known
+        stamped, stamps = cache.load(self._db, "stamps")
+        if not state or stamped != state or sum(map(len, known.values())) > _MOST_NAMES:
+            known, stamps = {"held": {}, "used": {}}, {}
+        same = {path for path, stamp in self._files.items() if stamps.get(path) == list(stamp)}
+        for topic, holders in known.items():
+            doubted = {name for name, path in holders.items() if path not in same}
+            known[topic] = {name: path for name, path in holders.items() if not path or path in same}
+            known[topic] |= self._find_holders(topic, doubted, self._files.keys() - same)
+        cache.save(self._db, "stamps", self._state, self._files)
+        cache.save(self._db, "holders", self._state, known)
+        return known
+
+    @cached_property
+    def _source_first(self) -> list[str]:
+        return sorted(self._files, key=is_source, reverse=True)
+
+    def _find_holders(self, topic: str, names: set[str], paths: Iterable[str]) -> dict[str, str]:
+        wanted, found = {name.encode() for name in names}, {}
+        for path in paths:
+            if not wanted:
+                break
+            if (likely := self._among(path, wanted)) and b"\0" not in (source := self.read(path))[:8000]:
+                code = without_comments(path, source)
+                code = without_labels(code) if topic == "used" and is_test(path) else code
+                held = {name for name in likely if has_word(code, name)}
+                found.update(dict.fromkeys(map(bytes.decode, held), path))
+                wanted -= held
+        return found
+
+    def _among(self, path: str, names: set[bytes]) -> set[bytes]:
+        """The names that a file may hold: a quick test that lets most files be skipped."""
+        listed = self._words.get(path)
+        if len(names) <= _FEW_NAMES:
+            text = self.read(path) if listed is None else listed
+            return {name for name in names if name in text}
+        if listed is not None:
+            return names.intersection(listed.split())
+        words = words_in(self.read(path))
+        if self._room > 0:
+            self._words[path] = b" ".join(words)
+            self._room -= len(self._words[path])
+        return names & words
 
     def file_holds(self, path: str, name: str) -> bool:
         """Whether one file's code holds a name as a whole word."""
@@ -136,8 +181,8 @@ class Code:
     def _find_homes(self, known: dict[str, list[str]], names: set[str], paths: Iterable[str]) -> None:
         wanted = {name.encode() for name in names}
         for path in paths:
-            source = self.read(path)
-            likely = [name for name in _among(source, wanted) if may_define(source, name)]
+            source = self.read(path) if (among := self._among(path, wanted)) else b""
+            likely = [name for name in among if may_define(source, name)]
             if likely and b"\0" not in source[:8000]:
                 code = without_comments(path, source)
                 for name in likely:
@@ -153,8 +198,3 @@ class Code:
                 # A name in a source with NULs, such as one in UTF-16, is still there.
                 return source.replace(b"\0", b"") if is_source(path) else source
         return b""
-
-    def _sources(self) -> Iterator[tuple[str, bytes]]:
-        for path in sorted(self._files, key=is_source, reverse=True):
-            if b"\0" not in (source := self.read(path))[:8000]:
-                yield path, source

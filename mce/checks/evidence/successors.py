@@ -35,9 +35,10 @@ def successor(context: Context, name: str) -> tuple[str, bool] | None:
         removed = [each for each in context.shared(Removals).of(name) if each.is_definition]
         if not removed:
             return None
-        if (question := f"renamed {name}") not in past.memo.answers:
-            past.memo.answers[question] = _renamed(past, name, removed[0])
-        if not (step := past.memo.answers[question]):
+        question = f"renamed {name} {removed[0].commit.sha} {removed[0].path}"
+        if question not in past.lasting.answers:
+            past.lasting.answers[question] = _renamed(past, name, removed[0])
+        if not (step := past.lasting.answers[question]):
             return None
         has_namesake = any(each.commit == removed[0].commit for each in removed[1:])
         name, is_certain = step[0], is_certain and step[1] and not has_namesake
@@ -49,7 +50,7 @@ def successor(context: Context, name: str) -> tuple[str, bool] | None:
 def likely_successor(context: Context, name: str, sha: str, path: str) -> str | None:
     """What a deprecation notice named, or the one like definition that came as this one went."""
     past = context.shared(Past)
-    new: str | None = past.memo.get(
+    new: str | None = past.lasting.get(
         f"likely {name} {sha} {path}",
         lambda: _announced(past, name, sha, path) or _alike(past, name, sha, path),
     )

@@ -7,7 +7,7 @@ from functools import cached_property
 
 from mce.checks.context import Context
 from mce.checks.evidence.ages import Ages
-from mce.checks.evidence.authorship import knew, lost_since, predates, written_in
+from mce.checks.evidence.authorship import blame_all, knew, lost_since, predates, written_in
 from mce.checks.evidence.code import Code, is_source
 from mce.checks.evidence.past import Past
 from mce.checks.evidence.removals import Removal, Removals, unsettled
@@ -98,12 +98,15 @@ class Symbols:
             and not self._removals.of(claim.name)
         ]
         held = self._code.holding({claim.name for _, claim in calls})
+        calls = [
+            (document, claim) for document, claim in calls if claim.name not in held and claim.is_current
+        ]
+        blame_all(self._context, (document for document, _ in calls))
         for document, claim in calls:
-            if claim.name not in held and claim.is_current:
-                sha = written_in(self._context, document, claim.start)
-                removal = lost_since(self._context, sha, claim.name) if sha else None
-                if removal and not unsettled(self._context, {claim.name}):
-                    yield document, claim, _deleted(removal)
+            sha = written_in(self._context, document, claim.start)
+            removal = lost_since(self._context, sha, claim.name) if sha else None
+            if removal and not unsettled(self._context, {claim.name}):
+                yield document, claim, _deleted(removal)
 
     @cached_property
     def _modules(self) -> set[str]:

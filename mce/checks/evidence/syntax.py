@@ -108,7 +108,9 @@ def words_in(source: bytes) -> set[bytes]:
 
 def has_word(source: bytes, word: bytes) -> bool:
     """`word in words_in(source)`, reading only the lines that may hold it."""
-    return any(word in words_in(line) for line in lines_with(source, word))
+    return any(
+        word in line.translate(table).split() for line in lines_with(source, word) for table in _SPLITS
+    )
 
 
 def lines_with(source: bytes, text: bytes) -> Iterator[bytes]:

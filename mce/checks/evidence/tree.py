@@ -61,12 +61,12 @@ class Tree:
 
     def folder_of(self, document: Document) -> str | None:
         """The folder that holds a document, or None if that is outside the checkout."""
+        return posixpath.dirname(path) if (path := self.path_of(document)) else None
+
+    def path_of(self, document: Document) -> str:
+        """A document's path in the checkout. Empty if it is outside."""
         path = str(document.path)
-        return (
-            posixpath.dirname(path[len(self.top) :].replace(os.sep, "/"))
-            if path.startswith(self.top)
-            else None
-        )
+        return path[len(self.top) :].replace(os.sep, "/") if path.startswith(self.top) else ""
 
     def lookup(self, claim: Claim, document: Document) -> Lookup:
         """Where a claim may point. Nowhere, if it is outside the checkout or a link between notes."""

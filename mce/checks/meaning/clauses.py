@@ -107,6 +107,7 @@ def _frame_of(statement: Statement) -> str:
     return _frame(tuple(_setting(statement)), labelled[1] if labelled else "")
 
 
+@lru_cache(maxsize=1 << 12)  # The sentences that are most alike are compared again and again.
 def clauses_of(statement: Statement) -> list[Clause]:
     text, label = statement.text, ""
     if labelled := _LABEL.match(text):

@@ -16,6 +16,7 @@ _UNSPACED = "\u0e00-\u0eff\u2e80-\u9fff\uac00-\ud7af\uf900-\ufaff\uff00-\uffef"
 _BREAKS = r"""\s`"'|;=()\u2010-\u2027\u2190-\u27bf"""
 _LETTER = rf"[^{_BREAKS}{_UNSPACED}]"
 _WORD = re.compile(rf"(?<!{_LETTER})[^{_BREAKS}{_UNSPACED}/\\.]*+(?:/|[\\.]{_LETTER}){_LETTER}*+")
+_INNER_DOT = re.compile(r"\.\S")
 _PLACE = re.compile(r"(?::L?\d[\d,:/~+L–-]*|::[^/\s]+|#[^/\s]*|(?<=\w):[A-Za-z_][\w.]*(?:\(\))?)$")
 _PATH = re.compile(r"(?:[A-Za-z]:/)?[\w.@+*?{}\[\](),/ \u0300-\u036f\u3099\u309a-]+")
 _EXTENSION = re.compile(r"(?:^|[\w*}\])])\.[A-Za-z][A-Za-z0-9_-]{0,15}$|\.\{[\w,]+\}$")
@@ -68,6 +69,8 @@ def is_compound(name: str) -> bool:
 def paths_in(text: str, start: int, end: int) -> Iterator[Reading]:
     """The paths among the words of `text[start:end]`."""
     piece = text[start:end]
+    if not ("/" in piece or "\\" in piece or _INNER_DOT.search(piece)):
+        return  # Most prose has no path, and this is far quicker to see.
     for match in _WORD.finditer(piece):
         word = match[0]
         if word.startswith("**") and not word.startswith("**/"):

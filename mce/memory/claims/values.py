@@ -23,6 +23,8 @@ _STATEMENT = re.compile(
     r"(?!\w|[.,:/–-]\w|`? ?[-+*/×^|~–→<>]+ ?`?[\w(]|`? (?:x|to|or|and|times) `?\d|\+|\.\.)",
     re.ASCII,
 )
+# Far quicker to look for than a statement, and no statement is without it.
+_ANY_VALUE = re.compile(r"""[ =(`*](?:-?\d|["']|[Tt]rue|[Ff]alse)""")
 _ROW_END = re.compile(r"[`*]* *\|")
 _NEXT_WORD = re.compile(r"[`*]* ([A-Za-z]+)\b")
 # These make it a setting to try, a condition or a past value.
@@ -64,6 +66,8 @@ def _in_block(source: Source, block: Block) -> Iterator[Statement]:
     text = source.text
     # Each cell of a row is read alone, so that the bar after a value is no operator.
     piece = text[block.start : block.end]
+    if not _ANY_VALUE.search(piece):
+        return
     if block.kind == "row":
         piece = re.sub(r"(?<=[\d\"'`*]) \|(?= [^\d`\"'])", " ;", piece)
     for match in _STATEMENT.finditer(piece):
