@@ -15,7 +15,9 @@ _OPTIONS = (
     | pyromark.Options.ENABLE_TASKLISTS
     | pyromark.Options.ENABLE_STRIKETHROUGH
 )
-_SENTENCE_END = re.compile(r"(?<!\be\.g)(?<!\beg)(?<!\bi\.e)(?<!\bvs)(?<!\bcf)[.!?][*_)\"']{0,3}\s+|[。！？]")
+_SENTENCE_END = re.compile(  # The sign comes first, which lets the search skip to it.
+    r"[.!?。！？](?:(?<=[。！？])|(?<!\be\.g.)(?<!\beg.)(?<!\bi\.e.)(?<!\bvs.)(?<!\bcf.)[*_)\"']{0,3}\s+)"
+)
 
 
 class Inline(NamedTuple):

@@ -30,9 +30,9 @@ _OWN = OWN_FOLDER.encode()
 
 
 class Verdicts:
-    def __init__(self, catalog: Catalog) -> None:
+    def __init__(self, catalog: Catalog, code: str = "") -> None:
         self._catalog, self._root = catalog, bytes(catalog.project.root)
-        self._code = code_state(catalog.project)
+        self._code = code or code_state(catalog.project)
         self._context: Context | None = None
         rows = catalog.db.execute(
             "SELECT note, verdict FROM verdicts WHERE project = ? AND code = ?", (self._root, self._code)
@@ -75,9 +75,12 @@ def warm(project: Project, parsed: Parsed = (), context: "Context | None" = None
     What `context` has found is reused if the `code_state` is still `code`, as it was before its pass began.
     """
     with suppress(MceError, OSError, sqlite3.Error), open_catalog(project, parsed) as catalog:
-        verdicts = Verdicts(catalog)
         rows = catalog.db.execute("SELECT id FROM notes WHERE text IS NOT NULL ORDER BY path")
-        keys = [key for (key,) in rows if key not in verdicts.known]
+        keys = [key for (key,) in rows]
+        if code and Verdicts(catalog, code).known.keys() >= set(keys):
+            return
+        verdicts = Verdicts(catalog)
+        keys = [key for key in keys if key not in verdicts.known]
         if keys and verdicts._code:
             verdicts._context = context if code == verdicts._code else None
             verdicts.check(keys)

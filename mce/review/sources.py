@@ -103,7 +103,11 @@ def _in_file(scene: Scene, evidence: Evidence) -> bool:
     if not isinstance(document, Document):
         return False
     # A quote of several sentences is kept redacted, too.
-    quote = evidence.quote
+    quote, text = evidence.quote, document.text
+    # Most stand as they were quoted, and making a pattern for each is slow.
+    before, found, after = text.partition(quote) if quote.strip() else ("", "", "")
+    if found and not re.search(r"\w", before[-1:] + after[:1]):
+        return True
     return bool(spans_of(document, quote) or spans_of(document.with_text(redact(document.text)), quote))
 
 
