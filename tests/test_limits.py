@@ -27,6 +27,7 @@ CONSTANTS = {
     "A parsed file": "index.scan:MAX_SOURCE_BYTES",
     "A file searched for a cited name": "checks.evidence.code:MAX_FILE_BYTES",
     "Syntax nesting": "index.matches:MAX_SYNTAX_DEPTH",
+    "A run of code that does not parse": "index.matches:MAX_UNPARSED_TOKENS",
     "A chain of members and calls": "index.languages.base:MAX_STEPS",
     "A signature": "index.definitions:MAX_SIGNATURE",
     "A search": "index.search:MOST_WORDS",
