@@ -14,7 +14,8 @@ from mce.redact import redact
 
 _LONGEST_NAME = 200
 _LOCAL_HOPS = 5
-_URL = re.compile(r"[a-z][\w+.-]*://(?:.*@)?(?P<host>[^/]+?)(?::\d*)?/(?P<path>[^?#]*).*", re.IGNORECASE)
+_LONGEST_URL = 4_000
+_URL = re.compile(r"[a-z][\w+.-]*://(?:.*@)?(?P<host>[^/@]+?)(?::\d*)?/(?P<path>[^?#]*).*", re.IGNORECASE)
 _SCP = re.compile(r"(?:.*@)?(?P<host>[^/:\\]{2,}):(?!//)(?P<path>.*)")
 
 
@@ -50,6 +51,7 @@ def _repository(folder: Path, hops: int) -> str:
     is_git = find_checkout(folder) is not None or (folder / "HEAD").is_file()
     remotes = (git.ask(folder, "remote") or "").split() if is_git else []
     url = remotes and git.ask(folder, "remote", "get-url", "--", min(remotes, key=lambda r: r != "origin"))
+    url = url and url[:_LONGEST_URL]
     if url and not url.startswith("file://") and (parts := _URL.fullmatch(url) or _SCP.fullmatch(url)):
         path = unquote(parts["path"]).strip("/").removesuffix(".git")
         return redact(f"{parts['host']}/{path}").lower()

@@ -151,7 +151,11 @@ def _lacks(code: Code, owner: str, name: str, homes: dict[str, list[str]]) -> bo
         return False
     text = code_of(path, code.read(path))
     types = bodies_in(text, owner)
-    if len(types) != 1 or not _PLAIN_TYPE.search(types[0].lines[0]) or _OPEN_ENDED.search(types[0].text):
+    if (
+        len(types) != 1
+        or not _PLAIN_TYPE.search(types[0].lines[0][-2000:])
+        or _OPEN_ENDED.search(types[0].text)
+    ):
         return False
     word = re.escape(name.encode())
     declared = (
