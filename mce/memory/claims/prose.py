@@ -6,7 +6,7 @@ from itertools import chain
 from urllib.parse import unquote
 
 from mce.memory.claims.claim import Claim, Spot
-from mce.memory.claims.tokens import calls_in, paths_in, read_path, read_symbol
+from mce.memory.claims.tokens import MAX_LENGTH, calls_in, paths_in, read_path, read_symbol
 from mce.memory.claims.wording import Source
 from mce.memory.markdown import Block, Inline
 
@@ -58,7 +58,8 @@ def _code_claims(source: Source, block: Block, inline: Inline) -> Iterator[Claim
         return
     end = start + len(code)
     spot = Spot(inline.end, "prose")
-    whole = read_path(text, start, end) if " " not in code or _ONE_SPACED_PATH.fullmatch(code) else None
+    is_one = " " not in code or _ONE_SPACED_PATH.fullmatch(code, 0, MAX_LENGTH)
+    whole = read_path(text, start, end) if is_one else None
     symbol = read_symbol(text, start, end)
     readings = [each for each in (whole, symbol) if each]
     if not readings and " " in code:
