@@ -17,7 +17,7 @@ from mce.checks.meaning.modelled import judge
 from mce.checks.meaning.reading import Reading, read
 from mce.checks.meaning.tools import TOOLS
 from mce.checks.meaning.words import words_of
-from mce.memory.document import Document
+from mce.memory.document import Document, once_per_document
 from mce.memory.statements import Statement
 from mce.project import Project
 from mce.redact import redact
@@ -129,4 +129,9 @@ def reaches(project: Project, rule: Statement, note: Document) -> bool:
     if document.path.name.lower() in _FOLDER_RULES and project.root in document.path.parent.parents:
         folder = document.path.parent
         folders.append("" if folder.name.startswith(".") or folder in note.path.parents else folder.name)
-    return not folders or any(folder.lower() in note.text.lower() for folder in folders)
+    return not folders or any(folder.lower() in _lowered(note) for folder in folders)
+
+
+@once_per_document
+def _lowered(note: Document) -> str:
+    return note.text.lower()

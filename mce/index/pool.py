@@ -21,7 +21,7 @@ _work: Callable[[Any], Any]  # Set in each worker.
 def collecting_rarely() -> Iterator[None]:
     """Indexing makes millions of small objects, and looking them over for cycles is slow."""
     before = gc.get_threshold()
-    gc.set_threshold(_OBJECTS_PER_COLLECTION)
+    gc.set_threshold(_OBJECTS_PER_COLLECTION, 100)  # What outlives one look mostly stays to the end.
     try:
         yield
     finally:

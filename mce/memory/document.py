@@ -95,7 +95,7 @@ class Document:
         """Whether it is the file that the host loads from its store."""
         return self.store is not None and self.path.name.lower() == INDEX_NAME.lower()
 
-    @property
+    @cached_property
     def newline(self) -> str:
         first, feed, _ = self.text.partition("\n")
         if not feed and "\r" in first:

@@ -2,6 +2,8 @@
 
 import re
 import unicodedata
+from functools import lru_cache
+from itertools import chain
 
 # Thai, Lao, Myanmar, Khmer, kana, Han and Hangul: words there are not set apart by spaces alone.
 _UNSPACED = ((0xE00, 0xEFF), (0x1000, 0x109F), (0x1780, 0x17FF), (0x3040, 0xD7FF), (0x20000, 0x3FFFF))
@@ -22,13 +24,13 @@ def terms_of(text: str) -> list[str]:
     others: list[str] = []
     if not text.isascii():
         text, others = _part_scripts(text)
-    terms = []
-    for word in _WORD.findall(text):
-        parts = [word] if word.islower() and word.isalpha() else _PART.findall(word)
-        terms += parts
-        if len(parts) > 1:
-            terms.append("".join(parts))
-    return [term.lower() for term in terms] + others
+    return [*chain.from_iterable(map(_parts, _WORD.findall(text))), *others]
+
+
+@lru_cache(maxsize=1 << 16)
+def _parts(word: str) -> list[str]:
+    parts = [part.lower() for part in _PART.findall(word)]
+    return [*parts, "".join(parts)] if len(parts) > 1 else parts
 
 
 def query_terms(text: str) -> list[str]:

@@ -92,6 +92,13 @@ def lost_since(context: Context, sha: str, name: str) -> Removal | None:
     return Removal(Commit(*row[1:]), row[0], True) if row else None
 
 
+def trace_losses(context: Context, questions: Iterable[tuple[str, str]]) -> None:
+    """Get `lost_since` ready for many pairs of a commit and a name."""
+    past = context.shared(Past)
+    new = {(sha, name) for sha, name in questions if sha and f"lost {name} {sha}" not in past.memo.answers}
+    git.side_by_side(lambda question: lost_since(context, *question), sorted(new))
+
+
 def _sources_with(past: Past, sha: str, name: str) -> list[str]:
     try:
         found = git.run(past.top, "grep", "-lzwIF", "-e", name, sha, "--", ok=(0, 1))

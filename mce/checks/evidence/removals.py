@@ -138,20 +138,22 @@ def _removed(context: Context, revisions: str) -> Iterator[tuple[str, Commit, st
         "--format=%x00%H %ct %s",
     )
     names_in = lru_cache(maxsize=1 << 16)(_names_in)  # Most lines come again and again.
-    commit, path, size, in_header = Commit("", 0, ""), "", 0, False
+    commit, path, size, in_header, is_ours = Commit("", 0, ""), "", 0, False, True
     with git.stream(
         context.project.top, "log", *options, *_PATCH, revisions, "--", *context.shared(_sources)
     ) as lines:
         for line in lines:
             size += len(line)
             sign = line[:1]
+            if sign == b"+":
+                continue
             if sign == b"-":
                 if in_header:
                     path = line[4:].decode(errors="replace").strip().strip('"').removeprefix("a/")
-                elif len(line) <= MAX_LINE_BYTES:
+                    is_ours = not is_foreign(path)
+                elif is_ours and len(line) <= MAX_LINE_BYTES:
                     for name in names_in(line[1:].removeprefix(b"\xef\xbb\xbf")):
-                        if not is_foreign(path):
-                            yield name, commit, path
+                        yield name, commit, path
             elif sign in b"d@":
                 in_header = sign == b"d"
             elif sign == b"\0":

@@ -7,7 +7,7 @@ from functools import cached_property
 
 from mce.checks.context import Context
 from mce.checks.evidence.ages import Ages
-from mce.checks.evidence.authorship import blame_all, knew, lost_since, predates, written_in
+from mce.checks.evidence.authorship import blame_all, knew, lost_since, predates, trace_losses, written_in
 from mce.checks.evidence.code import Code, is_source
 from mce.checks.evidence.past import Past
 from mce.checks.evidence.removals import Removal, Removals, unsettled
@@ -102,8 +102,9 @@ class Symbols:
             (document, claim) for document, claim in calls if claim.name not in held and claim.is_current
         ]
         blame_all(self._context, (document for document, _ in calls))
-        for document, claim in calls:
-            sha = written_in(self._context, document, claim.start)
+        shas = [written_in(self._context, document, claim.start) for document, claim in calls]
+        trace_losses(self._context, zip(shas, (claim.name for _, claim in calls), strict=True))
+        for sha, (document, claim) in zip(shas, calls, strict=True):
             removal = lost_since(self._context, sha, claim.name) if sha else None
             if removal and not unsettled(self._context, {claim.name}):
                 yield document, claim, _deleted(removal)

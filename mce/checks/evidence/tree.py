@@ -104,7 +104,8 @@ class Tree:
         """The folders that the headings above a claim name, such as "## `packages/web/`"."""
         headings = claim.block.headings if claim.block else ()
         text = claim.source.text
-        words = (word for each in headings for word in _FOLDER.findall(text[each.start : each.end][:200]))
+        titles = (text[each.start : each.end][:200] for each in headings)
+        words = (word for title in titles if "/" in title for word in _FOLDER.findall(title))
         return [f"{word.rstrip('/')}/" for word in words if word.rstrip("/") in self.paths.folders]
 
     def _is_whole_tree(self, claim: Claim, document: Document, name: str) -> bool:

@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import lru_cache
 from itertools import count
 from pathlib import Path
 
@@ -39,9 +40,7 @@ class Topic:
 
     def link(self, index: Document) -> str:
         """Its line in the index. It has no count, so that a later fold can leave it as it is."""
-        stems = redact(" ".join(note.path.stem for each in self.taken for note in each.notes))
-        words = Counter(re.findall(r"[^\W\d_]{4,20}", stems.lower()))
-        about = ", ".join([word for word, _ in words.most_common(16) if word not in _EMPTY_WORDS][:8])
+        about = _about(" ".join(note.path.stem for each in self.taken for note in each.notes))
         hint = f"more entries{about and f' ({about})'}; read it before related work"
         return f"- [{self.name}]({link_target(index.path, self.path)}) — {hint}{index.newline}"
 
@@ -79,6 +78,12 @@ class Topic:
             *_FILE_IGNORE.findall(index.text),
         ]
         return "".join(line + index.newline for line in lines)
+
+
+@lru_cache(maxsize=1024)  # A fold tries many sizes, and most topics stay as they were.
+def _about(stems: str) -> str:
+    words = Counter(re.findall(r"[^\W\d_]{4,20}", redact(stems).lower()))
+    return ", ".join([word for word, _ in words.most_common(16) if word not in _EMPTY_WORDS][:8])
 
 
 def _meaning(entry: Entry) -> tuple[str, ...]:

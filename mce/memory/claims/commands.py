@@ -31,7 +31,7 @@ class Call(NamedTuple):
 
 def calls_of(document: Document) -> list[Call]:
     """Every call of a document, in order."""
-    if not _RUNNER.search(document.text):
+    if not any(f"{runner} " in document.text for runner in RUNNERS) or not _RUNNER.search(document.text):
         return []
     source = Source(document)
     calls = [

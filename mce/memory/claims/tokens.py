@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterator
+from functools import lru_cache
 
 from mce.memory.claims.claim import Reading
 
@@ -61,6 +62,7 @@ def read_symbol(text: str, start: int, end: int, *, sure: bool = False) -> Readi
     return None
 
 
+@lru_cache(maxsize=1 << 16)
 def is_compound(name: str) -> bool:
     """Whether a name joins several words, as no word of a language does."""
     return bool(_COMPOUND.search(name) or _CMDLET.fullmatch(name))
