@@ -21,6 +21,10 @@ class BuildError(Exception):
 
 def build(ready: Path, extras: list[str]) -> None:
     wanted = requirements(extras)
+    # ONNX Runtime has no build for 3.15, and an installer would compile NumPy before it found that out.
+    if sys.version_info >= (3, 15) and any(name.startswith("onnxruntime") for name in wanted):
+        hint = f"Remove {ready.parent}, put an earlier python3 first on PATH, and run this again."
+        raise BuildError(f"the extras semantic and mem0 need Python 3.14 or earlier\n  {hint}")
     folder = ready.parent
     python, unfinished = folder / "bin" / "python", folder / "unfinished"
     marks = [*(ready.with_name(f"{ready.name}-{extra}") for extra in extras), ready]
@@ -77,10 +81,7 @@ def install(python: Path, wanted: list[str], lock: int) -> None:
     if not run(python, "-I", "-m", "ensurepip"):
         raise BuildError(f"{base} has no pip to give\n  Install uv, or python3-venv on Debian and Ubuntu.")
     if not run(python, "-I", "-m", "pip", "install", "--disable-pip-version-check", "--compile", *packages):
-        hint = "Check the network, then run this again."
-        if sys.version_info >= (3, 15) and any(name.startswith("onnxruntime") for name in wanted):
-            hint += " The extras semantic and mem0 need Python 3.14 or earlier."
-        raise BuildError(f"the dependencies could not be installed\n  {hint}")
+        raise BuildError("the dependencies could not be installed\n  Check the network, then run this again.")
 
 
 if __name__ == "__main__":
