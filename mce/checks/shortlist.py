@@ -4,6 +4,7 @@ import hashlib
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, get_args
 
@@ -41,8 +42,13 @@ class Pair:
 
 def pair_id(project: Project, a: Place, b: Place) -> str:
     """Made of both files and sentences, in either order. A finding's two places give its pair's id."""
-    sides = sorted(f"{project.show(each.path)}\0{' '.join(redact(each.quote).split())}" for each in (a, b))
+    sides = sorted(f"{project.show(each.path)}\0{_flat(each.quote)}" for each in (a, b))
     return hashlib.sha256("\0".join(sides).encode(errors="surrogatepass")).hexdigest()[:12]
+
+
+@lru_cache(maxsize=1 << 12)
+def _flat(quote: str) -> str:
+    return " ".join(redact(quote).split())
 
 
 def pair_json(project: Project, pair: Pair) -> dict[str, Any]:

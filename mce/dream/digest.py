@@ -36,9 +36,8 @@ def make_digest(context: Context, audience: Audience, notes: Sequence[Document],
     private = not all(audience.may_see(note.path) for note in notes)
     head = _HEAD + (_PRIVATE if private else "")
     wanted.sort(key=lambda note: (note.type not in ("feedback", "user"), -note.mtime_ns))
-    part_of = cache(partial(_part_of_code, context))
     for length in _LENGTHS:
-        groups = _fill(part_of, audience, wanted, length, budget - len(head))
+        groups = _fill(context.shared(_parts_of_code), audience, wanted, length, budget - len(head))
         if (listed := sum(map(len, groups.values()))) == len(wanted):
             break
     text = head + "".join(
@@ -73,6 +72,10 @@ def _line(note: Document, length: int, name_store: bool) -> str:
     gist = gist_of(note)
     summary = f"{title_of(note)}: {gist}" if note.is_episode and gist else gist or title_of(note)
     return f"- {inline(summary, length)} ({code(where)})\n"
+
+
+def _parts_of_code(context: Context) -> Callable[[Document], str]:
+    return cache(partial(_part_of_code, context))
 
 
 def _part_of_code(context: Context, note: Document) -> str:

@@ -1,7 +1,6 @@
 """The dream pass: refresh the index, check, plan, perhaps apply, and report."""
 
 import sqlite3
-import tempfile
 from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import replace
@@ -150,6 +149,8 @@ def _enter_state(
     project = context.project
     if options.apply or is_writable(project.state_dir):
         return stack.enter_context(changing(project, context.warnings.append)), project.output_dir
+    import tempfile
+
     folder = Path(tempfile.mkdtemp(prefix="code-dreaming-"))
     cause = why_unwritable(project.state_dir)
     context.warnings.append(f"{cause}, so the report is in the temporary folder {folder}")

@@ -4,7 +4,6 @@ Comparing and then replacing leaves a gap. So what is displaced is held under a 
 again afterwards. If it was written to, it goes back.
 """
 
-import ctypes
 import errno
 import os
 import shutil
@@ -108,6 +107,8 @@ class Swap:
 
 def exchange(one: Path, other: Path) -> bool:
     """Swap two files' names in one step. False if the system or the file system can't."""
+    import ctypes
+
     name = {"linux": "renameat2", "darwin": "renameatx_np"}.get(sys.platform)
     if not name or not (call := getattr(ctypes.CDLL(None), name, None)):
         return False

@@ -92,6 +92,7 @@ class Difference(NamedTuple):
     detail: str
 
 
+@lru_cache(maxsize=1 << 12)
 def is_asserted(statement: Statement) -> bool:
     """Whether it stands as a claim, and not as a reason, an example or a question."""
     return _frame_of(statement) != "aside" and not statement.text.endswith(("?", ":", ":**"))

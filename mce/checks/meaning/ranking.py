@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from heapq import nlargest
 from typing import NamedTuple
 
@@ -22,9 +23,12 @@ ALIKE = 0.2
 """From this likeness on, two notes that differ in nothing definite may be one note twice."""
 
 _NUMBER = re.compile(r"(?<![\w#.:/-])\d+(?:\.\d+)*(?![\d:/-])")
+_NUMBER_SIGN = re.compile(r"\d")
 _REFERENCE = re.compile(r"\([^()]*\)|\b(?:round|step|phase|session|line|item|issue|pr|section)s? \d+", re.I)
 _DENYING = w.NEGATIONS | w.vocabulary("nothing none nobody neither zero without fails instead rather")
 _CIRCUMSTANCE = re.compile(r"\W*(?:context|trigger|source|validated|not an?)\b", re.I)
+_KEPT = 1 << 12
+_words = lru_cache(maxsize=_KEPT)(w.words_of)
 
 
 class Assessment(NamedTuple):
@@ -86,14 +90,14 @@ def clash(a: Sentence, b: Sentence, *, strict: bool = False) -> str:
 
     Long notes have so many sentences that only a `strict` reading leaves few enough.
     """
-    ours, theirs = w.words_of(a.statement.text), w.words_of(b.statement.text)
+    ours, theirs = _words(a.statement.text), _words(b.statement.text)
     only_ours = [word for word in ours if w.term(word) not in b.terms]
     only_theirs = [word for word in theirs if w.term(word) not in a.terms]
     for mine in only_ours:
         for other in only_theirs if mine in RIVALS or w.term(mine) in CHOICES else ():
             if _are_rivals(mine, other):
                 return f"{mine} against {other}"
-    numbers = [_NUMBER.findall(_REFERENCE.sub("", each.statement.text)) for each in (a, b)]
+    numbers = [_numbers(each.statement.text) for each in (a, b)]
     new, old = ([n for n in numbers[side] if n not in numbers[1 - side]] for side in (0, 1))
     if 0 < len(new) == len(old) and not any(map(_is_tally, (a, b))):
         return f"{', '.join(new[:3])} against {', '.join(old[:3])}"
@@ -109,6 +113,11 @@ def clash(a: Sentence, b: Sentence, *, strict: bool = False) -> str:
         if "only" in limit and "only" not in wider and not w.ADDING.isdisjoint(wider):
             return 'one says "only", and the other adds a case'
     return ""
+
+
+@lru_cache(maxsize=_KEPT)
+def _numbers(text: str) -> list[str]:
+    return _NUMBER.findall(_REFERENCE.sub("", text)) if _NUMBER_SIGN.search(text) else []
 
 
 def _is_tally(sentence: Sentence) -> bool:
@@ -134,7 +143,8 @@ def _stance(sentence: Sentence) -> tuple[set[str], set[str]]:
 def _wording(a: Sentence, b: Sentence) -> str:
     parts = []
     for side, mine, other in ("first", a, b), ("second", b, a):
-        own = [word for word in w.words_of(mine.statement.text) if w.term(word) in mine.terms - other.terms]
+        only = mine.terms - other.terms
+        own = [word for word in _words(mine.statement.text) if w.term(word) in only]
         if own := list(dict.fromkeys(own)):
             parts.append(f"only the {side} has: {', '.join(own[:4])}{', ...' * (len(own) > 4)}")
     return "; ".join(parts) or "both notes say this"

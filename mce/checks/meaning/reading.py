@@ -88,6 +88,7 @@ def _readings(_: Context) -> dict[Document, Reading]:
     return {}
 
 
+@lru_cache(maxsize=1 << 12)  # The texts that are most alike are compared again and again.
 def features(terms: frozenset[str]) -> frozenset[str]:
     """What to find a text's neighbours by: its terms, the parts of its paths and names, and their topics."""
     return frozenset().union(*map(_features, terms))

@@ -15,8 +15,8 @@ WILDCARD = re.compile(r"\*|\{[\w-]+\}|<[\w-]+>")
 # Scripts that put no spaces between words, so that a path in prose ends where they begin.
 _UNSPACED = "\u0e00-\u0eff\u2e80-\u9fff\uac00-\ud7af\uf900-\ufaff\uff00-\uffef"
 _BREAKS = r"""\s`"'|;=()\u2010-\u2027\u2190-\u27bf"""
-_LETTER = rf"[^{_BREAKS}{_UNSPACED}]"
-_WORD = re.compile(rf"(?<!{_LETTER})[^{_BREAKS}{_UNSPACED}/\\.]*+(?:/|[\\.]{_LETTER}){_LETTER}*+")
+_LETTER = rf"[^{_BREAKS}]"
+_WORD = re.compile(rf"(?<!{_LETTER})[^{_BREAKS}/\\.]*+(?:/|[\\.]{_LETTER}){_LETTER}*+")
 _INNER_DOT = re.compile(r"\.\S")
 _PLACE = re.compile(r"(?::L?\d[\d,:/~+L–-]*|::[^/\s]+|#[^/\s]*|(?<=\w):[A-Za-z_][\w.]*(?:\(\))?)$")
 _PATH = re.compile(r"(?:[A-Za-z]:/)?[\w.@+*?{}\[\](),/ \u0300-\u036f\u3099\u309a-]+")
@@ -73,6 +73,8 @@ def paths_in(text: str, start: int, end: int) -> Iterator[Reading]:
     piece = text[start:end]
     if not ("/" in piece or "\\" in piece or _INNER_DOT.search(piece)):
         return  # Most prose has no path, and this is far quicker to see.
+    if not piece.isascii():
+        piece = re.sub(f"[{_UNSPACED}]", " ", piece)
     for match in _WORD.finditer(piece):
         word = match[0]
         if word.startswith("**") and not word.startswith("**/"):
