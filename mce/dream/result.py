@@ -7,8 +7,9 @@ from typing import Any
 from mce.checks.export import finding_json
 from mce.checks.finding import Finding
 from mce.checks.shortlist import Pair, pair_json
+from mce.gc.change import Change
 from mce.gc.journal import Run
-from mce.gc.plan import Change, Plan
+from mce.gc.plan import Plan
 from mce.index.results import Commit, Coupling, KeySymbol, Overview
 from mce.learn.outcomes import pattern_json
 from mce.learn.signal_scan import Signal

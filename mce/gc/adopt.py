@@ -11,8 +11,8 @@ from mce.checks.finding import Edit, Finding, Fix, splice
 from mce.checks.orphan import append_line
 from mce.errors import MceError
 from mce.gc.apply import apply_changes
+from mce.gc.change import Change
 from mce.gc.journal import Run
-from mce.gc.plan import Change
 from mce.gc.session import changing
 from mce.memory.document import Document, Store
 from mce.memory.links import Links, fold

@@ -5,7 +5,7 @@ from datetime import date
 
 from mce.checks.finding import Finding
 from mce.errors import MceError
-from mce.gc.plan import Change
+from mce.gc.change import Change
 from mce.memory.document import Unreadable, read_document
 from mce.memory.subagents import REFLECTION_END, REFLECTION_HEADING, Agent
 

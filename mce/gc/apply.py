@@ -13,12 +13,11 @@ So a run that is cut off anywhere can be finished from the journal, and no step 
 import errno
 import sqlite3
 from collections.abc import Iterable, Sequence
-from itertools import islice
 
 from mce.errors import MceError
 from mce.files import is_within, read_if_there
+from mce.gc.change import Change
 from mce.gc.journal import Run, Step, begin_run, finish_run, read_runs, record_done
-from mce.gc.plan import Change
 from mce.gc.swap import CHANGED, Swap
 from mce.project import Project
 
@@ -42,14 +41,15 @@ def carry_out(db: sqlite3.Connection, run: Run, *, resumed: bool = False) -> Run
         for step in run.steps if resumed else ():
             _resume(db, run, step)
         pending = [step for step in run.steps if not step.done]
+        ties = Ties(pending)
         # Looking at every file first keeps a fix whole where its last file has changed already.
         for step in pending:
             step.reason = step.reason or _obstacle(step)
-            skip_tied(step, pending)
-        for position, step in enumerate(pending):
+            ties.skip(step)
+        for step in pending:
             if not step.reason:
                 _make(db, run, step)
-                skip_tied(step, islice(pending, position, None))
+                ties.skip(step, after=step.number)
     except OSError as error:
         hint = "No note is lost. Once that is put right, the next `mce dream` or `mce undo` finishes the run."
         raise MceError(f"run {run.id} was cut off: {error.strerror or error}", hint=hint) from None
@@ -57,14 +57,23 @@ def carry_out(db: sqlite3.Connection, run: Run, *, resumed: bool = False) -> Run
     return run
 
 
-def skip_tied(step: Step, pending: Iterable[Step]) -> None:
-    """If `step` is skipped, skip each pending step that shares a fix with it, or with one of those."""
-    if step.reason:
-        broken, others = set(step.findings), list(pending)
-        while tied := [each for each in others if not each.reason and not broken.isdisjoint(each.findings)]:
-            for each in tied:
-                broken |= each.findings
-                each.reason = f"it shares a fix with {step.path.name}, which was skipped"
+class Ties:
+    """Which steps share a fix."""
+
+    def __init__(self, steps: Iterable[Step]) -> None:
+        self._sharing: dict[str, list[Step]] = {}
+        for step in steps:
+            for finding in step.findings:
+                self._sharing.setdefault(finding, []).append(step)
+
+    def skip(self, step: Step, after: int = 0) -> None:
+        """If `step` is skipped, so is each past number `after` that shares a fix with it, or with those."""
+        broken = list(step.findings) if step.reason else []
+        while broken:
+            for each in self._sharing.pop(broken.pop(), ()):
+                if not each.reason and each.number > after:
+                    broken += each.findings
+                    each.reason = f"it shares a fix with {step.path.name}, which was skipped"
 
 
 def _obstacle(step: Step) -> str:

@@ -14,7 +14,7 @@ from mce.checks.finding import Finding, Fix, splice
 from mce.checks.orphan import append_line
 from mce.errors import MceError
 from mce.gc.apply import apply_changes
-from mce.gc.plan import Change
+from mce.gc.change import Change
 from mce.gc.session import changing
 from mce.markup import inline, one_line
 from mce.memory.document import INDEX_NAME, Document, Store

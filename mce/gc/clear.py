@@ -10,8 +10,8 @@ from pathlib import Path
 from mce.errors import MceError
 from mce.files import sync_folder, write_atomically
 from mce.gc.apply import apply_changes
+from mce.gc.change import Change
 from mce.gc.journal import Run
-from mce.gc.plan import Change
 from mce.gc.session import changing
 from mce.memory.document import Document, Store
 from mce.memory.links import Links

@@ -13,7 +13,7 @@ from pathlib import Path
 from mce.checks.finding import Finding, Fix
 from mce.errors import MceError
 from mce.files import sync_tree
-from mce.gc.plan import Change
+from mce.gc.change import Change
 from mce.project import Project
 from mce.redact import redact
 from mce.state import stamp

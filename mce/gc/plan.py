@@ -6,47 +6,19 @@ Fixes are tried and the checks run again until nothing is left to fix, because o
 
 from bisect import bisect_left, insort
 from collections import defaultdict
-from collections.abc import Callable, Container, Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Literal, NamedTuple
 
 from mce.checks.context import Context
 from mce.checks.finding import Edit, Finding, Fix, splice
 from mce.checks.run import run_checks
 from mce.errors import MceError
 from mce.files import is_within
+from mce.gc.change import Approved, Change
 from mce.memory.load import Memory
 
 MAX_ROUNDS = 12
-
-
-@dataclass(frozen=True)
-class Change:
-    """One file's whole content, before and after. None is no file."""
-
-    path: Path
-    store: Path
-    before: bytes | None
-    after: bytes | None
-    findings: tuple[Finding, ...] = ()
-    mode: int | None = None
-    mtime_ns: int | None = None
-    """Like `mode`, what the file is given. By default it keeps its own."""
-    moot: tuple[Finding, ...] = ()
-    """Findings that go away with the change, though it is not their fix."""
-
-    @property
-    def action(self) -> Literal["edit", "archive", "create"]:
-        return "create" if self.before is None else "archive" if self.after is None else "edit"
-
-
-class Approved(NamedTuple):
-    """A proposal that a person approved."""
-
-    id: str
-    draft: Callable[[Memory], Fix | None]
-    """Its change to this memory, if it has one. Raises `MceError` if the text has moved on."""
 
 
 @dataclass

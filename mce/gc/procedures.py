@@ -9,8 +9,8 @@ from typing import NamedTuple
 from mce.checks.finding import Finding, Fix
 from mce.gc.apply import apply_changes
 from mce.gc.capture import free_path, listing, slug_of, target_store
+from mce.gc.change import Change
 from mce.gc.journal import Run
-from mce.gc.plan import Change
 from mce.memory.document import Document
 from mce.memory.frontmatter_edits import scalar
 from mce.memory.links import Links

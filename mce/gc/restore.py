@@ -11,9 +11,9 @@ from mce.checks.finding import splice
 from mce.checks.orphan import append_line
 from mce.errors import MceError
 from mce.gc.apply import apply_changes
+from mce.gc.change import Change
 from mce.gc.copies import Copy, held_copies, moves, pick
 from mce.gc.journal import Run, Step, read_runs
-from mce.gc.plan import Change
 from mce.gc.relink import relinked
 from mce.gc.snapshots import is_gone, take_snapshot
 from mce.memory.links import link_target

@@ -7,10 +7,10 @@ from pathlib import Path
 
 from mce.errors import MceError
 from mce.files import read_if_there
-from mce.gc.apply import carry_out, skip_tied
+from mce.gc.apply import Ties, carry_out
+from mce.gc.change import Change
 from mce.gc.journal import Run, Step, begin_run, find_run, read_runs
 from mce.gc.merge import merge
-from mce.gc.plan import Change
 from mce.gc.session import changing
 from mce.markup import count
 from mce.memory.load import load_memory
@@ -57,8 +57,9 @@ def undo(project: Project, name: str | None = None) -> Undo:
         for step in steps:
             if step.action == "create" and step.findings & stuck and step.path.exists():
                 step.reason = "it holds text from a file whose old version was forgotten"
+        ties = Ties(steps)
         for step in steps:
-            skip_tied(step, steps)
+            ties.skip(step)
         wanted = [change for step, change in changes if change and not step.reason]
         run = carry_out(db, begin_run(db, project, "undo", wanted, undoes=target.id)) if wanted else None
         return _outcome(target, run, warnings)

@@ -3,13 +3,12 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from mce.checks.context import Context
 from mce.checks.finding import Finding
 from mce.checks.scope import set_siblings_aside
-from mce.gc.plan import Plan, make_plan
 from mce.gc.session import changing
-from mce.index.build import refresh_history
 from mce.project import Project
 from mce.review.candidates import write_candidates
 from mce.review.ledger import Ledger, read_proposals
@@ -20,10 +19,13 @@ from mce.review.skills import write_skill_patches
 from mce.review.sources import Scene, load_scene, spans_of
 from mce.review.sync import approved_changes, open_conflicts, settle
 
+if TYPE_CHECKING:
+    from mce.gc.plan import Plan
+
 
 def write_inbox(
     scene: Scene,
-    plan: Plan,
+    plan: "Plan",
     findings: Sequence[Finding],
     inbox: Path,
     *,
@@ -62,6 +64,9 @@ def write_inbox(
 
 def refresh_inbox(project: Project, warnings: list[str]) -> list[Patch]:
     """Write the patches anew, between dreams. Under the lock, so the last writer has seen every decision."""
+    from mce.gc.plan import make_plan
+    from mce.index.build import refresh_history
+
     with changing(project, warnings.append) as db:
         scene = load_scene(project)
         proposals = settle(Ledger(db, project), scene)

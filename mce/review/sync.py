@@ -9,10 +9,9 @@ from pathlib import Path
 
 from mce.checks.context import Context
 from mce.checks.finding import Finding, Fix, Place, splice
-from mce.checks.run import find_conflicts
 from mce.checks.shortlist import Pair, pair_id
 from mce.errors import MceError
-from mce.gc.plan import Approved
+from mce.gc.change import Approved
 from mce.memory.load import Memory
 from mce.memory.statements import statements_of
 from mce.redact import redact
@@ -151,6 +150,8 @@ def open_conflicts(
     context: Context, memory: Memory, proposals: Sequence[Proposal], gone: Collection[Path] = ()
 ) -> list[Finding]:
     """`find_conflicts`, with approved changes to instruction files counted as rules, less the rejected."""
+    from mce.checks.run import find_conflicts
+
     scene, ruled = Scene(context.project, memory), memory
     for approved in approved_changes(scene, (p for p in proposals if p.kind != "merge")):
         with suppress(MceError):

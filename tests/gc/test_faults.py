@@ -16,9 +16,9 @@ from mce.dream.result import Options
 from mce.dream.run import dream
 from mce.gc import swap
 from mce.gc.apply import apply_changes
+from mce.gc.change import Change
 from mce.gc.clear import clear
 from mce.gc.log import history
-from mce.gc.plan import Change
 from mce.gc.session import changing
 from mce.gc.undo import undo
 from tests.gc.runs import NOTES, REFUSED, UNHARMED, apply, exact, rot, sabotaged, settle, start
