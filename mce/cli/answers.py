@@ -79,7 +79,7 @@ def coupling(project: Project, form: str, path: str, limit: int) -> None:
 @mending
 def changes(project: Project, form: str, date: str | None) -> None:
     start = date or when(time.time() - 7 * 86400)
-    with _open(project) as queries:
+    with _open(project, line_counts=True) as queries:
         found = queries.changes_since(start)
     _show(form, found, map(commit_lines, found), f"No commits since {start}.")
 
@@ -93,9 +93,9 @@ def edges(project: Project, form: str, kind: str | None) -> None:
         sys.stdout.flush()
 
 
-def _open(project: Project) -> CodeQueries:
+def _open(project: Project, *, line_counts: bool = False) -> CodeQueries:
     with progress() as step:
-        db, warnings = current_index(project, step)
+        db, warnings = current_index(project, step, line_counts=line_counts)
     for warning in warnings:
         warn(warning)
     return CodeQueries(db)

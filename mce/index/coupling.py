@@ -23,9 +23,15 @@ WHERE c.path IN (SELECT ?1 UNION SELECT path FROM former_names WHERE current = ?
 
 def coupling(db: sqlite3.Connection, prefix: str, path: str, limit: int) -> list[Coupling]:
     """The existing files that changed with `path`, the most closely coupled first."""
-    existing = _existing(db, prefix)
+    has_code = db.execute("SELECT 1 FROM files").fetchone()
+    in_history = set() if has_code else _existing(db, prefix)
+
+    def exists(name: str) -> bool:
+        row = db.execute("SELECT 1 FROM files WHERE path = ?", (name.removeprefix(prefix),)).fetchone()
+        return name in in_history or (name.startswith(prefix) and row is not None)
+
     name = prefix + path
-    if name not in existing:
+    if not exists(name):
         renamed = db.execute("SELECT current FROM former_names WHERE path = ? ORDER BY until DESC", (name,))
         (name,) = renamed.fetchone() or (name,)
     shared = dict(
@@ -40,7 +46,7 @@ def coupling(db: sqlite3.Connection, prefix: str, path: str, limit: int) -> list
     for other, count in shared.items():
         if best and len(best) >= limit and count / own < best[-1].jaccard:
             break  # No file that shares fewer commits can rank higher.
-        if other in existing:
+        if exists(other):
             (total,) = db.execute(f"SELECT count(*) FROM ({_COMMITS_OF})", (other,)).fetchone()
             pair = Coupling(path, other.removeprefix(prefix), count, count / (own + total - count))
             best = _ranked([*best, pair], limit)

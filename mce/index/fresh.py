@@ -26,16 +26,21 @@ _FINE_TICK_NS, _COARSE_TICK_NS = 20_000_000, 2_000_000_000
 _LARGEST_WITNESS = 64_000_000
 
 
-def current_index(project: Project, progress: Progress | None = None) -> tuple[Path, list[str]]:
-    """The index to read, refreshed if need be within the limits that it was built with, and any warnings."""
-    if _is_witnessed(project):
+def current_index(
+    project: Project, progress: Progress | None = None, *, line_counts: bool = False
+) -> tuple[Path, list[str]]:
+    """The index to read, refreshed if need be within the limits that it was built with, and any warnings.
+
+    Counting each commit's lines can take longer than all the rest, so it waits for a reader that shows them.
+    """
+    if _is_witnessed(project) and not (line_counts and _lacks_counts(project)):
         return project.db, []
     is_own = project.db.parent == project.root / OWN_FOLDER
     if not is_own and project.db.exists() and not _is_of(project):
         problem = "may be another project's index, so it is read as it stands"
         return project.db, [f"{project.show(project.db)} {problem}; `mce index --db` refreshes it"]
     start = time.time_ns()
-    done = _refresh_with(project, _limits(project), progress)
+    done = _refresh_with(project, _limits(project), progress, line_counts)
     _leave_witness(project, done, start)
     return done.db, done.warnings
 
@@ -48,22 +53,29 @@ def update_index(project: Project, limits: dict[str, Any], progress: Progress | 
                 """SELECT (SELECT count(*) FROM files), (SELECT count(*) FROM symbols),
                           (SELECT 1 FROM meta WHERE key = 'limits')"""
             ).fetchone()
-        if not is_limited:
+        if not (is_limited or _lacks_counts(project)):
             idle = {"parsed": 0, "removed": 0, "new_commits": 0, "warnings": []}
             return {"db": project.db, "files": files, "symbols": symbols, **idle}
     start = time.time_ns()
-    done = _refresh_with(project, limits, progress)
+    done = _refresh_with(project, limits, progress, True)
     # While files are being edited, a witness would cost more than it saves.
     if not done.parsed and not limits.get("only"):
         _leave_witness(project, done, start)
     return done._asdict()
 
 
-def _refresh_with(project: Project, limits: dict[str, Any], progress: Progress | None) -> "Refreshed":
+def _lacks_counts(project: Project) -> bool:
+    with closing(open_reader(project.db)) as db:
+        return bool(db.execute("SELECT 1 FROM commits WHERE lacks_counts").fetchone())
+
+
+def _refresh_with(
+    project: Project, limits: dict[str, Any], progress: Progress | None, line_counts: bool
+) -> "Refreshed":
     """Refresh with the options in `limits`, which then hold for queries until the next refresh."""
     from mce.index.build import refresh
 
-    done = refresh(project, progress=progress, **limits)
+    done = refresh(project, progress=progress, line_counts=line_counts, **limits)
     chosen = {name: value for name, value in limits.items() if value is not None}
     with closing(sqlite3.connect(done.db, timeout=30)) as db, db:
         if chosen:

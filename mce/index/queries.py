@@ -99,17 +99,20 @@ class CodeQueries:
                 FROM files f CROSS JOIN edges e ON e.file = f.id JOIN files t ON t.id = e.target_file
                 WHERE NOT f.is_test AND NOT t.is_test AND {_CALL}
                 AND e.target IS NOT NULL AND e.target IS NOT e.source"""
-        ).fetchall()
-        callers = Counter(target for _, _, target in pairs)
-        callees = Counter(source for _, source, _ in pairs if source is not None)
+        )
+        callers: Counter[int] = Counter()
+        callees: Counter[int] = Counter()
+        while some := pairs.fetchmany(10_000):
+            callers.update(target for _, _, target in some)
+            callees.update(source for _, source, _ in some if source is not None)
         totals = callers + callees
         least = min((total for _, total in totals.most_common(limit)), default=0)
         keys = [KeySymbol(self._symbol(s), callers[s], callees[s]) for s in totals if totals[s] >= least]
         keys.sort(key=lambda key: (-key.callers - key.callees, key.symbol.file, key.symbol.line))
         return keys[:limit]
 
-    def edges(self, kind: str | None = None) -> Iterator[Edge]:
-        """Every edge, or those of one kind, by file and line."""
+    def edges(self, kind: str | None = None, under: str = "") -> Iterator[Edge]:
+        """Every edge, or those of one kind or from one file or folder, by file and line."""
         if kind is not None and kind not in EdgeKind.__members__:
             raise MceError(f"{kind!r} is no kind of edge", hint=f"Use {', '.join(EdgeKind.__members__)}.")
         rows = self._db.execute(
@@ -117,8 +120,9 @@ class CodeQueries:
                FROM files f CROSS JOIN edges e ON e.file = f.id JOIN names n ON n.id = e.name
                LEFT JOIN files t ON t.id = e.target_file
                LEFT JOIN symbols s ON s.id = e.target
-               WHERE ?1 IS NULL OR e.kind = ?1 ORDER BY f.path, e.line, e.position""",
-            (None if kind is None else EdgeKind[kind].value,),
+               WHERE (?1 IS NULL OR e.kind = ?1) AND substr(f.path || '/', 1, length(?2)) = ?2
+               ORDER BY f.path, e.line, e.position""",
+            (None if kind is None else EdgeKind[kind].value, under and f"{under}/"),
         )
         return (Edge(EdgeKind(row[0]).name, *row[1:]) for row in rows)
 

@@ -103,3 +103,15 @@ def test_a_plain_query_needs_neither_click_nor_git_and_answers_alike(repo):
     assert "click" not in done.stderr and "subprocess" not in done.stderr
     assert done.stdout == repo.mce("query", "callers", "a", "--format=json").stdout
     assert "--limit" in repo.mce("query", "search", "a", "--limit", "0", status=2).stderr
+
+
+@pytest.mark.parametrize(
+    "count",
+    [lambda p: fresh.current_index(p, line_counts=True), lambda p: fresh.update_index(p, {}, None)],
+)
+def test_lines_are_counted_only_for_those_who_show_them(repo, count):
+    repo.commit({"a.py": "def a(): ...\n"})
+    settle(repo.project)
+    assert rows(repo.project.db, "SELECT added FROM changes") == [(None,)]
+    count(repo.project)
+    assert rows(repo.project.db, "SELECT added FROM changes") == [(1,)]

@@ -87,7 +87,9 @@ class CodeTools:
         """List the commits since a date, newest first, each with its files and line counts."""
         start = since or lines.when(time.time() - 7 * 86400)
         nothing = f"No commits since {start}."
-        return self._answer(lambda code: map(_commit, code.changes_since(start)), limit, offset, nothing)
+        return self._answer(
+            lambda code: map(_commit, code.changes_since(start)), limit, offset, nothing, line_counts=True
+        )
 
     def code_edges(
         self,
@@ -101,9 +103,8 @@ class CodeTools:
         For example, kind="imports" with a path shows what that file or folder depends on.
         """
         name = self._relative(path)
-        prefix = "" if name == "." else f"{name}/"
         return self._answer(
-            lambda code: (_edge(e) for e in code.edges(kind) if f"{e.file}/".startswith(prefix)),
+            lambda code: map(_edge, code.edges(kind, "" if name == "." else name)),
             limit,
             offset,
             "No such edges.",
@@ -113,13 +114,19 @@ class CodeTools:
         return inside(self.project, path).relative_to(self.project.root).as_posix()
 
     def _answer(
-        self, rows: Callable[[CodeQueries], Iterable[str]], limit: int, offset: int, nothing: str
+        self,
+        rows: Callable[[CodeQueries], Iterable[str]],
+        limit: int,
+        offset: int,
+        nothing: str,
+        *,
+        line_counts: bool = False,
     ) -> str:
         """The index is opened anew for each call, and refreshed first if the code has changed."""
 
         @mending
         def ask(project: Project) -> str:
-            db, warnings = current_index(project)
+            db, warnings = current_index(project, line_counts=line_counts)
             with CodeQueries(db) as code:
                 return with_warnings(page(rows(code), limit, offset, nothing), warnings)
 
