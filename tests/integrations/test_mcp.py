@@ -10,10 +10,16 @@ from mcp import Client, StdioServerParameters
 from mce.integrations.mcp.bounds import MAX_CHARACTERS
 from mce.integrations.mcp.server import make_server
 from mce.project import open_project
-from tests.helpers import write
+from tests.helpers import SOURCE, write
 
 CART = "from shop.tax import vat\n\n\ndef total(items):\n    return vat(sum(items))\n"
 TOKEN = "ghp_" + "a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8"
+
+
+@pytest.fixture(autouse=True)
+def importable(monkeypatch):
+    """The environment of scripts/test.sh holds only the dependencies."""
+    monkeypatch.setenv("PYTHONPATH", str(SOURCE))
 
 
 @pytest.fixture
