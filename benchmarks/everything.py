@@ -36,8 +36,9 @@ def without_a_row() -> list[str]:
     wanted += [tool.name for tool in asyncio.run(make_server(open_project(SOURCE)).list_tools())]
     names = "\n".join(row.name for row in ROWS)
     visits = "".join(Path(__file__).with_name(name).read_text() for name in ("rows.py", "bench.py"))
+    called = re.findall(r'call\(\s*"(\w+)"', visits)
     missing = [name for name in wanted if not re.search(f"`{re.escape(name)}[ `]", names)]
-    return missing + [f"the dashboard's call {name}" for _, name in CALLS if f'call("{name}"' not in visits]
+    return missing + [f"the dashboard's call {name}" for _, name in CALLS if name not in called]
 
 
 def best(row: Row, bench: Bench, runs: int) -> Figures:
