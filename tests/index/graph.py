@@ -30,6 +30,33 @@ def dump(db):
     return [rows(db, query) for query in (FILES, SYMBOLS, EDGES)]
 
 
+def edit_at_random(folder, rng, paths, content, steps, *, prepend=False):
+    """After each edit the index must equal a fresh one. Returns how many edges crossed files, in all."""
+    states = [{path: content(path) for path in paths}]
+    root = write(folder / "project", states[0])
+    crossing = 0
+    for step in range(steps):
+        db = refresh(open_project(root), only="code").db
+        fresh = refresh(open_project(root, db=folder / f"{step}.db"), only="code")
+        assert dump(db) == dump(fresh.db) and not fresh.warnings
+        crossing += sum(bool(edge[6]) and edge[0] != edge[5] for edge in rows(db, EDGES))
+        files, (path, other) = dict(states[-1]), rng.sample(paths, 2)
+        match rng.choice(["write", "write", "prepend" if prepend else "write", "delete", "rename", "revert"]):
+            case "write":
+                files[path] = content(path)
+            case "prepend":
+                files[path] = f"{content(path)}\n{files.get(path, '')}"
+            case "delete":
+                files.pop(path, None)
+            case "rename" if path in files:
+                files[other] = files.pop(path)
+            case "revert":
+                files = rng.choice(states)
+        write(root, {p: files.get(p) for p in paths if files.get(p) != states[-1].get(p)})
+        states.append(files)
+    return crossing
+
+
 def targets(folder, files, kind="calls"):
     """Index `files`. Returns what each edge of the first file points to, as `name>file:qualified`."""
     done = refresh(open_project(write(folder / "project", files)), only="code")

@@ -5,9 +5,7 @@ import random
 import pytest
 
 from mce.index.build import refresh
-from mce.project import open_project
-from tests.helpers import write
-from tests.index.graph import EDGES, dump, rows
+from tests.index.graph import EDGES, edit_at_random, rows
 
 PYTHON = [
     *("def {f}(): return {C}()", "def {f}() -> {C}: ...", "{f} = {g}", "{f} = {C}()", "__all__ = ['{f}']"),
@@ -41,29 +39,7 @@ def content(rng, path, templates):
 def test_incremental_equals_fresh(tmp_path, seed):
     rng = random.Random(seed)
     paths, templates = GROUPS[seed % 2]
-    states = [{path: content(rng, path, templates) for path in paths}]
-    root = write(tmp_path / "project", states[0])
-    crossing = 0
-    for step in range(15):
-        db = refresh(open_project(root), only="code").db
-        fresh = refresh(open_project(root, db=tmp_path / f"{step}.db"), only="code")
-        assert dump(db) == dump(fresh.db) and not fresh.warnings
-        crossing += sum(bool(edge[6]) and edge[0] != edge[5] for edge in rows(db, EDGES))
-        files, (path, other) = dict(states[-1]), rng.sample(paths, 2)
-        match rng.choice(["write", "write", "prepend", "delete", "rename", "revert"]):
-            case "write":
-                files[path] = content(rng, path, templates)
-            case "prepend":
-                files[path] = f"{content(rng, path, templates)}\n{files.get(path, '')}"
-            case "delete":
-                files.pop(path, None)
-            case "rename" if path in files:
-                files[other] = files.pop(path)
-            case "revert":
-                files = rng.choice(states)
-        write(root, {p: files.get(p) for p in paths if files.get(p) != states[-1].get(p)})
-        states.append(files)
-    assert crossing
+    assert edit_at_random(tmp_path, rng, paths, lambda path: content(rng, path, templates), 15, prepend=True)
 
 
 def test_only_changed_files_are_parsed(repo):

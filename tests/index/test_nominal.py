@@ -9,7 +9,7 @@ from mce.index.extract import symbols_of
 from mce.index.queries import CodeQueries
 from mce.project import open_project
 from tests.helpers import write
-from tests.index.graph import EDGES, dump, rows, targets
+from tests.index.graph import edit_at_random, targets
 
 JAVA = {
     "p/Cart.java": """package p;
@@ -220,24 +220,4 @@ def test_incremental_equals_fresh(tmp_path, seed):
             for line in lines
         )
 
-    states = [{path: content() for path in paths}]
-    root = write(tmp_path / "project", states[0])
-    crossing = 0
-    for step in range(20):
-        db = refresh(open_project(root), only="code").db
-        fresh = refresh(open_project(root, db=tmp_path / f"{step}.db"), only="code")
-        assert dump(db) == dump(fresh.db) and not fresh.warnings
-        crossing += sum(bool(edge[6]) and edge[0] != edge[5] for edge in rows(db, EDGES))
-        files, (path, other) = dict(states[-1]), rng.sample(paths, 2)
-        match rng.choice(["write", "write", "write", "delete", "rename", "revert"]):
-            case "write":
-                files[path] = content()
-            case "delete":
-                files.pop(path, None)
-            case "rename" if path in files:
-                files[other] = files.pop(path)
-            case "revert":
-                files = rng.choice(states)
-        write(root, {p: files.get(p) for p in paths if files.get(p) != states[-1].get(p)})
-        states.append(files)
-    assert crossing
+    assert edit_at_random(tmp_path, rng, paths, lambda _: content(), 20)
