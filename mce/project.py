@@ -82,6 +82,14 @@ class Project(NamedTuple):
         text, root = str(path), os.path.join(self.root, "")
         return text[len(root) :].replace(os.sep, "/") if text.startswith(root) else text
 
+    def command(self, *words: str) -> str:
+        """An `mce` command line that acts on this project from the current folder."""
+        import shlex
+
+        where = [] if Path.cwd().resolve() == self.root else ["--repo-root", str(self.root)]
+        where += ["--memory-dir", str(self.memory_dir)] if self.memory_dir else []
+        return shlex.join(["mce", *words, *where])
+
 
 def open_project(
     root: Path | str = ".", *, db: Path | None = None, memory_dir: Path | None = None

@@ -6,6 +6,7 @@ import click
 
 from mce.cli.options import PATH, project_options
 from mce.cli.terminal import echo, echo_json, warn
+from mce.cli.undo import undo_command
 from mce.errors import MceError
 from mce.markup import count
 from mce.project import Project
@@ -43,4 +44,4 @@ def command(project: Project, form: str, store: Path) -> None:
             echo(redact(f"  {old.relative_to(done.source)}{remark}"))
         if done.index_lines:
             echo(f"The index gained {count(done.index_lines, 'line')}.")
-        echo(f"`mce undo {done.run.id}` takes it back.")
+        echo(f"`{undo_command(project, done.run.id)}` takes it back.")

@@ -6,6 +6,7 @@ import click
 
 from mce.cli.options import project_options
 from mce.cli.terminal import echo, echo_json, warn
+from mce.cli.undo import undo_command
 from mce.gc.capture import MAX_CHARACTERS, TYPES, capture
 from mce.project import Project
 
@@ -35,6 +36,6 @@ def command(project: Project, form: str, text: str, title: str, kind: str, org: 
         echo_json({"file": file, "created": bool(done.run), "index": index, "run": done.run})
     elif done.run:
         echo(f"Captured {file}{f', with a line in {done.index.name}' if done.index else ''}")
-        echo(f"`mce undo {done.run}` takes it back.")
+        echo(f"`{undo_command(project, done.run)}` takes it back.")
     else:
         echo(f"Already in {file}; nothing was written.")

@@ -4,6 +4,7 @@ import click
 
 from mce.cli.options import project_options
 from mce.cli.terminal import echo, echo_json, warn
+from mce.cli.undo import undo_command
 from mce.errors import MceError
 from mce.markup import count
 from mce.project import Project
@@ -54,7 +55,7 @@ def command(project: Project, form: str, apply: bool, allow_parent: bool, no_ini
                     echo(redact(f"  {verb:<6}  {path.relative_to(store.path)}{why and f': {why}'}"))
         removed = count(sum(change.after is None for change in changes), "file")
         if done.run:
-            echo(f"Removed {removed}. `mce undo {done.run.id}` brings them back.")
+            echo(f"Removed {removed}. `{undo_command(project, done.run.id)}` brings them back.")
         elif changes:
             echo(f"Would remove {removed}. Nothing has changed: add --apply to back up and clear.")
         else:

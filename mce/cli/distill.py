@@ -7,6 +7,7 @@ import click
 
 from mce.cli.options import project_options
 from mce.cli.terminal import echo, echo_json, warn
+from mce.cli.undo import undo_command
 from mce.learn.activity import conversations
 from mce.learn.distill import MAX_EVIDENCE, UNATTENDED_NOTES, Distilled, distill, sources_of
 from mce.learn.workflows import MAX_WORKFLOWS, Workflow
@@ -93,7 +94,7 @@ def _echo(project: Project, result: Distilled, conversations: str, *, apply: boo
     for path in result.created:
         echo(f"Saved {project.show(path)}")
     if result.run:
-        echo(f"`mce undo {result.run}` takes it back.")
+        echo(f"`{undo_command(project, result.run)}` takes it back.")
     if left := list(result.states.values()).count("new"):
         again = (
             " Run it again, or with --max-notes."

@@ -4,6 +4,7 @@ import click
 
 from mce.cli.options import project_options
 from mce.cli.terminal import echo, echo_json, warn
+from mce.cli.undo import undo_command
 from mce.errors import MceError
 from mce.markup import count, one_line
 from mce.project import Project
@@ -39,7 +40,7 @@ def command(project: Project, form: str, notes: tuple[str, ...]) -> None:
         for change in done:
             echo(f"{'Linked in' if change['action'] == 'edit' else 'Restored'} {one_line(change['file'])}")
         if done:
-            echo(f"To take it back: mce undo {result.run.id}")
+            echo(f"To take it back: {undo_command(project, result.run.id)}")
     if not done:
         raise MceError("nothing was restored")
 

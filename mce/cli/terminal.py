@@ -6,7 +6,7 @@ The short cuts in `quick.py` come through here, so click is imported only for co
 import re
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
@@ -28,6 +28,15 @@ def echo_json(value: object) -> None:
     import json
 
     print(json.dumps(value, indent=2), flush=True)
+
+
+def echo_next(steps: Sequence[str]) -> None:
+    """What to do next, if there is anything."""
+    import click
+
+    if steps:
+        click.secho("\nNext:", bold=True)
+        echo("\n".join(f"  {step}" for step in steps))
 
 
 def warn(message: str) -> None:

@@ -1,8 +1,5 @@
 """`mce undo`: take a run back."""
 
-import shlex
-from pathlib import Path
-
 import click
 
 from mce.cli.options import project_options
@@ -13,8 +10,7 @@ from mce.project import Project
 
 def undo_command(project: Project, run: str) -> str:
     """The command that takes `run` back from the current folder."""
-    elsewhere = [] if Path.cwd() == project.root else ["--repo-root", str(project.root)]
-    return shlex.join(["mce", "undo", run, *elsewhere])
+    return project._replace(memory_dir=None).command("undo", run)
 
 
 @click.command()

@@ -1,6 +1,5 @@
 """`mce writeback`."""
 
-import shlex
 import sys
 from collections import Counter
 from pathlib import Path
@@ -9,7 +8,7 @@ from typing import TYPE_CHECKING
 import click
 
 from mce.cli.options import PATH, Handler, project_options
-from mce.cli.terminal import echo, echo_json, progress, warn
+from mce.cli.terminal import echo, echo_json, echo_next, progress, warn
 from mce.markup import count, one_line
 from mce.project import Project
 
@@ -79,6 +78,8 @@ def perform(request: "Request", rule_files: tuple[Path, ...] = ()) -> "Writeback
 
 
 def show(result: "Writeback") -> None:
+    from mce.writeback.approvals import send_command
+
     project, scope, config = result.request.project, result.request.scope, result.request.config
     order = list(_STATUSES)
     if config:
@@ -105,13 +106,7 @@ def show(result: "Writeback") -> None:
     else:
         echo("Nothing was sent.")
     echo(f"Candidates: {result.file}")
-    where = [] if project.root == Path.cwd().resolve() else ["--repo-root", str(project.root)]
-    where += ["--memory-dir", str(project.memory_dir)] if project.memory_dir else []
-    steps = [["review"]] if statuses["needs-approval"] else []
+    steps = [project.command("review")] if statuses["needs-approval"] else []
     if not config and (statuses["confirmed"] or statuses["approved"] or steps):
-        steps.append(["writeback", "--org", scope.org, "--mode", "apply"])
-        if given := click.get_current_context().params.get("mem0_config"):
-            steps[-1] += ["--mem0-config", str(given)]
-    if steps:
-        click.secho("\nNext:", bold=True)
-        echo("\n".join(f"  {shlex.join(['mce', *words, *where])}" for words in steps))
+        steps.append(send_command(project, scope.org, result.request.config_file))
+    echo_next(steps)

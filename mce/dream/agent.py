@@ -24,6 +24,7 @@ from mce.gc.session import changing
 from mce.gc.snapshots import take_snapshot
 from mce.gc.undo import undone_fixes
 from mce.index.build import refresh
+from mce.index.damage import mending
 from mce.learn.agent_steps import read_steps
 from mce.learn.lessons import Lessons, extract
 from mce.markup import inline
@@ -63,6 +64,7 @@ class Reflection:
         return self.dream.as_json() | {"agent": agent}
 
 
+@mending
 def reflect_on(
     project: Project, name: str, options: Options, progress: Callable[[str, int, int], None] = lambda *_: None
 ) -> Reflection:

@@ -172,7 +172,7 @@ def follow_up(
         elif proposal.kind == "pattern" or target in scene.memory.instruction_paths:
             steps += [patch.command for patch in patches if patch.path.name.startswith("fixes")]
         else:
-            steps.append("mce dream --apply")
+            steps.append(project.command("dream", "--apply"))
     return patches, list(dict.fromkeys(steps))
 
 

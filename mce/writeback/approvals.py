@@ -2,8 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import Path
 
 from mce.gc.snapshots import is_gone
+from mce.project import Project
 from mce.redact import redact
 from mce.review.ledger import Ledger
 from mce.review.proposal import Evidence, Proposal, stable_id
@@ -14,7 +16,13 @@ KIND = "writeback"
 _APPROVED = ("approved", "applied", "verified")
 
 
-def settle(ledger: Ledger, scope: Scope, candidates: Sequence[Candidate]) -> None:
+def send_command(project: Project, org: str, config_file: Path | str | None) -> str:
+    """The command that sends what is confirmed or approved."""
+    config = ["--mem0-config", str(config_file)] if config_file else []
+    return project.command("writeback", "--org", org, "--mode", "apply", *config)
+
+
+def settle(ledger: Ledger, scope: Scope, candidates: Sequence[Candidate], config_file: Path | None) -> None:
     """Give the candidates the decisions made, and enter a proposal for each that waits for one."""
     project = ledger.project
     with ledger.transaction():
@@ -29,7 +37,9 @@ def settle(ledger: Ledger, scope: Scope, candidates: Sequence[Candidate]) -> Non
                 fresh = _proposal(ledger, name, scope, each)
                 proposal = replace(fresh, created=proposal.created) if proposal else fresh
             each.proposal = name
-            if (current := replace(proposal, gone=False)) != known.pop(name, None):
+            # Whoever approves it later is shown a command for the same store.
+            detail = {**proposal.detail, "mem0_config": str(config_file or "")}
+            if (current := replace(proposal, gone=False, detail=detail)) != known.pop(name, None):
                 ledger.save(current)
             if proposal.status in _APPROVED:
                 each.status, each.reason = "approved", "it was approved"

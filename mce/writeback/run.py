@@ -13,6 +13,7 @@ from mce.gc.sent import CANDIDATE_LISTS
 from mce.gc.session import changing
 from mce.gc.snapshots import take_snapshot
 from mce.index.build import refresh
+from mce.index.damage import mending
 from mce.memory.load import load_memory
 from mce.project import Project
 from mce.review.ledger import Ledger
@@ -36,6 +37,8 @@ class Request:
     scope: Scope
     config: Config | None
     """Where to send. With none, nothing is sent."""
+    config_file: Path | None = None
+    """The user's configuration, which a review names but does not read."""
 
 
 @dataclass
@@ -64,7 +67,9 @@ def prepare(project: Project, org: str, *, apply: bool, config: Path | None = No
     scope = scope_of(project, org)
     if apply:
         require_extra()
-    return Request(project, scope, load_config(config) if apply else None)
+    return Request(
+        project, scope, load_config(config) if apply else None, config and config.expanduser().resolve()
+    )
 
 
 def writeback(
@@ -74,6 +79,15 @@ def writeback(
     rule_files: tuple[Path, ...] = (),
 ) -> Writeback:
     """No note changes."""
+    return mending(lambda _: _writeback(request, say, progress, rule_files))(request.project)
+
+
+def _writeback(
+    request: Request,
+    say: Callable[[str], None],
+    progress: Callable[[str, int, int], None],
+    rule_files: tuple[Path, ...],
+) -> Writeback:
     project, scope = request.project, request.scope
     settings = load_settings(project)
     refreshed = refresh(project, line_counts=False, progress=progress)
@@ -84,7 +98,7 @@ def writeback(
         context.warnings += [f"{project.show(n.path)} was not read: {n.cause}" for n in memory.unreadable]
         ledger = Ledger(db, project)
         candidates = find_candidates(context, memory, settle_ledger(ledger, Scene(project, memory)))
-        settle(ledger, scope, candidates)
+        settle(ledger, scope, candidates, request.config_file)
         result = Writeback(request, candidates, _write_list(request, candidates), context.warnings)
         if request.config:
             with open_store(project, scope, request.config, say) as store:

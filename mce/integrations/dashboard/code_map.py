@@ -1,14 +1,17 @@
 """The map page: the project's files, the notes that hang on them, and which files change together."""
 
 import re
-from collections.abc import Collection, Iterator
+import sqlite3
+from collections.abc import Callable, Collection, Iterator
 from contextlib import closing, suppress
 
 from mce.errors import MceError
+from mce.index.damage import mending
 from mce.index.fresh import current_index
 from mce.index.queries import CodeQueries
 from mce.index.schema import open_reader
 from mce.integrations.dashboard.site import Fields, Json, Site
+from mce.project import Project
 from mce.recall.catalog import open_catalog
 from mce.recall.nearby import cited_files
 from mce.recall.verdicts import Verdicts
@@ -22,20 +25,30 @@ _CODE_SPAN = re.compile(r"`([^`]+)`")
 def code_map(site: Site, fields: Fields) -> Json:
     """With `quick`, what is known already. If that is not `checked`, the page asks again without it."""
     if fields.text("quick", ""):
-        with suppress(MceError):  # There is no usable index yet.
+        with suppress(MceError, sqlite3.DatabaseError):  # There is no usable index yet.
             return _code_map(site, [], check=False)
         return {"files": []}
     if not site.mapping or (site.mapping.done() and not fields.text("again", "")):
-        site.mapping = site.worker.submit(_checked, site)
+        site.mapping = site.worker.submit(_on_fresh_index, site, lambda warnings: _checked(site, warnings))
     return site.outcome(site.mapping)
 
 
-def _checked(site: Site) -> Json:
-    try:
+def _checked(site: Site, warnings: list[str]) -> Json:
+    site.progress("Holding the notes against the code")
+    return _code_map(site, warnings, check=True)
+
+
+def _on_fresh_index(site: Site, answer: Callable[[list[str]], Json]) -> Json:
+    """A job for the worker. `answer` gets the warnings of the refresh."""
+
+    @mending
+    def work(project: Project) -> Json:
         site.progress("Indexing the code")
-        site.index, warnings = current_index(site.project, site.progress)
-        site.progress("Holding the notes against the code")
-        return _code_map(site, warnings, check=True)
+        site.index, warnings = current_index(project, site.progress)
+        return answer(warnings)
+
+    try:
+        return work(site.project)
     except MceError:
         # A stored error would keep the parsers' pool open until the interpreter is half gone.
         if site.is_stopping:
@@ -108,6 +121,14 @@ def _stale(findings: list[Json], files: Collection[str], folders: Collection[str
 
 
 def coupling(site: Site, fields: Fields) -> Json:
+    file = fields.text("file")
+    try:
+        return _coupling(site, file)
+    except sqlite3.DatabaseError:
+        return site.worker.submit(_on_fresh_index, site, lambda _: _coupling(site, file)).result()
+
+
+def _coupling(site: Site, file: str) -> Json:
     with CodeQueries(site.index or site.project.db) as queries:
-        pairs = [pair for pair in queries.coupling(fields.text("file"), 12) if pair.shared > 1]
+        pairs = [pair for pair in queries.coupling(file, 12) if pair.shared > 1]
     return {"pairs": [(redact(pair.file), redact(pair.other), pair.shared, pair.jaccard) for pair in pairs]}

@@ -1,7 +1,6 @@
 """The review page: the ledger, one proposal in full, and decisions."""
 
 import re
-import shlex
 from collections.abc import Sequence
 from contextlib import suppress
 from difflib import SequenceMatcher
@@ -167,13 +166,13 @@ def _follow_up(site: Site, changed: Sequence[Proposal]) -> None:
     """Writing the patches can take seconds, which the next decision need not wait for."""
 
     def work() -> Json:
+        from mce.writeback.approvals import send_command
+
         warnings: list[str] = []
         _, steps = decide.follow_up(site.project, changed, warnings)
-        store = f" --memory-dir {shlex.quote(str(site.project.memory_dir))}" * bool(site.project.memory_dir)
-        commands = [step + store for step in steps if step.startswith("mce ")]
-        commands += [step for step in steps if step.startswith("git ")]
-        orgs = {p.detail["org"] for p in changed if (p.kind, p.status) == ("writeback", "approved")}
-        commands += [f"mce writeback --mode apply --org {shlex.quote(org)}{store}" for org in sorted(orgs)]
+        commands = [step for program in ("mce ", "git ") for step in steps if step.startswith(program)]
+        unsent = (p.detail for p in changed if (p.kind, p.status) == ("writeback", "approved"))
+        commands += sorted({send_command(site.project, d["org"], d.get("mem0_config")) for d in unsent})
         return {
             "commands": [redact(each) for each in commands],
             "warnings": [redact(warning) for warning in dict.fromkeys(warnings)],

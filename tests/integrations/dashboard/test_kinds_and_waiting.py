@@ -43,7 +43,7 @@ def test_every_other_kind_is_shown_as_text_and_decided_by_keyboard(repo, serve, 
         page.keyboard.press("a")
     expect(page.locator(".next")).to_contain_text("skill-aaaaaaaaaaaa.patch")
     expect(page.locator(".next")).to_contain_text("fixes.patch")
-    expect(page.locator(".next")).to_contain_text("mce writeback --mode apply")
+    expect(page.locator(".next")).to_contain_text("mce writeback --org acme --mode apply")
     assert {each["status"] for each in repo.json("review", "list", "--all")["proposals"]} == {"approved"}
 
 

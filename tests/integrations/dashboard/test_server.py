@@ -1,5 +1,7 @@
 import json
 import re
+import sqlite3
+from contextlib import closing
 from urllib.parse import urlencode
 
 import pytest
@@ -93,3 +95,38 @@ def test_the_pages_parse_no_markup_and_name_no_other_site():
     files = [path for path in (SOURCE / "mce/integrations/dashboard/static").rglob("*") if path.is_file()]
     risky = re.compile(r"innerHTML|outerHTML|insertAdjacentHTML|https?://(?!www\.w3\.org/2000/svg)")
     assert files and not [path.name for path in files if risky.search(path.read_text(encoding="utf-8"))]
+
+
+def damage_deeply(index):
+    """The header, the schema and `meta` stay, so only reading the rows shows it."""
+    with closing(sqlite3.connect(index)) as db:
+        db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+        (size,) = db.execute("PRAGMA page_size").fetchone()
+        pages = db.execute(
+            "SELECT rootpage FROM sqlite_schema WHERE rootpage AND tbl_name != 'meta'"
+        ).fetchall()
+    with index.open("r+b") as file:
+        for (page,) in pages:
+            file.seek((page - 1) * size)
+            file.write(b"\xff" * size)
+
+
+def test_an_index_with_deep_damage_is_rebuilt(shop, serve):
+    server = serve(shop)
+    for name, key in (("map", "files"), ("coupling?file=src/cart.py", "pairs")):
+        before = server.call(name)[key]
+        damage_deeply(shop.project.db)
+        assert server.call("map?quick=1") == {"files": []}
+        assert before and server.call(name)[key] == before
+
+
+def test_the_writeback_command_names_the_users_configuration(shop, serve, tmp_path):
+    shop.remember({"team.md": "The team meets on Mondays.\n"})
+    config = tmp_path.resolve() / "my mem0.yaml"
+    shop.mce("writeback", "--org", "acme", "--mem0-config", str(config))
+    server = serve(shop)
+    rows = server.call("proposals")["proposals"]
+    (row,) = (each for each in rows if each["kind"] == "writeback" and "team.md" in each["title"])
+    server.call("mark", {"seen": {row["id"]: row["version"]}, "status": "approved"})
+    expected = f"mce writeback --org acme --mode apply --mem0-config '{config}'"
+    assert server.call("next")["commands"] == [expected]
