@@ -11,10 +11,10 @@ from mce.checks.context import Context
 from mce.checks.finding import Finding
 from mce.decoding import from_toml
 from mce.files import is_within
+from mce.hosts import codex_home
 from mce.markup import count, one_line
 from mce.memory import window
 from mce.memory.document import Document
-from mce.memory.instructions import codex_home
 from mce.memory.links import Links
 from mce.memory.load import Memory
 from mce.project import Project

@@ -7,8 +7,9 @@ import click
 
 from mce.cli.options import Handler
 from mce.cli.terminal import echo, echo_json, warn
+from mce.hosts import HOSTS, SKILL_HOSTS
 from mce.integrations import install_lines as lines
-from mce.integrations.install import HOSTS, Outcome, build_environment, install, places, require_extras
+from mce.integrations.install import Outcome, build_environment, install, places, require_extras
 
 _DONE = {"installed": "installed", "updated": "updated", "unchanged": "already up to date"}
 
@@ -50,7 +51,7 @@ def describe(outcome: Outcome) -> dict[str, object]:
 @click.command()
 @click.option(
     "--target",
-    type=click.Choice([*HOSTS, "both"]),
+    type=click.Choice([*SKILL_HOSTS, "both"]),
     help="The agent to install for [default: each one that is set up].",
 )
 @click.option(
@@ -92,7 +93,7 @@ def command(
         echo_json({"skills": skills, "environment": environment and str(environment), "cron": cron})
         return
     for each in outcomes:
-        echo(f"{HOSTS[each.place.host]}: {_DONE[each.action]}, as a {mode} at {each.place.folder}")
+        echo(f"{HOSTS[each.place.host].title}: {_DONE[each.action]}, as a {mode} at {each.place.folder}")
         echo(f"  In a new session, type {lines.invocation(each.place)}")
         if each.place.host == "codex":
             echo("  Its sandbox cannot write our state folders. Approve when it asks, or start it as:")

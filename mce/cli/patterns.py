@@ -10,11 +10,11 @@ from mce.cli.options import PATH, project_options
 from mce.cli.proposals import follow_up
 from mce.cli.terminal import echo, echo_json, warn
 from mce.errors import MceError
+from mce.hosts import HOSTS
 from mce.learn import outcomes, signals
 from mce.markup import count, one_line
 from mce.project import Project, open_project
 from mce.review import decide, intake
-from mce.review.destinations import HOSTS
 from mce.review.ledger import known_projects
 from mce.review.patterns import KIND
 from mce.review.proposal import OPEN, STATUSES, Proposal

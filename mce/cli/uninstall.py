@@ -6,7 +6,8 @@ import click
 
 from mce.cli.install import chosen_project, describe, place_options
 from mce.cli.terminal import echo, echo_json
-from mce.integrations.install import HOSTS, places, uninstall
+from mce.hosts import HOSTS, SKILL_HOSTS
+from mce.integrations.install import places, uninstall
 
 _DONE = {
     "removed": "removed the skill from {}",
@@ -18,7 +19,7 @@ _DONE = {
 @click.command()
 @click.option(
     "--target",
-    type=click.Choice([*HOSTS, "both"]),
+    type=click.Choice([*SKILL_HOSTS, "both"]),
     default="both",
     help="The agent to remove it from [default: both].",
 )
@@ -30,7 +31,7 @@ def command(target: str, scope: str | None, repo_root: Path | None, form: str, a
         echo_json({"skills": [describe(each) for each in outcomes]})
         return
     for each in outcomes:
-        echo(f"{HOSTS[each.place.host]}: {_DONE[each.action].format(each.place.folder)}")
+        echo(f"{HOSTS[each.place.host].title}: {_DONE[each.action].format(each.place.folder)}")
         for name in each.kept:
             echo(f"  kept {name}, which you added or edited")
     if files := [str(each.place.hooks_file) for each in outcomes if each.action == "removed"]:

@@ -10,13 +10,10 @@ from pathlib import Path, PurePosixPath
 
 from mce.errors import MceError
 from mce.files import require_within, write_atomically
+from mce.hosts import HOSTS, SKILL_HOSTS
 from mce.integrations import install_record as records
 from mce.integrations.install_files import NAME, bundle, link_target, skill_files
 from mce.integrations.install_record import Record, digest, digest_of, is_direct
-from mce.memory.instructions import codex_home
-from mce.project import claude_home
-
-HOSTS = {"claude": "Claude Code", "codex": "Codex"}
 
 
 @dataclass(frozen=True)
@@ -38,20 +35,21 @@ class Outcome:
 
 def places(target: str | None, project: Path | None) -> list[Place]:
     """The user's skill folders, or `project`'s. With no target, those of the hosts that are set up."""
-    homes = {"claude": claude_home(), "codex": codex_home().absolute()}
     if target is None:
-        hosts = [host for host, home in homes.items() if home.is_dir()] or ["claude"]
+        hosts = [host for host in SKILL_HOSTS if HOSTS[host].home().is_dir()] or ["claude"]
     else:
-        hosts = list(HOSTS) if target == "both" else [target]
+        hosts = list(SKILL_HOSTS) if target == "both" else [target]
+    return [_place(host, project) for host in hosts]
+
+
+def _place(host: str, project: Path | None) -> Place:
+    skill = SKILL_HOSTS[host]
     if project is None:
-        bases = homes
-        hooks = {"claude": homes["claude"] / "settings.json", "codex": homes["codex"] / "hooks.json"}
-    else:
-        bases = {"claude": project / ".claude", "codex": project / ".agents"}
-        hooks = {"claude": project / ".claude/settings.local.json", "codex": project / ".codex/hooks.json"}
-        for host in hosts:
-            require_within(records.record_path(bases[host] / "skills" / NAME), project)
-    return [Place(host, bases[host] / "skills" / NAME, hooks[host]) for host in hosts]
+        home = HOSTS[host].home().absolute()
+        return Place(host, home / "skills" / NAME, home / skill.hooks)
+    folder = project / skill.project_base / "skills" / NAME
+    require_within(records.record_path(folder), project)
+    return Place(host, folder, project / skill.project_hooks)
 
 
 def install(chosen: Sequence[Place], *, link: bool) -> list[Outcome]:

@@ -14,7 +14,7 @@ _CARRIED = ("CLAUDE_CONFIG_DIR", "CODEX_HOME", "MCE_STATE_DIR", "XDG_CACHE_HOME"
 
 def invocation(place: Place) -> str:
     """What the user types in the host."""
-    if place.host == "claude":
+    if place.host != "codex":
         return f"/{NAME}"
     # Codex follows a link, finds the plugin's manifest above it, and adds the plugin's name.
     return f"${NAME}:{NAME}" if place.folder.is_symlink() else f"${NAME}"

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from mce import git
 from mce.errors import GitError
 from mce.files import glob_within
+from mce.hosts import HOSTS
 from mce.memory.document import NAMES, Document, Unreadable, read_document
 from mce.memory.own_output import is_own_name, is_own_output
 from mce.memory.stores import Remark
@@ -136,18 +137,10 @@ def _above(project: Project) -> Iterator[_Found]:
                 yield found._replace(why=f"{found.why} from a parent folder")
 
 
-def codex_home() -> Path:
-    return Path(os.path.expanduser(os.environ.get("CODEX_HOME") or "~/.codex"))
-
-
 def _in_home() -> Iterator[_Found]:
     home = Path.home()
     for folder, pattern in (
-        (claude_home(), "CLAUDE.md"),
-        (claude_home(), "rules/**/*.md"),
-        (codex_home(), "AGENTS.md"),
-        (codex_home(), "AGENTS.override.md"),
-        (home / ".gemini", "GEMINI.md"),
+        *((host.home(), name) for host in HOSTS.values() for name in (host.rules, *host.more_rules)),
         (home / ".copilot", "copilot-instructions.md"),
         (home / ".copilot", "instructions/**/*.instructions.md"),
     ):

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from mce import git
 from mce.decoding import from_json
 from mce.files import glob_within, is_within
+from mce.hosts import gemini_home
 from mce.memory.document import INDEX_NAME, MAX_BYTES, NAMES, Document, Store, read_document
 from mce.memory.own_output import is_own_output
 from mce.memory.places import IN_PROJECT, settings_files
@@ -151,7 +152,7 @@ def _host_stores(project: Project, remarks: list[Remark]) -> Iterator[Store]:
 
 def gemini_folder(project: Project, remarks: list[Remark]) -> Path | None:
     """Gemini CLI's folder for this project."""
-    home = Path.home() / ".gemini"
+    home = gemini_home()
     slugs = _read_json(home / "projects.json", remarks).get("projects")
     if isinstance(slugs, dict) and isinstance(slug := slugs.get(str(project.root)), str):
         return home / "tmp" / slug

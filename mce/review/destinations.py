@@ -9,29 +9,19 @@ from pathlib import Path
 from mce.checks.finding import Place
 from mce.checks.meaning.clauses import is_asserted, is_forbidden
 from mce.errors import MceError
+from mce.hosts import HOSTS, follows_imports
 from mce.markup import inline
 from mce.memory.document import Document, read_document
-from mce.memory.instructions import MAX_IMPORT_DEPTH, codex_home, imports_of
+from mce.memory.instructions import MAX_IMPORT_DEPTH, imports_of
 from mce.memory.statements import statements_of
-from mce.project import claude_home
+from mce.memory.window import CODEX_MAX_BYTES
 from mce.review.patches import FileChange
 from mce.review.stance import covers
-
-CODEX_BYTES = 32_768
-"""Codex reads no more of a project's instructions than this."""
-
-_FEATURES = {
-    "claude": r"(?i:claude code|plan mode)|\.claude/|\b(?:TodoWrite|AskUserQuestion|WebFetch|ExitPlanMode)\b"
-    r"|\b(?:Task|Bash|Read|Edit|Write|Grep|Glob|Agent) tool\b",
-    "codex": r"(?i:\bcodex\b)|\b(?:apply_patch|update_plan)\b",
-    "gemini": r"(?i:gemini cli)|\.gemini/|\b(?:run_shell_command|save_memory)\b",
-}
-HOSTS = tuple(_FEATURES)
 
 
 def host_of(text: str) -> str:
     """The one host whose feature a rule is about, if any."""
-    named = [host for host, pattern in _FEATURES.items() if re.search(pattern, text)]
+    named = [name for name, host in HOSTS.items() if re.search(host.features, text)]
     return named[0] if len(named) == 1 else ""
 
 
@@ -113,10 +103,8 @@ def destination(files: Files, scope: str, host: str) -> Path:
     root = files.root
     if scope == "global":
         return _home_files().get(host, Path.home() / ".agents" / "AGENTS.md")
-    if host == "gemini":
-        return root / "GEMINI.md"
     if host != "claude":
-        return root / "AGENTS.md"
+        return root / (HOSTS[host].rules if host in HOSTS else "AGENTS.md")
     path = next(iter(_claude_files(files)), root / "CLAUDE.md")
     # One import cannot bring back the AGENTS.md of other folders, and a rules file switches nothing off.
     if _real(path) == _real(root / "AGENTS.md") or (not files.exists(path) and _has_other_agents(files)):
@@ -129,7 +117,7 @@ def add_rule(files: Files, text: str, scope: str, host: str, seen_in: set[str]) 
     path, root = destination(files, scope, host), files.root
     before = dict(files.changes)
     creates_claude = path == root / "CLAUDE.md" and not files.exists(path)
-    _add(files, path, text, imports=host in ("claude", "gemini"))
+    _add(files, path, text, imports=follows_imports(host))
     if scope == "global":
         if not host:
             _wire_home(files, path, text, seen_in)
@@ -157,7 +145,7 @@ def _add(files: Files, path: Path, text: str, *, imports: bool = False) -> None:
     if not covering(files, path, text, imports=imports):
         line = f"- {inline(text)}"
         size = len(files.read(path).text.encode()) + len(line.encode()) + 4
-        files.put(path, line, first=path.name.startswith("AGENTS") and size > CODEX_BYTES)
+        files.put(path, line, first=path.name.startswith("AGENTS") and size > CODEX_MAX_BYTES)
 
 
 def _claude_files(files: Files) -> list[Path]:
@@ -205,12 +193,11 @@ def _wire_project(files: Files, text: str, host: str, seen_in: set[str]) -> None
 
 
 def _home_files() -> dict[str, Path]:
-    override = codex_home() / "AGENTS.override.md"
-    return {
-        "claude": claude_home() / "CLAUDE.md",
-        "codex": override if override.is_file() and override.stat().st_size else codex_home() / "AGENTS.md",
-        "gemini": Path.home() / ".gemini" / "GEMINI.md",
-    }
+    found = {name: host.home() / host.rules for name, host in HOSTS.items()}
+    override = found["codex"].with_name("AGENTS.override.md")
+    if override.is_file() and override.stat().st_size:
+        found["codex"] = override
+    return found
 
 
 def _is_installed(host: str, folder: Path) -> bool:
@@ -227,6 +214,6 @@ def _wire_home(files: Files, shared: Path, text: str, seen_in: set[str]) -> None
             continue
         if host != "claude":
             # Codex has no imports, and Gemini CLI may refuse one that leaves the importing folder.
-            _add(files, path, text, imports=host == "gemini")
+            _add(files, path, text, imports=follows_imports(host))
         elif not files.reaches(path, shared):
             files.put(path, "@~/.agents/AGENTS.md", first=True)

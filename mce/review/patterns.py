@@ -10,6 +10,7 @@ from typing import Any
 
 from mce.checks.finding import Place
 from mce.errors import MceError
+from mce.hosts import HOSTS, follows_imports
 from mce.markup import one_line, portable
 from mce.project import Project
 from mce.review import destinations as d
@@ -35,8 +36,8 @@ def rule_text(text: str) -> str:
 def make(project: Project, items: Iterable[Item], given: Mapping[str, str], origin: str) -> Proposal:
     """A pattern from its evidence and `text`, perhaps with `title`, `reason` and `host`."""
     text = rule_text(given["text"])
-    if (host := given.get("host") or d.host_of(text)) not in ("", "all", *d.HOSTS):
-        raise MceError(f'"host" must be one of all, {", ".join(d.HOSTS)}')
+    if (host := given.get("host") or d.host_of(text)) not in ("", "all", *HOSTS):
+        raise MceError(f'"host" must be one of all, {", ".join(HOSTS)}')
     detail = {"text": text, "host": host.removeprefix("all"), "rationale": given.get("reason", "")}
     pattern = _resting_on(Proposal("", KIND, given.get("title") or text, (), detail, origin), items)
     if (number := conversations_of(pattern)) < 2:
@@ -124,7 +125,7 @@ def destination_of(files: d.Files, pattern: Proposal) -> Path:
 def covered_by(project: Project, pattern: Proposal) -> Place | None:
     files = files_of(project)
     with suppress(MceError):
-        imports = pattern.detail["host"] in ("claude", "gemini")
+        imports = follows_imports(pattern.detail["host"])
         return d.covering(files, destination_of(files, pattern), pattern.detail["text"], imports=imports)
     return None
 

@@ -7,6 +7,7 @@ import zlib
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from mce.hosts import codex_home
 from mce.transcripts import lines
 from mce.transcripts.events import (
     SHELL,
@@ -30,9 +31,8 @@ _EDITOR_REQUEST = "## My request for Codex:"
 
 
 def find(roots: Sequence[Path] | None) -> Iterator[Path]:
-    home = Path(os.path.expanduser(os.environ.get("CODEX_HOME") or "~/.codex"))
     for name in ("sessions", "archived_sessions"):
-        for folder, _, names in os.walk(home / name):
+        for folder, _, names in os.walk(codex_home() / name):
             yield from (Path(folder, each) for each in names if each.endswith((".jsonl", ".jsonl.zst")))
 
 

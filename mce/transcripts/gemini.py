@@ -7,6 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from mce.decoding import from_json
+from mce.hosts import gemini_home
 from mce.transcripts import lines
 from mce.transcripts.events import (
     SHELL,
@@ -29,7 +30,7 @@ _WRAPPING = re.compile(r"</?untrusted_context>\n?|^Output: |^(?:Exit Code|Proces
 
 
 def find(roots: Sequence[Path] | None) -> Iterator[Path]:
-    return (Path.home() / ".gemini" / "tmp").glob("*/chats/**/*.jsonl")
+    return (gemini_home() / "tmp").glob("*/chats/**/*.jsonl")
 
 
 def recognises(record: Record) -> bool:
