@@ -9,5 +9,13 @@ class MceError(Exception):
         self.hint = hint
 
 
+class MissingExtra(MceError):
+    """An optional part of code-dreaming is not installed."""
+
+    def __init__(self, user: str, extra: str) -> None:
+        hint = f"Run `mce install --extras {extra}`, or in a clone `pip install '.[{extra}]'`."
+        super().__init__(f"{user} needs the extra `{extra}`, which is not installed", hint=hint)
+
+
 class GitError(MceError):
     """Git is missing, or a git command failed."""

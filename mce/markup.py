@@ -1,6 +1,7 @@
 """Putting users' text into Markdown that an agent will read, so that it stays text."""
 
 import re
+from functools import cache
 from pathlib import Path
 
 from mce.redact import PLACEHOLDER, redact
@@ -36,10 +37,16 @@ def code(text: str, limit: int | None = None) -> str:
 def portable(text: str, root: Path | None = None) -> str:
     """`text` for other machines: the project's folder becomes `.`, and the home folder `~`."""
     home = Path.home()
-    for folder, name in ((root, "."), (home.resolve(), "~"), (home, "~")):
-        if folder and folder.parent != folder:
+    for folder, name in ((root, "."), (_resolved(home), "~"), (home, "~")):
+        if folder and str(folder) in text and folder.parent != folder:
             text = re.sub(rf"(?<![\w.]){re.escape(str(folder))}(?![\w-]|\.\w)", name, text)
     return text
+
+
+@cache
+def _resolved(home: Path) -> Path:
+    """Asked for once per command in a history."""
+    return home.resolve()
 
 
 def fenced(text: str, language: str = "text") -> str:

@@ -159,7 +159,7 @@ def open_state(folder: Path) -> Iterator[sqlite3.Connection]:
             migrate(db, path, MIGRATIONS)
             yield db
     except sqlite3.OperationalError as error:
-        raise MceError(f"cannot use {path}: {error}", hint="Check the disk and its permissions.") from None
+        raise unusable(path, error) from None
     except sqlite3.DatabaseError as error:
         # The caller may have been reading another database.
         if type(error) is not sqlite3.DatabaseError or is_sound(path):
@@ -167,15 +167,24 @@ def open_state(folder: Path) -> Iterator[sqlite3.Connection]:
         raise damaged(path, str(error)) from None
 
 
+def read_only(path: Path, seconds: float = LOCK_SECONDS) -> AbstractContextManager[sqlite3.Connection]:
+    """Open a database without making, migrating or changing it, waiting that long for a writer."""
+    return closing(sqlite3.connect(f"{path.as_uri()}?mode=ro", uri=True, timeout=seconds))
+
+
 def damaged(path: Path, cause: str) -> MceError:
     hint = "It was left as it is. Restore it from a backup, or move it aside to start a new one."
     return MceError(f"{path} is damaged: {cause}", hint=hint)
 
 
+def unusable(path: Path, error: sqlite3.OperationalError) -> MceError:
+    return MceError(f"cannot use {path}: {error}", hint="Check the disk and its permissions.")
+
+
 def is_sound(path: Path) -> bool:
     """Whether every page of a database can be read."""
     try:
-        with closing(sqlite3.connect(f"{path.as_uri()}?mode=ro", uri=True, timeout=LOCK_SECONDS)) as db:
+        with read_only(path) as db:
             return bool(db.execute("PRAGMA quick_check(1)").fetchone()[0] == "ok")
     except sqlite3.DatabaseError as error:
         return type(error) is not sqlite3.DatabaseError

@@ -5,8 +5,9 @@ import sys
 
 import click
 
+from mce.cli.dream import echo_plan
 from mce.cli.findings import echo_findings, tally
-from mce.cli.terminal import echo_json, plain, progress, warn
+from mce.cli.terminal import echo_json, echo_next, plain, progress, warn
 from mce.cli.undo import undo_command
 from mce.dream.agent import Reflection, reflect_on
 from mce.dream.remarks import fold
@@ -48,12 +49,7 @@ def _show(result: Reflection) -> None:
     click.echo(f"Since the last reflection: {news if lessons.shown else 'nothing new'}.")
     if lessons.waiting:
         click.echo(f"Kept for the next report: {count(lessons.waiting, 'entry', 'entries')}.")
-    if dream.changes:
-        click.echo("Changed:" if dream.run else "Plan (nothing has been changed):")
-        for change in dream.changes:
-            click.echo(f"  {change.action:8}{one_line(project.show(change.path))}")
-    if dream.plan.deferred:
-        click.echo(f"Deferred by --max-changes: {count(len(dream.plan.deferred), 'fix', 'fixes')}.")
+    echo_plan(dream)
     if dream.waiting:
         click.echo(f"Waiting for a decision: {count(dream.waiting, 'proposal')}; see `mce review`.")
     click.echo(plain(f"Report: {own.report}"))
@@ -64,6 +60,4 @@ def _show(result: Reflection) -> None:
     steps = [patch.command for patch in own.patches]
     if dream.changes and not dream.run:
         steps.append(one_line(shlex.join(["mce", *sys.argv[1:], "--apply"])))
-    if steps:
-        click.secho("\nNext:", bold=True)
-        click.echo(plain("\n".join(f"  {step}" for step in steps)))
+    echo_next(steps)

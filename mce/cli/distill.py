@@ -54,7 +54,7 @@ def command(project: Project, form: str, min_support: int, apply: bool, max_note
     if form == "text":
         _echo(project, result, f"{count(len(works), 'conversation')} with commands", apply=apply)
         return
-    patch = result.patch and {"file": str(result.patch.path), "command": result.patch.command}
+    patch = result.patch and result.patch.as_json()
     echo_json(
         {
             "workflows": [_as_json(project, result, each) for each in result.workflows],

@@ -2,13 +2,12 @@
 
 import shlex
 import sys
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from mce.cli.options import PATH, project_options, trajectory_option
-from mce.cli.terminal import echo_json, plain, progress, tell, warn
+from mce.cli.options import PATH, project_options, rule_files_option, trajectory_option
+from mce.cli.terminal import echo_json, echo_next, plain, progress, tell, warn
 from mce.cli.undo import undo_command
 from mce.project import Project
 
@@ -49,14 +48,7 @@ def _read_steering() -> str:
     default="auto",
     help="Where projects share a memory, auto leaves the others' notes alone [default: auto].",
 )
-@click.option(
-    "--repo-claude",
-    "rule_files",
-    type=click.Path(exists=True, dir_okay=False, path_type=Path),
-    multiple=True,
-    metavar="FILE",
-    help="An instruction file to read besides those found.",
-)
+@rule_files_option
 @trajectory_option
 @click.option(
     "--instructions",
@@ -138,12 +130,7 @@ def show(dream: "Dream") -> None:
         click.echo(f"Already marked stale: {count(len(dream.marked), 'reference')}.")
     if memory.aside:
         click.echo(f"Left alone as being about sibling projects: {count(len(memory.aside), 'note')}.")
-    if dream.changes:
-        click.echo("Changed:" if dream.run else "Plan (nothing has been changed):")
-        for change in dream.changes:
-            click.echo(f"  {change.action:8}{one_line(project.show(change.path))}")
-    if dream.plan.deferred:
-        click.echo(f"Deferred by --max-changes: {count(len(dream.plan.deferred), 'fix', 'fixes')}.")
+    echo_plan(dream)
     if sizes := dream.plan.oversized.values():
         fixes = count(len(sizes), "fix", "fixes")
         click.echo(f"Too large for any run with this limit: {fixes}. Use --max-changes {max(sizes)} or more.")
@@ -162,6 +149,15 @@ def show(dream: "Dream") -> None:
         steps.insert(0, one_line(shlex.join(["mce", *sys.argv[1:], "--apply"])))
     if not memory.notes and not memory.instructions:
         steps.append(shlex.join(["mce", "status", "--repo-root", str(project.root)]))
-    if steps:
-        click.secho("\nNext:", bold=True)
-        click.echo(plain("\n".join(f"  {step}" for step in steps)))
+    echo_next(steps)
+
+
+def echo_plan(dream: "Dream") -> None:
+    from mce.markup import count, one_line
+
+    if dream.changes:
+        click.echo("Changed:" if dream.run else "Plan (nothing has been changed):")
+        for change in dream.changes:
+            click.echo(f"  {change.action:8}{one_line(dream.project.show(change.path))}")
+    if dream.plan.deferred:
+        click.echo(f"Deferred by --max-changes: {count(len(dream.plan.deferred), 'fix', 'fixes')}.")

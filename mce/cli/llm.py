@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from mce.cli.options import project_options, trajectory_option
-from mce.cli.terminal import echo, echo_json, warn
+from mce.cli.terminal import echo, echo_json, echo_next, warn
 from mce.integrations.llm.settings import LlmOptions
 from mce.markup import count
 from mce.project import Project
@@ -52,8 +52,7 @@ def command(project: Project, form: str, **given: Any) -> None:
         click.echo(f"Left for the next run, for lack of room: {count(outcome.left_out, 'item')}.")
     echo(f"Report: {outcome.report}")
     if waiting or outcome.patches:
-        click.secho("\nNext:", bold=True)
-        click.echo("  mce review")
+        echo_next([project.command("review")])
     if outcome.patches:
         click.echo("Or read and apply a patch. The memory-md patches overlap, so take one of them:")
         echo("\n".join(f"  {patch.command}" for patch in outcome.patches))

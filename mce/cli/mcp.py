@@ -3,7 +3,7 @@
 import click
 
 from mce.cli.options import project_options
-from mce.errors import MceError
+from mce.errors import MissingExtra
 from mce.project import Project
 
 
@@ -22,6 +22,5 @@ def command(project: Project, form: str) -> None:
     except ModuleNotFoundError as error:
         if (error.name or "").partition(".")[0] not in ("mcp", "pydantic"):
             raise
-        hint = "Run `mce install --extras mcp`; or, with pip, `pip install '.[mcp]'` in the clone."
-        raise MceError("`mce mcp` needs the extra `mcp`, which is not installed", hint=hint) from None
+        raise MissingExtra("`mce mcp`", "mcp") from None
     make_server(project).run("stdio")

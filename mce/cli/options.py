@@ -19,6 +19,14 @@ trajectory_option = click.option(
     metavar="PATH",
     help="Also read this record of past work: a transcript, JSON lines, Markdown or a folder of them.",
 )
+rule_files_option = click.option(
+    "--repo-claude",
+    "rule_files",
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    multiple=True,
+    metavar="FILE",
+    help="An instruction file to read besides those found.",
+)
 
 
 def project_options(

@@ -142,6 +142,6 @@ def _echo_changed(project: Project, form: str, found: Sequence[Proposal]) -> Non
         _echo_pattern(project, pattern)
     patches = follow_up(project, found, quiet=form == "json")
     if form == "json":
-        listed = [{"file": str(patch.path), "command": patch.command} for patch in patches]
+        listed = [patch.as_json() for patch in patches]
         shown = [outcomes.pattern_json(project, each) for each in found]
         echo_json({"count": len(found), "patterns": shown, "patches": listed})

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import click
 
-from mce.cli.terminal import echo, plain, warn
+from mce.cli.terminal import echo, echo_next, plain, warn
 from mce.errors import MceError
 from mce.markup import count, one_line
 from mce.memory.statements import statements_of
@@ -52,9 +52,8 @@ def follow_up(project: Project, proposals: Sequence[Proposal], *, quiet: bool = 
     patches, steps = decide.follow_up(project, proposals, warnings)
     for warning in dict.fromkeys(warnings):
         warn(warning)
-    if steps and not quiet:
-        click.secho("\nNext:", bold=True)
-        echo("\n".join(f"  {step}" for step in steps))
+    if not quiet:
+        echo_next(steps)
     return patches
 
 

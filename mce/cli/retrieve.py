@@ -7,7 +7,8 @@ import click
 
 from mce.cli.options import PATH, project_options
 from mce.cli.quick import fetch_models, show_recalled
-from mce.cli.writeback import config_option, say
+from mce.cli.terminal import say
+from mce.cli.writeback import config_option
 from mce.project import Project
 from mce.recall.retrieve import MAX_ITEMS, MAX_TOKENS, retrieve
 

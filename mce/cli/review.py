@@ -177,5 +177,5 @@ def _echo_changed(project: Project, form: str, proposals: Sequence[Proposal], **
         echo_row(proposal)
     patches = follow_up(project, proposals, quiet=form == "json")
     if form == "json":
-        listed = [{"file": str(patch.path), "command": patch.command} for patch in patches]
+        listed = [patch.as_json() for patch in patches]
         echo_json({"proposals": [each.as_json() for each in proposals], "patches": listed, **more})

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from mce.cli.options import project_options
+from mce.cli.options import project_options, rule_files_option
 from mce.cli.terminal import echo_json, progress, warn
 from mce.cli.writeback import perform, show, writeback_options
 from mce.project import Project
@@ -15,14 +15,7 @@ from mce.project import Project
 @writeback_options
 @click.option("--apply", is_flag=True, help="Let the dream make its safe fixes first.")
 @click.option("--max-changes", type=click.IntRange(0), metavar="N", help="Change at most N files.")
-@click.option(
-    "--repo-claude",
-    "rule_files",
-    type=click.Path(exists=True, dir_okay=False, path_type=Path),
-    multiple=True,
-    metavar="FILE",
-    help="An instruction file to read besides those found.",
-)
+@rule_files_option
 @project_options()
 def command(
     project: Project,

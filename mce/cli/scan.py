@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from mce.cli.options import PATH, project_options
-from mce.cli.terminal import echo_json, plain
+from mce.cli.terminal import echo_json, echo_next, plain
 from mce.learn.scan import Limits, scan
 from mce.markup import count, one_line
 from mce.project import Project
@@ -66,5 +66,4 @@ def command(
         click.echo(f"Left out: {', '.join(f'{reason} ({len(names):,})' for reason, names in left_out)}.")
     if "over the limits" in result.left_out:
         click.echo("For the rest, raise --max-files and --max-chars, or scan again since a manifest.")
-    click.secho("\nNext:", bold=True)
-    click.echo(plain(f"  {shlex.join(['mce', 'dream', '--trajectory', str(output)])}"))
+    echo_next([shlex.join(["mce", "dream", "--trajectory", str(output)])])

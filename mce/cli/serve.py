@@ -6,7 +6,7 @@ import click
 
 from mce.cli.options import project_options
 from mce.cli.terminal import echo, echo_json, tell
-from mce.errors import MceError
+from mce.errors import MissingExtra
 from mce.project import Project
 
 
@@ -25,8 +25,7 @@ def command(project: Project, form: str, port: int) -> None:
     It listens on 127.0.0.1 only. The address that it prints holds a token, which lasts until it stops.
     """
     if not (find_spec("starlette") and find_spec("uvicorn")):
-        hint = "Run `mce install --extras dashboard`, or in a clone `pip install '.[dashboard]'`."
-        raise MceError("the dashboard needs the extra `dashboard`", hint=hint)
+        raise MissingExtra("the dashboard", "dashboard")
     from mce.integrations.dashboard.server import serve
 
     def ready(url: str) -> None:

@@ -49,6 +49,11 @@ def tell(message: str) -> None:
     print(plain(message), file=sys.stderr, flush=True)
 
 
+def say(message: str) -> None:
+    """`tell`, in place of a progress bar that may be showing."""
+    print("\r\x1b[K" * sys.stderr.isatty() + plain(message), file=sys.stderr, flush=True)
+
+
 def fail(cause: str, hint: str = "") -> None:
     import click
 

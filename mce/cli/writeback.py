@@ -1,6 +1,5 @@
 """`mce writeback`."""
 
-import sys
 from collections import Counter
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -8,7 +7,7 @@ from typing import TYPE_CHECKING
 import click
 
 from mce.cli.options import PATH, Handler, project_options
-from mce.cli.terminal import echo, echo_json, echo_next, progress, warn
+from mce.cli.terminal import echo, echo_json, echo_next, progress, say, warn
 from mce.markup import count, one_line
 from mce.project import Project
 
@@ -61,10 +60,6 @@ def command(project: Project, form: str, org: str, mode: str, mem0_config: Path 
         echo_json(result.as_json())
     else:
         show(result)
-
-
-def say(message: str) -> None:
-    print(f"\r\x1b[K{message}" if sys.stderr.isatty() else message, file=sys.stderr, flush=True)
 
 
 def perform(request: "Request", rule_files: tuple[Path, ...] = ()) -> "Writeback":

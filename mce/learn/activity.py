@@ -4,14 +4,13 @@ from collections import defaultdict
 from datetime import datetime
 from functools import lru_cache, partial
 
-from mce.learn.distill import portable
 from mce.learn.failures import Outcome, cause_of, names_a_cause
 from mce.learn.history import open_history
 from mce.learn.history_update import LONGEST_QUOTE
 from mce.learn.records import ToolCall
 from mce.learn.steps import Step, steps_of
 from mce.learn.workflows import Work
-from mce.markup import one_line
+from mce.markup import one_line, portable
 from mce.project import Project
 from mce.transcripts.events import SHELL
 
@@ -39,7 +38,7 @@ def conversations(project: Project, warnings: list[str]) -> list[Work]:
 
 def _steps(project: Project, command: str) -> list[Step]:
     # A command that the history had to cut short cannot be run again.
-    return steps_of(portable(project, command)) if len(command) < LONGEST_QUOTE - 1 else []
+    return steps_of(portable(command, project.root)) if len(command) < LONGEST_QUOTE - 1 else []
 
 
 def outcomes(project: Project, since: datetime, warnings: list[str]) -> list[Outcome]:
@@ -51,12 +50,12 @@ def outcomes(project: Project, since: datetime, warnings: list[str]) -> list[Out
 
 
 def _failure(project: Project, call: ToolCall) -> Outcome | None:
-    message = cause_of(portable(project, call.error))
+    message = cause_of(portable(call.error, project.root))
     if call.tool == SHELL and not names_a_cause(message):
         shapes = " && ".join(step.shape for step in steps_of(call.command, sure=False))
         # With status 1, `grep`, `diff` and `test` answer "no".
         if not shapes and call.error.partition("\n")[0].strip() == "Exit code 1":
             return None
         message = one_line(": ".join(filter(None, (shapes, message))), 300)
-    context = one_line(portable(project, call.command or call.file), 200)
+    context = one_line(portable(call.command or call.file, project.root), 200)
     return Outcome(one_line(call.tool, 80), False, message, call.conversation_id, "call", context)

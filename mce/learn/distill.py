@@ -11,7 +11,7 @@ from mce.gc.procedures import KEY, Draft, once_saved, save_procedures
 from mce.gc.session import changing
 from mce.learn.steps import ARGUMENT, steps_of
 from mce.learn.workflows import Work, Workflow, mine
-from mce.markup import code, count, fenced, inline, one_line
+from mce.markup import code, count, fenced, inline, one_line, portable
 from mce.memory.dates import sortable
 from mce.memory.load import Memory
 from mce.project import Project
@@ -87,24 +87,15 @@ def _episodes(project: Project, memory: Memory) -> Iterator[tuple[str, Work]]:
         if date := one_line(sortable(front.get("date")), 40)[:10]:
             dated.add(note.text)  # The same words with the same date are a copy.
         # An episode lists what was done, and has no exit status that a pipe could hide.
-        lines = (portable(project, item.value) for item in front.under("commands"))
+        lines = (portable(item.value, project.root) for item in front.under("commands"))
         steps = tuple(step for line in lines for step in steps_of(line, sure=False))
         named = (one_line(item.value).removeprefix("./") for item in front.under("files_touched"))
-        files = tuple(portable(project, name) for name in named if os.path.exists(project.root / name))
+        files = tuple(portable(name, project.root) for name in named if os.path.exists(project.root / name))
         task = one_line(front.get("task"), 200)
         yield (
             front.get("originsessionid"),
             Work(project.show(note.path), "episode", steps, task, files, date=date),
         )
-
-
-def portable(project: Project, text: str) -> str:
-    """`text` without this machine's paths of the project and the home folder."""
-    for folder, below, itself in ((project.root, "./", "."), (Path.home(), "~/", "~")):
-        if len(folder.parts) > 1 and str(folder) in text:
-            pattern = rf"(?<![\w./-]){re.escape(str(folder))}"
-            text = re.sub(rf"{pattern}(?![\w.-])", itself, re.sub(f"{pattern}/", below, text))
-    return text
 
 
 def _grade(result: Distilled, memory: Memory, before: set[str]) -> None:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from mce.errors import MceError
 from mce.project import Project, shared_state_dir
-from mce.state import HISTORY_FOLDER, LOCK_SECONDS, is_writable, migrate
+from mce.state import HISTORY_FOLDER, LOCK_SECONDS, is_writable, migrate, read_only, unusable
 
 # `given` is empty for what was found, and otherwise names the set of trajectories that a row came from.
 MIGRATIONS: tuple[tuple[str, ...], ...] = (
@@ -66,7 +66,7 @@ def open_database(path: Path, warn: Callable[[str], None]) -> Iterator[sqlite3.C
             migrate(db, path, MIGRATIONS)
             yield db
     except sqlite3.OperationalError as error:
-        raise MceError(f"cannot use {path}: {error}", hint="Check the disk and its permissions.") from None
+        raise unusable(path, error) from None
     except sqlite3.DatabaseError as error:
         if type(error) is not sqlite3.DatabaseError:
             raise
@@ -85,6 +85,6 @@ def _connect(path: Path, warn: Callable[[str], None]) -> sqlite3.Connection:
     # With no name, SQLite uses a private temporary file and removes it.
     db = sqlite3.connect("", isolation_level="IMMEDIATE")
     if os.access(path, os.R_OK):
-        with closing(sqlite3.connect(f"{path.as_uri()}?mode=ro", uri=True)) as kept:
+        with read_only(path, 5) as kept:
             kept.backup(db)
     return db

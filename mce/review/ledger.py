@@ -4,7 +4,7 @@ import json
 import os
 import sqlite3
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
@@ -16,7 +16,7 @@ from mce.markup import one_line
 from mce.project import Project, claude_home, open_project, shared_state_dir
 from mce.redact import redact
 from mce.review.proposal import STATUSES, Evidence, Proposal
-from mce.state import is_writable, open_state
+from mce.state import is_writable, open_state, read_only
 
 UNDONE = "it was undone; `mce dream --apply --redo` makes it again"
 MAX_REASON = 2_000
@@ -170,7 +170,7 @@ def read_proposals(project: Project, warnings: list[str]) -> Sequence[Proposal]:
     if not os.path.exists(path):
         return []
     try:
-        with closing(sqlite3.connect(f"{path.as_uri()}?mode=ro", uri=True, timeout=30)) as db:
+        with read_only(path, 30) as db:
             db.row_factory = sqlite3.Row
             has_table = db.execute("SELECT 1 FROM sqlite_master WHERE name = 'proposals'").fetchone()
             return Ledger(db, project).list() if has_table else []
@@ -185,7 +185,7 @@ def known_projects(kind: str, warnings: list[str]) -> list[Project]:
     for path in {shared_state_dir() / "state.db", *claude_home().glob("projects/*/mce/state.db")}:
         try:
             if path.exists():
-                with closing(sqlite3.connect(f"{path.as_uri()}?mode=ro", uri=True, timeout=30)) as db:
+                with read_only(path, 30) as db:
                     roots.update(
                         row[0] for row in db.execute("SELECT project FROM proposals WHERE kind = ?", (kind,))
                     )

@@ -49,6 +49,9 @@ class Patch(NamedTuple):
         """Applies it from `base`, on any machine."""
         return shlex.join(["git", "apply", *self.options, os.path.relpath(self.path, self.base)])
 
+    def as_json(self) -> dict[str, str]:
+        return {"file": str(self.path), "command": self.command}
+
 
 class Diff(NamedTuple):
     text: str

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from importlib.util import find_spec
 from typing import Any, NamedTuple
 
-from mce.errors import MceError
+from mce.errors import MceError, MissingExtra
 from mce.gc.sent import EMBEDDED, mem0_folder, store_locked
 from mce.markup import one_line
 from mce.project import Project
@@ -89,10 +89,7 @@ class Store:
 
 def require_extra() -> None:
     if not all(map(find_spec, ("mem0", "huggingface_hub", "onnxruntime", "tokenizers"))):
-        raise MceError(
-            "this needs the optional extra `mem0`, which is not installed",
-            hint="In code-dreaming's folder, run `pip install '.[mem0]'` or `bin/mce --environment mem0`.",
-        )
+        raise MissingExtra("Mem0", "mem0")
 
 
 @contextmanager

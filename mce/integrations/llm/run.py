@@ -62,7 +62,7 @@ class Outcome:
         return vars(self) | {
             "report": str(self.report),
             "proposals": [each.as_json() for each in self.proposals],
-            "patches": [{"file": str(patch.path), "command": patch.command} for patch in self.patches],
+            "patches": [patch.as_json() for patch in self.patches],
         }
 
 
