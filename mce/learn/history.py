@@ -70,28 +70,17 @@ class History:
     def __init__(self, db: sqlite3.Connection, given: str = "") -> None:
         self._db, self._given = db, given
 
-    @property
-    def identity(self) -> str:
-        """Row numbers saved under another identity mean nothing here."""
-        return str(self._db.execute("SELECT id FROM identity").fetchone()[0])
-
-    @property
-    def last_row(self) -> int:
-        """The newest turn's row, to give as `after` next time."""
-        return int(self._db.execute("SELECT coalesce(max(row), 0) FROM turns").fetchone()[0])
-
     def turns(
         self,
         since: datetime | None = None,
         *,
-        after: int = 0,
         conversation_id: str | None = None,
         agent: str | None = None,
         kinds: Sequence[Kind] = ("prompt",),
     ) -> list[Turn]:
         """A person's own turns, or other `kinds` of input. A subagent's are of the kind `brief`."""
         only = {"x.kind": kinds, "c.id": conversation_id, "c.agent": agent}
-        return [_turn(row) for row in self._select(_TURNS, "turns", since, after, only)]
+        return [_turn(row) for row in self._select(_TURNS, "turns", since, only)]
 
     @property
     def db(self) -> sqlite3.Connection:
@@ -99,7 +88,7 @@ class History:
 
     def matching(self, since: datetime | None, test: str) -> list[Turn]:
         """A person's turns that pass `test`: SQL of our own that starts with AND, on the turn `x`."""
-        return [_turn(row) for row in self._select(_TURNS, "turns", since, 0, {"x.kind": "prompt"}, test)]
+        return [_turn(row) for row in self._select(_TURNS, "turns", since, {"x.kind": "prompt"}, test)]
 
     def unprocessed(self, since: datetime | None, state: Path, test: str = "") -> list[Turn]:
         """A person's turns that the state database does not list as processed. It is only read."""
@@ -131,7 +120,6 @@ class History:
         self,
         since: datetime | None = None,
         *,
-        after: int = 0,
         conversation_id: str | None = None,
         agent: str | None = None,
         tool: str | None = None,
@@ -139,7 +127,7 @@ class History:
     ) -> list[ToolCall]:
         """The agents' tool calls, subagents' and headless runs' included. Refused ones must be asked for."""
         only = {"x.outcome": outcomes, "c.id": conversation_id, "c.agent": agent, "x.tool": tool}
-        rows = self._select(_CALLS, "calls", since, after, only)
+        rows = self._select(_CALLS, "calls", since, only)
         return [ToolCall._make((*row[:4], datetime.fromisoformat(row[4]), *row[5:])) for row in rows]
 
     def conversations(self, since: datetime | None = None, *, agent: str | None = None) -> list[Conversation]:
@@ -164,7 +152,6 @@ class History:
         query: str,
         name: str,
         since: datetime | None,
-        after: int,
         only: Mapping[str, Sequence[str] | None],
         tests: str = "",
     ) -> Iterator[tuple[Any, ...]]:
@@ -174,16 +161,16 @@ class History:
                 choices = [wanted] if isinstance(wanted, str) else wanted
                 tests += f" AND {column} IN ({', '.join('?' * len(choices))})"
                 values += choices
-        found = "x.given = '' AND x.row > ? AND x.time >= ?"
+        found = "x.given = '' AND x.time >= ?"
         yield from self._db.execute(
-            f"{query} WHERE {found}{tests} ORDER BY x.row", (after, utc_time(since), *values)
+            f"{query} WHERE {found}{tests} ORDER BY x.row", (utc_time(since), *values)
         )
         if self._given:
             # A trajectory may hold a transcript that was found as well.
             twin = f"SELECT 1 FROM {name} x2 WHERE x2.key = x.key AND {found.replace('x.', 'x2.')}"
             yield from self._db.execute(
                 f"{query} WHERE x.given = ? AND NOT EXISTS ({twin}){tests} ORDER BY x.row",
-                (self._given, 0, utc_time(since), *values),
+                (self._given, utc_time(since), *values),
             )
 
 

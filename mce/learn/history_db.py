@@ -14,7 +14,6 @@ from mce.state import HISTORY_FOLDER, LOCK_SECONDS, is_writable, migrate, read_o
 # `given` is empty for what was found, and otherwise names the set of trajectories that a row came from.
 MIGRATIONS: tuple[tuple[str, ...], ...] = (
     (
-        "CREATE TABLE identity AS SELECT lower(hex(randomblob(8))) AS id",
         # `stamp` is size and mtime when `session` was saved; `mark` is a checksum of bytes before `offset`.
         """CREATE TABLE sources (
             given TEXT NOT NULL, path BLOB NOT NULL, cwd BLOB NOT NULL, stamp TEXT NOT NULL DEFAULT '',

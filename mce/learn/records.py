@@ -8,7 +8,7 @@ from mce.transcripts.events import Kind, Outcome
 
 class Turn(NamedTuple):
     row: int
-    """Grows with each turn stored and is never reused, within one `History.identity`."""
+    """Grows with each turn stored and is never reused."""
     host: str
     """`claude-code`, `codex`, `gemini`, or for a trajectory also `plain` or `markdown`."""
     conversation_id: str

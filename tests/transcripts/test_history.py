@@ -41,12 +41,12 @@ def test_only_new_bytes_are_parsed_and_a_cut_line_waits(repo, session, monkeypat
     path.write_bytes(data[:-30])
     warnings, parsed, parse = [], [], lines._parse
     with open_history(open_project(repo.root), warn=warnings.append) as history:
-        row = history.last_row
+        assert len(history.turns()) == 1
     monkeypatch.setattr(lines, "_parse", lambda line: parsed.append(line) or parse(line))
     assert said(repo.root) == ["One."] and not parsed and not warnings
     path.write_bytes(data)
     with open_history(open_project(repo.root)) as history:
-        assert [(turn.text, turn.previous) for turn in history.turns(after=row)] == [("Two.", "Used pip.")]
+        assert [(turn.text, turn.previous) for turn in history.turns()[1:]] == [("Two.", "Used pip.")]
     assert len(parsed) == 1
 
 
