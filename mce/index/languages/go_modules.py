@@ -6,7 +6,6 @@ import posixpath
 from typing import TYPE_CHECKING
 
 from mce.decoding import plain_text
-from mce.decoding import plain_text
 from mce.index.facts import TOP
 from mce.index.languages.base import folders_above
 
