@@ -63,6 +63,11 @@ class Project(NamedTuple):
         return self.checkout.main_root if self.checkout else self.root
 
     @property
+    def home(self) -> Path:
+        """The project's folder in the main work tree: the same for all its worktrees."""
+        return self.memory_root / self.prefix
+
+    @property
     def state_dir(self) -> Path:
         """Our private folder: beside the native memory, since a host may recall anything inside that."""
         if chosen := os.environ.get("MCE_STATE_DIR"):

@@ -51,10 +51,6 @@ def has_elapsed(since: float, days: float) -> bool:
     return age >= days * DAY - min(_SLACK, days * DAY / 10) or age < -DAY
 
 
-def home_of(project: Project) -> str:
-    return str(project.memory_root / project.prefix)
-
-
 def read_record(folder: Path) -> LastDream | None:
     """What the last dream left in an output folder. A damaged record counts as none."""
     try:
@@ -68,7 +64,7 @@ def read_record(folder: Path) -> LastDream | None:
 def last_dream(project: Project) -> LastDream | None:
     """Projects whose keys collide share a folder, so the record may be another's."""
     found = read_record(project.output_dir)
-    return found if found and found.home == home_of(project) else None
+    return found if found and found.home == str(project.home) else None
 
 
 def is_flagged(project: Project) -> bool:

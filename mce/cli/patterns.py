@@ -14,7 +14,8 @@ from mce.hosts import HOSTS
 from mce.learn import outcomes, signals
 from mce.markup import count, one_line
 from mce.project import Project, open_project
-from mce.review import decide, intake
+from mce.review import decide
+from mce.review.given import read_given
 from mce.review.ledger import known_projects
 from mce.review.patterns import KIND
 from mce.review.proposal import OPEN, STATUSES, Proposal
@@ -42,7 +43,7 @@ def add(project: Project, form: str, file: BinaryIO) -> None:
     Evidence must come from two conversations; from two projects it makes the pattern global.
     Add "host": "claude", "codex" or "gemini" if the rule is about one host's feature.
     """
-    added = signals.add_patterns(project, intake.parse(file.read(intake.MAX_BYTES + 1)))
+    added = signals.add_patterns(project, read_given(file))
     _echo_changed(project, form, added)
     if form == "text" and (waiting := sum(each.status == "new" for each in added)):
         echo(f"Waiting for a person: {count(waiting, 'pattern')}. Run `mce review`.")

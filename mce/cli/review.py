@@ -14,6 +14,7 @@ from mce.learn.citing import add_to_review
 from mce.markup import count, one_line
 from mce.project import Project
 from mce.review import decide, intake
+from mce.review.given import read_given
 from mce.review.kinds import KINDS
 from mce.review.ledger import open_ledger
 from mce.review.proposal import STATUSES, Proposal
@@ -130,7 +131,7 @@ def add(project: Project, form: str, file: BinaryIO) -> None:
     A pattern is a rule said in two conversations, and finds its own file. Any proposal may cite a person's
     message by a signal's message_id.
     """
-    result = add_to_review(project, intake.parse(file.read(intake.MAX_BYTES + 1)), warn)
+    result = add_to_review(project, read_given(file), warn)
     _echo_changed(project, form, result.proposals, report=result.report and str(result.report))
     if form == "text":
         if result.report:

@@ -1,6 +1,5 @@
 """`mce scan`: a folder as a trajectory."""
 
-import shlex
 from pathlib import Path
 from typing import Any
 
@@ -66,4 +65,4 @@ def command(
         click.echo(f"Left out: {', '.join(f'{reason} ({len(names):,})' for reason, names in left_out)}.")
     if "over the limits" in result.left_out:
         click.echo("For the rest, raise --max-files and --max-chars, or scan again since a manifest.")
-    echo_next([shlex.join(["mce", "dream", "--trajectory", str(output)])])
+    echo_next([project.command("dream", "--trajectory", str(output))])

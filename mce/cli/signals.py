@@ -9,7 +9,7 @@ from mce.cli.terminal import echo, echo_json, warn
 from mce.learn import signals
 from mce.markup import count, one_line
 from mce.project import Project
-from mce.review import intake
+from mce.review.given import read_given
 
 
 @click.group()
@@ -35,7 +35,7 @@ def add(project: Project, form: str, file: BinaryIO, processed: tuple[str, ...])
       "signals": [{"signal_text": "Use pnpm, not npm", "confidence": 1 to 5}]}]
     """
     read = [key for spec in processed for key in signals.read_snapshot(spec)]
-    items = signals.add_signals(project, intake.parse(file.read(intake.MAX_BYTES + 1)), read, warn)
+    items = signals.add_signals(project, read_given(file), read, warn)
     if form == "json":
         echo_json({"count": len(items), "items": [each._asdict() for each in items], "processed": len(read)})
         return
@@ -70,17 +70,11 @@ def list_signals(
         empty = "No signals. `mce exchanges` has what to read, and `mce signals add` keeps what is found."
         echo(f"{count(len(items), 'signal')} from {conversations}." if items else empty)
         return
-    grouped: dict[tuple[str, ...], list[object]] = {}
-    for item in items:
-        signal = {"signal_text": item.signal_text, "confidence": item.confidence}
-        grouped.setdefault((item.conversation_id, item.message_id, item.workspace_path), []).append(signal)
-    keys = ("conversation_id", "message_id", "workspace_path")
+    messages = signals.by_message(items)
     echo_json(
         {
-            "count": len(grouped),
-            "signals": [
-                {**dict(zip(keys, key, strict=True)), "signals": held} for key, held in grouped.items()
-            ],
+            "count": len(messages),
+            "signals": messages,
             "item_count": len(items),
             "items": [each._asdict() for each in items],
             "min_confidence": min_confidence,

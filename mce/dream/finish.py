@@ -48,7 +48,7 @@ def finish(context: Context, dream: Dream) -> None:
     write_atomically(folder / schedule.BRIEFING, encode(items), mode=0o600)
     record = {
         "root": str(project.root),
-        "home": schedule.home_of(project),
+        "home": str(project.home),
         "head": head_of(project),
         "unapplied": for_later_nights(dream.plan) + len(dream.skipped if dream.run else dream.changes),
         "instructions": [str(each.path) for each in memory.instructions if not each.universal],

@@ -43,4 +43,4 @@ def read_health(project: Project, limit: int) -> list[dict[str, Any]]:
 
 
 def _scope(project: Project) -> bytes:
-    return os.fsencode(project.memory_root / project.prefix)
+    return os.fsencode(project.home)

@@ -52,7 +52,7 @@ def history_path(project: Project, all_projects: bool = False) -> Path:
     """Projects can share a state folder, so each has a file of its own."""
     if all_projects:
         return shared_state_dir() / HISTORY_FOLDER / "all-projects.db"
-    name = zlib.crc32(os.fsencode(project.memory_root / project.prefix))
+    name = zlib.crc32(os.fsencode(project.home))
     return project.state_dir / HISTORY_FOLDER / f"{name:08x}.db"
 
 

@@ -16,7 +16,7 @@ class Scope:
 
     def __init__(self, project: Project, all_projects: bool) -> None:
         self.project = project
-        self.home = project.memory_root / project.prefix
+        self.home = project.home
         tops = {project.top, project.memory_root, *linked_worktrees(project)}
         self.roots = None if all_projects else [top / project.prefix for top in tops]
         self._workspaces: dict[str, str] = {}

@@ -52,7 +52,7 @@ def add_score(db: sqlite3.Connection, project: Project, source: str, *counts: in
 
 
 def _scope(project: Project) -> bytes:
-    return os.fsencode(project.memory_root / project.prefix)
+    return os.fsencode(project.home)
 
 
 def _rows(db: sqlite3.Connection, project: Project) -> list[Score]:

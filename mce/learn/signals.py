@@ -2,15 +2,15 @@
 
 import re
 from collections.abc import Callable, Sequence
-from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from mce.errors import MceError
 from mce.learn.citing import finder
+from mce.learn.history import days_ago
 from mce.markup import one_line
 from mce.project import Project, shared_state_dir
 from mce.review import patterns
-from mce.review.intake import MAX_ITEMS, Errors, fields_of, parse
+from mce.review.given import MAX_ITEMS, Errors, fields_of, read_given
 from mce.review.ledger import open_ledger
 from mce.review.messages import Finder, Item, find_message, keep_items, kept_items
 from mce.review.proposal import Proposal
@@ -29,7 +29,7 @@ def read_snapshot(spec: str) -> list[Key]:
     name, start, end = sliced.groups() if sliced else (spec, "", "")
     try:
         with open(name, "rb") as file:
-            value = parse(file.read(MAX_SNAPSHOT_BYTES + 1), MAX_SNAPSHOT_BYTES, f"the snapshot {name}")
+            value = read_given(file, MAX_SNAPSHOT_BYTES, f"the snapshot {name}")
     except OSError as error:
         raise MceError(f"the snapshot {name} cannot be read: {error.strerror}") from None
     rows = value.get("exchanges") if isinstance(value, dict) else value
@@ -99,10 +99,20 @@ def _checked(given: object, find: Finder) -> tuple[list[Item], list[Key]]:
 def list_signals(
     project: Project, *, days: int | None = None, min_confidence: int = 1, all_projects: bool = False
 ) -> list[Item]:
-    since = (datetime.now(UTC) - timedelta(days=days)).isoformat() if days else ""
+    since = days_ago(days).isoformat() if days else ""
     items = [e for e in kept_items() if e.confidence >= min_confidence and (not e.at or e.at >= since)]
-    here = ("", str(project.memory_root / project.prefix))
+    here = ("", str(project.home))
     return [each for each in items if all_projects or each.workspace_path in here]
+
+
+def by_message(items: Sequence[Item]) -> list[dict[str, object]]:
+    """In the shape that `add_signals` takes."""
+    grouped: dict[tuple[str, ...], list[object]] = {}
+    for item in items:
+        signal = {"signal_text": item.signal_text, "confidence": item.confidence}
+        grouped.setdefault((item.conversation_id, item.message_id, item.workspace_path), []).append(signal)
+    keys = ("conversation_id", "message_id", "workspace_path")
+    return [{**dict(zip(keys, key, strict=True)), "signals": held} for key, held in grouped.items()]
 
 
 def add_patterns(project: Project, given: object) -> list[Proposal]:

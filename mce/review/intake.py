@@ -1,18 +1,16 @@
 """Taking in an agent's verdicts, proposals and summary: all or nothing, with every error listed."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from mce.decoding import from_json
 from mce.errors import MceError
 from mce.files import write_atomically
-from mce.markup import count, inline, one_line
+from mce.markup import inline
 from mce.project import Project
 from mce.redact import redact
 from mce.review import patterns
+from mce.review.given import MAX_ITEMS, Errors, fields_of
 from mce.review.kinds import KINDS, draft
 from mce.review.ledger import Ledger, now, open_ledger
 from mce.review.messages import MESSAGE, UNRATED, Finder, find_message
@@ -20,21 +18,11 @@ from mce.review.proposal import FAILURE_CLASSES, MODEL, OPEN, Evidence, Proposal
 from mce.review.reflection import decided_before, guard_personas
 from mce.review.sources import MAX_EVIDENCE, SOURCES, Scene, load_scene, missing
 
-MAX_BYTES = 4 * 1024 * 1024
-MAX_ITEMS = 1_000
-MAX_TEXT = 20_000
 SUMMARY_HEADING = "\n## Agent Summary\n"
 
 VERDICTS = ("distinct", "conflict", "supersede", "reword", "merge", *FAILURE_CLASSES)
 PROPOSED = tuple(name for name, kind in KINDS.items() if kind.prepare)
 _NOTHING = "Nothing durable was found."
-
-
-class RefusedError(MceError):
-    def __init__(self, errors: list[str]) -> None:
-        lines = "".join(f"\n  {one_line(error, 600)}" for error in errors)
-        super().__init__(f"nothing was added; {count(len(errors), 'error')}:{lines}")
-        self.errors = errors
 
 
 @dataclass
@@ -43,28 +31,6 @@ class Intake:
     """As the ledger now has them. One that was decided before keeps its status."""
     report: Path | None = None
     """The report that took the summary."""
-
-
-class Errors(list[str]):
-    @contextmanager
-    def at(self, where: str) -> Iterator[None]:
-        try:
-            yield
-        except MceError as error:
-            self.extend(f"{where}: {each}" for each in getattr(error, "errors", [error]))
-
-    def refuse(self) -> None:
-        if self:
-            raise RefusedError(self)
-
-
-def parse(data: bytes, limit: int = MAX_BYTES, name: str = "the input") -> object:
-    if len(data) > limit:
-        raise MceError(f"{name} is larger than the limit of {limit >> 20} MiB")
-    try:
-        return from_json(data)
-    except (ValueError, RecursionError) as error:
-        raise MceError(f"{name} is not JSON: {error}", hint="`--help` shows its shape.") from None
 
 
 def add(project: Project, given: object, *, origin: str = "agent", find: Finder | None = None) -> Intake:
@@ -105,31 +71,6 @@ def _write_summary(report: Path, summary: str) -> None:
     lines = (line.strip().removeprefix("- ") for line in redact(summary).splitlines())
     items = "".join(f"- {inline(line)}\n" for line in lines if line)
     write_atomically(report, f"{head}{SUMMARY_HEADING}\n{items}".encode())
-
-
-def fields_of(
-    item: object, shape: dict[str, type], needed: tuple[str, ...], errors: Errors, where: str = ""
-) -> dict[str, Any]:
-    """The fields of `item` that are as `shape` says. A null counts as left out."""
-    names = {str: "a string", list: "a list", bool: "true or false", int: "a whole number"}
-    prefix = where and f"{where}: "
-    if not isinstance(item, dict):
-        errors.append(f"{prefix}it must be an object with the keys {', '.join(shape)}")
-        return {}
-    good = {}
-    errors += [f'{prefix}"{key}" is missing' for key in needed if item.get(key) is None]
-    for key, value in item.items():
-        if value is None:
-            continue
-        if key not in shape:
-            errors.append(f'{prefix}"{key}" is no key here; the keys are {", ".join(shape)}')
-        elif type(value) is not shape[key]:
-            errors.append(f'{prefix}"{key}" must be {names[shape[key]]}')
-        elif isinstance(value, str) and (len(value) > MAX_TEXT or "\0" in value):
-            errors.append(f'{prefix}"{key}" must be at most {MAX_TEXT:,} characters, with no NUL')
-        else:
-            good[key] = value.encode(errors="replace").decode() if isinstance(value, str) else value
-    return good
 
 
 def _item(

@@ -37,7 +37,7 @@ class Ledger:
 
     @property
     def _scope(self) -> bytes:
-        return os.fsencode(self.project.memory_root / self.project.prefix)
+        return os.fsencode(self.project.home)
 
     def _shared(self, *, create: bool = False) -> str:
         """The table of global patterns, if there is one."""

@@ -16,7 +16,7 @@ from typing import Any, NamedTuple
 
 from mce.errors import MceError
 from mce.markup import one_line
-from mce.review.intake import MAX_BYTES, parse
+from mce.review.given import MAX_BYTES, parse
 
 FLAGS = (
     "--print",
