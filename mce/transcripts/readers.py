@@ -1,4 +1,4 @@
-"""The table of readers. A new host is a module with these functions, a row here, and one in `hosts.py`."""
+"""The table of readers. A new host is a module with these functions, and a row here."""
 
 import re
 from collections.abc import Callable, Iterator, Sequence
