@@ -17,14 +17,17 @@ between two indexes of the same code: sort by path and line.
 """
 
 import sqlite3
+import zlib
 from enum import IntEnum
 from pathlib import Path
 
 from mce.errors import MceError
+from mce.index.languages import LANGUAGES
 
-# Raise this when a table changes, history's included, or when the same code would give other rows
-# (as it does after a language is added).
-VERSION = 4
+# Raise this when a table changes, history's included, or when the same code would give other rows.
+_REVISION = 4
+# A change to the table of languages outdates every index by itself. SQLite keeps 31 bits and a sign.
+VERSION = zlib.crc32(repr((_REVISION, LANGUAGES)).encode()) >> 1
 APPLICATION_ID = 0x6D636569
 _BUSY_SECONDS = 30
 

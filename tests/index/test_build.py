@@ -1,5 +1,6 @@
 import os
 import pickle
+import runpy
 import sqlite3
 import subprocess
 import sys
@@ -10,10 +11,10 @@ from contextlib import closing
 
 import pytest
 
-from mce.index import code
+from mce.index import code, schema
 from mce.index.blobs import pack
 from mce.index.build import refresh
-from mce.index.languages import is_test
+from mce.index.languages import LANGUAGES, Listed, is_test
 from mce.index.scan import MAX_SOURCE_BYTES
 from mce.project import open_project
 from tests.helpers import SOURCE, snapshot, write
@@ -95,6 +96,14 @@ def test_a_bad_index_is_rebuilt(repo, harm):
         db.write_bytes(b"junk" * 99 if harm == "junk" else db.read_bytes()[:9000])
     assert refresh(repo.project).parsed == 2
     assert dump(db) == before
+
+
+def test_a_new_language_outdates_the_index(repo, monkeypatch):
+    repo.commit(CODE)
+    refresh(repo.project)
+    monkeypatch.setitem(LANGUAGES, "ruby", Listed((".rb",)))
+    monkeypatch.setattr(schema, "VERSION", runpy.run_path(schema.__file__)["VERSION"])
+    assert refresh(repo.project).parsed == 2
 
 
 class _Planted:

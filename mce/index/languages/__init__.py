@@ -3,26 +3,34 @@
 import functools
 import importlib
 import re
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
     from mce.index.languages.base import Language
 
-# Name: file endings. The module of that name has `language(ending) -> Language`.
+
+class Listed(NamedTuple):
+    """A row of the table. The module of its name has `language(ending) -> Language`."""
+
+    endings: tuple[str, ...]
+    # The languages whose declarations it can use. With any, it has a `DIALECT` instead: `nominal/model.py`.
+    family: tuple[str, ...] = ()
+
+
 LANGUAGES = {
-    "python": (".py", ".pyi"),
-    "javascript": (".js", ".jsx", ".mjs", ".cjs"),
-    "typescript": (".ts", ".tsx", ".mts", ".cts"),
-    "go": (".go",),
-    "rust": (".rs",),
-    "java": (".java",),
-    "c": (".c", ".h"),
-    "cpp": (".cc", ".cpp", ".cxx", ".hh", ".hpp", ".hxx"),
+    "python": Listed((".py", ".pyi")),
+    "javascript": Listed((".js", ".jsx", ".mjs", ".cjs")),
+    "typescript": Listed((".ts", ".tsx", ".mts", ".cts")),
+    "go": Listed((".go",)),
+    "rust": Listed((".rs",)),
+    "java": Listed((".java",), family=("java",)),
+    "c": Listed((".c", ".h"), family=("c", "cpp")),
+    "cpp": Listed((".cc", ".cpp", ".cxx", ".hh", ".hpp", ".hxx"), family=("c", "cpp")),
 }
-# These have a `DIALECT` instead (see `nominal/model.py`). Name: the languages whose declarations it can use.
-NOMINAL = {"java": ("java",), "c": ("c", "cpp"), "cpp": ("c", "cpp")}
-_BY_ENDING = {ending: name for name, endings in LANGUAGES.items() for ending in endings}
-_TEST = re.compile(
+NOMINAL = {name: row.family for name, row in LANGUAGES.items() if row.family}
+_BY_ENDING = {ending: name for name, row in LANGUAGES.items() for ending in row.endings}
+# Compiled on first use, since every query imports this module.
+_TEST = (
     r"(?:^|/)(?:(?i:tests?|specs?|e2e|testdata)|__tests__|__mocks__|\w+[_-]tests)/"
     r"|(?:^|/)(?:test_[^/]*|tests?\.\w+|conftest\.py)$"
     r"|(?:[._-](?:test|spec)|[a-z0-9]Tests?)\.\w+$"
@@ -40,7 +48,7 @@ def language_name(path: str) -> str | None:
 
 def is_test(path: str) -> bool:
     """Whether the path is that of a test, or of something kept among tests."""
-    return bool(_TEST.search(path))
+    return bool(re.search(_TEST, path))
 
 
 def language_of(path: str) -> "Language":
