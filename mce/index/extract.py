@@ -1,20 +1,10 @@
 """From the text of one file to its `Facts`, through the captures that `languages/base.py` lists."""
 
 from mce.index.binding import BoundFile
-from mce.index.facts import Facts, Symbol
+from mce.index.facts import Facts
 from mce.index.languages import NOMINAL, language_name, language_of
 from mce.index.outline import outline_of
-from mce.index.scan import MAX_SOURCE_BYTES
 from mce.index.uses import uses_of
-
-
-def symbols_of(path: str, source: bytes) -> list[Symbol]:
-    """The symbols of one source text, in order. Empty if `path` has no grammar or the text is too large."""
-    if not language_name(path) or len(source) > MAX_SOURCE_BYTES:
-        return []
-    if language_name(path) in NOMINAL:
-        return extract(path, source).symbols
-    return BoundFile(language_of(path), source).table.in_order()
 
 
 def extract(path: str, source: bytes) -> Facts:

@@ -3,6 +3,7 @@
 from contextlib import closing
 
 from mce.index.build import refresh
+from mce.index.extract import extract
 from mce.index.schema import EdgeKind, open_reader
 from mce.project import open_project
 from tests.helpers import write
@@ -66,3 +67,7 @@ def targets(folder, files, kind="calls"):
         for path, _, edge, name, _, file, target, *_ in rows(done.db, EDGES)
         if path == next(iter(files)) and edge == EdgeKind[kind]
     ]
+
+
+def symbols_of(path, source):
+    return extract(path, source).symbols

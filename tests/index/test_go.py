@@ -2,8 +2,7 @@
 
 import pytest
 
-from mce.index.extract import symbols_of
-from tests.index.graph import targets
+from tests.index.graph import symbols_of, targets
 
 PROJECT = {
     "go.mod": "module example.com/app\n",

@@ -38,4 +38,4 @@ def test_package_scope_outside_methods_and_implicit_this(tmp_path, monkeypatch):
     }
     expected = ["inherited>p/b.js:B.inherited", "outside>p/c.js:B.outside", "shared>p/b.js:shared", "far"]
     assert targets(tmp_path, files) == expected
-    assert extract.symbols_of("c.js", files["p/c.js"].encode())[0].kind == "method"
+    assert extract.extract("c.js", files["p/c.js"].encode()).symbols[0].kind == "method"

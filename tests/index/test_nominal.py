@@ -5,11 +5,10 @@ import random
 import pytest
 
 from mce.index.build import refresh
-from mce.index.extract import symbols_of
 from mce.index.queries import CodeQueries
 from mce.project import open_project
 from tests.helpers import write
-from tests.index.graph import edit_at_random, targets
+from tests.index.graph import edit_at_random, symbols_of, targets
 
 JAVA = {
     "p/Cart.java": """package p;

@@ -1,7 +1,6 @@
 import pytest
 
-from mce.index.extract import symbols_of
-from tests.index.graph import targets
+from tests.index.graph import symbols_of, targets
 
 CART = """
 class Cart:
