@@ -8,7 +8,9 @@ import sys
 
 import click
 import pytest
+from click.testing import CliRunner
 
+from mce.cli.root import root
 from scripts.command_reference import PAGE, contexts, render
 from tests.helpers import SOURCE, write
 
@@ -27,6 +29,26 @@ def test_every_command_takes_the_project_and_explains_each_option():
         assert all(each.help and each.help[0] != "[" for each in options), name
         flags = {flag for each in options for flag in each.opts}
         assert ("--json" in flags) == ("--format" in flags), name
+
+
+@pytest.mark.parametrize(
+    ("typed", "status", "said"),
+    [
+        ("dreem", 2, "Did you mean 'dream'?"),
+        ("help", 0, "Everyday:"),
+        ("help review add", 0, "review add [OPTIONS]"),
+        ("help stauts", 2, "'status'"),
+        ("dream .", 2, "(.). To name a project, use --repo-root DIR."),
+        ("dream --dry-run", 2, "It is a dry run unless you add --apply."),
+        ("retrieve billing", 2, "in quotes, after --query."),
+        ("capture --text two words", 2, "in quotes, after --text."),
+        ("undo one two", 2, "extra argument (two)\n"),
+        ("undo --dry-run", 2, "No such option '--dry-run'.\n"),
+    ],
+)
+def test_a_slip_is_answered_with_what_was_meant(typed, status, said):
+    done = CliRunner().invoke(root, typed.split(), catch_exceptions=False)
+    assert done.exit_code == status and said in done.output
 
 
 @pytest.fixture

@@ -63,6 +63,21 @@ GROUPS = {
 SUMMARIES = {name: summary for group in GROUPS.values() for name, summary in group.items()}
 
 
+def _hint(error: click.UsageError) -> str | None:
+    """What was probably meant, for the habits that people bring from other tools."""
+    params = error.ctx.command.params if error.ctx else []
+    flags = {flag for param in params for flag in param.opts}
+    if isinstance(error, click.NoSuchOption) and error.option_name == "--dry-run" and "--apply" in flags:
+        return "It is a dry run unless you add --apply."
+    takes_words = any(isinstance(param, click.Argument) for param in params)
+    if error.message.startswith("Got unexpected extra argument") and not takes_words:
+        for flag in ("--query", "--text"):
+            if flag in flags:
+                return f"Give the words in quotes, after {flag}."
+        return "To name a project, use --repo-root DIR."
+    return None
+
+
 class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(SUMMARIES)
@@ -72,6 +87,28 @@ class _Commands(click.Group):
             return None
         command: click.Command = importlib.import_module(f"mce.cli.{cmd_name}").command
         return command
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        if args[0] == "help" and not ctx.resilient_parsing:
+            if args[1:]:
+                return self.resolve_command(ctx, [*args[1:], "--help"])
+            click.echo(ctx.get_help())
+            ctx.exit()
+        try:
+            return super().resolve_command(ctx, args)
+        except click.NoSuchCommand as error:
+            # Click suggests only commands that are loaded, and none is.
+            raise click.NoSuchCommand(error.command_name, possibilities=SUMMARIES, ctx=ctx) from None
+
+    def invoke(self, ctx: click.Context) -> object:
+        try:
+            return super().invoke(ctx)
+        except click.UsageError as error:
+            if hint := _hint(error):
+                raise click.UsageError(f"{error.message.rstrip('.')}. {hint}", error.ctx) from None
+            raise
 
     def shell_complete(self, ctx: click.Context, incomplete: str) -> list["CompletionItem"]:
         """Click's own would import every command, for its summary."""
