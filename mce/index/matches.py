@@ -2,6 +2,7 @@
 
 import functools
 from collections import defaultdict
+from collections.abc import Callable
 from pathlib import Path
 
 import tree_sitter
@@ -16,11 +17,20 @@ _DETAILS = frozenset({"name", "type", "value", "each", "owner", "object"})
 
 
 @functools.cache
-def _compile(language: Language) -> tuple[tree_sitter.Parser, tree_sitter.Query, dict[int, str]]:
-    grammar = tree_sitter.Language(language.grammar())
+def compiled(
+    grammar: Callable[[], object], queries: tuple[str, ...]
+) -> tuple[tree_sitter.Parser, tree_sitter.Query]:
+    """A grammar's parser, and the files of these names in `languages/` as one query."""
+    language = tree_sitter.Language(grammar())
     folder = Path(__file__).with_name("languages")
-    source = "\n".join((folder / name).read_text(encoding="utf-8") for name in language.queries)
-    return tree_sitter.Parser(grammar), tree_sitter.Query(grammar, source), {}
+    source = "\n".join((folder / name).read_text(encoding="utf-8") for name in queries)
+    return tree_sitter.Parser(language), tree_sitter.Query(language, source)
+
+
+@functools.cache
+def _roles(_: Language) -> dict[int, str]:
+    """The main capture of each pattern that has matched so far."""
+    return {}
 
 
 def parse(parser: tree_sitter.Parser, source: bytes) -> Node:
@@ -37,7 +47,8 @@ def parse(parser: tree_sitter.Parser, source: bytes) -> Node:
 
 def find_matches(language: Language, source: bytes) -> tuple[Node, dict[str, list[Match]]]:
     """The root node, and the query's matches by their main capture."""
-    parser, query, roles = _compile(language)
+    parser, query = compiled(language.grammar, language.queries)
+    roles = _roles(language)
     root = parse(parser, source)
     found = defaultdict(list)
     cursor = tree_sitter.QueryCursor(query)

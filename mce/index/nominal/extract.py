@@ -1,10 +1,8 @@
 """From the text of one file to its `Facts`, in one pass: a local name is declared before it is used."""
 
-import functools
 import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field, replace
-from pathlib import Path
 from typing import Any
 
 import tree_sitter
@@ -13,14 +11,13 @@ from tree_sitter import Node
 from mce.index.definitions import SymbolTable
 from mce.index.facts import INSTANCE, OPERATORS, TOP, VALUE_KINDS, Expr, Facts, Uses
 from mce.index.languages.base import MAX_STEPS, text
-from mce.index.matches import parse
+from mce.index.matches import MAX_SYNTAX_DEPTH, compiled, parse
 from mce.index.nominal import model
 from mce.index.nominal.model import CLASSES, FUNCTIONS, INCLUDES, LINKS, Declared, Dialect, Entry, join
 from mce.index.schema import EdgeKind
 from mce.index.scopes import MAX_NESTING
 from mce.index.tree import EVERYWHERE
 
-_MAX_SYNTAX_DEPTH = 500
 _FEW = 8  # A longer declaration is not hashed again for each of its names.
 _EDGES = {
     "call": EdgeKind.calls,
@@ -48,14 +45,6 @@ class _Scope:
     members: set[str] = field(default_factory=set)
 
 
-@functools.cache
-def _compile(dialect: Dialect) -> tuple[tree_sitter.Parser, tree_sitter.Query]:
-    grammar = tree_sitter.Language(dialect.grammar())
-    folder = Path(__file__).parent.with_name("languages")
-    source = "\n".join((folder / name).read_text(encoding="utf-8") for name in dialect.queries)
-    return tree_sitter.Parser(grammar), tree_sitter.Query(grammar, source)
-
-
 def extract(language: str, path: str, source: bytes) -> Facts:
     is_cpp_header = path.lower().endswith(".h") and _CPP.search(source)
     return _File(model.dialect_named("cpp" if is_cpp_header else language), source).read()
@@ -73,9 +62,9 @@ class _File:
         self.taken: set[int] = set()  # Where a name ends that is declared or has an edge already.
 
     def read(self) -> Facts:
-        parser, query = _compile(self.dialect)
+        parser, query = compiled(self.dialect.grammar, self.dialect.queries)
         cursor = tree_sitter.QueryCursor(query)
-        cursor.set_max_start_depth(_MAX_SYNTAX_DEPTH)
+        cursor.set_max_start_depth(MAX_SYNTAX_DEPTH)
         captures = cursor.captures(parse(parser, self.dialect.prepare(self.source)))
         found = [(role, node) for role, nodes in captures.items() for node in dict.fromkeys(nodes)]
         found.sort(key=lambda item: (item[1].start_byte, -item[1].end_byte, _ORDER[item[0]]))
