@@ -4,9 +4,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, get_args
 
 Severity = Literal["error", "warning", "info"]
+LEVELS: tuple[Severity, ...] = get_args(Severity)
+"""The gravest first."""
 
 # In order of importance.
 SEVERITIES: dict[str, Severity] = {
@@ -90,6 +92,11 @@ class Finding:
     @property
     def severity(self) -> Severity:
         return self.level or SEVERITIES[self.kind]
+
+    @property
+    def is_raised(self) -> bool:
+        """Whether to report it. A mark in the note settles it, unless there is more to fix."""
+        return bool(self.fix) or not self.marked
 
 
 def splice(text: str, edits: Iterable[Edit]) -> str:

@@ -23,7 +23,7 @@ from mce.checks import (
     unreadable,
 )
 from mce.checks.context import Context
-from mce.checks.finding import SEVERITIES, Finding
+from mce.checks.finding import LEVELS, SEVERITIES, Finding
 from mce.checks.ignores import Ignores
 from mce.memory.document import Document
 from mce.memory.links import is_topic_index
@@ -47,7 +47,7 @@ CODE_CHECKS: tuple[Callable[[Context, Sequence[Document]], Iterable[Finding]], .
     stale_value.check,
     drifted.check,
 )
-_RANKS = {name: rank for rank, name in enumerate(("error", "warning", "info", *SEVERITIES))}
+_RANKS = {name: rank for rank, name in enumerate((*LEVELS, *SEVERITIES))}
 
 
 def run_checks(context: Context, memory: Memory, only: Collection[Path] | None = None) -> list[Finding]:

@@ -13,15 +13,13 @@ from mce.dream.agent_report import PROMPT, render_agent_report
 from mce.dream.audience import Audience
 from mce.dream.publish import log_report, new_report
 from mce.dream.result import Dream, Options, Outputs
-from mce.dream.run import summarise
+from mce.dream.run import apply_plan, summarise
 from mce.errors import MceError
 from mce.files import read_if_there, write_atomically
 from mce.gc.agent_log import log_change
-from mce.gc.apply import apply_changes
 from mce.gc.journal import read_runs
 from mce.gc.plan import Plan, make_plan
 from mce.gc.session import changing
-from mce.gc.snapshots import take_snapshot
 from mce.gc.undo import undone_fixes
 from mce.index.build import refresh
 from mce.index.damage import mending
@@ -89,7 +87,7 @@ def reflect_on(
         undone = {} if options.redo else undone_fixes(db, project)
         approved = sync.approved_changes(Scene(project, memory), own)
         plan = make_plan(context, memory, max_changes=options.max_changes, undone=undone, approved=approved)
-        warnings += [f"approved proposal {n} was skipped: {why}" for n, why in plan.held_back.items()]
+        warnings += plan.warnings
         if options.max_changes is None or len(plan.changes) < options.max_changes:
             _plan_log(context, agent, plan, earlier, _logged(db, project) | set(undone))
         findings = by_importance(sync.without_rejected(whole, proposals, plan.findings))
@@ -98,15 +96,13 @@ def reflect_on(
             options,
             memory,
             plan,
-            findings=[finding for finding in findings if finding.fix or not finding.marked],
-            marked=[finding for finding in findings if finding.marked and not finding.fix],
+            findings=[finding for finding in findings if finding.is_raised],
+            marked=[finding for finding in findings if not finding.is_raised],
             code=summarise(refreshed.db),
             warnings=warnings,
         )
         if options.apply and plan.changes:
-            dream.run = apply_changes(db, project, "dream", plan.changes)
-            warnings += [f"{project.show(path)} was skipped: {why}" for path, why in dream.skipped.items()]
-            take_snapshot(db, project)
+            apply_plan(db, dream, "dream")
             ledger.follow_journal()
         earlier = findings_on(agent, ledger.list())
         dream.waiting = sum(each.status == "new" for each in earlier)

@@ -75,7 +75,7 @@ def dream(
         warned = len(context.warnings)
         plan = make_plan(context, memory, max_changes=options.max_changes, undone=undone, approved=approved)
         is_whole = is_whole and len(context.warnings) == warned
-        context.warnings += [f"approved proposal {n} was skipped: {why}" for n, why in plan.held_back.items()]
+        context.warnings += plan.warnings
         archived = [change.path for change in plan.changes if change.after is None]
         conflicts = sync.open_conflicts(context, memory, proposals, archived)
         findings = by_importance([*sync.without_rejected(scene, proposals, plan.findings), *lost, *conflicts])
@@ -86,8 +86,8 @@ def dream(
             options,
             memory,
             plan,
-            findings=[finding for finding in findings if finding.fix or not finding.marked],
-            marked=[finding for finding in findings if finding.marked and not finding.fix],
+            findings=[finding for finding in findings if finding.is_raised],
+            marked=[finding for finding in findings if not finding.is_raised],
             code=summarise(refreshed.db),
             warnings=context.warnings,
             shortlist=shortlist(context, memory, gone=archived, findings=findings, judged=judged),
@@ -95,13 +95,7 @@ def dream(
         progress("Reading conversations", 2, 3)
         result.signals = _signals(context, options)
         if state and options.apply and plan.changes:
-            result.run = apply_changes(
-                state, project, NIGHTLY if options.unattended else "dream", plan.changes
-            )
-            result.warnings += [
-                f"{project.show(path)} was skipped: {why}" for path, why in result.skipped.items()
-            ]
-            take_snapshot(state, project)
+            apply_plan(state, result, NIGHTLY if options.unattended else "dream")
         if ledger:
             sync.record(ledger, scene, result.findings, result.shortlist)
             if result.run:
@@ -112,7 +106,6 @@ def dream(
                 each.status == "new" and not each.gone and kind_of(each).queued
                 for each in sync.settle(ledger, scene)
             )
-        if ledger:
             try:
                 result.patterns = measure(ledger, result.warnings)
             except MceError as error:
@@ -129,6 +122,14 @@ def dream(
             warm(project, (memory.documents, plan.memory.documents), checked, code)
             finish(context, result)
     return result
+
+
+def apply_plan(db: sqlite3.Connection, dream: Dream, command: str) -> None:
+    """Make the planned changes as a run of `command`, and warn of those that were skipped."""
+    project = dream.project
+    dream.run = apply_changes(db, project, command, dream.plan.changes)
+    dream.warnings += [f"{project.show(path)} was skipped: {why}" for path, why in dream.skipped.items()]
+    take_snapshot(db, project)
 
 
 def _signals(context: Context, options: Options) -> list[Signal]:

@@ -17,7 +17,7 @@ from mce.gc.apply import apply_changes
 from mce.gc.change import Change
 from mce.gc.session import changing
 from mce.markup import inline, one_line
-from mce.memory.document import INDEX_NAME, Document, Store
+from mce.memory.document import INDEX_NAME, Document, Store, has_index_name
 from mce.memory.frontmatter_edits import scalar
 from mce.memory.links import Links, fold, is_topic_index
 from mce.memory.load import Memory, load_memory
@@ -187,7 +187,7 @@ def listing(
     store, index = links.store, links.index
     path = index.path if index else store.path / INDEX_NAME
     for unread in memory.unreadable:
-        if unread.path.parent == store.path and fold(unread.path.name) == fold(INDEX_NAME):
+        if unread.path.parent == store.path and has_index_name(unread.path):
             raise MceError(f"cannot read {unread.path}: {unread.cause}", hint="Nothing was captured.")
     if not index and (store.kind in (*_PLAIN_STORES, "episodes") or (store.kind == "given" and links.notes)):
         return None

@@ -13,7 +13,7 @@ from mce.gc.apply import apply_changes
 from mce.gc.change import Change
 from mce.gc.journal import Run
 from mce.gc.session import changing
-from mce.memory.document import Document, Store
+from mce.memory.document import Document, Store, has_index_name
 from mce.memory.links import Links
 from mce.memory.load import Memory, load_memory
 from mce.memory.sharing import led_to, seen_using
@@ -157,7 +157,7 @@ def _add_notes(project: Project, store: Store, parent: Path | None, clearing: Cl
                 changes.append(Change(note.path, store.path, note.text.encode(), rest.encode() or None))
     clearing.kept |= kept
     # The index goes first, so that a host that starts meanwhile is shown no link to a removed note.
-    clearing.changes += sorted(changes, key=lambda c: (c.path.name.lower() != "memory.md", c.path))
+    clearing.changes += sorted(changes, key=lambda c: (not has_index_name(c.path), c.path))
 
 
 def _protected(memory: Memory) -> dict[Path, str]:

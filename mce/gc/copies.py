@@ -13,6 +13,7 @@ from mce.errors import MceError
 from mce.gc.journal import Run, read_runs
 from mce.gc.snapshots import content_of, path_of
 from mce.markup import count
+from mce.memory.document import has_index_name
 from mce.memory.links import fold
 from mce.memory.stores import native_store
 from mce.project import Project
@@ -60,7 +61,7 @@ def adoptions(project: Project, runs: Iterable[Run]) -> Iterator[Move]:
             name = step.path.relative_to(step.store)
             if home := homes.get((_unsuffixed(name), step.mtime_ns)):
                 yield step.path, home
-            elif fold(name.name) != "memory.md":
+            elif not has_index_name(name):
                 yield step.path, target / name  # An equal note was there already.
 
 

@@ -16,6 +16,7 @@ from mce.checks.run import run_checks
 from mce.errors import MceError
 from mce.files import is_within
 from mce.gc.change import Approved, Change
+from mce.memory.document import has_index_name
 from mce.memory.load import Memory
 
 MAX_ROUNDS = 12
@@ -36,6 +37,10 @@ class Plan:
     """Those of them that no run with this limit can make, each with the number of files that it changes."""
     held_back: dict[str, str] = field(default_factory=dict)
     """The approved proposals that are not in the plan, each with the reason."""
+
+    @property
+    def warnings(self) -> list[str]:
+        return [f"approved proposal {name} was skipped: {why}" for name, why in self.held_back.items()]
 
 
 def make_plan(
@@ -183,7 +188,7 @@ class _Planner:
             elif before != after and (note := old or new) and note.store:
                 plan.changes.append(Change(path, note.store.path, before, after, tuple(causes)))
         order = {"create": 0, "edit": 1, "archive": 3}
-        plan.changes.sort(key=lambda c: (order[c.action] + (c.path.name.lower() == "memory.md"), c.path))
+        plan.changes.sort(key=lambda c: (order[c.action] + has_index_name(c.path), c.path))
         plan.changes = self._with_moot(plan.changes)
         archived = {change.path: change.findings[-1] for change in plan.changes if change.after is None}
         # What else was wrong with a copy goes into the archive with it.

@@ -13,6 +13,7 @@ from mce.gc.journal import Run, Step, begin_run, find_run, read_runs
 from mce.gc.merge import merge
 from mce.gc.session import changing
 from mce.markup import count
+from mce.memory.document import has_index_name
 from mce.memory.load import load_memory
 from mce.project import Project
 from mce.settings import load_settings
@@ -127,7 +128,7 @@ def _reverse(step: Step, pinned: frozenset[Path]) -> Change | None:
         step.reason = "it has been removed since"
     elif before is None:
         step.reason = "the run created it, and it has been edited since"
-    elif after is None and step.path.name.lower() == "memory.md":
+    elif after is None and has_index_name(step.path):
         return Change(step.path, step.store, now, _both_indexes(before, now))
     elif after is None:
         step.reason = "another note has taken its name"

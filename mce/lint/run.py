@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 
 from mce.checks.context import Context
-from mce.checks.finding import Finding
+from mce.checks.finding import LEVELS, Finding
 from mce.checks.ignores import Ignores
 from mce.checks.run import by_importance, find_conflicts, identify, run_checks
 from mce.errors import MceError
@@ -64,7 +64,7 @@ def check(
         if any(document.store for document in documents):
             others = [note.path for note in found.notes if only and note.path not in only]
             findings += conflicts(context, found, gone=others)
-        findings = [f for f in findings if (f.fix or not f.marked) and (only is None or f.path in only)]
+        findings = [f for f in findings if f.is_raised and (only is None or f.path in only)]
         ignores = context.shared(Ignores)
         if project.is_shallow:  # An ignore may be for a finding that only the full history shows.
             context.warnings.append(unproved(context, documents, {finding.ref for finding in findings}))
@@ -99,8 +99,7 @@ def _as_decided(
 
 def _in_order(findings: list[Finding]) -> list[Finding]:
     """Errors first, and then as they stand in each file."""
-    ranks = {"error": 0, "warning": 1, "info": 2}
-    return sorted(by_importance(findings), key=lambda f: (ranks[f.severity], str(f.path), f.line))
+    return sorted(by_importance(findings), key=lambda f: (LEVELS.index(f.severity), str(f.path), f.line))
 
 
 def _locate(project: Project, file: Path) -> Path:

@@ -29,6 +29,11 @@ T = TypeVar("T")
 StoreKind = Literal["native", "subagent", "serena", "memory-bank", "episodes", "gemini", "given"]
 
 
+def has_index_name(path: Path) -> bool:
+    """In any letter case, as on macOS and Windows the host then finds it all the same."""
+    return path.name.lower() == INDEX_NAME.lower()
+
+
 @dataclass(frozen=True, eq=False)
 class Store:
     """A folder of notes."""
@@ -93,7 +98,7 @@ class Document:
     @property
     def is_index(self) -> bool:
         """Whether it is the file that the host loads from its store."""
-        return self.store is not None and self.path.name.lower() == INDEX_NAME.lower()
+        return self.store is not None and has_index_name(self.path)
 
     @cached_property
     def newline(self) -> str:

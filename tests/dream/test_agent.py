@@ -198,7 +198,7 @@ def test_the_log_does_not_tell_of_a_change_that_was_skipped(shop, monkeypatch):
         shop.write({index: "Other words.\n"})
         return apply_changes(*args)
 
-    monkeypatch.setattr("mce.dream.agent.apply_changes", edited_meanwhile)
+    monkeypatch.setattr("mce.dream.run.apply_changes", edited_meanwhile)
     assert len(reflect_on(shop.project, "tester", Options(apply=True)).dream.skipped) == 2
     assert not (shop.root / TODAY).exists()
 

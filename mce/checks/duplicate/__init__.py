@@ -10,7 +10,7 @@ from mce.checks.duplicate.merge import merge_edits
 from mce.checks.duplicate.sameness import groups_of_equals
 from mce.checks.finding import Edit, Finding, Fix, Place
 from mce.memory.dates import sortable
-from mce.memory.document import Document
+from mce.memory.document import Document, has_index_name
 from mce.memory.links import Links
 from mce.memory.load import Memory
 
@@ -67,7 +67,7 @@ def obstacle_to_archiving(memory: Memory, links: Links, note: Document) -> str:
         return "an instruction file names it"
     if any(not pointer.span or source.path in fixed for source, pointer in links.incoming[note]):
         return "a link to it cannot be repointed"
-    if any(each.store is links.store and each.path.name.lower() == "memory.md" for each in memory.unreadable):
+    if any(each.store is links.store and has_index_name(each.path) for each in memory.unreadable):
         return "the index cannot be read"
     return ""
 
