@@ -6,7 +6,7 @@ import sqlite3
 import stat
 import zlib
 from collections.abc import Iterable, Iterator
-from contextlib import closing, suppress
+from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from functools import cache
 from pathlib import Path
@@ -17,6 +17,7 @@ from mce.gc.renames import pair_renames
 from mce.memory.document import Store
 from mce.memory.stores import find_stores, native_store, note_paths
 from mce.project import Project, claude_home, find_checkout
+from mce.state import read_only
 
 MAX_BYTES = 16 * 1024 * 1024
 RENAMED_DAYS = 90
@@ -139,8 +140,7 @@ def _removed_by_other_projects(rows: list[sqlite3.Row]) -> set[bytes]:
     shared = {row["path"] for row in rows if row["universal"]}
     removed: set[bytes] = set()
     for path in claude_home().glob("projects/*/mce/state.db") if shared else ():
-        uri = f"{path.as_uri()}?mode=ro"
-        with suppress(sqlite3.Error), closing(sqlite3.connect(uri, uri=True, timeout=0.2)) as other:
+        with suppress(sqlite3.Error), read_only(path, 0.2) as other:
             removed |= {key for key, (_, gone) in _last_steps(other).items() if gone}
     return removed & shared
 

@@ -14,7 +14,7 @@ from mce.index.fresh import is_recent
 from mce.memory.document import Document, Store
 from mce.memory.stores import Remark, find_stores, live_notes
 from mce.project import Project
-from mce.state import RECALL_FOLDER, is_writable
+from mce.state import RECALL_FOLDER, is_writable, read_only
 
 # Raise this when the same notes would give other rows.
 VERSION = 2
@@ -122,7 +122,7 @@ def _in_memory(path: Path, stores: dict[bytes, Store]) -> sqlite3.Connection:
     """Start from the file if it can at least be read."""
     db = sqlite3.connect(":memory:")
     try:
-        with closing(sqlite3.connect(f"{path.as_uri()}?mode=ro", uri=True, timeout=0.2)) as saved:
+        with read_only(path, 0.2) as saved:
             saved.execute("BEGIN")
             saved.execute("SELECT 1 FROM notes")  # `backup` would wait for a lock without end.
             saved.backup(db)
