@@ -59,12 +59,16 @@ WITH_JSON = {
 }
 
 
+def validate(name, value):
+    Draft202012Validator(SCHEMAS[name], registry=REGISTRY).validate(value)
+
+
 class Shop:
     def __init__(self, repo, folder):
         self.repo, self.folder, self.seen = repo, folder, set()
 
     def validate(self, name, value):
-        Draft202012Validator(SCHEMAS[name], registry=REGISTRY).validate(value)
+        validate(name, value)
         self.seen.add(name)
 
     def __call__(self, command, *args, given=None, status=0):

@@ -5,6 +5,7 @@ from click.testing import CliRunner
 
 from mce.cli.root import root
 from tests.conftest import MODEL_CACHE
+from tests.test_schemas import validate
 
 CODE = {
     "src/billing.py": "MAX_RETRIES = 3\n\n\ndef charge_card(card):\n    return card\n",
@@ -27,12 +28,14 @@ def shop(repo):
 
 @pytest.fixture
 def run():
-    """Run a command in this process, which imports Mem0 only once, and return its JSON."""
+    """Run a command in this process, which imports Mem0 only once, and return its JSON, which must fit its schema."""
 
     def call(repo, *args):
         words = [*map(str, args), "--repo-root", str(repo.root), "--json"]
         result = CliRunner().invoke(root, words, catch_exceptions=False)
         assert result.exit_code == 0, result.output
-        return json.loads(result.stdout)
+        answer = json.loads(result.stdout)
+        validate(args[0], answer)
+        return answer
 
     return call
