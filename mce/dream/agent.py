@@ -1,7 +1,7 @@
 """The dream pass for one subagent: its memory and persona are checked, and its past is laid out."""
 
 import sqlite3
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -21,6 +21,7 @@ from mce.gc.journal import read_runs
 from mce.gc.plan import Plan, make_plan
 from mce.gc.session import changing
 from mce.gc.undo import undone_fixes
+from mce.index import Progress
 from mce.index.build import refresh
 from mce.index.damage import mending
 from mce.learn.agent_steps import read_steps
@@ -64,7 +65,7 @@ class Reflection:
 
 @mending
 def reflect_on(
-    project: Project, name: str, options: Options, progress: Callable[[str, int, int], None] = lambda *_: None
+    project: Project, name: str, options: Options, progress: Progress = lambda *_: None
 ) -> Reflection:
     """Run the pass. Neither a note nor the log changes unless `options.apply` is set."""
     agent = find_agent(project, name)

@@ -1,7 +1,6 @@
 """The dream pass: refresh the index, check, plan, perhaps apply, and report."""
 
 import sqlite3
-from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
@@ -24,6 +23,7 @@ from mce.gc.plan import make_plan
 from mce.gc.session import changing
 from mce.gc.snapshots import take_snapshot
 from mce.gc.undo import undone_fixes
+from mce.index import Progress
 from mce.index.build import refresh
 from mce.index.damage import mending
 from mce.index.pool import collecting_rarely
@@ -44,9 +44,7 @@ from mce.state import is_writable, make_private, why_unwritable
 
 @collecting_rarely()
 @mending
-def dream(
-    project: Project, options: Options, progress: Callable[[str, int, int], None] = lambda *_: None
-) -> Dream:
+def dream(project: Project, options: Options, progress: Progress = lambda *_: None) -> Dream:
     """Run the pass. No note changes unless `options.apply` is set."""
     settings = load_settings(project)
     code = code_state(project)

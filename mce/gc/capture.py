@@ -9,7 +9,7 @@ from datetime import date
 from itertools import count
 from pathlib import Path
 
-from mce.checks.duplicate.sameness import normalise, same_code
+from mce.checks.duplicate.sameness import OPTION, normalise, same_code
 from mce.checks.finding import Finding, Fix, splice
 from mce.checks.orphan import append_line
 from mce.errors import MceError
@@ -34,7 +34,6 @@ MAX_CHARACTERS = 20_000
 _PLAIN_STORES = ("serena", "memory-bank")
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f]")
 _FLAT_TYPE = re.compile(r"^type:", re.M | re.I)
-_OPTION = re.compile(r"(?<![\w-])-[A-Za-z]+")
 
 
 @dataclass
@@ -128,7 +127,7 @@ def _holder(notes: list[Document], fact: str, scope: dict[str, str]) -> Document
             body = re.sub(r"\A# .*\n+|(?<!\n)\n++Scope: .*\Z", "", body)
         for said in (body, re.split(r"\n\s*\n|\n(?=\*\*)", body)[0], note.description, *decisions):
             said = redact(said) if PLACEHOLDER in fact else said
-            if normalise(said) == wanted and _OPTION.findall(said) == _OPTION.findall(fact):
+            if normalise(said) == wanted and OPTION.findall(said) == OPTION.findall(fact):
                 other = draft.with_text(said)
                 if same_code(draft, other) and same_code(other, draft):
                     return note

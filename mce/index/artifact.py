@@ -13,9 +13,8 @@ import zstandard
 
 from mce.errors import MceError
 from mce.files import is_within, require_within, write_atomically
-from mce.index import history, listing, location, schema
+from mce.index import Progress, history, listing, location, schema
 from mce.index.blobs import DamagedError, unpack
-from mce.index.fresh import Progress
 from mce.index.snapshot import build_snapshot
 from mce.project import OWN_FOLDER, Project
 

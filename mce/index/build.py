@@ -8,9 +8,8 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from mce.errors import GitError, MceError
-from mce.index import history, listing, location, schema
+from mce.index import Progress, history, listing, location, schema
 from mce.index.blobs import DamagedError
-from mce.index.history import Progress
 from mce.index.languages import LANGUAGES
 from mce.index.pool import collecting_rarely
 from mce.project import Project

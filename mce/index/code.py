@@ -4,9 +4,10 @@ import os
 import sqlite3
 import time
 from array import array
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 from pathlib import Path
 
+from mce.index import Progress
 from mce.index import tree as questions
 from mce.index.blobs import DamagedError, unpack
 from mce.index.facts import KEY_BITS, Outline
@@ -15,7 +16,6 @@ from mce.index.pool import map_on_cores
 from mce.index.rows import Names, insert_flat
 from mce.index.scan import MAX_SOURCE_BYTES, Job, Scanned, scan
 
-Progress = Callable[[str, int, int], None]
 # A file written this recently can change again without a new time stamp, so its stamp is not trusted.
 _RACY_NS = 2_000_000_000
 _UNTRUSTED = 0

@@ -5,7 +5,6 @@ Paths are relative to the top of the checkout. A commit's `id` is greater than t
 
 import sqlite3
 import zlib
-from collections.abc import Callable
 from datetime import date, datetime
 from itertools import chain
 from pathlib import Path
@@ -13,6 +12,7 @@ from typing import NamedTuple
 
 from mce import git
 from mce.errors import MceError
+from mce.index import Progress
 from mce.project import Checkout, Project
 
 SCHEMA = """
@@ -50,8 +50,6 @@ CREATE TABLE IF NOT EXISTS former_names (
 CREATE INDEX IF NOT EXISTS former_names_by_current ON former_names (current);
 """
 _FOREVER = 2**62
-
-Progress = Callable[[str, int, int], None]
 
 
 class _Entry(NamedTuple):

@@ -5,7 +5,7 @@ from typing import Any
 
 from mce.index import facts
 from mce.index.binding import BoundFile
-from mce.index.facts import INSTANCE, SHAPE, STARS, TOP, Expr, Outline, Symbol
+from mce.index.facts import INSTANCE, SHAPE, STARS, TOP, Expr, Outline
 from mce.index.languages.base import then
 from mce.index.scopes import Binding, Scope
 
@@ -19,7 +19,7 @@ def outline_of(file: BoundFile) -> Outline:
         body, kind = file.bodies.get(key), symbol.kind
         parameters: tuple[Expr | None, ...] = ()
         if body and body.kind == "function":
-            value = _result(file, body, symbol)
+            value = _result(file, body)
             kind = "property" if "property" in body.traits else kind
             if any(parameter.declared for parameter in body.parameters):
                 parameters = tuple(file.scopes.value(p) if p.declared else None for p in body.parameters)
@@ -54,7 +54,7 @@ def _collect_results(file: BoundFile) -> None:
                 )
 
 
-def _result(file: BoundFile, body: Scope, symbol: Symbol) -> Expr | None:
+def _result(file: BoundFile, body: Scope) -> Expr | None:
     if not body.results:
         return None
     first = body.results[0]

@@ -9,9 +9,9 @@ from pathlib import Path
 
 from mce import git
 from mce.errors import MceError
+from mce.index import Progress
 from mce.index.blobs import unpack
 from mce.index.build import refresh
-from mce.index.fresh import Progress
 from mce.project import Project, open_project
 
 _EMAIL = re.compile(r"(?<![\w.+-])[\w.+-]+@(?!\dx\.)(?:[\w-]+\.)+[^\W\d_]{2,}")

@@ -12,6 +12,7 @@ from mce.checks.finding import LEVELS, Finding
 from mce.checks.ignores import Ignores
 from mce.checks.run import by_importance, find_conflicts, identify, run_checks
 from mce.errors import MceError
+from mce.index import Progress
 from mce.index.build import refresh_history
 from mce.index.damage import mending
 from mce.index.pool import collecting_rarely
@@ -31,7 +32,7 @@ def check(
     *,
     diff: str | None = None,
     patch: bool = False,
-    progress: Callable[[str, int, int], None] | None = None,
+    progress: Progress | None = None,
 ) -> Checked:
     """Check `files`, or every store and instruction file. `diff` keeps what changed since that revision."""
     named = [_locate(project, file) for file in files]

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 
 from mce import schedule
@@ -51,7 +52,7 @@ def _in_project(project: Project) -> Iterator[tuple[str, Path]]:
 
 
 def _has_notes(store: Path | str) -> bool:
-    for _, (folder, _, names) in zip(range(_MOST_FOLDERS), os.walk(store), strict=False):
+    for folder, _, names in islice(os.walk(store), _MOST_FOLDERS):
         if any(name.lower().endswith(".md") and not is_own_output(Path(folder, name)) for name in names):
             return True
     return False

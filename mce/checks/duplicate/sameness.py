@@ -12,7 +12,7 @@ _LINE_MARKUP = re.compile(
 _EMPHASIS = re.compile(r"(?<![\w*/.])(\*{1,3}|_{1,2})(?=[^\s*_./])([^\n*]{1,400}?)(?<=[^\s*_/])\1(?![\w*/])")
 # Punctuation that only paces a sentence. What stands inside a word or a number, or is an operator, counts.
 _PACING = re.compile(r"(?<=[^\s.])[.,;:!。、]{1,20}+(?=[\s\"')]|$)|(?<!\S)[–—](?!\S)|[\"“”‘’'`。、]")
-_OPTION = re.compile(r"(?<![\w-])-[A-Za-z]+")
+OPTION = re.compile(r"(?<![\w-])-[A-Za-z]+")
 _WORD = re.compile(r"[^\W_]+")
 _REASON = re.compile(r"^[^\w\n]*+(why|how to apply|reason|source)[^\w\n:]*+:.*(\n.+)*", re.I | re.M)
 _LEANS_ON_TITLE = re.compile(r"(it|its|this|that|these|those|they|them|yes|no|same|see|ditto|todo|tbd)\b")
@@ -83,7 +83,7 @@ def _substance(note: Document) -> str:
 def _same(a: Document, b: Document) -> bool:
     if a.is_episode:
         return _scope_keys(a) == _scope_keys(b) and _options(a) == _options(b)
-    if _OPTION.findall(a.body) != _OPTION.findall(b.body):
+    if OPTION.findall(a.body) != OPTION.findall(b.body):
         return False
     return same_code(a, b) and same_code(b, a) and _scope_keys(a) == _scope_keys(b) and titles_agree(a, b)
 
@@ -91,7 +91,7 @@ def _same(a: Document, b: Document) -> bool:
 def _options(episode: Document) -> set[str]:
     """The command-line options in an episode's task and decisions, whose case is their meaning."""
     return {
-        option for item in episode.front.under("task", "decisions") for option in _OPTION.findall(item.value)
+        option for item in episode.front.under("task", "decisions") for option in OPTION.findall(item.value)
     }
 
 

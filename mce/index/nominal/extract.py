@@ -9,11 +9,11 @@ import tree_sitter
 from tree_sitter import Node
 
 from mce.index.definitions import SymbolTable
-from mce.index.facts import INSTANCE, OPERATORS, TOP, VALUE_KINDS, Expr, Facts, Uses
+from mce.index.facts import INSTANCE, OPERATORS, TOP, TYPE_KINDS, VALUE_KINDS, Expr, Facts, Uses
 from mce.index.languages.base import MAX_STEPS, text
 from mce.index.matches import MAX_SYNTAX_DEPTH, compiled, parse
 from mce.index.nominal import model
-from mce.index.nominal.model import CLASSES, FUNCTIONS, INCLUDES, LINKS, Declared, Dialect, Entry, join
+from mce.index.nominal.model import FUNCTIONS, INCLUDES, LINKS, Declared, Dialect, Entry, join
 from mce.index.schema import EdgeKind
 from mce.index.scopes import MAX_NESTING
 from mce.index.tree import EVERYWHERE
@@ -125,7 +125,7 @@ class _File:
             top.names[name] = self._settle(declared.value, context)
         elif top.is_local and "prototype" in declared.traits:
             top.names[name] = None
-        elif name or kind in CLASSES:
+        elif name or kind in TYPE_KINDS:
             self._define(declared, name, context, top)
 
     def _open_namespace(self, declared: Declared, top: _Scope) -> None:
@@ -145,9 +145,9 @@ class _File:
 
     def _define(self, declared: Declared, name: str, context: str, top: _Scope) -> None:
         kind, traits = declared.kind, declared.traits + ("internal",) * top.is_internal
-        if kind == "function" and (top.kind in CLASSES or declared.within):
+        if kind == "function" and (top.kind in TYPE_KINDS or declared.within):
             kind = "method"
-        elif kind == "variable" and top.kind in CLASSES:
+        elif kind == "variable" and top.kind in TYPE_KINDS:
             kind = "field"
         own = model.CONSTRUCTOR if "constructor" in traits else name
         if not name or "unbound" in traits:
@@ -162,7 +162,7 @@ class _File:
             self.prototypes.append((declared, full, entry, top))
             return
         key = self._record(declared, full, entry, top)
-        if (kind in CLASSES and "open" not in traits) or kind in FUNCTIONS:
+        if (kind in TYPE_KINDS and "open" not in traits) or kind in FUNCTIONS:
             qualified, is_local = join(top.qualified, *declared.within, name), kind in FUNCTIONS
             end = declared.node.end_byte
             self.stack.append(

@@ -29,7 +29,6 @@ ROOT = "<root>"  # As a name, the outermost namespace.
 ANY_NUMBER = 1 << 16
 LINKS = -2  # The owner, in an outline, of imported names and of the three names below.
 WILDCARDS, INCLUDES, PACKAGE = "*", "<includes>", "<package>"
-CLASSES = frozenset({"class", "interface", "enum"})
 FUNCTIONS = frozenset({"function", "method"})
 
 

@@ -3,14 +3,14 @@
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from mce.index.facts import ELEMENT, INSTANCE, MANY, SUPER, TOP, VALUE_KINDS, Expr
+from mce.index.facts import ELEMENT, INSTANCE, MANY, SUPER, TOP, TYPE_KINDS, VALUE_KINDS, Expr
 from mce.index.languages import NOMINAL, language_name
 from mce.index.nominal import model
-from mce.index.nominal.model import CLASSES, FUNCTIONS, INCLUDES, LINKS, Entry, join
+from mce.index.nominal.model import FUNCTIONS, INCLUDES, LINKS, Entry, join
 from mce.index.tree import Tree
 
 MAX_DEPTH = 40  # A name defined through more questions than this is unknown.
-_TYPES = CLASSES | {"type"}
+_TYPES = TYPE_KINDS | {"type"}
 Types = tuple[str, ...]
 Want = str | int | None  # The step after a name, which says what kind of thing the name can be.
 
@@ -128,7 +128,7 @@ class FileResolver:
         if isinstance(step, int):
             if start.entry.kind in FUNCTIONS:
                 return self._evaluate(start.file, start.entry.value)
-            return start if start.entry.kind in CLASSES else None
+            return start if start.entry.kind in TYPE_KINDS else None
         found: Found | None = self._ask(self._meaning, start)
         if not found or step == INSTANCE:
             return found
@@ -140,7 +140,7 @@ class FileResolver:
         if step == SUPER:
             bases = self._ask(self._bases, found)
             return bases[0] if bases and bases[0] and bases[0].entry.kind == "class" else None
-        if found.layers or found.entry.kind not in (*CLASSES, "module"):
+        if found.layers or found.entry.kind not in (*TYPE_KINDS, "module"):
             return None
         return self._choose(self._members(found, step, want), want, types)
 
@@ -193,17 +193,17 @@ class FileResolver:
             owner = self._ask(self._scope, file, context)
             if not owner:
                 return None
-            if owner.entry.kind in CLASSES and name == model.THIS:
+            if owner.entry.kind in TYPE_KINDS and name == model.THIS:
                 return owner  # type: ignore[no-any-return]
             if imports and owner.entry.kind == "module":
                 break
             if (found := self._members(owner, name, want)) != []:
                 return self._choose(found, want, types)
-            if owner.entry.kind in CLASSES and isinstance(want, int) and name in self._dialect.universal:
+            if owner.entry.kind in TYPE_KINDS and isinstance(want, int) and name in self._dialect.universal:
                 return None
             if owner.entry.kind == "enum" and isinstance(want, int) and name in self._dialect.of_enums:
                 return None
-            context = (owner.full if owner.entry.kind in CLASSES else context).rpartition(".")[0]
+            context = (owner.full if owner.entry.kind in TYPE_KINDS else context).rpartition(".")[0]
         if imports:
             imported = {self._evaluate(file, expr, want, types) for expr in imports}
             return imported.pop() if len(imported) == 1 else None
@@ -234,7 +234,7 @@ class FileResolver:
             return None
         if len(found) > 1:
             # In `typedef struct s s`, or with a function named like a struct, the lesser meaning yields.
-            for kinds in (FUNCTIONS | VALUE_KINDS | {"macro"}, CLASSES):
+            for kinds in (FUNCTIONS | VALUE_KINDS | {"macro"}, TYPE_KINDS):
                 found = [one for one in found if one.entry.kind in kinds] or found
         if len({one.entry.kind == "macro" for one in found}) > 1:
             return None

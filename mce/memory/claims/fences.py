@@ -75,7 +75,7 @@ def _listing(source: Source, block: Block, lines: list[re.Match[str]]) -> Iterat
             parent = None
         claim = None
         if reading and is_listed:
-            spot = Spot(reading.stop, "prose") if is_drawn or parent else _line_end(source, line)
+            spot = Spot(reading.stop, "prose") if is_drawn or parent else _line_end(line)
             claim = Claim(*reading, "tree", source, block, spot, parent=parent)
             if parent:
                 claim.name = f"{parent.name.rstrip('/')}/{claim.name}"
@@ -101,7 +101,7 @@ def _commands(source: Source, block: Block, lines: list[re.Match[str]]) -> Itera
         was_in_string, in_string = in_string, in_string != bool((code.count('"') + code.count("'")) % 2)
         if not was_in_string:
             made = _NOT_READ.search(code)
-            spot = None if in_string or "<<" in code else _line_end(source, line)
+            spot = None if in_string or "<<" in code else _line_end(line)
             for reading in paths_in(text, line.start(), line.start() + (made.start() if made else len(code))):
                 if not _OUTPUT_OPTION.search(text, max(line.start(), reading.start - 30), reading.start):
                     yield Claim(*reading, "fence", source, block, spot)
@@ -109,7 +109,7 @@ def _commands(source: Source, block: Block, lines: list[re.Match[str]]) -> Itera
             return  # What follows is a document, not commands.
 
 
-def _line_end(source: Source, line: re.Match[str]) -> Spot | None:
+def _line_end(line: re.Match[str]) -> Spot | None:
     """A comment can end a command, unless the next line continues it."""
     code = line[0].rstrip()
     return None if code.endswith(("\\", "`", "^")) else Spot(line.start() + len(code), "command")
