@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from mce import __version__
-from mce.index.fresh import is_recent
+from mce.index.witness import is_recent
 from mce.memory.document import Document, Store
 from mce.memory.stores import Remark, find_stores, live_notes
 from mce.project import Project

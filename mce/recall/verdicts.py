@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from mce import git
 from mce.errors import MceError
-from mce.index.fresh import change_times, is_recent
+from mce.index.witness import change_times, is_recent
 from mce.project import OWN_FOLDER, Checkout, Project
 from mce.recall.catalog import Catalog, Parsed, open_catalog
 

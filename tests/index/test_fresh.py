@@ -5,7 +5,7 @@ import time
 
 import pytest
 
-from mce.index import fresh
+from mce.index import fresh, witness
 from mce.index.build import refresh
 from tests.helpers import SOURCE, mce
 from tests.index.graph import dump, rows
@@ -15,7 +15,7 @@ def settle(project):
     """Query until the witness holds."""
     for _ in range(100):
         fresh.current_index(project)
-        if fresh._is_witnessed(project):
+        if witness.is_witnessed(project):
             return
         time.sleep(0.03)
     pytest.fail("no witness was left")
