@@ -16,6 +16,7 @@ from mce.gc.copies import Copy, held_copies, moves, pick
 from mce.gc.journal import Run, Step, read_runs
 from mce.gc.relink import relinked
 from mce.gc.snapshots import is_gone, take_snapshot
+from mce.memory.document import INDEX_NAME
 from mce.memory.links import link_target
 from mce.memory.load import load_memory
 from mce.memory.summary import index_line
@@ -64,6 +65,13 @@ def restore(db: sqlite3.Connection, project: Project, names: Sequence[str]) -> R
     edits = [step for step in steps if step.action == "edit" and not step.forgotten]
     run = apply_changes(db, project, "restore", _with_index_lines(project, changes, edits, warnings))
     warnings += [f"{project.show(step.path)} was skipped: {step.reason}" for step in run.steps if step.reason]
+    # A new index would stand in the way of the old one, which the user may want next.
+    for index in sorted({copy.store / INDEX_NAME for copy in copies} & held.keys()):
+        if is_gone(index):
+            warnings.append(
+                f"{project.show(index)} is gone too, and the agent finds notes through it: "
+                f"`mce restore {INDEX_NAME}` brings it back"
+            )
     return Restored(run, warnings + take_snapshot(db, project))
 
 

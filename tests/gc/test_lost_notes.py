@@ -191,3 +191,10 @@ def test_forget_follows_an_index_line_that_a_run_unlinked(seen):
     seen.remember({"MEMORY.md": "- [Style](style.md)\n"})
     lost(seen.project)
     assert holders(seen, b"zanzibar") == []
+
+
+def test_a_note_that_comes_back_without_its_index_says_so(repo):
+    repo.remember({"MEMORY.md": "- [A](a.md)\n- [B](b.md)\n", "a.md": "Green.\n", "b.md": "Blue.\n"})
+    repo.mce("clear", "--apply")
+    assert "`mce restore MEMORY.md` brings it back" in repo.mce("restore", "a").stderr
+    assert repo.mce("restore", "MEMORY.md", "b").stderr == ""
