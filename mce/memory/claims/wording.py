@@ -101,7 +101,9 @@ _BEFORE = _cues(
     planned=rf"\b(?:create|creating|new(?: file)?|(?:add|write|make) an?){_FEW_WORDS}{_GAP}",
     generated=r"\b(?:creates|generates?|produces|emits|outputs?|writes(?: to)?|(?:written|saved?) (?:to|as))"
     + _GAP,
-    example=r"\banti-?patterns?[\w ]*\W{0,3}:[^;)]{0,120}$",
+    # A quoted sentence after "e.g." shows how to word something, whatever it names.
+    example=r"\banti-?patterns?[\w ]*\W{0,3}:[^;)]{0,120}$"
+    r"|(?:\be\.?g\.|\bfor (?:example|instance))[,:\s*_]{1,4}[\"“][^\"”`\s]+ [^\"”]{0,120}$",
     instance=r"(?:\be\.?g\.|\bfor (?:example|instance)|\bexamples?\W{0,3}:"
     rf"|\bsuch as)[^;)]{{0,120}}$|\blike{_GAP}",
 )
