@@ -28,7 +28,7 @@ def shop(repo):
 
 @pytest.fixture
 def run():
-    """Run a command in this process, which imports Mem0 only once, and return its JSON, which must fit its schema."""
+    """Run a command in this process, which imports Mem0 only once, and return its validated JSON."""
 
     def call(repo, *args):
         words = [*map(str, args), "--repo-root", str(repo.root), "--json"]
