@@ -28,16 +28,21 @@ DECISION_LABEL = "Newer decision:"
 _FOLDER_RULES = frozenset({"claude.md", "claude.local.md", "agents.md", "agents.override.md", "gemini.md"})
 
 
-def check(context: Context, notes: Sequence[Document], rules: Sequence[Document]) -> Iterator[Finding]:
+def check(
+    context: Context, notes: Sequence[Document], rules: Sequence[Document], *, among_notes: bool = True
+) -> Iterator[Finding]:
+    """Without `among_notes`, only the conflicts with rules are sure to be there."""
     readings = [read(context, note) for note in notes]
     held = [read(context, document) for document in rules]
-    found = list(_by_words(context, readings, held))
+    found = list(_with_rules(context, readings, held))
+    # What a model adds depends on which notes the words have raised.
+    if among_notes or judge(context, readings, held):
+        found += _between(readings)
     yield from found
     yield from _by_model(context, readings, held, found)
 
 
-def _by_words(context: Context, readings: list[Reading], rules: list[Reading]) -> Iterator[Finding]:
-    yield from _with_rules(context, readings, rules)
+def _between(readings: list[Reading]) -> Iterator[Finding]:
     for sentence, other, difference in between.at_odds(readings):
         yield _finding(
             sentence.place, other.place, difference, "another note", "correct or remove the one that does not"

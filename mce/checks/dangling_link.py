@@ -13,8 +13,8 @@ from mce.memory.load import Memory
 
 
 def check(context: Context, memory: Memory) -> Iterator[Finding]:
-    for links in memory.links.values():
-        for index, pointer, heir in dangling_links(context, links):
+    for store, links in memory.links.items():
+        for index, pointer, heir in () if memory.is_aside(store) else dangling_links(context, links):
             yield _finding(links, index, pointer, heir)
 
 

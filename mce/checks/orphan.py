@@ -16,7 +16,7 @@ def check(context: Context, memory: Memory) -> Iterator[Finding]:
     # A file that we cannot read may be the one that links the rest.
     uncertain = {each.store for each in memory.unreadable if "index" in each.path.name.lower()}
     for store, links in memory.links.items():
-        if not links.index or store in uncertain:
+        if not links.index or store in uncertain or memory.is_aside(store):
             continue
         about_to_be_linked = {heir for _, _, heir in dangling_links(context, links)}
         for note in links.notes:

@@ -28,7 +28,7 @@ _BULLET = re.compile(r"\A\s*(?:[-*+]|#+)\s")
 
 def check(context: Context, memory: Memory) -> Iterator[Finding]:
     for links in memory.links.values():
-        if index := window.loaded_index(links):
+        if (index := window.loaded_index(links)) and index.path not in memory.aside:
             yield from _index(context, memory, links, index)
         yield from _store(links, context.shared(_store_budget))
     yield from _codex(context.project, memory)

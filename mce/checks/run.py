@@ -88,15 +88,18 @@ def _checked(_: Context) -> dict[Document, list[Finding]]:
     return {}
 
 
-def find_conflicts(context: Context, memory: Memory, gone: Collection[Path] = ()) -> list[Finding]:
-    """Hold the notes, except those that are `gone`, against the approved rules and one another."""
+def find_conflicts(
+    context: Context, memory: Memory, gone: Collection[Path] = (), *, only_rules: bool = False
+) -> list[Finding]:
+    """Hold the notes that are not `gone` against the approved rules and, unless `only_rules`, one another."""
     from mce.checks import conflict, near_duplicate  # Slow to import, and of no use without notes.
     from mce.checks.meaning.candidates import among_notes
     from mce.checks.shortlist import compared_notes
 
     notes = compared_notes(memory, gone)
-    findings = list(conflict.check(context, notes, memory.instructions))
-    findings += near_duplicate.check(among_notes(context, notes))
+    findings = list(conflict.check(context, notes, memory.instructions, among_notes=not only_rules))
+    if not only_rules:
+        findings += near_duplicate.check(among_notes(context, notes))
     raised = {(finding.path, finding.other) for finding in findings}
     # An index line that sums up a note repeats that note's conflict.
     distinct = (f for f in findings if raised.isdisjoint((path, f.other) for path in _summed_up(memory, f)))

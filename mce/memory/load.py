@@ -52,6 +52,11 @@ class Memory:
     def own_notes(self) -> list[Document]:
         return [note for note in self.notes if note.path not in self.aside]
 
+    def is_aside(self, store: Store) -> bool:
+        """Whether all of a store is aside, its index too."""
+        links = self.links[store]
+        return bool(links.index) and all(note.path in self.aside for note in links.notes)
+
     def store_of(self, path: Path) -> Store | None:
         """The innermost store that holds `path`, which need not exist."""
         holders = (store for store in self.stores if path.is_relative_to(store.path))

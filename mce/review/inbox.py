@@ -77,6 +77,6 @@ def refresh_inbox(project: Project, warnings: list[str]) -> list[Patch]:
         # Notes are there to be cited, but none is checked or changed.
         only_rules = replace(memory, aside=frozenset(memory.documents.keys() - rules))
         plan = make_plan(context, only_rules, max_changes=0, approved=approved_changes(scene, proposals))
-        conflicts = open_conflicts(context, memory, proposals)
+        conflicts = open_conflicts(context, memory, proposals, only_rules=True)
         patches = write_inbox(scene, plan, conflicts, project.output_dir / "inbox", warnings=warnings)
         return patches + write_skill_patches(scene, proposals)

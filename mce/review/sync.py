@@ -147,7 +147,12 @@ def approved_changes(scene: Scene, proposals: Iterable[Proposal]) -> list[Approv
 
 
 def open_conflicts(
-    context: Context, memory: Memory, proposals: Sequence[Proposal], gone: Collection[Path] = ()
+    context: Context,
+    memory: Memory,
+    proposals: Sequence[Proposal],
+    gone: Collection[Path] = (),
+    *,
+    only_rules: bool = False,
 ) -> list[Finding]:
     """`find_conflicts`, with approved changes to instruction files counted as rules, less the rejected."""
     from mce.checks.run import find_conflicts
@@ -158,8 +163,8 @@ def open_conflicts(
             if (fix := approved.draft(ruled)) and fix.paths <= memory.instruction_paths:
                 edits = {path: [edit for edit in fix.edits if edit.path == path] for path in fix.paths}
                 ruled = ruled.after({p: splice(ruled.documents[p].text, edits[p]) for p in edits})
-    findings = [_as_on_disk(memory, ruled, finding) for finding in find_conflicts(context, ruled, gone)]
-    return without_rejected(scene, proposals, findings)
+    found = find_conflicts(context, ruled, gone, only_rules=only_rules)
+    return without_rejected(scene, proposals, [_as_on_disk(memory, ruled, finding) for finding in found])
 
 
 def _as_on_disk(memory: Memory, ruled: Memory, finding: Finding) -> Finding:

@@ -121,3 +121,14 @@ def test_a_dream_patches_no_note_and_its_shared_copy_quotes_none(repo, tmp_path)
     assert pair["id"] in Path(result["report"]).read_text()
     shared = "".join(path.read_text() for path in (tmp_path / "out").rglob("*") if path.is_file())
     assert "leaves out 1 pair" in shared and "two decimals" not in shared
+
+
+def test_the_conflicts_with_rules_are_the_same_when_notes_are_not_compared(scene):
+    notes = {
+        "a": "Use yarn.",
+        "b": "The request timeout is 30 seconds.",
+        "c": "The request timeout is 60 seconds.",
+    }
+    everything = find_conflicts(*scene("- Use pnpm.", **notes))
+    assert [finding.other.path.name for finding in everything] == ["CLAUDE.md", "b.md"]
+    assert find_conflicts(*scene("- Use pnpm.", **notes), only_rules=True) == everything[:1]
