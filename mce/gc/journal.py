@@ -91,8 +91,8 @@ def _folder(project: Project, run: str) -> Path:
     return project.state_dir / "archive" / "runs" / run
 
 
-def _copy(project: Project, run: str, side: str, number: int, path: Path) -> Path:
-    return _folder(project, run) / side / str(number) / path.name
+def _copy(folder: Path, side: str, number: int, path: Path) -> Path:
+    return folder.joinpath(side, str(number), path.name)
 
 
 def begin_run(
@@ -151,7 +151,7 @@ def _archive(project: Project, run: str, number: int, change: Change) -> tuple[o
     sides = {"before": change.before, "after": change.after}
     for side, data in sides.items():
         if data is not None:
-            (copy := _copy(project, run, side, number, change.path)).parent.mkdir(parents=True)
+            (copy := _copy(_folder(project, run), side, number, change.path)).parent.mkdir(parents=True)
             copy.touch(mode=0o600, exist_ok=False)
             copy.write_bytes(data)
     held = [data is not None for data in sides.values()]
@@ -211,11 +211,11 @@ def _steps(db: sqlite3.Connection, project: Project, run: str) -> list[Step]:
     query = "SELECT step, finding, summary FROM fixes WHERE run = ? ORDER BY rowid"
     for number, finding, summary in db.execute(query, (run,)):
         fixes.setdefault(number, {})[finding] = summary
-    steps = []
+    steps, folder = [], _folder(project, run)
     for row in db.execute("SELECT * FROM steps WHERE run = ? ORDER BY number", (run,)):
         number, path = row["number"], Path(os.fsdecode(row["path"]))
-        before = _copy(project, run, "before", number, path) if row["existed"] else None
-        after = _copy(project, run, "after", number, path) if row["remains"] else None
+        before = _copy(folder, "before", number, path) if row["existed"] else None
+        after = _copy(folder, "after", number, path) if row["remains"] else None
         own, store = fixes.get(number, {}), Path(os.fsdecode(row["store"]))
         step = Step(number, path, store, before, after, row["mode"], row["mtime_ns"], frozenset(own))
         step.reason, step.done = row["reason"], bool(row["done"])

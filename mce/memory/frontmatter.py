@@ -46,8 +46,12 @@ class Frontmatter:
 
     def get(self, *keys: str) -> str:
         """The first of these keys that has a plain value."""
-        values = {item.keys: item.value for item in self.under(*keys)}
-        return next((values[key,] for key in keys if (key,) in values), "")
+        for key in keys:
+            wanted = (key,)
+            for item in reversed(self.fields):
+                if item.keys == wanted and item.value:
+                    return item.value
+        return ""
 
 
 def plain(text: str) -> str:

@@ -4,6 +4,7 @@ import os
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import Literal, NamedTuple
@@ -111,8 +112,11 @@ class Links:
     def aliases(self) -> dict[str, Path]:
         """The symbolic links beside the notes, and where each leads."""
         folders = {self.store.path, *(note.path.parent for note in self.notes)}
-        paths = (path for folder in folders for path in folder.glob("*.[mM][dD]"))
-        return {str(path): Path(os.path.realpath(path)) for path in paths if os.path.islink(path)}
+        paths: list[str] = []
+        for folder in folders:
+            with suppress(OSError), os.scandir(folder) as entries:
+                paths += [each.path for each in entries if each.is_symlink()]
+        return {path: Path(os.path.realpath(path)) for path in paths if path.lower().endswith(".md")}
 
     def resolve(self, source: Document, pointer: Pointer) -> Document | None:
         """Markdown links start at the file, `mem:` at the store, and wikilinks go by name."""
