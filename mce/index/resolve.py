@@ -308,7 +308,7 @@ class Resolver:
     def _hidden(self, file: int, importer: str) -> tuple[Any, ...]:
         """The names and star imports of a file that do not reach `importer`."""
         tree = self._tree
-        private: tuple[Any, ...] = tree.entry(file, TOP, facts.PRIVATE, ())
+        private: tuple[Any, ...] = tree.lasting_entry(file, TOP, facts.PRIVATE) or ()
         return () if private and self._language(file).is_inside(importer, tree.paths[file], tree) else private
 
     def _top_level(self, paths: list[str], name: str, *, skip: str, importer: str = "") -> Value:
@@ -321,13 +321,13 @@ class Resolver:
             if name in hidden:
                 continue
             if path != skip:
-                public = tree.entry(file, TOP, facts.PUBLIC)
+                public = tree.lasting_entry(file, TOP, facts.PUBLIC)
                 if public is not None and name not in public:
                     continue
                 if (expr := tree.entry(file, TOP, name, _ABSENT)) is not _ABSENT:
                     found.add(self._evaluate(file, expr))
                     continue
-            for star in tree.entry(file, TOP, STARS, ()):
+            for star in tree.lasting_entry(file, TOP, STARS) or ():
                 module = None if star in hidden else self._evaluate(file, star)
                 if module and module[0] == MODULE:
                     files = [module[1]] if module[1] in tree.ids else module[2].package(module[1], tree)

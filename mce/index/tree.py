@@ -18,6 +18,7 @@ from mce.index.languages import language_name
 from mce.index.scan import MAX_SOURCE_BYTES
 
 EVERYWHERE = -1  # The owner, in an outline, of names that are looked up across the project.
+_SKETCH_BITS = 2048
 
 
 def _key(question: str, subject: str) -> int:
@@ -31,6 +32,11 @@ def _file_key(path: str) -> int:
 def entry_key(file: int, owner: int, name: str) -> int:
     file = 0 if owner == EVERYWHERE else file
     return crc32(name.encode(), (file * 2654435761 + owner) & 0xFFFFFFFF)
+
+
+def _bit(place: tuple[int, str]) -> int:
+    """An entry's bit in the sketch of its outline. Where that is not set, there is no such entry."""
+    return 1 << hash(place) % _SKETCH_BITS
 
 
 def content_key(path: str) -> int:
@@ -64,6 +70,8 @@ class Tree:
         self._root, self._packed = root, packed
         self._outlines: dict[int, Outline] = {}
         self._shapes: dict[tuple[int, int], tuple[Shape, int]] = {}
+        self._lasting: dict[tuple[int, int, str], tuple[Any, int]] = {}
+        self._sketches: dict[int, int] = {}
         self._declaring: dict[tuple[str, ...], dict[str, list[int]]] = {}
         self._parsed: dict[tuple[str, object], Any] = {}
 
@@ -107,8 +115,19 @@ class Tree:
         """One entry of a file's outline."""
         self.asked.add(entry_key(file, owner, name))
         if (outline := self._outlines.get(file)) is None:
+            # A name of a package is asked of each of its files, and most were forgotten and lack it.
+            if not self._sketches.get(file, -1) & _bit((owner, name)):
+                return missing
             outline = self._outlines[file] = unpack(self._packed[file]) if file in self._packed else {}
         return outline.get((owner, name), missing)
+
+    def lasting_entry(self, file: int, owner: int, name: str) -> Any:
+        """An entry that outlives `forget_outlines`: for one that is asked of every file in a folder."""
+        place = file, owner, name
+        if (known := self._lasting.get(place)) is None:
+            known = self._lasting[place] = self.entry(*place), entry_key(*place)
+        self.asked.add(known[1])
+        return known[0]
 
     def shape(self, file: int, key: int) -> Shape:
         """What the outline says of a symbol."""
@@ -135,6 +154,8 @@ class Tree:
     def forget_outlines(self, keep: int) -> None:
         """Free memory, if more than `keep` outlines are loaded."""
         if len(self._outlines) > keep:
+            for file in self._outlines.keys() - self._sketches.keys():
+                self._sketches[file] = sum(set(map(_bit, self._outlines[file])))
             self._outlines.clear()
             self._shapes.clear()
 

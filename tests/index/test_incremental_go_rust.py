@@ -4,7 +4,10 @@ import random
 
 import pytest
 
-from tests.index.graph import edit_at_random
+from mce.index.build import refresh
+from mce.project import open_project
+from tests.helpers import write
+from tests.index.graph import dump, edit_at_random
 
 GO = [
     *("func {f}() *{C} {{ {g}().{f}() }}", "func (c {C}) {f}() {{ c.{g}() }}", "type {C} struct{{ {D} }}"),
@@ -42,3 +45,13 @@ def test_incremental_equals_fresh(tmp_path, seed):
     rng = random.Random(seed)
     paths, templates = GROUPS[seed % 2]
     assert edit_at_random(tmp_path, rng, paths, lambda path: content(rng, path, templates), 12)
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_forgetting_outlines_changes_no_row(tmp_path, monkeypatch, seed):
+    rng = random.Random(seed)
+    paths, templates = GROUPS[seed % 2]
+    root = write(tmp_path / "project", {path: content(rng, path, templates) for path in paths})
+    kept = dump(refresh(open_project(root, db=tmp_path / "kept.db")).db)
+    monkeypatch.setattr("mce.index.resolve._MAX_OUTLINES", 0)
+    assert dump(refresh(open_project(root, db=tmp_path / "forgotten.db")).db) == kept

@@ -63,7 +63,7 @@ def package(path: str, tree: Tree) -> list[str]:
     """The files of the package that a file belongs to, or that importing a folder gives."""
     names = {}
     for file in tree.files_in(path.rpartition("/")[0]):
-        if file.endswith(".go") and (clause := tree.entry(tree.ids[file], TOP, CLAUSE)):
+        if file.endswith(".go") and (clause := tree.lasting_entry(tree.ids[file], TOP, CLAUSE)):
             names[file] = clause[0][1]
     if path.endswith("/"):
         files = [file for file, name in names.items() if name != "main" and not name.endswith("_test")]
