@@ -5,7 +5,7 @@ import re
 import unicodedata
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Literal, NamedTuple
 from urllib.parse import unquote
@@ -94,6 +94,11 @@ def is_topic_index(note: Document) -> bool:
     return bool(note.front.get(FOLDED_FROM))
 
 
+@lru_cache(maxsize=1 << 15)  # Each check, in each round of a plan, follows the index's links.
+def joined(folder: Path, target: str) -> str:
+    return os.path.normpath(os.path.join(folder, target))
+
+
 class Links:
     """One store's notes, and which of them each pointer means."""
 
@@ -130,7 +135,7 @@ class Links:
         return found or self._by_name.get(fold(stem))
 
     def _at(self, folder: Path, target: str) -> Document | None:
-        path = os.path.normpath(os.path.join(folder, target.replace("\\", "/")))
+        path = joined(folder, target.replace("\\", "/"))
         found = self._by_exact_path.get(path) or self._by_path.get(fold(path))
         return found or self._by_exact_path.get(str(self.aliases.get(path, path)))
 

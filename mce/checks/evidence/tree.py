@@ -15,6 +15,7 @@ from mce.checks.evidence.pathset import PathSet, expand_braces
 from mce.memory.claims import Claim, claims_of
 from mce.memory.claims.tokens import WILDCARD
 from mce.memory.document import Document
+from mce.memory.links import joined
 from mce.memory.markdown import Block
 from mce.project import OWN_FOLDER
 
@@ -134,7 +135,7 @@ class Tree:
     def _leaves_store(self, name: str, document: Document) -> bool:
         """Whether a link is to something other than a note. Agents write links to code from the root."""
         assert document.store
-        target = os.path.normpath(document.path.parent / name)
+        target = joined(document.path.parent, name)
         if not target.startswith(os.path.join(document.store.path, "")):
             return True
         if os.path.lexists(target):
