@@ -6,6 +6,11 @@ import pytest
 from tests.helpers import SOURCE
 
 
+@pytest.fixture(autouse=True)
+def importable(monkeypatch):
+    monkeypatch.setenv("PYTHONPATH", str(SOURCE))
+
+
 def python(code, **options):
     return subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True, **options)
 

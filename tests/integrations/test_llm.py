@@ -14,7 +14,7 @@ from mce.integrations.llm.prompt import ROOM
 from mce.integrations.llm.run import run_llm
 from mce.integrations.llm.settings import LlmOptions
 from mce.review.ledger import read_proposals
-from tests.helpers import snapshot, write
+from tests.helpers import SOURCE, snapshot, write
 
 TOKEN = "ghp_" + "a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8"
 NPM, PNPM = "Always use npm to install packages.", "Never use npm to install packages."
@@ -243,7 +243,8 @@ def test_the_time_limit_ends_the_clients_children_too(leg):
     assert has_ended(leg.calls[0]["child"])
 
 
-def test_ending_the_command_ends_the_client(leg):
+def test_ending_the_command_ends_the_client(leg, monkeypatch):
+    monkeypatch.setenv("PYTHONPATH", str(SOURCE))
     leg.plan(hang=True)
     command = [sys.executable, "-m", "mce", "llm", "--claude-bin", leg.command]
     with subprocess.Popen(command, cwd=leg.repo.root) as running:

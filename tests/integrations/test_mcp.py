@@ -109,7 +109,8 @@ def test_a_cut_answer_says_so_and_can_be_continued(shop):
             offset = int(answer.rpartition("offset=")[2].split()[0])
         assert seen == [f"f{n}" for n in range(300)]
         assert "offset=1 " in await call("code_changes", since="2000-01-01", limit=1)
-        assert "Long notes are cut" in await call("recall", query="shipping", max_tokens=100)
+        # The budget also pays for the note's path, which is long in a temporary home.
+        assert "Long notes are cut" in await call("recall", query="shipping", max_tokens=400)
 
     talk(make_server(shop.project), conversation)
 
