@@ -1,4 +1,4 @@
-"""The launchers' private environment, built with no network: it borrows the packages that the tests run on."""
+"""The launchers' private environment, built with no network from the packages that the tests run on."""
 
 import os
 import shlex
