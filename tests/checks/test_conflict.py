@@ -143,3 +143,8 @@ def test_a_rule_for_one_folder_needs_a_note_about_it(conflicts):
 
 def test_a_tool_that_another_rule_calls_for_is_no_swap(conflicts):
     assert conflicts("- Use pnpm.\n- The docs site is built with yarn.\n", "Use yarn.") == []
+
+
+def test_a_comma_may_part_a_ban_from_what_to_use(conflicts):
+    assert conflicts("Always use pnpm for installs.", "Don't use pnpm, use yarn instead.")
+    assert not conflicts("Never use sudo.", "Never edit lockfiles, use sudo or skip tests.")

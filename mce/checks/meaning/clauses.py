@@ -44,6 +44,10 @@ _BREAK = re.compile(
     r"| and (?=never |don't |do not |not (?!only|just))",
     re.I,
 )
+# "Don't use X, use Y" is two clauses. "Never mock X, use Y or skip Z" is one ban.
+_SPLICE = re.compile(
+    r"^(\W*(?:never|don't|do not)\b[^,;]*), (?=(?:just |always )?(?:use|prefer) (?!.*\b(?:n?or|and)\b))", re.I
+)
 _EVERYWHERE = re.compile(
     r" (?:in|on|to|against|from) (?:any \w+|(?:this|the) (?:repo\w*|project|codebase))\b"
 )
@@ -122,7 +126,7 @@ def clauses_of(statement: Statement) -> list[Clause]:
         return []
     if _DOUBT.search(text):
         return []
-    parts = _BREAK.split(text)
+    parts = _BREAK.split(_SPLICE.sub(r"\1; ", text))
     if frame == "forbidding":
         # "Never:" turns round an item's first clause. The rest may explain it, or say what to do instead.
         opens = statement.block is None or statement.start == statement.block.start
