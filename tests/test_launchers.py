@@ -17,6 +17,7 @@ import pytest
 from mce import __version__
 from mce.project import claude_home
 from tests.helpers import SOURCE, write
+from tests.lent_environment import lending_path
 
 PYPROJECT = '[project]\nname = "ours"\ndependencies = ["lent"]\noptional-dependencies.more = ["more"]\n'
 VERSION = f"mce, version {__version__}\n"
@@ -173,3 +174,14 @@ def test_should_run_agrees_with_the_hook_and_status(built, repo):
     run("scripts/should_run.py", "clear-pending")
     assert not flag.exists()
     assert_due(False)
+
+
+def test_the_tests_extras_stay_out_of_the_everyday_environment(tmp_path):
+    env = os.environ | {"PATH": lending_path(tmp_path / "tools"), "XDG_CACHE_HOME": str(tmp_path / "cache")}
+    folders = [
+        subprocess.check_output([SOURCE / "bin/mce", "--environment", *extras], env=env, text=True).strip()
+        for extras in (["dev"], [])
+    ]
+    asked = (tmp_path / "tools/uv.log").read_text().splitlines()
+    assert [folders[1] + "/" in line for line in asked] == [False, True]
+    assert ["onnxruntime" in line for line in asked] == [True, False]
