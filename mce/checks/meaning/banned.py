@@ -16,6 +16,7 @@ _LISTED = re.compile(r" \((?:`[^`]+`(?:, | and | or )?)+\)")
 _PLAIN_BAN = re.compile(r"\W*(?i:never|don't|do not)\W+(?i:use) ([A-Z]\w+)\W*")
 _TAKING = w.vocabulary("use run call")
 _TOLD = w.vocabulary("just always please simply then")
+_NO_ACT = w.FILLERS | _TOLD | {"must", "should"}
 
 
 class _Ban(NamedTuple):
@@ -68,7 +69,7 @@ def compare(rule: Clause, note: Clause) -> Difference | None:
         if name[0] not in note.words or not (len(name) == 1 or any(s[: len(name)] == name for s in spans)):
             continue
         before = note.words[: note.words.index(name[0])]
-        acts = [word for word in before if word not in w.FILLERS | _TOLD | {"must", "should"}]
+        acts = [word for word in before if word not in _NO_ACT]
         if ban.verb:
             is_told = len(acts) == 1 and w.term(acts[0]) == ban.verb and flipped.is_order(note)
         else:
