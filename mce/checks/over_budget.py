@@ -138,7 +138,7 @@ def _codex_limit(project: Project) -> int:
         try:
             is_usable = path.is_file() and path.stat().st_size <= MAX_SETTINGS_BYTES
             settings = from_toml(path.read_bytes()) if is_usable else {}
-        except (OSError, ValueError, RecursionError):
+        except (OSError, ValueError):
             continue  # Codex reports a broken file of its own.
         if type(limit := settings.get("project_doc_max_bytes")) is int:
             return max(limit, 0)
