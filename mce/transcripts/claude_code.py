@@ -91,12 +91,9 @@ def tool_traces(path: Path) -> Iterator[tuple[Literal["file", "output"], str]]:
     """Near a session's start: the files that its tools were given, and what its commands printed."""
     for record in records(path, HEAD_BYTES):
         message = record.get("message") if record.get("type") in ("user", "assistant") else None
-        content = message.get("content") if isinstance(message, dict) else None
-        for block in content if isinstance(content, list) else ():
-            if not isinstance(block, dict):
-                continue
-            if isinstance(given := block.get("input"), dict) and isinstance(given.get("file_path"), str):
-                yield "file", given["file_path"]
+        for block in tables(table(message).get("content")):
+            if isinstance(file := table(block.get("input")).get("file_path"), str):
+                yield "file", file
             elif block.get("type") == "tool_result" and isinstance(block.get("content"), str):
                 yield "output", block["content"]
 
