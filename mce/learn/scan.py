@@ -75,7 +75,7 @@ def scan(
     hashes: dict[str, str] = {}
     for name in list_folder(root, own, result.left_out):
         text, reason = _read(root / name)
-        digest = hashlib.sha256("\n".join(text.splitlines()).encode()).hexdigest()
+        digest = hashlib.sha256(text.encode()).hexdigest()
         if reason:
             result.left_out[reason].append(name)
         elif earlier.get(name) == digest:
@@ -162,7 +162,7 @@ def _read_manifest(path: Path) -> dict[str, str]:
 
 
 def _read(path: Path) -> tuple[str, str]:
-    """A file's text, or the reason for leaving it out."""
+    """A file's text with LF between its lines, or the reason for leaving it out."""
     try:
         with open(os.open(path, os.O_RDONLY | getattr(os, "O_NOFOLLOW", 0)), "rb") as file:
             data = file.read(MAX_FILE_BYTES + 1)
@@ -173,11 +173,11 @@ def _read(path: Path) -> tuple[str, str]:
         return "", "unreadable"
     except EncodingError:
         return "", "binary or not UTF-8"
-    return ("", OURS) if text.startswith(_OUR_STARTS) else (text, "")
+    return ("", OURS) if text.startswith(_OUR_STARTS) else ("\n".join(text.splitlines()), "")
 
 
 def _block(label: str, name: str, text: str, limit: int) -> tuple[str, bool]:
-    whole = _CONTROL.sub("\ufffd", redact("\n".join(text.splitlines()))).strip("\n")
+    whole = _CONTROL.sub("\ufffd", redact(text)).strip("\n")
     # The margin keeps a line from passing for a heading or a turn, even with a reader that knows no fences.
     body = "\n".join(f"| {line}".rstrip() for line in whole[:limit].split("\n"))
     note = f"\nCut: the first {limit:,} of {len(whole):,} characters.\n" if len(whole) > limit else ""
