@@ -7,7 +7,7 @@ from typing import BinaryIO
 import click
 
 from mce.cli.options import PATH, project_options
-from mce.cli.proposals import follow_up
+from mce.cli.proposals import follow_up, status_option
 from mce.cli.terminal import echo, echo_json, warn
 from mce.errors import MceError
 from mce.hosts import HOSTS
@@ -50,13 +50,7 @@ def add(project: Project, form: str, file: BinaryIO) -> None:
 
 
 @command.command("list")
-@click.option(
-    "--status",
-    "statuses",
-    type=click.Choice(STATUSES),
-    multiple=True,
-    help="Only those with this status [default: all].",
-)
+@status_option("all")
 @click.option("--project", "other", type=PATH, metavar="DIR", help="The same as --repo-root.")
 @click.option("--all-projects", is_flag=True, help="Those of every project.")
 @project_options()

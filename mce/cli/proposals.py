@@ -1,9 +1,10 @@
 """Showing proposals to a person, and walking the queue with them."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import click
 
+from mce.cli.options import Handler
 from mce.cli.terminal import echo, echo_next, plain, warn
 from mce.errors import MceError
 from mce.markup import count, one_line
@@ -12,11 +13,17 @@ from mce.project import Project
 from mce.review import decide
 from mce.review.kinds import kind_of
 from mce.review.patches import Patch
-from mce.review.proposal import OPEN, Proposal
+from mce.review.proposal import OPEN, STATUSES, Proposal
 from mce.review.sources import Scene, load_scene
 
 _KEYS = {"a": "approved", "r": "rejected", "m": "monitor"}
 _COLOURS = {"+": "green", "-": "red"}
+
+
+def status_option(default: str) -> Callable[[Handler], Handler]:
+    """`default` says what the command lists without the option."""
+    about = f"Only those with this status [default: {default}]."
+    return click.option("--status", "statuses", type=click.Choice(STATUSES), multiple=True, help=about)
 
 
 def echo_row(proposal: Proposal) -> None:

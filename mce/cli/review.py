@@ -7,7 +7,7 @@ from typing import BinaryIO
 import click
 
 from mce.cli.options import project_options
-from mce.cli.proposals import echo_proposal, echo_row, follow_up, walk
+from mce.cli.proposals import echo_proposal, echo_row, follow_up, status_option, walk
 from mce.cli.terminal import echo, echo_json, warn
 from mce.errors import MceError
 from mce.learn.citing import add_to_review
@@ -59,13 +59,7 @@ def walk_queue(project: Project, form: str) -> None:
 
 
 @command.command("list")
-@click.option(
-    "--status",
-    "statuses",
-    type=click.Choice(STATUSES),
-    multiple=True,
-    help="Only those with this status [default: new].",
-)
+@status_option("new")
 @click.option("--kind", "kinds", type=click.Choice(list(KINDS)), multiple=True, help="Only this kind.")
 @click.option("--all", "everything", is_flag=True, help="Also what is decided or gone, and unjudged pairs.")
 @project_options()
