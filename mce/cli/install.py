@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from mce.cli.options import Handler
+from mce.cli.options import Handler, format_options
 from mce.cli.terminal import echo, echo_json, warn
 from mce.hosts import HOSTS, SKILL_HOSTS
 from mce.integrations import install_lines as lines
@@ -17,10 +17,7 @@ _DONE = {"installed": "installed", "updated": "updated", "unchanged": "already u
 def place_options(handler: Handler) -> Handler:
     """The options that `install` and `uninstall` share."""
     for option in (
-        click.option("--json", "as_json", is_flag=True, help="Short for --format json."),
-        click.option(
-            "--format", "form", type=click.Choice(["text", "json"]), default="text", help="Output format."
-        ),
+        *reversed(format_options()),
         click.option(
             "--repo-root",
             type=click.Path(exists=True, file_okay=False, resolve_path=True, path_type=Path),

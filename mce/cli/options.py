@@ -29,6 +29,13 @@ rule_files_option = click.option(
 )
 
 
+def format_options(formats: tuple[str, ...] = ("text", "json")) -> list[Callable[[Handler], Handler]]:
+    return [
+        click.option("--format", "form", type=click.Choice(formats), default="text", help="Output format."),
+        click.option("--json", "as_json", is_flag=True, help="Short for --format json."),
+    ]
+
+
 def project_options(
     *, memory: bool = True, formats: tuple[str, ...] = ("text", "json")
 ) -> Callable[[Handler], Handler]:
@@ -40,12 +47,7 @@ def project_options(
         click.option("--db", type=PATH, metavar="FILE", help="The code index [default: in .code-dreaming/]."),
     ]
     if formats:
-        options += [
-            click.option(
-                "--format", "form", type=click.Choice(formats), default="text", help="Output format."
-            ),
-            click.option("--json", "as_json", is_flag=True, help="Short for --format json."),
-        ]
+        options += format_options(formats)
     if memory:
         about = "Use only this folder of notes, instead of those found."
         options.insert(
