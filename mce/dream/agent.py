@@ -97,8 +97,7 @@ def reflect_on(
             options,
             memory,
             plan,
-            findings=[finding for finding in findings if finding.is_raised],
-            marked=[finding for finding in findings if not finding.is_raised],
+            found=findings,
             code=summarise(refreshed.db),
             warnings=warnings,
         )

@@ -41,7 +41,7 @@ _TASK_FILES = ("package.json", "Makefile", "justfile", "Taskfile.yml", "pyprojec
 
 def finish(context: Context, dream: Dream) -> None:
     project, folder, memory = dream.project, dream.project.output_dir, dream.memory
-    left = [f for f in dream.findings if f.severity != "info" and dream.remedy(f)[0] != "fixed"]
+    left = [finding for finding in dream.unfixed if finding.severity != "info"]
     past = context.shared(Past)
     items = [*islice(_stale(dream, past, left), _MOST_ITEMS), *islice(_unloaded(dream, left), _MOST_ITEMS)]
     past.save()

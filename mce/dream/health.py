@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 def record_health(db: sqlite3.Connection, dream: "Dream") -> None:
     """Count memory as the dream left it: what it fixed is no longer a finding."""
-    left = [finding for finding in dream.findings if dream.remedy(finding)[0] != "fixed"]
+    left = dream.unfixed
     severities = Counter(finding.severity for finding in left)
     actions = Counter(change.action for change in dream.changes if dream.run)
     counts = {

@@ -1,6 +1,7 @@
 """What a dream is asked for, and what comes of it."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -67,9 +68,8 @@ class Dream:
     memory: Memory
     """As it was found."""
     plan: Plan
-    findings: list[Finding]
-    """Most important first, without those that the notes already show as marks."""
-    marked: list[Finding]
+    found: list[Finding]
+    """Most important first."""
     code: CodeSummary
     warnings: list[str]
     shortlist: list[Pair] = field(default_factory=list)
@@ -82,6 +82,20 @@ class Dream:
     run: Run | None = None
     outputs: list[Outputs] = field(default_factory=list)
     """Our own folder's, then the shared copy's."""
+
+    @cached_property
+    def findings(self) -> list[Finding]:
+        """What was found, without what the notes already show as marks."""
+        return [finding for finding in self.found if finding.is_raised]
+
+    @property
+    def marked(self) -> list[Finding]:
+        return [finding for finding in self.found if not finding.is_raised]
+
+    @property
+    def unfixed(self) -> list[Finding]:
+        """The findings that still stand after the run."""
+        return [finding for finding in self.findings if self.remedy(finding)[0] != "fixed"]
 
     @property
     def skipped(self) -> dict[Path, str]:
