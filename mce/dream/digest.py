@@ -81,14 +81,11 @@ def _parts_of_code(context: Context) -> Callable[[Document], str]:
 def _part_of_code(context: Context, note: Document) -> str:
     """The folder, at most three levels down, that the note cites most."""
     project = context.project
-    folders = Counter(
-        "/".join(
-            (path if os.path.isdir(os.path.join(project.top, path)) else path.rpartition("/")[0]).split("/")[
-                :3
-            ]
-        )
+    cited = (
+        path if os.path.isdir(os.path.join(project.top, path)) else path.rpartition("/")[0]
         for path in ([] if note.universal else cited_files(context, note))
     )
+    folders = Counter("/".join(folder.split("/")[:3]) for folder in cited)
     if not folders:
         return _GENERAL
     return code(f"{folders.most_common(1)[0][0]}/".removeprefix(project.prefix).lstrip("/") or "./")
