@@ -40,8 +40,8 @@ Send it to `mce review add -`, with a verdict for each id above that you have re
 ```
 
 The other verdicts wait for a person: `reword` (`file`, `text`) replaces one side's sentence, `supersede`
-(`keep`: a file) archives the other note, `merge` (`keep`, `text`) makes two notes one, and `conflict` leaves
-the choice open. `mce review add --help` has the rest."""
+(`keep`: a file) drops the other side's sentence, `merge` (`keep`, `text`) makes two notes one, and `conflict`
+leaves the choice open. `mce review add --help` has the rest."""
 
 
 class Section(NamedTuple):
