@@ -10,7 +10,7 @@ from mce.gc.journal import Step
 from mce.gc.purge import Purge, bytes_of, files_below, put, text_of
 from mce.gc.relink import LINK, unlinked
 from mce.gc.snapshots import content_of, drop_unused_contents, path_of, save_content
-from mce.memory.document import INDEX_NAME
+from mce.memory.document import has_index_name
 from mce.memory.stores import BACKUP_NAME
 
 
@@ -114,7 +114,7 @@ def outdated_snapshots(db: sqlite3.Connection) -> list[sqlite3.Row]:
 
 def is_index(path: Path) -> bool:
     """The store's index, or a topic index that a fold made."""
-    return path.name.lower() == INDEX_NAME.lower() or path.match("index-*.md")
+    return has_index_name(path) or path.match("index-*.md")
 
 
 def _unlist(purge: Purge, file: Path) -> bool:
