@@ -277,7 +277,7 @@ def _in_front(edit: Edit, note: Document, body: int) -> bool:
 
 
 def _left_out(note: Document, text: str, quotes: list[str]) -> Iterator[str]:
-    words = set(re.findall(r"\w+", text.casefold()))
+    said, words = normalise(text), set(re.findall(r"\w+", text.casefold()))
     judged = [span for quote in quotes for span in spans_of(note, quote)]
     parts = [(s.start, s.end, note.text[s.start : s.end] if s.block else s.text) for s in statements_of(note)]
     parts += [
@@ -286,7 +286,7 @@ def _left_out(note: Document, text: str, quotes: list[str]) -> Iterator[str]:
         if b.kind in ("heading", "fence", "html")
     ]
     for start, end, part in sorted(parts):
-        if normalise(part) in normalise(text) or any(a <= start and end <= b + 1 for a, b in judged):
+        if normalise(part) in said or any(a <= start and end <= b + 1 for a, b in judged):
             continue
         # One word may be all the difference, so only a sentence that was quoted in part gets any slack.
         own = set(re.findall(r"\w+", part.casefold()))
