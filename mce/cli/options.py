@@ -40,7 +40,7 @@ def project_options(
     *, memory: bool = True, formats: tuple[str, ...] = ("text", "json")
 ) -> Callable[[Handler], Handler]:
     """Add the shared options, and hand the command a `project` and an output `form` in their place."""
-    options = [
+    options: list[Callable[[Handler], Handler]] = [
         click.option(
             "--repo-root", type=PATH, default=".", metavar="DIR", help="The project's folder [default: here]."
         ),
@@ -60,6 +60,7 @@ def project_options(
             project = open_project(repo_root, db=db, memory_dir=rest.pop("memory_dir", None))
             return handler(project=project, form="json" if as_json else form, **rest)
 
-        return functools.reduce(lambda wrapped, option: option(wrapped), reversed(options), call)
+        command: Handler = call
+        return functools.reduce(lambda wrapped, option: option(wrapped), reversed(options), command)
 
     return decorate
