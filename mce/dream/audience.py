@@ -2,9 +2,11 @@
 
 import os
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from mce.checks.finding import Finding
+from mce.dream.ignored import ignored_by_git
 from mce.markup import portable
 from mce.memory.load import Memory
 from mce.project import Project
@@ -20,10 +22,26 @@ class Audience:
     def may_see(self, path: Path) -> bool:
         if not self.shared:
             return True
+        if self._is_ignored(path):
+            return False
         document = self.memory.documents.get(path)
         if store := document.store if document else self.memory.store_of(path):
             return not store.private
         return path.is_relative_to(self.project.top) and ".local." not in path.name.lower()
+
+    def _is_ignored(self, path: Path) -> bool:
+        known = self._ignored
+        if path not in known:
+            known[path] = bool(ignored_by_git([path], self.project.top))
+        # A copy in an ignored folder is as private as the notes beside it.
+        return known[path] and not (known[self.folder] and path.is_relative_to(self.folder))
+
+    @cached_property
+    def _ignored(self) -> dict[Path, bool]:
+        """Git is asked about all the documents at once."""
+        paths = [*self.memory.documents, self.folder]
+        ignored = ignored_by_git(paths, self.project.top)
+        return {path: path in ignored for path in paths}
 
     def findings(self, findings: list[Finding]) -> list[Finding]:
         return [f for f in findings if self.may_see(f.path) and (not f.other or self.may_see(f.other.path))]

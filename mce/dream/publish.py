@@ -24,6 +24,7 @@ from mce.state import stamp
 
 DIGEST = "semantic/dream-index.md"
 _REPORTS = "dream-agent-*.report.md"
+_PLACE = re.compile(r"`([^`\n]+):\d+`")
 _LOG_ENTRY = re.compile(r"^- \[.*\]\(inbox/(dream-agent-[\w-]+\.report\.md)\).*$", re.M)
 
 
@@ -103,11 +104,22 @@ def _pointer(dream: Dream, audience: Audience) -> str:
     return "\n".join([SIGNATURE, advice, "", *lines, ""])
 
 
+def _drop_private_reports(audience: Audience, reports: list[Path]) -> None:
+    """An earlier shared report may quote a note that is private by now. The state folder has its original."""
+    show = audience.project.show
+    private = {show(path) for path in audience.memory.documents if not audience.may_see(path)}
+    for report in filter(is_own_output, reports if private else ()):
+        if not private.isdisjoint(_PLACE.findall(report.read_text(encoding="utf-8", errors="replace"))):
+            report.unlink()
+
+
 def log_report(dream: Dream, audience: Audience, report: Path) -> None:
     """Drop the oldest reports past `keep`, and list the rest in DREAMS.md."""
     older = sorted((path for path in report.parent.glob(_REPORTS) if path != report), reverse=True)
     for path in older[dream.options.keep - 1 :] if dream.options.keep else ():
         path.unlink()
+    if audience.shared:
+        _drop_private_reports(audience, [path for path in older if path.exists()])
     log = audience.folder / "DREAMS.md"
     earlier = log.read_text(encoding="utf-8", errors="replace") if is_own_output(log) else ""
     severities = Counter(finding.severity for finding in audience.findings(dream.findings))
