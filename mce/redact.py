@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from mce.labelled import find_labelled, is_random
+
 PLACEHOLDER = "[REDACTED]"
 UNSCANNED = "unscanned"
 """The kind given to text that the scanner refused. It is withheld like a secret."""
@@ -18,6 +20,7 @@ _GLUE = re.compile(r"\\[nrt]|[\u2e80-\ud7ff\uf900-\ufaff\uff00-\uffef]")
 _STAND_IN = re.compile(r"[$<{%\[]|\*+$|x+$|\.\.\.|…", re.I)
 _PASSWORD = re.compile("pass[wpc]")  # Notes are full of tests that pass.
 _QUOTED = r"""(?:"([^"\n]{1,200})"|'([^'\n]{1,200})'|"""
+_BARE = rf"{_QUOTED}([^\s`'\"]+))"
 
 # Each rule: its kind, a word without which it cannot match, and a pattern whose last group is the secret.
 _RULES = [
@@ -33,10 +36,27 @@ _RULES = [
     ("webhook", "hooks.slack", r"hooks\.slack\.com/(?:services|workflows|triggers)/([\w/-]{20,})"),
     ("webhook", "/webhooks/", r"discord(?:app)?\.com/api/webhooks/(\d{5,30}/[\w-]{20,})"),
     *(
-        ("password", client, rf"\b{client}[\w-]{{0,20}} [^\n|;&`]{{0,200}}?(?<= )-p{_QUOTED}([^\s`'\"]+))")
+        ("password", client, rf"\b{client}[\w-]{{0,20}} [^\n|;&`]{{0,200}}?(?<= )-p{_BARE}")
         for client in ("mysql", "mariadb")
     ),
-    ("password", "sshpass", rf"\bsshpass +-p *{_QUOTED}([^\s`'\"]+))"),
+    (
+        "password",
+        "login",
+        rf"\b(?:docker|podman|az|oc|cf|registry) login [^\n|;&`]{{0,200}}?(?<= )-p[= ]?{_BARE}",
+    ),
+    ("password", "redis-cli", rf"\bredis-cli [^\n|;&`]{{0,200}}?(?<= )-a {_BARE}"),
+    # A password in an address may itself hold `@`, so it runs to the last one.
+    ("connection_string_password", "://", r"://[\w.%+@-]{0,100}:(?!\d{1,5}[/?])([^\s/`'\"]{1,200})@[\w\[]"),
+    ("connection_string_password", "@tcp(", r":([^\s:`'\"]{1,200})@tcp\("),
+    ("connection_string_password", "jdbc:oracle", r"jdbc:oracle:\w{1,10}:\w{1,80}/([^\s@]{1,200})@"),
+    ("password", "pwd={", r"(?i);\s?pwd=\{([^}\n]{1,200})\}"),
+    ("key", "://", r"://([\w-]{12,200})@"),
+    # The scanner knows each provider's exact length, and a key that was cut or mistyped is still most of one.
+    *(
+        ("key", start, rf"\b({start}[\w-]{{16,}})")
+        for start in ("ghp_", "gho_", "ghs_", "glpat-", "sk-", "sk_")
+    ),
+    ("password", "sshpass", rf"\bsshpass +-p *{_BARE}"),
     ("password", "--password", rf"--password[= ]{_QUOTED}(?!-)(?=\S{{0,40}}[\d!@#])([^\s`'\"]+))"),
     ("password", "curl", r"\bcurl [^\n|;`]{0,200}?(?<= )(?:-u|--user) ['\"]?[\w.@-]{1,80}:([^\s`'\"]+)"),
     (
@@ -90,7 +110,7 @@ def find_secrets(text: str) -> list[Secret]:
     parted = text if is_plain else _GLUE.sub(lambda glue: " \n" if len(glue[0]) == 2 else " ", text)
     # A password may itself hold what looks like glue, so the text is read both ways.
     views = [text] if parted == text else [text, parted]
-    found = [secret for view in views for secret in (*_scan(view), *_match_rules(view))]
+    found = [secret for view in views for secret in (*_scan(view), *_match_rules(view), *_labelled(view))]
     merged: list[Secret] = []
     for secret in sorted(found, key=lambda each: each.start):
         if text[secret.start : secret.end].strip("[]") == PLACEHOLDER.strip("[]"):
@@ -119,11 +139,15 @@ def _scan(text: str) -> Iterator[Secret]:
             yield from (Secret(each.type, base + each.start, base + each.end) for each in findings)
 
 
+def _labelled(text: str) -> Iterator[Secret]:
+    return (Secret(*found) for found in find_labelled(text) if not _STAND_IN.match(text, *found[1:]))
+
+
 def _match_rules(text: str) -> Iterator[Secret]:
     lowered = text.lower()
     for kind, word, pattern in _RULES:
         if word in lowered and (word != "pass" or _PASSWORD.search(lowered)):
             for match in re.finditer(pattern, text):
                 group = match.lastindex or 0
-                if not _STAND_IN.match(match[group]):
+                if not _STAND_IN.match(match[group]) and (kind != "key" or is_random(match[group])):
                     yield Secret(kind, *match.span(group))

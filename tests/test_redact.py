@@ -1,3 +1,5 @@
+import time
+
 import pytest
 import redact_secret
 from hypothesis import given
@@ -23,6 +25,28 @@ BEGIN = "-----BEGIN RSA " + "PRIVATE KEY-----"
         ("sshpass -p '{}' ssh box", WORD),
         ("curl -u admin:{} localhost", WORD),
         ("login --password {}", WORD),
+        ("- **API key**: `{}`", WORD),
+        ("**Token:** {}", WORD),
+        ("**Client secret** (staging): {}", WORD),
+        ("| Access key | {} |", WORD),
+        ("İ: the secret token is {}.", WORD),
+        ("The API key for the staging box is now {}, so use it", WORD),
+        ("API key:\r\n```\r\n{}\r\n```", WORD),
+        ("Rotate token {}", WORD),
+        ("Set the password to {}", WORD),
+        ("**Password**: {}", "swordfish"),
+        ("PGPASSWORD={} psql", "tiger"),
+        ("DB_PASS={}", "tiger"),
+        ("deploy --token {} --prod", WORD),
+        ("docker login -u me -p {} host", "swordfish"),
+        ("https://example.invalid/a?page=2&token={}&b=1", "swordfish"),
+        ("https://example.invalid/a?sig={}#top", "aB3d%2F" * 4),
+        ("Server=db;Uid=app;Pwd={};Port=1", "tiger"),
+        ("AccountName=shop;AccountKey={};", "/" + "aB3d" * 6 + "=="),
+        ("postgres://app:{}@db/shop", "p@ss1word"),
+        ("https://{}@example.invalid/shop.git", "aB3d" * 5),
+        ("app:{}@tcp(db:3306)/shop", "tiger"),
+        ("Drop {}", TOKEN + "x"),
         ("my password is {}.", "swordfish"),
         ("The password for the staging box is {}, for now", WORD),
         ("https://hooks.slack" + ".com/services/{}", "T0123ABCD/B0123ABCD/" + "aB3d" * 6),
@@ -44,11 +68,29 @@ def test_only_the_secret_goes(template, secret):
         "mysql -u root -p shop, or mysql -p$DB_PASS --port 3306",
         "docker login --password-stdin; the --password flag is gone",
         f"A key starts with `{BEGIN}` and is never committed.",
+        "The token is refreshed hourly, the secret is stored in Vault and the API key is read-only.",
+        "The token is `refreshToken`; the secret is `SESSION_SECRET`; the API key is in `.env`.",
+        "**Token**: `src/auth/token2.py` makes it. The token is HS256-signed. The secret is base64-encoded.",
+        "| Token | Expires after 3600s |",
+        "MAX_TOKEN=4096 and API_KEY=your-key-here and ?api_key=ak_live_... and ?key=name",
+        "login(token=token, password=None) at http://localhost:3000/@me or ssh://git@example.invalid",
         "",
     ],
 )
 def test_what_is_no_secret_stays(text):
     assert redact(text) == text
+
+
+@pytest.mark.parametrize(
+    "piece", ["token=", "key ", "token is ", "://a:", "?pwd=(", "secret: Ab", "Token for a "]
+)
+def test_the_cost_is_linear(piece):
+    def seconds(times):
+        started = time.process_time()
+        redact(piece * times)
+        return time.process_time() - started
+
+    assert seconds(20_000) < 30 * seconds(2_000) + 0.2
 
 
 def test_a_secret_at_the_cut_is_redacted_first():

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from mce.checks.context import Context
 from mce.checks.finding import Finding
+from mce.labelled import PASSWORD, is_name, is_no_value, is_random
 from mce.memory.document import Document
 from mce.memory.load import Memory
 from mce.redact import PLACEHOLDER, UNSCANNED, Secret, find_secrets
@@ -14,29 +15,20 @@ KIND = "secret"
 # These are known by the words beside them, not by a provider's format, so the value has to convince.
 _BY_CONTEXT = {
     "contextual_secret": "a password, key or token",
+    "key": "a key or token",
     "password": "a password",
     "connection_string_password": "a password in a URL",
 }
-_FILLER = re.compile(r"example|placeholder|redacted|change_?me|x{6}|0{8}|\*{3}|\.\.\.|…", re.I)
+_FILLER = re.compile(r"example|placeholder|redacted|change_?me|your[_-]|x{6}|0{8}|\*{3}|\.\.\.|…", re.I)
 _RUN = re.compile(r"123456|abcdefg|abc123", re.I)
 _STAND_INS = frozenset(
     "your my here test testing mock fake dummy sample foo bar baz dev local todo some the pass passwd pwd "
     "password secret token key api value user admin root guest postgres mysql redis change me".split()
 )
-_CODE = re.compile(
-    r"[$<{%\[~/]|\./|\w+://|[A-Za-z_][\w.]*[(\[]|[A-Z]+\d*(_[A-Z\d]+)+\Z|[a-z_]\w*(\.[A-Za-z_]+)+\Z"
-)
 _HASH = re.compile(r"\$(2[aby]|argon2\w*|[156y])\$|(sha\d*|md5|pbkdf2\w*)[-:$]", re.I)
 _HASH_NAME = re.compile(r"(hash|digest|checksum|sha\d*|commit|fingerprint)[\w-]{0,10}\W{1,6}\Z", re.I)
-# What is said of a password: "base64", "AES-256", "12-character", "min8", a date.
-_DESCRIPTION = re.compile(
-    r"(argon2(id?|d)?|(base|utf|aes|rsa|pkcs|oauth|u?int|float|varchar|char|[hre]s|ed|x)[-_]?\d+(url)?"
-    r"|(min|max|len)[a-z_-]{0,8}\d{1,3}[a-z]*|\d[\d+-]*(char|digit|byte|bit|word|day)[a-z]*|\d{1,4}(-\d+)+"
-    r"|1password|2fa)([-_][a-z]+)*\W*",
-    re.I,
-)
-_WORDS = re.compile(r"(?:[A-Z]?[a-z]{2,}+[-_ ./]?)++(?:v\d{1,2})?")
-_PASSWORD_LABEL = re.compile(r"pass(word|wd|code)( is)?\W{1,6}\Z", re.I)
+_PASSWORD_LABEL = re.compile(rf"({PASSWORD})( is)?\W{{1,8}}\Z", re.I)
+_PUBLIC = re.compile(r"(public|publishable|anon|site|cache|idempotency)[\w -]{0,30}\W{1,6}\Z", re.I)
 _EXAMPLE = re.compile(r"\b(e\.g\.|for example|example:|such as|placeholder|dummy|fake)", re.I)
 
 
@@ -79,20 +71,26 @@ def _is_credible(document: Document, secret: Secret) -> bool:
     # A run such as "1234567" turns up in a real token's account number, but not as much of the whole.
     if _RUN.search(value) and (len(value) < 30 or len(_RUN.findall(value)) > 1):
         return False
-    words = re.findall(r"[A-Z]?[a-z]+|[A-Z]+", value)
+    words = re.findall(r"(?i:my|test)(?=(?i:pass|secret))|[A-Z]?[a-z]+|[A-Z]+", value)
     stand_ins = sum(len(word) for word in words if word.lower() in _STAND_INS)
     if words and stand_ins * 2 >= sum(map(len, words)) and not re.search(r"\d\D+\d\D+\d", value):
         return False
     if secret.kind not in _BY_CONTEXT:
-        return True
+        return not is_name(value)
     before = document.text[max(secret.start - 80, 0) : secret.start].rpartition("\n")[2]
-    if _CODE.match(value) or _HASH.match(value) or _HASH_NAME.search(before) or _EXAMPLE.search(before):
+    if is_no_value(value) or _HASH.match(value) or _HASH_NAME.search(before) or _EXAMPLE.search(before):
+        return False
+    if secret.kind != "password" and _PUBLIC.search(before):
         return False
     if secret.kind == "connection_string_password":
         return not before.endswith(f"/{value}:")
     if value.isdigit():
         return len(value) >= 6 and bool(_PASSWORD_LABEL.search(before))
-    return not (_WORDS.fullmatch(value) or _DESCRIPTION.fullmatch(value))
+    if not value.isascii() or re.search(r"[\s(){}<>\[\]]", value) or is_name(value):
+        return False
+    # A person makes up a password, and a machine makes a key.
+    is_password = secret.kind == "password" or bool(_PASSWORD_LABEL.search(before))
+    return is_random(value) or (is_password and bool(re.search(r"\d", value)))
 
 
 def _is_sample_jwt(value: str) -> bool:

@@ -72,6 +72,12 @@ def decode(output: bytes) -> str:
     return output.decode(errors="backslashreplace")
 
 
+def safe_subject(subject: str) -> str:
+    """A commit's subject as the index may keep it: with no secret and no e-mail address."""
+    # In this order, since the end of a password and its host look like an address.
+    return _anonymous(redact(subject))
+
+
 def _in_batches(top: Path, shas: Sequence[str], details: Sequence[tuple[str, ...]]) -> Iterator[list[Commit]]:
     def read(batch: Sequence[str]) -> bytes:
         stdin = "".join(f"{sha}\n" for sha in batch).encode()
@@ -106,7 +112,7 @@ def _parse(output: bytes) -> list[Commit]:
         if field.startswith("@"):
             changes, counted = [], 0
             time, author, subject = int(next(fields) or 0), next(fields), next(fields)
-            commits.append(Commit(field[1:], time, _anonymous(author), redact(_anonymous(subject)), changes))
+            commits.append(Commit(field[1:], time, _anonymous(author), safe_subject(subject), changes))
         elif field.startswith("::"):
             statuses, path = set(field.rpartition(" ")[2]), next(fields)
             if statuses in ({"A"}, {"D"}):
