@@ -6,7 +6,6 @@ from functools import lru_cache, partial
 
 from mce.learn.failures import Outcome, cause_of, names_a_cause
 from mce.learn.history import open_history
-from mce.learn.history_update import LONGEST_QUOTE
 from mce.learn.records import ToolCall
 from mce.learn.steps import Step, steps_of
 from mce.learn.workflows import Work
@@ -37,8 +36,7 @@ def conversations(project: Project, warnings: list[str]) -> list[Work]:
 
 
 def _steps(project: Project, command: str) -> list[Step]:
-    # A command that the history had to cut short cannot be run again.
-    return steps_of(portable(command, project.root)) if len(command) < LONGEST_QUOTE - 1 else []
+    return steps_of(portable(command, project.root))
 
 
 def outcomes(project: Project, since: datetime, warnings: list[str]) -> list[Outcome]:

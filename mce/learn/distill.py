@@ -9,7 +9,9 @@ from pathlib import Path
 
 from mce.gc.procedures import KEY, Draft, once_saved, save_procedures
 from mce.gc.session import changing
-from mce.learn.steps import ARGUMENT, steps_of
+from mce.learn.harmless import harmless
+from mce.learn.shell import ARGUMENT
+from mce.learn.steps import steps_of
 from mce.learn.workflows import Work, Workflow, mine
 from mce.markup import code, count, fenced, inline, one_line, portable
 from mce.memory.dates import sortable
@@ -26,6 +28,7 @@ from mce.state import open_state
 UNATTENDED_NOTES = 2
 MAX_EVIDENCE = 5
 
+_COMMANDS = re.compile(r"(?<=```sh\n).*?(?=\n```)", re.S)
 _IN_HOME = re.compile(r"(?<![\w./-])(?:~|/home|/Users|/root)/(?:[^\s\"'`:;)/]*/)*([^\s\"'`:;)/]*)")
 
 
@@ -122,8 +125,8 @@ def _how(flow: Workflow) -> list[str]:
     """Headings carry the set phrases: as sentences, they would make any two of these notes look alike."""
     parts = []
     if flow.commands:
-        varies = f" (`{ARGUMENT}` varies)" * any(ARGUMENT in each for each in flow.commands)
-        parts += [f"## Commands, in order{varies}", fenced("\n".join(flow.commands), "sh")]
+        gaps = f" (fill in `{ARGUMENT}`)" * any(ARGUMENT in each for each in flow.commands)
+        parts += [f"## Commands, in order{gaps}", fenced("\n".join(flow.commands), "sh")]
     if flow.files:
         parts += ["## Files that changed each time", "\n".join(f"- {code(name)}" for name in flow.files)]
     return parts
@@ -142,6 +145,7 @@ def _note(flow: Workflow) -> str:
 def _propose_skill(ledger: Ledger, scene: Scene, result: Distilled) -> None:
     """For the strongest alone: turning it down brings no runner-up."""
     settle(ledger, scene)
+    _clean_skills(ledger)
     flow = next(
         (each for each in result.workflows if each.commands and result.states[each.id] != "covered"), None
     )
@@ -155,6 +159,16 @@ def _propose_skill(ledger: Ledger, scene: Scene, result: Distilled) -> None:
     patches = write_skill_patches(scene, ledger.list(kinds=["skill"]))
     if result.skill:
         result.patch = next((each for each in patches if each.path.name == patch_name(result.skill)), None)
+
+
+def _clean_skills(ledger: Ledger) -> None:
+    """A skill that an earlier version proposed has its commands as they were typed."""
+    ledger.db.execute("PRAGMA secure_delete = ON")
+    for old in ledger.list(kinds=["skill"]):
+        text = _COMMANDS.sub(lambda block: "\n".join(map(harmless, block[0].split("\n"))), old.detail["text"])
+        evidence = tuple(each._replace(quote=harmless(each.quote)) for each in old.evidence)
+        if text != old.detail["text"]:
+            ledger.save(replace(old, evidence=evidence, detail=old.detail | {"text": text}))
 
 
 def _skill(flow: Workflow) -> Proposal:

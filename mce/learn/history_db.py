@@ -8,7 +8,9 @@ from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from mce.errors import MceError
+from mce.learn.harmless import harmless
 from mce.project import Project, shared_state_dir
+from mce.redact import redact
 from mce.state import HISTORY_FOLDER, LOCK_SECONDS, is_writable, migrate, read_only, unusable
 
 # `given` is empty for what was found, and otherwise names the set of trajectories that a row came from.
@@ -45,6 +47,17 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
             kind TEXT NOT NULL, start INTEGER NOT NULL, stop INTEGER NOT NULL, confidence REAL NOT NULL,
             found INTEGER NOT NULL)""",
     ),
+    (
+        # Commands were kept whole, and redaction knew fewer forms. A verdict is a span of the old text.
+        """UPDATE calls SET error = redact(error), command = harmless(
+            command, (SELECT workspace FROM conversations WHERE number = conversation))""",
+        "UPDATE turns SET text = harmless(text, ''), own_words = NULL WHERE kind = 'shell'",
+        "DELETE FROM verdicts WHERE turn IN (SELECT row FROM turns WHERE text != redact(text))",
+        "UPDATE turns SET text = redact(text), own_words = redact(own_words), previous = redact(previous)",
+        "UPDATE conversations SET last_text = redact(last_text)",
+        """UPDATE sources SET session = json_set(
+            session, '$.previous', redact(json_extract(session, '$.previous'))) WHERE json_valid(session)""",
+    ),
 )
 
 
@@ -62,6 +75,8 @@ def open_database(path: Path, warn: Callable[[str], None]) -> Iterator[sqlite3.C
         with closing(_connect(path, warn)) as db:
             db.execute("PRAGMA foreign_keys = ON")
             db.execute("PRAGMA secure_delete = ON")
+            db.create_function("redact", 1, lambda text: text and redact(text))
+            db.create_function("harmless", 2, lambda line, root: line and harmless(line, root or ""))
             migrate(db, path, MIGRATIONS)
             yield db
     except sqlite3.OperationalError as error:

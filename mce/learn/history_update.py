@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from mce.decoding import EncodingError
+from mce.learn.harmless import harmless
 from mce.learn.history_sources import Scope
 from mce.learn.own_words import split_pastes, without_middle
 from mce.markup import count
@@ -24,7 +25,7 @@ from mce.transcripts.readers import READERS, events
 RETENTION_DAYS = 365
 LONGEST_TURN = 100_000
 LONGEST_QUOTE = 2_000
-"""For a command, an error and the assistant's text."""
+"""For a file's name, an error and the assistant's text."""
 
 _SHORT = 500
 _MARK_BYTES = 4096
@@ -140,6 +141,13 @@ def _short(text: str) -> str:
     return redact(text)
 
 
+def _command(line: str, root: str) -> str:
+    return _short_command(line, root) if len(line) <= _SHORT else harmless(line, root)
+
+
+_short_command = lru_cache(maxsize=4096)(harmless)
+
+
 def _quote(text: str) -> str:
     # Agents repeat the same few commands and files, and each is scanned once.
     return _short(text) if len(text) <= _SHORT else redact(without_middle(text), LONGEST_QUOTE)
@@ -247,7 +255,7 @@ class _Writer:
                     _name(event.key),
                     self.session.time,
                     _quote(event.tool),
-                    _quote(event.command),
+                    event.command and _command(event.command, self.workspace),
                     _quote(event.file),
                 ),
             )
@@ -262,7 +270,7 @@ class _Writer:
 
     def _add_turn(self, said: Said) -> None:
         session = self.session
-        whole = without_middle(said.text)
+        whole = _command(said.text, self.workspace) if said.kind == "shell" else without_middle(said.text)
         text, own = split_pastes(whole.replace("\r\n", "\n"))
         if not text:
             return

@@ -4,60 +4,48 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from mce.redact import redact
-
-MAX_LINE = 2_000
-"""A longer command line is a program of its own, and no step of a workflow."""
-ARGUMENT = "<arg>"
-
-_HEREDOC = re.compile(r"<<-?\s*(['\"]?)(\w+)\1([^\n]*)\n(?:.*?\n)??[ \t]*\2(?=\n|\)|$)", re.S)
-_TOKEN = re.compile(
-    r"""\#[^\n]*|&&|\|\||[;\n|()]|&(?!>)"""
-    r"""|(?:"(?:\\.|[^"\\])*+"|'[^']*+'|\$\([^()]*+\)|\\.|[<>]&|&>|[^\s;&|()])+""",
-    re.S,
+from mce.learn.harmless import CUT, harmless
+from mce.learn.shell import (
+    ARGUMENT,
+    ASSIGNMENT,
+    INTERPRETER,
+    PROGRAM,
+    SILENCING,
+    STOPS,
+    TOKEN,
+    unwrapped,
+    word_set,
 )
-_STOPS = frozenset({"&&", "||", ";", "\n", "|", "&", "(", ")"})
-_SILENCING = re.compile(r"\d?>&\d|[\d&]?>/dev/null")
-_ASSIGNMENT = re.compile(r"\w+=.*", re.S)
+
 _NAME = re.compile(r"[a-z][a-z0-9]*(?:[:_-][a-z][a-z0-9]*)*")
-_PROGRAM = re.compile(r"[\w./~][\w./+-]*")
-_INTERPRETER = re.compile(r"python[\d.]*|node|ruby|perl|php|bash|sh|zsh|tsx|ts-node")
-
-
-def _words(text: str) -> frozenset[str]:
-    return frozenset(text.split())
-
-
-_BLOCKS = _words("if for while until case function {")
-_WRAPPERS = _words("sudo time env nohup nice timeout npx bunx uvx exec")
-_RUN_WRAPPERS = _words("uv:run poetry:run pipenv:run pdm:run bundle:exec pnpm:exec pnpm:dlx")
-_PACKAGERS = _words("npm pnpm yarn bun")
+_BLOCKS = word_set("if for while until case function {")
+_PACKAGERS = word_set("npm pnpm yarn bun")
 # Looking around, moving around, and editing by shell. Our own commands are no evidence either.
-_IDLE = _words("""
+_IDLE = word_set("""
     ls ll dir tree cat bat head tail less more nl tac grep egrep fgrep rg ag ack find fd locate wc file stat
     du df pwd cd pushd popd echo printf which whereis type command whoami id uname hostname date printenv ps
     top pgrep lsof ss netstat free diff cmp comm sort uniq cut tr awk sed jq yq column xxd od hexdump strings
     basename dirname realpath readlink test true false sleep wait exit clear history man help export set unset
     source . tee xargs read mkdir touch apply_patch sha256sum md5sum shasum mce""")
-_READING = _words("""
+_READING = word_set("""
     status log logs diff show blame grep ls list view ps info inspect describe get version help why outdated
     ls-files ls-tree ls-remote rev-parse rev-list cat-file shortlog reflog merge-base show-ref for-each-ref
     check-ignore freeze images search checks tree env doc top""")
-_GIT_LISTING = _words("branch remote tag config")
-_NO_SUBCOMMAND = _words("""
+_GIT_LISTING = word_set("branch remote tag config")
+_NO_SUBCOMMAND = word_set("""
     pytest mypy pyright tsc eslint prettier jest black isort flake8 pylint rm rmdir cp mv ln chmod chown tar
     zip unzip curl wget ssh scp rsync psql mysql sqlite3 kill pkill gofmt""")
-_TASK_RUNNERS = _words("make just task rake")
-_TWO_LEVELS = _words("gh glab aws az gcloud")
-_GROUPS = _words("run run-script compose pip mod stash worktree submodule migrate db")
-_TAKES_VALUE = _words("-C -c -f -n -p -w -R --file --filter --prefix --cwd --dir --namespace --context")
+_TASK_RUNNERS = word_set("make just task rake")
+_TWO_LEVELS = word_set("gh glab aws az gcloud")
+_GROUPS = word_set("run run-script compose pip mod stash worktree submodule migrate db")
+_TAKES_VALUE = word_set("-C -c -f -n -p -w -R --file --filter --prefix --cwd --dir --namespace --context")
 
 
 class Step(NamedTuple):
     shape: str
     """The program with its subcommand or script, such as `git commit`."""
     words: tuple[str, ...]
-    """As typed, with their quotes; redacted."""
+    """As typed, with their quotes, as far as they are harmless."""
 
     @property
     def text(self) -> str:
@@ -66,9 +54,9 @@ class Step(NamedTuple):
 
 def steps_of(line: str, *, sure: bool = True) -> list[Step]:
     """The commands in `line` that do something. With `sure`, only those whose failure would fail the line."""
-    if len(line) > MAX_LINE:
+    if (line := harmless(line)).endswith(CUT):
         return []
-    commands = _simple_commands(_HEREDOC.sub(r"<<\2\3", line).replace("\\\n", " "))
+    commands = _simple_commands(line)
     if any(words[0] in _BLOCKS for words, _ in commands):
         return []
     steps, folder = [], ""
@@ -78,8 +66,7 @@ def steps_of(line: str, *, sure: bool = True) -> list[Step]:
         elif not (sure and hidden) and (shape := _shape(words)):
             # A relative `cd` says where the command has to run; an absolute one, where the project was.
             there = ["cd", folder, "&&"] if re.match(r"(?:\./)?\w", folder) else []
-            text = redact(" ".join([*there, *words]))
-            steps.append(Step(redact(shape), tuple(" ".join(word.split()) for word in _TOKEN.findall(text))))
+            steps.append(Step(shape, (*there, *words)))
     return steps
 
 
@@ -92,9 +79,9 @@ def _simple_commands(line: str) -> list[tuple[list[str], bool]]:
     # Where the latest command or group starts, and where its chain of `&&` does.
     unit = chain = settled = 0
     stop, exits, pipefail = "", False, False
-    for token in (*_TOKEN.findall(line), ";"):
-        if token not in _STOPS:
-            if token[0] != "#" and not _SILENCING.fullmatch(token):
+    for token in (*TOKEN.findall(line), ";"):
+        if token not in STOPS:
+            if not SILENCING.fullmatch(token):
                 words.append(token)
             continue
         if words:
@@ -122,29 +109,14 @@ def _simple_commands(line: str) -> list[tuple[list[str], bool]]:
     return [(words, at in hidden) for at, words in enumerate(commands)]
 
 
-def _unwrapped(words: list[str]) -> list[str]:
-    at, wrapped = 0, False
-    while at < len(words):
-        word = words[at]
-        if ":".join(words[at : at + 2]) in _RUN_WRAPPERS:
-            at, wrapped = at + 2, True
-        elif word in _WRAPPERS or (wrapped and (word[0] == "-" or word[0].isdigit())):
-            at, wrapped = at + 1 + (word in ("--with", "--extra", "--group", "--python", "-u")), True
-        elif _ASSIGNMENT.fullmatch(word) or word == "$":
-            at += 1
-        else:
-            break
-    return words[at:]
-
-
 def _shape(words: list[str]) -> str:
     """Empty for a command that only looks."""
-    if not (words := _unwrapped(words)) or not _PROGRAM.fullmatch(path := words[0].strip("\"'")):
+    if not (words := unwrapped(words)) or not PROGRAM.fullmatch(path := words[0].strip("\"'")):
         return ""
     name, rest = path.rpartition("/")[2], words[1:]
     if name in _IDLE or {"--help", "--version"}.intersection(rest) or rest in (["-h"], ["-V"]):
         return ""
-    if _INTERPRETER.fullmatch(name):
+    if INTERPRETER.fullmatch(name):
         if "-m" in rest[:2]:
             module = rest[rest.index("-m") + 1 :]
             return "" if module[:1] == ["json.tool"] else _shape(module)
@@ -181,7 +153,11 @@ def _lists(bare: list[str], rest: list[str]) -> bool:
 def _operands(words: list[str]) -> Iterator[str]:
     before = ""
     for word in words:
-        if word[0] not in "-<>" and before not in _TAKES_VALUE and not _ASSIGNMENT.fullmatch(word):
+        if (
+            (word[0] not in "-<>" or word == ARGUMENT)
+            and before not in _TAKES_VALUE
+            and not ASSIGNMENT.fullmatch(word)
+        ):
             yield word
         before = word
 
@@ -198,7 +174,7 @@ def template(examples: Sequence[Step]) -> str:
         is_fixed = out != ["cd"] and (at <= start or word in names or word[0] == "-")
         if word not in shared and equals and re.fullmatch(r"[\w-]+", key):
             word = f"{key}={ARGUMENT}"
-        elif "<<" in word or not (word in shared or is_fixed):
+        elif not (word in shared or is_fixed):
             word = ARGUMENT
         if word != ARGUMENT or out[-1:] != [ARGUMENT]:
             out.append(word)

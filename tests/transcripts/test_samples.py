@@ -10,6 +10,13 @@ from mce.project import memory_key, open_project
 
 SAMPLES = Path(__file__).parent / "samples"
 EXPECTED = json.loads((SAMPLES / "expected.json").read_text(encoding="utf-8"))
+# Free text in a command is not known to be harmless, so it is not kept.
+KEPT_AS = {
+    "python3 -c 'import time; time.sleep(4)'": "python3 -c <arg>",
+    "python3 -c 'import time; time.sleep(60)'": "python3 -c <arg>",
+    "python3 -c 'import src.cart'": "python3 -c <arg>",
+    "echo typed-by-hand": "echo <arg>",
+}
 
 
 def install(name, home, root):
@@ -44,6 +51,7 @@ def summary(history):
 
 def expected(name, keys):
     wanted = {key: EXPECTED[name].get(key, []) for key in keys}
+    wanted |= {key: [KEPT_AS.get(e, e) for e in wanted[key]] for key in keys if key.endswith("_commands")}
     answers = EXPECTED[name].get("question_answers", {})
     return wanted | {"question_answers": [" ".join(pair) for pair in answers.items()]}
 

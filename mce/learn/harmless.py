@@ -1,0 +1,184 @@
+"""A command line with only those arguments that are known to be harmless.
+
+Any argument may be a password, so nothing is kept for not looking like one. A value stays if it is a
+variable, a path, an everyday word or a small number, or a name in a place that takes names.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from mce.labelled import CREDENTIAL
+from mce.learn import harmless_words as known
+from mce.learn.shell import (
+    ARGUMENT,
+    HEREDOC,
+    INTERPRETER,
+    MAX_LINE,
+    PROGRAM,
+    SILENCING,
+    STOPS,
+    TOKEN,
+    unwrapped,
+    word_set,
+)
+from mce.redact import PLACEHOLDER, redact
+
+CUT = "…"
+"""Ends a command line that was too long to keep whole."""
+
+_KEYWORDS = word_set("if then elif else while until do { ! $")
+_SIGNS = word_set("- -- { } [ ] [[ ]] ! $ +e +x +o")
+_STAND_IN = re.compile(rf"{ARGUMENT}|<path>(?:/[\w.-]+)?|{re.escape(PLACEHOLDER)}")
+_REDIRECTION = re.compile(r"<<<|[\d&]?>>?|<")
+_FLAG = re.compile(r"--[a-z][a-zA-Z]*\d?(?:[-.][a-z]+\d?)*|-[A-Za-z]{1,4}|-[jnOU]?\d{1,3}")
+_SETTING = re.compile(r"(-{0,2}[A-Za-z_][\w.-]*)=(.+)", re.S)
+_VARIABLE = re.compile(r"\$(?:[A-Z_][A-Z_\d]*|[a-z_]+|\{\w+\}|[?@\d])")
+_NUMBER = re.compile(r"\d{1,5}[smhkMG]?|v?\d{1,4}(?:\.\d{1,3}){1,3}|\d{2,5}:\d{2,5}")
+_WORD = re.compile(r"[a-z]*\d{0,4}|[A-Z]+\d{0,2}|[a-z]*(?:[A-Z][a-z]{2,}+)++\d{0,2}|[a-z]\d{1,2}[a-z]")
+_LONGEST_WORD = 24
+_CREDENTIAL = re.compile(rf"(?:{CREDENTIAL}|key|auth|(?<![a-z])(?:pass|pw|pin|otp|pat))s?\Z|<<<", re.I)
+_SETS_CREDENTIALS = word_set("login adduser config configure")
+_PASSWORD_FLAGS = word_set("-p -P -a -w")
+
+
+def harmless(line: str, root: str = "") -> str:
+    """`line` with a placeholder for every other value. Comments and here-documents go. `root` is harmless."""
+    # One that was cut before has lost a character or two to its ellipsis.
+    is_cut = len(line) >= MAX_LINE - 1 or line.endswith(CUT)
+    line = HEREDOC.sub(r"<arg>\3", line[:MAX_LINE].removesuffix(CUT)).replace("\\\n", " ")
+    folders = [folder for folder in (root, str(Path.home())) if len(folder) > 1]
+    tokens = list(TOKEN.finditer(line))
+    parts, position = [], 0
+    for command in _commands(tokens[:-1] if is_cut else tokens):
+        words = [token[0] for token in command]
+        for token, kept in zip(command, words if words[0] in STOPS else _kept(words, folders), strict=True):
+            parts += [" " * line[position : token.start()].endswith((" ", "\t")), kept]
+            position = token.end()
+    text = redact("".join(parts).strip())
+    return f"{text[: MAX_LINE - 3]} {CUT}" if is_cut or len(text) >= MAX_LINE - 1 else text
+
+
+def _commands(tokens: list[re.Match[str]]) -> Iterator[list[re.Match[str]]]:
+    """The words of each simple command, and each operator by itself."""
+    command: list[re.Match[str]] = []
+    has_open_heredoc = False
+    for token in tokens:
+        if token[0] == "\n" and has_open_heredoc:
+            break
+        if token[0] in STOPS:
+            yield from filter(None, (command, [token]))
+            command = []
+        elif token[0][0] != "#":
+            command.append(token)
+            has_open_heredoc |= bool(re.match(r"""[^"'<]*<<(?!<|arg>)""", token[0]))
+    if command:
+        yield command
+
+
+def _kept(words: list[str], folders: Sequence[str]) -> Iterator[str]:
+    start = _program_at(words)
+    program = words[start].strip("\"'").rpartition("/")[2] if start < len(words) else ""
+    operands: list[str] = []
+    label = ""
+    for at, word in enumerate(words):
+        if word in _SIGNS or SILENCING.fullmatch(word) or _STAND_IN.fullmatch(word) or _is_flag(word):
+            yield word
+        elif setting := _SETTING.fullmatch(word):
+            name, value = setting.groups()
+            # A key in base64 may end in `=`, and so pass for a name.
+            is_named = _is_name(name) and value.strip("=") and not _CREDENTIAL.search(label)
+            yield f"{name}={_value(value, name, _takes_a_name(name), folders)}" if is_named else ARGUMENT
+            word = ""
+        elif at <= start and word in _KEYWORDS:
+            yield word
+        elif at == start or (at < start and INTERPRETER.fullmatch(word.rpartition("/")[2])):
+            path = word.strip("\"'")
+            yield word if PROGRAM.fullmatch(path) and _is_name(path.rpartition("/")[2]) else ARGUMENT
+            word = ""
+        elif sign := _REDIRECTION.match(word):
+            target = word[sign.end() :]
+            yield sign[0] + (target and _value(target, sign[0], False, folders))
+        elif word[0] == "-":
+            yield f"{word[:2]}{ARGUMENT}" if word[1].isalpha() else ARGUMENT
+        else:
+            takes_names = at > start and _takes_names(program, operands)
+            if label.startswith("--"):
+                takes_names = _takes_a_name(label)
+            is_password = label in _PASSWORD_FLAGS and not takes_names and not _is_port(word, operands)
+            yield _value(word, "--password" if is_password else label, takes_names, folders)
+            operands += [word] * (at > start and (not label.startswith("-") or word in known.COMMON))
+        operands += [word] * (word == "--")
+        label = word
+
+
+def _program_at(words: list[str]) -> int:
+    """The place of the program, behind keywords, variables, wrappers and an interpreter."""
+    start = next((at for at, word in enumerate(words) if word not in _KEYWORDS), len(words))
+    rest = unwrapped(words[start:])
+    if len(rest) > 1 and INTERPRETER.fullmatch(rest[0].rpartition("/")[2]):
+        if rest[1] == "-m":
+            rest = rest[2:]
+        elif PROGRAM.fullmatch(rest[1]):
+            rest = rest[1:]
+    return len(words) - len(rest)
+
+
+def _is_flag(word: str) -> bool:
+    return word in known.LONG_FLAGS or bool(_FLAG.fullmatch(word) and _is_name(word))
+
+
+def _is_port(word: str, operands: list[str]) -> bool:
+    return bool(_NUMBER.fullmatch(word)) and _SETS_CREDENTIALS.isdisjoint(operands)
+
+
+def _takes_a_name(option: str) -> bool:
+    return re.split("[-_.]", option.lower())[-1] in known.NAMING_OPTIONS
+
+
+def _takes_names(program: str, operands: list[str]) -> bool:
+    """Whether the next operand is a name, after these."""
+    if any(word in _SETS_CREDENTIALS or _CREDENTIAL.search(word) for word in operands):
+        return False
+    if program in known.NAMING_PROGRAMS:
+        # What follows a script's name, or `--`, is handed to another program.
+        is_handed_on = "--" in operands or not {"run", "exec", "start"}.isdisjoint(operands[:-1])
+        return program == "git" or not is_handed_on
+    is_naming = not operands or not known.NAMING_SUBCOMMANDS.isdisjoint(operands[:2])
+    return program in known.WITH_SUBCOMMANDS and is_naming
+
+
+def _value(word: str, label: str, takes_names: bool, folders: Sequence[str]) -> str:
+    """`word` or a placeholder. `label` is the option, variable or word before it."""
+    value = word[1:-1] if word[0] in "\"'" and word[-1] == word[0] else word
+    for folder in folders:
+        if f"{value}/".startswith(f"{folder}/"):
+            value = f".{value[len(folder) :]}"
+    is_variable = word[0] != "'" and _VARIABLE.fullmatch(value)
+    if is_variable or _STAND_IN.fullmatch(value) or _is_file(value):
+        return word
+    is_subcommand = label.isalpha() and label.islower() and value in known.COMMON  # As in `gh auth login`.
+    if _CREDENTIAL.search(label) and not is_subcommand:
+        return PLACEHOLDER
+    is_known = value.lower() in known.COMMON or _NUMBER.fullmatch(value) or _is_place(value)
+    return word if is_known or (takes_names and _is_name(value)) else ARGUMENT
+
+
+def _is_name(value: str) -> bool:
+    """Whether it is made of words, with no room for a random key or for `user:password@host`."""
+    words = re.split(r"[/._:@+,*~^=\[\]-]", value)
+    is_wordy = all(len(word) <= _LONGEST_WORD and _WORD.fullmatch(word) for word in words)
+    return is_wordy and not re.search(":.*@", value) and not re.search("[0-9a-f]{16}", value)
+
+
+def _is_file(value: str) -> bool:
+    path = value.partition("::")[0]
+    stem, _, ending = path.rpartition(".")
+    return bool(stem) and ending in known.FILE_ENDINGS and _is_name(value) and not re.search("[:=]", path)
+
+
+def _is_place(value: str) -> bool:
+    """A path or a plain web address. Two words with a slash between them may be a user and a password."""
+    first = value.partition("/")[0]
+    starts_well = first in ("", ".", "..", "~", "http:", "https:") or first in known.COMMON
+    return (starts_well or value.endswith("/")) and "@" not in value and _is_name(value)
