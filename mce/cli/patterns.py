@@ -67,9 +67,7 @@ def list_patterns(
     for warning in dict.fromkeys(warnings):
         warn(warning)
     if form == "json":
-        echo_json(
-            {"count": len(found), "patterns": [outcomes.pattern_json(*pair) for pair in found.values()]}
-        )
+        echo_json({"count": len(found), "patterns": [_as_json(*pair) for pair in found.values()]})
         return
     for owner, pattern in found.values():
         _echo_pattern(owner, pattern, f" in {owner.root}" * (owner is not project))
@@ -81,6 +79,10 @@ def list_patterns(
         if statuses
         else "No patterns."
     )
+
+
+def _as_json(project: Project, pattern: Proposal) -> dict[str, object]:
+    return outcomes.pattern_json(project, pattern) | {"revision": pattern.revision}
 
 
 def _echo_pattern(project: Project, pattern: Proposal, where: str = "") -> None:
@@ -112,6 +114,9 @@ def mark(
 
     Approval writes the patch, and a pattern is applied once its rule is seen in place.
     Mark it applied yourself if you put it elsewhere or in other words.
+
+    An ID may be ID@REVISION, as `mce review show` gives it: if the proposal has changed or been decided
+    since, nothing is done.
     """
     if (file or commit) and status != "applied":
         raise MceError("--file and --commit go with the status applied")
@@ -126,7 +131,11 @@ def mark(
 @click.option("--host", type=click.Choice(["all", *HOSTS]), help="The host that the rule is for.")
 @project_options()
 def update(project: Project, form: str, name: str, **fields: str | None) -> None:
-    """Edit a pattern. Another instruction or host needs approval again."""
+    """Edit a pattern. Another instruction or host needs approval again.
+
+    An ID may be ID@REVISION, as `mce review show` gives it: if the proposal has changed or been decided
+    since, nothing is done.
+    """
     if not (given := {key: value for key, value in fields.items() if value is not None}):
         raise MceError("there is nothing to update", hint="See `mce patterns update --help`.")
     _echo_changed(project, form, [decide.update(project, name, given, only=KIND)])
@@ -138,5 +147,5 @@ def _echo_changed(project: Project, form: str, found: Sequence[Proposal]) -> Non
     patches = follow_up(project, found, quiet=form == "json")
     if form == "json":
         listed = [patch.as_json() for patch in patches]
-        shown = [outcomes.pattern_json(project, each) for each in found]
+        shown = [_as_json(project, each) for each in found]
         echo_json({"count": len(found), "patterns": shown, "patches": listed})

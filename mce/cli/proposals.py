@@ -12,6 +12,7 @@ from mce.memory.statements import statements_of
 from mce.project import Project
 from mce.review import decide
 from mce.review.kinds import kind_of
+from mce.review.ledger import open_ledger, read_proposals
 from mce.review.patches import Patch
 from mce.review.proposal import OPEN, STATUSES, Proposal
 from mce.review.sources import Scene, load_scene
@@ -51,6 +52,8 @@ def echo_proposal(scene: Scene, proposal: Proposal) -> None:
         echo(f"It cannot be carried out: {obstacle}.")
     elif proposal.status in OPEN:
         echo(kind_of(proposal).on_approval)
+    if clash := decide.clash_of(scene, proposal):
+        echo(f"{'It cannot be carried out:' if proposal.status == 'approved' else 'If approved,'} {clash}.")
 
 
 def follow_up(project: Project, proposals: Sequence[Proposal], *, quiet: bool = False) -> list[Patch]:
@@ -76,16 +79,20 @@ def walk(project: Project, queue: Sequence[Proposal]) -> None:
     except click.Abort:
         click.echo()
     decided = sum(proposal.status != "new" for proposal in touched.values())
-    left = f" {len(queue) - decided:,} left: `mce review` goes on from there." if decided < len(queue) else ""
+    names = {proposal.id for proposal in queue}
+    waiting = sum(p.id in names and p.status == "new" and not p.gone for p in read_proposals(project, []))
+    left = f" {waiting:,} left: `mce review` goes on from there." if waiting else ""
     click.echo(f"\nDecided {count(decided, 'proposal')}.{left}")
     follow_up(project, list(touched.values()))
 
 
 def _ask(scene: Scene, proposal: Proposal, touched: dict[str, Proposal]) -> bool:
     """False if the person quits."""
-    project = scene.project
-    echo_proposal(scene, proposal)
-    while True:
+    project, current = scene.project, _still_waiting(scene.project, proposal)
+    if current:
+        echo_proposal(scene, current)
+    while current:
+        proposal = current
         choices = {"a": "[a]pprove", "r": "[r]eject", "m": "[m]onitor"}
         if proposal.kind not in ("writeback", "failure", "skill"):
             choices["e"] = "[e]dit the text"
@@ -99,14 +106,29 @@ def _ask(scene: Scene, proposal: Proposal, touched: dict[str, Proposal]) -> bool
         try:
             if key in _KEYS:
                 reason = "" if key == "a" else click.prompt("Reason", default="", show_default=False)
-                (touched[proposal.id],) = decide.mark(
-                    project, [proposal.id], _KEYS[key], reason, seen=[proposal]
-                )
+                (touched[proposal.id],) = decide.mark(project, [proposal.as_seen], _KEYS[key], reason)
                 return True
-            proposal = touched[proposal.id] = decide.update(project, proposal.id, _edit(scene, proposal, key))
-            echo_proposal(scene, proposal)
+            current = decide.update(project, proposal.as_seen, _edit(scene, proposal, key))
+            touched[proposal.id] = current
         except MceError as error:
             warn(str(error))
+            current = _still_waiting(project, proposal)
+            if current and current.revision == proposal.revision:
+                continue
+        if current:
+            echo_proposal(scene, current)
+    return True
+
+
+def _still_waiting(project: Project, proposal: Proposal) -> Proposal | None:
+    """The proposal as it is now, unless it has left the queue since the walk began."""
+    with open_ledger(project) as ledger:
+        current = ledger.find(proposal.id)
+    if current and current.status == "new" and not current.gone:
+        return current
+    state = current.standing if current and current.status != "new" else "gone"
+    echo(f"{proposal.id} no longer waits: it is {state}.")
+    return None
 
 
 def _edit(scene: Scene, proposal: Proposal, key: str) -> dict[str, str]:

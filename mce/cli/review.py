@@ -17,7 +17,7 @@ from mce.review import decide, intake
 from mce.review.given import read_given
 from mce.review.kinds import KINDS
 from mce.review.ledger import open_ledger
-from mce.review.proposal import STATUSES, Proposal
+from mce.review.proposal import OPEN, STATUSES, Proposal
 from mce.review.sources import load_scene
 from mce.review.sync import settle
 
@@ -51,7 +51,7 @@ def command() -> None:
 @project_options()
 def walk_queue(project: Project, form: str) -> None:
     """Go through the queue, one proposal at a time."""
-    queue = decide.listing(project)
+    queue = decide.listing(project, warn=warn)
     if queue and form == "text" and sys.stdin.isatty() and sys.stdout.isatty():
         walk(project, queue)
     else:
@@ -67,7 +67,7 @@ def list_proposals(
     project: Project, form: str, statuses: tuple[str, ...], kinds: tuple[str, ...], everything: bool
 ) -> None:
     """List the queue, or other proposals."""
-    found = decide.listing(project, statuses=statuses, kinds=kinds, everything=everything)
+    found = decide.listing(project, statuses=statuses, kinds=kinds, everything=everything, warn=warn)
     empty = "No such proposals." if statuses or kinds or everything else "Nothing waits for a decision."
     _echo_list(found, form, empty)
 
@@ -95,9 +95,15 @@ def show(project: Project, form: str, name: str) -> None:
         proposal = ledger.get(name)
     if form == "json":
         diff, obstacle = decide.outlook(scene, proposal)
-        echo_json({**proposal.as_json(), "diff": diff, "obstacle": obstacle or None})
+        clash = decide.clash_of(scene, proposal)
+        if clash and proposal.status == "approved":
+            obstacle = str(clash)
+        outlook = {"diff": diff, "obstacle": obstacle or None, "clashes_with": clash.other if clash else None}
+        echo_json(proposal.as_json() | outlook)
     else:
         echo_proposal(scene, proposal)
+        if proposal.status in OPEN:
+            echo(f"To decide it as shown here: mce review mark {proposal.as_seen} STATUS")
 
 
 @command.command()
@@ -143,6 +149,9 @@ def mark(project: Project, form: str, names: tuple[str, ...], status: str, reaso
     """Decide proposals: approved, rejected, monitor, or new again.
 
     STATUS may also be applied, for a change made by hand, and after that verified or regressed.
+
+    An ID may be ID@REVISION, as `mce review show` gives it: if the proposal has changed or been decided
+    since, nothing is done.
     """
     _echo_changed(project, form, decide.mark(project, names, status, reason))
 
@@ -161,6 +170,9 @@ def update(project: Project, form: str, name: str, **fields: str | None) -> None
     """Give a proposal a verdict or other words.
 
     If that changes what it would do, it needs approval again.
+
+    An ID may be ID@REVISION, as `mce review show` gives it: if the proposal has changed or been decided
+    since, nothing is done.
     """
     if not (given := {key: value for key, value in fields.items() if value is not None}):
         raise MceError("there is nothing to update", hint="See `mce review update --help`.")

@@ -15,7 +15,8 @@ from mce.checks.finding import Edit, Finding, Fix, splice
 from mce.checks.run import run_checks
 from mce.errors import MceError
 from mce.files import is_within
-from mce.gc.change import Approved, Change
+from mce.gc.approved import Approved
+from mce.gc.change import Change
 from mce.memory.document import has_index_name
 from mce.memory.load import Memory
 
@@ -53,7 +54,8 @@ def make_plan(
 ) -> Plan:
     """Check `memory` and plan the safe fixes, which change at most `max_changes` files.
 
-    The findings whose ids are in `undone` get no fix. The `approved` changes go first.
+    The findings whose ids are in `undone` get no fix, unless they have been approved since.
+    The `approved` changes go first.
     """
     context.max_changes = max_changes
     first = run_checks(context, memory)
@@ -85,20 +87,29 @@ class _Planner:
 
     def take_approved(self, approved: Sequence[Approved]) -> None:
         """One at a time, so that each is drafted against the text that the ones before it leave."""
-        for name, draft in approved:
+        taken: dict[str, Finding] = {}
+        for name, draft, effect, was_undone in approved:
+            if was_undone and name in self.undone:
+                self.held_back[name] = "it was undone; approve it again, or use `--apply --redo`"
+                continue
             try:
-                fix = draft(self.memory)
+                fix = taken[effect].fix if effect in taken else draft(self.memory)
             except MceError as error:
                 self.held_back[name] = str(error)
                 continue
-            if fix:
-                path = (*fix.archive, *sorted(fix.paths))[0]
-                cause = Finding("approved", path, 1, name, f"Proposal {name}", fix=fix, level="info", id=name)
-                if self._take(cause := self._vetted(cause), batch := _Batch()):
-                    self.memory = self.memory.after(batch.texts(self.memory))
-                else:
-                    limit = f"it changes {len(fix.paths)} of the files, which --max-changes has no room for"
-                    self.held_back[name] = cause.advice or limit
+            if not fix:
+                continue
+            path = (*fix.archive, *sorted(fix.paths))[0]
+            cause = Finding("approved", path, 1, name, f"Proposal {name}", fix=fix, level="info", id=name)
+            if effect in taken:
+                for path in fix.paths:
+                    self.causes[path].append(cause)
+            elif self._take(cause := self._vetted(cause), batch := _Batch()):
+                self.memory = self.memory.after(batch.texts(self.memory))
+                taken[effect] = cause
+            else:
+                limit = f"it changes {len(fix.paths)} of the files, which --max-changes has no room for"
+                self.held_back[name] = cause.advice or limit
 
     def settle(self, context: Context, findings: list[Finding]) -> set[Path]:
         """Fix in rounds. Returns the files whose findings keep coming back, as in an unclosed fence."""
@@ -118,7 +129,7 @@ class _Planner:
         return {finding.path for finding in taken}
 
     def _vetted(self, finding: Finding) -> Finding:
-        if finding.fix and finding.id in self.undone:
+        if finding.fix and finding.id in self.undone and finding.kind != "approved":
             return replace(finding, fix=None, advice="its fix was undone; `--apply --redo` makes it again")
         if finding.fix and finding.path in self.unsettled:
             return replace(finding, fix=None, advice="repair it by hand: the usual fix has no effect here")

@@ -1,6 +1,6 @@
 """A person's side of the ledger: the queue, what a proposal would do, and deciding it."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import replace
 from difflib import unified_diff
 
@@ -9,16 +9,17 @@ from mce.errors import MceError
 from mce.project import Project, shared_state_dir
 from mce.redact import redact
 from mce.review import patterns
+from mce.review.clashes import Clash, find_clashes
 from mce.review.inbox import refresh_inbox
 from mce.review.intake import judge
-from mce.review.kinds import KINDS, draft, kind_of
-from mce.review.ledger import Ledger, open_ledger
+from mce.review.kinds import KINDS, draft, is_made, kind_of
+from mce.review.ledger import Ledger, open_ledger, read_proposals
 from mce.review.model_patches import CUMULATIVE, GLOBAL, LATEST, offered
 from mce.review.patches import Patch
-from mce.review.proposal import FAILURE_CLASSES, OPEN, Proposal
+from mce.review.proposal import CARRIED_OUT, FAILURE_CLASSES, OPEN, Proposal
 from mce.review.skills import skill_diff
 from mce.review.sources import Scene, load_scene, missing
-from mce.review.sync import settle
+from mce.review.sync import settle, settle_one
 
 
 def has_ledger(project: Project) -> bool:
@@ -26,9 +27,17 @@ def has_ledger(project: Project) -> bool:
 
 
 def listing(
-    project: Project, *, statuses: Collection[str] = (), kinds: Collection[str] = (), everything: bool = False
+    project: Project,
+    *,
+    statuses: Collection[str] = (),
+    kinds: Collection[str] = (),
+    everything: bool = False,
+    warn: Callable[[str], None] = lambda _: None,
 ) -> list[Proposal]:
-    """By default the queue: what is new and waits for a person, most important first."""
+    """By default the queue: what is new and waits for a person, most important first.
+
+    A clash waits for a person too, so `warn` is told of each.
+    """
     if not has_ledger(project):
         return []
     scene = load_scene(project)
@@ -37,6 +46,8 @@ def listing(
         proposals = settle(ledger, scene)
     if bears_on_patches(scene, approved):
         refresh_inbox(project, [])  # The files may have been edited or patched since.
+    for name, clash in find_clashes(scene, proposals).items():
+        warn(_cannot(name, clash))
     wanted = [
         p
         for p in proposals
@@ -87,38 +98,84 @@ def outlook(scene: Scene, proposal: Proposal) -> tuple[str, str]:
         return "", str(error)
 
 
+def clash_of(scene: Scene, proposal: Proposal) -> Clash | None:
+    """The clash that holds it back, or that would once it is approved."""
+    if proposal.status not in OPEN or not kind_of(proposal).draft:
+        return None
+    others = [each for each in read_proposals(scene.project, []) if each.id != proposal.id]
+    return find_clashes(scene, [*others, replace(proposal, status="approved")]).get(proposal.id)
+
+
+def _cannot(name: str, obstacle: str | Clash) -> str:
+    return f"{name} cannot be carried out: {obstacle}"
+
+
 def mark(
     project: Project,
     names: Sequence[str],
     status: str,
     reason: str = "",
     *,
-    seen: Collection[Proposal] = (),
     kind: str = "",
     where: tuple[str, str] = ("", ""),
 ) -> list[Proposal]:
-    """Decide these proposals, all or none. `seen` holds the versions that the person was shown.
+    """Decide these proposals, all or none. Name one that a person was shown by its `as_seen`.
 
     Each must be of `kind`, if given. `where` is the file and commit of a pattern that was applied by hand.
     Follow it with `inbox.refresh_inbox` if `bears_on_patches`.
     """
-    with open_ledger(project) as ledger, ledger.transaction():
-        proposals = [_get(ledger, name, kind) for name in names]
-        shown = {each.id: (each.kind, each.detail) for each in seen}
-        for each in proposals:
-            if shown and (each.kind, each.detail) != shown.get(each.id):
-                raise MceError(f"{each.id} has changed since it was shown", hint="Look at it again.")
-            if each.run and status not in ("applied", "verified", "regressed"):
-                raise MceError(f"{each.id} has been applied", hint=f"`mce undo {each.run}` takes it back.")
-            if status in ("verified", "regressed") and each.status not in (
-                "applied",
-                "verified",
-                "regressed",
-            ):
-                raise MceError(f"{each.id} is {each.status}, and only what was applied can be {status}")
-            if (each.kind, status) == (patterns.KIND, "applied"):
-                ledger.save(patterns.as_applied(project, each, *where, by_hand=True))
-        return [ledger.mark(each.id, status, reason) for each in proposals]
+    scene = load_scene(project)
+    with open_ledger(project) as ledger:
+        if status != "applied":  # Whoever says so may also say where, which settling would only guess.
+            _catch_up(ledger, scene, names)
+        with ledger.transaction():
+            proposals = [_get(ledger, name, kind) for name in names]
+            marked = []
+            for name, each in zip(names, proposals, strict=True):
+                if status == "approved" and not each.run and _is_in_place(scene, each):
+                    marked.append(each)
+                    continue
+                if status not in CARRIED_OUT:
+                    _refuse_taking_back(scene, each)
+                elif status != "applied" and each.status not in CARRIED_OUT:
+                    raise MceError(f"{each.id} is {each.status}, and only what was applied can be {status}")
+                if (each.kind, status) == (patterns.KIND, "applied"):
+                    ledger.save(patterns.as_applied(project, each, *where, by_hand=True))
+                marked.append(ledger.mark(each.id, status, reason or _kept_reason(name, each, status)))
+            return marked
+
+
+def _catch_up(ledger: Ledger, scene: Scene, names: Iterable[str]) -> None:
+    """A patch may have been applied since. What we learn here stays, even if the decision is refused."""
+    with ledger.transaction():
+        for name in names:
+            settle_one(ledger, scene, ledger.get(name.partition("@")[0]))
+
+
+def _is_in_place(scene: Scene, proposal: Proposal) -> bool:
+    return proposal.status in CARRIED_OUT and is_made(scene, proposal)
+
+
+def _refuse_taking_back(scene: Scene, proposal: Proposal) -> None:
+    """The ledger never says that a change is open or turned down while a file holds it."""
+    if proposal.run:
+        raise MceError(f"{proposal.id} has been applied", hint=f"`mce undo {proposal.run}` takes it back.")
+    if _is_in_place(scene, proposal):
+        if proposal.kind == patterns.KIND:
+            file = scene.project.show(patterns.destination_of(patterns.files_of(scene.project), proposal))
+        else:
+            file = proposal.detail.get("file") or proposal.evidence[-1].ref
+        raise MceError(
+            f"{proposal.id} has been applied: its change is in {file}",
+            hint="Take it out of that file first, then decide again.",
+        )
+
+
+def _kept_reason(name: str, old: Proposal, status: str) -> str:
+    """Whoever gives no revision may not have seen the rejection that they overrule, so its reason stays."""
+    if "@" in name or old.status != "rejected" or not old.reason or status == "new":
+        return ""
+    return old.reason if status == "rejected" else f"it had been rejected: {old.reason}"
 
 
 def _get(ledger: Ledger, name: str, kind: str) -> Proposal:
@@ -131,26 +188,30 @@ def _get(ledger: Ledger, name: str, kind: str) -> Proposal:
 def update(project: Project, name: str, given: dict[str, str], *, only: str = "") -> Proposal:
     """Give a proposal a verdict, or other words. `given` holds some of a verdict's fields."""
     scene = load_scene(project)
-    with open_ledger(project) as ledger, ledger.transaction():
-        old = _get(ledger, name, only)
-        if old.kind == patterns.KIND:
-            return ledger.save(patterns.reworded(project, old, given))
-        if given.keys() <= {"title", "reason"}:
-            detail = old.detail | ({"rationale": given["reason"]} if "reason" in given else {})
-            origin = "person" if old.origin == "dream" else old.origin
-            return ledger.save(
-                replace(old, title=given.get("title", old.title), detail=detail, origin=origin)
-            )
-        verdict, kind = given.get("verdict", old.kind), kind_of(old)
-        if "verdict" not in given and not kind.prepare:
-            verdict = "reword" if "text" in given else "supersede"
-        kept = {"reason": old.detail.get("rationale", "")}
-        if verdict == old.kind:
-            carried = set(kind.needs + kind.takes) - ({"text", "remove"} if verdict == "supersede" else set())
-            kept |= {key: value for key, value in old.detail.items() if key in carried}
-            if verdict == "reword":
-                kept["file"] += f":{old.detail['line']}"
-        return ledger.save(judge(scene, old, kept | given | {"verdict": verdict}, "person"))
+    with open_ledger(project) as ledger:
+        _catch_up(ledger, scene, [name])
+        with ledger.transaction():
+            return ledger.save(_updated(scene, _get(ledger, name, only), given))
+
+
+def _updated(scene: Scene, old: Proposal, given: dict[str, str]) -> Proposal:
+    if old.kind == patterns.KIND:
+        return patterns.reworded(scene.project, old, given)
+    if given.keys() <= {"title", "reason"}:
+        detail = old.detail | ({"rationale": given["reason"]} if "reason" in given else {})
+        origin = "person" if old.origin == "dream" else old.origin
+        return replace(old, title=given.get("title", old.title), detail=detail, origin=origin)
+    _refuse_taking_back(scene, old)
+    verdict, kind = given.get("verdict", old.kind), kind_of(old)
+    if "verdict" not in given and not kind.prepare:
+        verdict = "reword" if "text" in given else "supersede"
+    kept = {"reason": old.detail.get("rationale", "")}
+    if verdict == old.kind:
+        carried = set(kind.needs + kind.takes) - ({"text", "remove"} if verdict == "supersede" else set())
+        kept |= {key: value for key, value in old.detail.items() if key in carried}
+        if verdict == "reword":
+            kept["file"] += f":{old.detail['line']}"
+    return judge(scene, old, kept | given | {"verdict": verdict}, "person")
 
 
 def follow_up(
@@ -160,11 +221,16 @@ def follow_up(
     scene = load_scene(project)
     patches = refresh_inbox(project, warnings) if bears_on_patches(scene, proposals) else []
     steps = []
-    for proposal in (each for each in proposals if each.status == "approved"):
+    everything = read_proposals(project, warnings)
+    clashes = find_clashes(scene, everything)
+    warnings += [_cannot(name, clash) for name, clash in clashes.items()]
+    for proposal in (*proposals, *_rivals(scene, proposals, everything)):
+        if proposal.status != "approved" or proposal.id in clashes:
+            continue
         diff, obstacle = outlook(scene, proposal)
         target = scene.path(proposal.detail.get("file") or proposal.evidence[-1].ref) if diff else None
         if obstacle:
-            warnings.append(f"{proposal.id} cannot be carried out: {obstacle}")
+            warnings.append(_cannot(proposal.id, obstacle))
         elif not diff:
             steps.append(f"{proposal.id}: {kind_of(proposal).on_approval}")
         elif proposal.kind == "skill":
@@ -174,6 +240,16 @@ def follow_up(
         else:
             steps.append(project.command("dream", "--apply"))
     return patches, list(dict.fromkeys(steps))
+
+
+def _rivals(scene: Scene, decided: Sequence[Proposal], everything: Sequence[Proposal]) -> list[Proposal]:
+    """The approved proposals that these decisions may have freed from a clash."""
+    withdrawn = {each.id for each in decided if each.status in ("new", "monitor", "rejected")}
+    if not withdrawn:
+        return []
+    as_if = [replace(each, status="approved") if each.id in withdrawn else each for each in everything]
+    clashes = find_clashes(scene, as_if)
+    return [each for each in everything if each.id in clashes]
 
 
 def bears_on_patches(scene: Scene, proposals: Iterable[Proposal]) -> bool:

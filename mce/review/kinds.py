@@ -1,9 +1,11 @@
 """The kinds of proposal. A new kind is one entry in `KINDS`."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import NamedTuple
 
 from mce.checks.finding import Fix
+from mce.errors import MceError
 from mce.review import changes as c
 from mce.review import patterns
 from mce.review import reflection as r
@@ -54,6 +56,13 @@ FINDING_KINDS = ("conflict", "near-duplicate", "stale-status")
 
 def kind_of(proposal: Proposal) -> Kind:
     return KINDS.get(proposal.kind, Kind(""))
+
+
+def is_made(scene: Scene, proposal: Proposal) -> bool:
+    """Whether the files show its change."""
+    with suppress(MceError):
+        return bool((check := kind_of(proposal).is_made) and check(scene, proposal))
+    return False
 
 
 def draft(scene: Scene, proposal: Proposal) -> Fix | None:

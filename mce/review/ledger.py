@@ -15,10 +15,9 @@ from mce.gc.journal import read_runs
 from mce.markup import one_line
 from mce.project import Project, claude_home, open_project, shared_state_dir
 from mce.redact import redact
-from mce.review.proposal import STATUSES, Evidence, Proposal
+from mce.review.proposal import CARRIED_OUT, STATUSES, UNDONE, Evidence, Proposal
 from mce.state import is_writable, open_state, read_only
 
-UNDONE = "it was undone; `mce dream --apply --redo` makes it again"
 MAX_REASON = 2_000
 
 _EVERYWHERE = b"*"
@@ -69,13 +68,21 @@ class Ledger:
         return next(iter(self._select("id = ?", name)), None)
 
     def get(self, name: str) -> Proposal:
-        """The one proposal whose id starts with `name`."""
-        name = one_line(name, 80).lower()
+        """The one proposal whose id starts with `name`.
+
+        `ID@REVISION` is refused if the proposal has changed since it had that revision. Whoever reads it so,
+        and writes in the same `transaction`, cannot overwrite what they have not seen.
+        """
+        name, has_revision, revision = one_line(name, 80).lower().partition("@")
         found = self._select("substr(id, 1, ?) = ?", len(name), name) if name else []
         if len(found) != 1:
             cause = f"{len(found)} proposals start with" if found else "there is no proposal"
             raise MceError(f"{cause} {name!r}", hint=_LIST_HINT)
-        return found[0]
+        (proposal,) = found
+        if has_revision and revision != proposal.revision:
+            state = f"it is {proposal.standing}{', and its text is gone' * proposal.gone}"
+            raise MceError(f"{proposal.id} has changed since it was shown: {state}", hint="Look at it again.")
+        return proposal
 
     def list(self, *, kinds: Collection[str] = (), statuses: Collection[str] = ()) -> Sequence[Proposal]:
         """Oldest first, those that are `gone` too."""
@@ -127,23 +134,22 @@ class Ledger:
 
     def follow_journal(self) -> None:
         """A change to a store is applied while its run stands. The journal knows, even after a crash."""
-        if not self.db.execute("SELECT 1 FROM fixes WHERE kind = 'approved'").fetchone():
+        query = "SELECT run, finding FROM fixes WHERE kind = 'approved'"
+        if not self.db.execute(query).fetchone():
             return
         with self.transaction():
-            standing = {
-                name: run.id
-                for run in read_runs(self.db, self.project)
-                for step in run.steps
-                if not run.undoes and step.done and not step.undone_by
-                for name in step.findings
-            }
-            for proposal in self._select("status = 'approved' OR run != ''"):
-                run = standing.get(proposal.id, "")
-                if run and proposal.status == "approved":
-                    reason = "" if proposal.reason == UNDONE else proposal.reason
-                    self.save(replace(proposal, status="applied", run=run, reason=reason, gone=False))
-                elif proposal.run and not run:
-                    self.save(replace(proposal, status="approved", run="", reason=UNDONE))
+            approved = {tuple(row) for row in self.db.execute(query)}
+            standing: dict[str, str] = {}
+            last_made: dict[str, str] = {}
+            for run in (each for each in read_runs(self.db, self.project) if not each.undoes):
+                for step in (each for each in run.steps if each.done):
+                    for name in (each for each in step.findings if (run.id, each) in approved):
+                        last_made[name] = run.started
+                        if not step.undone_by:
+                            standing[name] = run.id
+            for proposal in self._select("run != '' OR id IN (SELECT finding FROM fixes)"):
+                if (current := _after_runs(proposal, standing, last_made)) != proposal:
+                    self.save(current)
 
     def _select(self, condition: str, *values: object) -> Sequence[Proposal]:
         query = f"WHERE project = ? AND ({condition}) ORDER BY rowid"
@@ -153,6 +159,21 @@ class Ledger:
             if table
             for row in self.db.execute(f"SELECT * FROM {table} {query}", (scope, *values)).fetchall()
         ]
+
+
+def _after_runs(proposal: Proposal, standing: dict[str, str], last_made: dict[str, str]) -> Proposal:
+    """By proposal id, `standing` has the run whose change is in place, and `last_made` when one last ran."""
+    if run := standing.get(proposal.id):
+        if proposal.status in CARRIED_OUT:
+            return proposal
+        # Whatever was decided while the run was under way, or before an undo of its undo, came too late.
+        reason = "" if proposal.was_undone else proposal.reason
+        return replace(proposal, status="applied", run=run, reason=reason, gone=False)
+    # A run that was cut off may be finished and undone before the ledger has heard of it.
+    unheard = proposal.status == "approved" and last_made.get(proposal.id, "") > proposal.decided
+    return (
+        replace(proposal, status="approved", run="", reason=UNDONE) if proposal.run or unheard else proposal
+    )
 
 
 @contextmanager

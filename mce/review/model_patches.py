@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -11,6 +11,7 @@ from mce.errors import MceError
 from mce.files import is_within, read_if_there, write_atomically
 from mce.markup import one_line
 from mce.review import patterns
+from mce.review.clashes import find_clashes
 from mce.review.destinations import Files
 from mce.review.kinds import draft
 from mce.review.patches import FileChange, Patch, base_of, make_diff
@@ -38,7 +39,7 @@ def write_model_patches(
 ) -> list[Patch]:
     """This run's patch, of the `fresh` ids, and those of every open proposal of the model's."""
     inbox = scene.project.output_dir / "inbox"
-    standing = _standing(proposals)
+    standing = _standing(proposals, find_clashes(scene, proposals))
     written: list[Patch | None] = []
     latest = _stack(scene, [p for p in standing if p.id in fresh], [])
     if own := _write(scene, latest, inbox / f"memory-md.{stamp()}.proposed.patch"):
@@ -51,12 +52,13 @@ def write_model_patches(
 
 
 def withdraw(scene: Scene, proposals: Sequence[Proposal], warnings: list[str]) -> None:
-    """Take out what a person has rejected or rewritten. An applied patch stays, for `git apply -R`."""
-    ended = {p.id for p in proposals if p.status == "rejected" or p.origin != MODEL}
+    """Take out what is rejected, rewritten or in a clash. An applied patch stays, for `git apply -R`."""
+    clashes = find_clashes(scene, proposals)
+    ended = {p.id for p in proposals if p.status == "rejected" or p.origin != MODEL or p.id in clashes}
     for name in (LATEST, CUMULATIVE, GLOBAL):
         if (ids := offered(scene, name)) & ended:
             kept = ids if name == LATEST else {p.id for p in proposals}
-            stack = _stack(scene, [p for p in _standing(proposals) if p.id in kept], warnings)
+            stack = _stack(scene, [p for p in _standing(proposals, clashes) if p.id in kept], warnings)
             _write(scene, stack, scene.project.output_dir / "inbox" / name)
 
 
@@ -67,10 +69,9 @@ def offered(scene: Scene, *names: str) -> set[str]:
     return {name for head in heads for name in re.findall(r"^# (\S+)", head, re.M)}
 
 
-def _standing(proposals: Iterable[Proposal]) -> list[Proposal]:
-    return [
-        p for p in proposals if p.origin == MODEL and p.status in OPEN and not p.gone and p.kind != "conflict"
-    ]
+def _standing(proposals: Iterable[Proposal], clashing: Container[str]) -> list[Proposal]:
+    own = (p for p in proposals if p.origin == MODEL and p.kind != "conflict")
+    return [p for p in own if p.status in OPEN and not p.gone and p.id not in clashing]
 
 
 def _stack(scene: Scene, proposals: Iterable[Proposal], warnings: list[str]) -> _Stack:

@@ -17,14 +17,14 @@ from mce.review import destinations as d
 from mce.review.ledger import Ledger, now
 from mce.review.messages import MESSAGE, Item, project_of
 from mce.review.patches import FileChange
-from mce.review.proposal import Evidence, Proposal, stable_id
+from mce.review.proposal import CARRIED_OUT, Evidence, Proposal, stable_id
 from mce.review.sources import MAX_EVIDENCE, Scene
 from mce.review.stance import repeats
 from mce.transcripts.events import utc_time
 
 KIND = "pattern"
 MAX_RULE = 1_000
-IN_FORCE = ("applied", "verified", "regressed")
+IN_FORCE = CARRIED_OUT
 
 
 def rule_text(text: str) -> str:

@@ -9,10 +9,16 @@ from typing import Any, NamedTuple
 STATUSES = ("new", "approved", "monitor", "rejected", "applied", "verified", "regressed")
 OPEN = ("new", "monitor", "approved")
 """The statuses of a proposal that is neither turned down nor carried out."""
+CARRIED_OUT = ("applied", "verified", "regressed")
+UNDONE = "it was undone; `mce dream --apply --redo` makes it again"
+"""The reason that an undo gives a proposal. The next decision replaces it."""
 MODEL = "model"
 """The origin of what `mce llm` proposes."""
 FAILURE_CLASSES = ("verifier-bug", "tool-bug", "context-gap", "schema-gap", "prompt-gap")
 """The first leads the queue: while the verifier is wrong, no other result can be trusted."""
+
+# Details that we keep up to date by ourselves, and that change nothing about what is decided.
+_BOOKKEEPING = ("line", "proof", "outcome", "mem0_config")
 
 
 class Evidence(NamedTuple):
@@ -53,8 +59,30 @@ class Proposal:
     def subject(self) -> str:
         return subject_of(self.evidence)
 
+    @property
+    def was_undone(self) -> bool:
+        return (self.status, self.reason) == ("approved", UNDONE)
+
+    @property
+    def revision(self) -> str:
+        """It changes with anything that a decision rests on: the words, the evidence, another decision."""
+        detail = {key: value for key, value in self.detail.items() if key not in _BOOKKEEPING}
+        decision = self.status, self.reason, self.decided
+        return stable_id(self.kind, self.title, self.subject, detail, decision, self.gone)
+
+    @property
+    def as_seen(self) -> str:
+        """Its name for a decision that holds only if it is still as it is now. See `Ledger.get`."""
+        return f"{self.id}@{self.revision}"
+
+    @property
+    def standing(self) -> str:
+        """Its status, with the reason."""
+        return f"{self.status} ({self.reason})" if self.reason else self.status
+
     def as_json(self) -> dict[str, Any]:
-        return {**asdict(self), "evidence": [each.as_json() for each in self.evidence]}
+        evidence = [each.as_json() for each in self.evidence]
+        return {**asdict(self), "evidence": evidence, "revision": self.revision}
 
 
 def stable_id(*parts: object) -> str:

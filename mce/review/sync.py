@@ -11,12 +11,13 @@ from mce.checks.context import Context
 from mce.checks.finding import Finding, Fix, Place, splice
 from mce.checks.shortlist import Pair, pair_id
 from mce.errors import MceError
-from mce.gc.change import Approved
+from mce.gc.approved import Approved
 from mce.memory.load import Memory
 from mce.memory.statements import statements_of
 from mce.redact import redact
 from mce.review import patterns
-from mce.review.kinds import FINDING_KINDS, draft, kind_of
+from mce.review.clashes import clashes_among, drafts_of
+from mce.review.kinds import FINDING_KINDS, draft, is_made, kind_of
 from mce.review.ledger import Ledger, now
 from mce.review.proposal import MODEL, OPEN, Evidence, Proposal, subject_of
 from mce.review.sources import Scene, missing, spans_of
@@ -27,25 +28,26 @@ def settle(ledger: Ledger, scene: Scene) -> Sequence[Proposal]:
     with ledger.transaction():
         ledger.follow_journal()
         for proposal in ledger.list(statuses=OPEN):
-            if proposal.kind == patterns.KIND:
-                # To merge a graduated pattern's branch, or to apply a model's patch, is to approve it.
-                has_patch = "branch" in proposal.detail or proposal.origin == MODEL
-                if (proposal.status == "approved" or has_patch) and _is_made(scene, proposal):
-                    ledger.save(patterns.as_applied(scene.project, proposal))
-                continue
-            # A skill's or a model's patch is there from the start, and to apply it is to approve it.
-            has_patch = proposal.kind == "skill" or proposal.origin == MODEL
-            if (proposal.status == "approved" or has_patch) and _is_made(scene, proposal):
-                ledger.save(replace(proposal, status="applied", decided=now(), gone=False))
-            elif proposal.gone != bool(missing(scene, proposal.evidence)):
-                ledger.save(replace(proposal, gone=not proposal.gone))
+            settle_one(ledger, scene, proposal)
         return ledger.list()
 
 
-def _is_made(scene: Scene, proposal: Proposal) -> bool:
-    with suppress(MceError):
-        return bool((is_made := kind_of(proposal).is_made) and is_made(scene, proposal))
-    return False
+def settle_one(ledger: Ledger, scene: Scene, proposal: Proposal) -> None:
+    """`settle` for one proposal, which was read in the same transaction."""
+    if proposal.status not in OPEN:
+        return
+    if proposal.kind == patterns.KIND:
+        # To merge a graduated pattern's branch, or to apply a model's patch, is to approve it.
+        has_patch = "branch" in proposal.detail or proposal.origin == MODEL
+        if (proposal.status == "approved" or has_patch) and is_made(scene, proposal):
+            ledger.save(patterns.as_applied(scene.project, proposal))
+        return
+    # A skill's or a model's patch is there from the start, and to apply it is to approve it.
+    has_patch = proposal.kind == "skill" or proposal.origin == MODEL
+    if (proposal.status == "approved" or has_patch) and is_made(scene, proposal):
+        ledger.save(replace(proposal, status="applied", decided=now(), gone=False))
+    elif proposal.gone != bool(missing(scene, proposal.evidence)):
+        ledger.save(replace(proposal, gone=not proposal.gone))
 
 
 def record(ledger: Ledger, scene: Scene, findings: Iterable[Finding], pairs: Iterable[Pair]) -> None:
@@ -68,7 +70,7 @@ def record(ledger: Ledger, scene: Scene, findings: Iterable[Finding], pairs: Ite
             if proposal.id in untouched and old:
                 if (old.evidence, old.gone) != (proposal.evidence, False):
                     ledger.save(replace(proposal, created=old.created))
-            elif old and old.status == "applied" and not old.run and not _is_made(scene, old):
+            elif old and old.status == "applied" and not old.run and not is_made(scene, old):
                 ledger.save(replace(old, status="new", reason="its change was taken out again"))
             elif not old and proposal.subject not in taken:
                 ledger.save(proposal)
@@ -133,17 +135,18 @@ def without_rejected(scene: Scene, proposals: Iterable[Proposal], findings: list
 
 def approved_changes(scene: Scene, proposals: Iterable[Proposal]) -> list[Approved]:
     """For the planner. Evidence is held against the files as they are, and each change against the plan."""
+    due = [p for p in proposals if p.status == "approved" and kind_of(p).draft and not is_made(scene, p)]
+    drafts = drafts_of(scene, due)
+    clashes, effects = clashes_among(scene, drafts), {each.proposal.id: each.effect for each in drafts}
 
     def make(proposal: Proposal, memory: Memory) -> Fix | None:
         if lost := missing(scene, proposal.evidence):
             raise MceError(f"the quoted text is no longer in {lost.ref}")
+        if clash := clashes.get(proposal.id):
+            raise MceError(str(clash))
         return draft(Scene(scene.project, memory), proposal)
 
-    return [
-        Approved(proposal.id, partial(make, proposal))
-        for proposal in proposals
-        if proposal.status == "approved" and kind_of(proposal).draft and not _is_made(scene, proposal)
-    ]
+    return [Approved(p.id, partial(make, p), effects.get(p.id, p.id), p.was_undone) for p in due]
 
 
 def open_conflicts(

@@ -14,7 +14,7 @@ from mce.review import decide
 from mce.review.intake import PROPOSED
 from mce.review.kinds import FINDING_KINDS, kind_of
 from mce.review.ledger import open_ledger, read_proposals
-from mce.review.proposal import OPEN, Evidence, Proposal, stable_id
+from mce.review.proposal import OPEN, Evidence, Proposal
 from mce.review.sources import Scene, load_scene
 from mce.review.sync import settle
 
@@ -43,16 +43,13 @@ def _is_listed(proposal: Proposal) -> bool:
     return proposal.status != "new" or (kind_of(proposal).queued and not proposal.gone)
 
 
-def _version(proposal: Proposal) -> str:
-    return stable_id(proposal.kind, proposal.detail)
-
-
 def _row(proposal: Proposal) -> Json:
     return {
         "id": proposal.id,
-        "version": _version(proposal),
+        "version": proposal.revision,
         "kind": proposal.kind,
         "status": proposal.status,
+        "reason": proposal.reason,
         "title": proposal.title,
         "quote": one_line(proposal.evidence[0].quote, 200) if proposal.evidence else "",
         "files": [redact(each.ref) for each in proposal.evidence if each.source == "file"],
@@ -74,7 +71,6 @@ def _in_full(site: Site, proposal: Proposal) -> Json:
     words = word_difference(*quotes) if is_pair else [[(quote, False)] for quote in quotes]
     return _row(proposal) | {
         "origin": proposal.origin,
-        "reason": proposal.reason,
         "date": proposal.decided or proposal.created,
         "run": proposal.run,
         "proof": detail.get("proof", ""),
@@ -88,6 +84,7 @@ def _in_full(site: Site, proposal: Proposal) -> Json:
         "can_reword": takes_verdict and proposal.kind not in _HAS_TEXT,
         "diff": diff,
         "obstacle": redact(obstacle),
+        "clash": redact(str(decide.clash_of(scene, proposal) or "")),
         "needs_verdict": is_open and not diff and proposal.kind in (*FINDING_KINDS, "pair"),
         "on_approval": kind_of(proposal).on_approval if is_open else "",
     }
@@ -125,21 +122,12 @@ def word_difference(first: str, second: str) -> list[list[tuple[str, bool]]]:
     return pieces
 
 
-def _as_seen(site: Site, versions: dict[str, str]) -> list[Proposal]:
-    with open_ledger(site.project) as ledger:
-        found = [ledger.get(name) for name in versions]
-    for each in found:
-        if versions.get(each.id) != _version(each):
-            raise MceError(f"{each.id} has changed since it was shown", hint="Look at it again.")
-    return found
-
-
 def mark(site: Site, fields: Fields) -> Json:
     """`seen` has the version of each proposal that was shown, by its id."""
     if (status := fields.text("status")) not in DECISIONS:
         raise MceError(f'"status" must be one of {", ".join(DECISIONS)}')
-    seen = _as_seen(site, fields.texts("seen"))
-    marked = decide.mark(site.project, [p.id for p in seen], status, fields.text("reason", ""), seen=seen)
+    names = [f"{name}@{version}" for name, version in fields.texts("seen").items()]
+    marked = decide.mark(site.project, names, status, fields.text("reason", ""))
     _follow_up(site, marked)
     return {"proposals": [_row(each) for each in marked]}
 
@@ -151,13 +139,14 @@ def update(site: Site, fields: Fields) -> Json:
         raise MceError(f"a change has no {unknown[0]!r}")
     if change.get("verdict", "reword") not in ("reword", "supersede"):
         raise MceError('"verdict" must be reword or supersede')
-    (old,) = _as_seen(site, {fields.text("id"): fields.text("version")})
+    with open_ledger(site.project) as ledger:
+        old = ledger.get(f"{fields.text('id')}@{fields.text('version')}")
     places = {str(number): f"{each.ref}:{each.line}" for number, each in enumerate(old.evidence, 1)}
     for key in change.keys() & {"keep", "file"}:
         if change[key] not in places:
             raise MceError(f'"{key}" must be the number of a side')
         change[key] = places[change[key]]
-    new = decide.update(site.project, old.id, change)
+    new = decide.update(site.project, old.as_seen, change)
     _follow_up(site, [new])
     return _in_full(site, new)
 

@@ -23,6 +23,7 @@ export function proposalView(proposal, { keep, edit }, actions) {
       h("h2.title", prose(proposal.title)),
       h("div.sides", proposal.sides.map(side)),
       facts.map(([name, text]) => text && [h("h3", name), h("p", prose(capital(text)))]),
+      clash(proposal),
       outlook(proposal)),
     actions.length > 0 && h("footer.actions", actions, canEdit && button("Edit the words", "e", () => edit(), "quiet")),
   ];
@@ -32,6 +33,11 @@ function marked([text, differs]) {
   if (!differs || !text.trim()) return text;
   const [, before, words, after] = /^(\s*)(.*\S)(\s*)$/s.exec(text);
   return [before, h("mark", words), after];
+}
+
+function clash(proposal) {
+  const lead = proposal.status === "approved" ? "It cannot be carried out:" : "If approved,";
+  return proposal.clash && notice("warning", h("span", `${lead} ${proposal.clash}.`));
 }
 
 function outlook(proposal) {

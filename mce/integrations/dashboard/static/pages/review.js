@@ -16,6 +16,9 @@ const DONE = { approved: "Approved", monitor: "Monitoring", rejected: "Rejected"
 const VERBS = { approved: "Approve", monitor: "Monitor", rejected: "Reject", new: "Reopen" };
 const PAGE_SIZE = 100;
 
+/** Bring a row up to date. Its version never moves on without the rest, or a decision could go unseen. */
+const learn = (row, { version, status, reason, kind, title }) => Object.assign(row, { version, status, reason, kind, title });
+
 export async function render(view) {
   const { proposals } = await get("proposals");
   const selected = new Set();
@@ -107,8 +110,14 @@ export async function render(view) {
   });
 
   function show(answer) {
+    const wasDecidedElsewhere = answer.status !== current.status;
+    learn(current, answer);
+    if (wasDecidedElsewhere) {
+      toast(`Proposal ${answer.id} has changed since it was listed: it is ${answer.status}`);
+      dispatchEvent(new Event("ledger-changed"));
+      return draw();
+    }
     inFull = answer;
-    Object.assign(current, { version: answer.version, kind: answer.kind, title: answer.title });
     fill(detail, proposalView(answer, { keep, edit }, actions([current], true))).inert = false;
   }
 
@@ -139,11 +148,12 @@ export async function render(view) {
       if (!(await ask(title, h("label", "Reason (optional)", reason), VERBS[status]))) return;
     }
     const before = some[0].status;
+    const byReason = Map.groupBy(some, (each) => each.reason);
     await mark(some, status, reason.value);
     takeBack = alone(async () => {
       takeBack = undefined;
       current = some[0];
-      await mark(some, before, "");
+      for (const [earlier, group] of byReason) await mark(group, before, earlier);
       toast("The decision was taken back");
     });
     toast(`${DONE[status]} ${count(some.length, "proposal")}`, { undo: () => takeBack?.() });
@@ -155,8 +165,7 @@ export async function render(view) {
       const answer = await post("mark", { seen, status, reason });
       some.forEach((each, at) => Object.assign(each, answer.proposals[at]));
     } catch (error) {
-      const latest = new Map((await get("proposals")).proposals.map((each) => [each.id, each]));
-      for (const each of some) Object.assign(each, latest.get(each.id) ?? { status: "gone" });
+      await reread(some);
       throw error;
     } finally {
       draw();
@@ -164,13 +173,25 @@ export async function render(view) {
     changed();
   }
 
+  /** After a refusal, which may mean that somebody else has decided. */
+  async function reread(some) {
+    const latest = new Map((await get("proposals")).proposals.map((each) => [each.id, each]));
+    for (const each of some) Object.assign(each, latest.get(each.id) ?? { status: "gone" });
+    dispatchEvent(new Event("ledger-changed"));
+  }
+
   const change = (question) => alone(async (...given) => {
     const [each, shown] = [current, inFull];
     const fields = shown && (await question(shown, ...given));
     if (!fields) return;
-    const answer = await post("update", { id: shown.id, version: shown.version, change: fields });
-    Object.assign(each, { status: answer.status, version: answer.version, kind: answer.kind, title: answer.title });
-    if (answer.status !== shown.status) tab = "Waiting";
+    try {
+      learn(each, await post("update", { id: shown.id, version: shown.version, change: fields }));
+    } catch (error) {
+      await reread([each]);
+      draw();
+      throw error;
+    }
+    if (each.status !== shown.status) tab = "Waiting";
     await draw();
     changed();
   });
@@ -188,6 +209,9 @@ export async function render(view) {
     });
     if (asking !== turn || !steps) return;
     asking = undefined;
+    // A clash may have withdrawn a change whose command is still on show.
+    if (steps.warnings.length && !fields.all) return changed({ all: true });
+    if (fields.all) commands.clear();
     for (const text of steps.commands) commands.add(text);
     if (!inTab("Approved").length) commands.clear();
     fill(next,

@@ -1,0 +1,140 @@
+"""Approved changes that cannot both be made. Neither is, until a person has chosen between them."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from graphlib import CycleError, TopologicalSorter
+from itertools import pairwise
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from mce.checks.finding import Fix
+from mce.errors import MceError
+from mce.review.kinds import draft, is_made, kind_of
+from mce.review.proposal import Evidence, Proposal, stable_id
+from mce.review.sources import Scene, missing, spans_of
+
+
+class Draft(NamedTuple):
+    """A proposal's change to the files as they are."""
+
+    proposal: Proposal
+    fix: Fix
+
+    @property
+    def effect(self) -> str:
+        edits = sorted((str(edit.path), edit.start, edit.end, edit.text) for edit in self.fix.edits)
+        return stable_id(edits, sorted(map(str, self.fix.archive)))
+
+
+class Clash(NamedTuple):
+    other: str
+    """The id of a proposal that it clashes with."""
+    place: str
+
+    def __str__(self) -> str:
+        return f"it clashes with the approved proposal {self.other} at {self.place}; reject one of the two"
+
+
+class _Stake(NamedTuple):
+    """A stretch of a file that a change depends on."""
+
+    path: Path
+    start: int
+    end: int
+    role: Literal["changes", "needs", "keeps"]
+    """It rewrites or removes the text, cannot be made without it, or removes another text in its favour."""
+    owner: str
+
+
+def drafts_of(scene: Scene, proposals: Iterable[Proposal]) -> list[Draft]:
+    """Those of these proposals whose changes are still to be made, and could be if each were the only one."""
+    drafts = []
+    for proposal in (each for each in proposals if kind_of(each).draft):
+        with suppress(MceError):
+            is_due = not is_made(scene, proposal) and not missing(scene, proposal.evidence)
+            if is_due and (fix := draft(scene, proposal)):
+                drafts.append(Draft(proposal, fix))
+    return drafts
+
+
+def find_clashes(scene: Scene, proposals: Iterable[Proposal]) -> dict[str, Clash]:
+    """The approved proposals that a clash holds back, by id."""
+    approved = [each for each in proposals if each.status == "approved"]
+    return clashes_among(scene, drafts_of(scene, approved)) if len(approved) > 1 else {}
+
+
+def clashes_among(scene: Scene, drafts: Iterable[Draft]) -> dict[str, Clash]:
+    """A change that was undone gives way to one that was not, and does not hold it back."""
+    by_id = {each.proposal.id: each for each in drafts}
+    effects = {name: each.effect for name, each in by_id.items()}
+    clashes: dict[str, Clash] = {}
+
+    def record(first: str, second: str, stake: _Stake) -> None:
+        line = scene.memory.documents[stake.path].line_of(stake.start)
+        for name, other in ((first, second), (second, first)):
+            if by_id[name].proposal.was_undone or not by_id[other].proposal.was_undone:
+                clashes.setdefault(name, Clash(other, f"{scene.project.show(stake.path)}:{line}"))
+
+    overruled: dict[str, dict[str, _Stake]] = defaultdict(dict)
+    for first, second in _overlaps(stake for each in by_id.values() for stake in _stakes(scene, each)):
+        changer, other = (first, second) if first.role == "changes" else (second, first)
+        if changer.role != "changes" or effects[first.owner] == effects[second.owner]:
+            continue
+        kept_note_goes = other.path in by_id[changer.owner].fix.archive
+        # To archive a note is to point its links at the note that is kept, which must still be there.
+        if other.role != "keeps" or (kept_note_goes and by_id[other.owner].fix.archive):
+            record(first.owner, second.owner, second)
+        else:
+            overruled[other.owner][changer.owner] = other
+    # If each removes the sentence that the next one keeps, none of the sentences would be left.
+    for name, rival in _circles({name: set(others) for name, others in overruled.items()}):
+        record(name, rival, overruled[name][rival])
+    return clashes
+
+
+def _stakes(scene: Scene, change: Draft) -> Iterator[_Stake]:
+    proposal, fix = change
+
+    def quoted(side: Evidence, role: Literal["needs", "keeps"]) -> Iterator[_Stake]:
+        if document := scene.memory.documents.get(scene.path(side.ref)):
+            spans = spans_of(document, side.quote)
+            for start, end in [s for s in spans if document.line_of(s[0]) == side.line] or spans[:1]:
+                yield _Stake(document.path, start, end, role, proposal.id)
+
+    if proposal.kind == "conflict":  # It only adds a line beside the rule.
+        yield from quoted(proposal.evidence[-1], "needs")
+        return
+    for side in proposal.evidence:
+        if proposal.detail.get("keep") == f"{side.ref}:{side.line}":
+            yield from quoted(side, "keeps")
+    for path in fix.archive:
+        yield _Stake(path, 0, len(scene.memory.documents[path].text), "changes", proposal.id)
+    for path, start, end, _ in fix.edits:
+        # Two removals may both take the space between their sentences.
+        old = scene.memory.documents[path].text[start:end]
+        if words := old.strip():
+            start += old.index(words)
+            yield _Stake(path, start, start + len(words), "changes", proposal.id)
+
+
+def _overlaps(stakes: Iterable[_Stake]) -> Iterator[tuple[_Stake, _Stake]]:
+    """The pairs that share some text, with the one that starts later second."""
+    reaching: list[_Stake] = []
+    for stake in sorted(stakes):
+        reaching = [each for each in reaching if each.path == stake.path and each.end > stake.start]
+        yield from ((each, stake) for each in reaching)
+        reaching.append(stake)
+
+
+def _circles(graph: dict[str, set[str]]) -> Iterator[tuple[str, str]]:
+    """The edges that lie on cycles. Each is taken out of `graph` as it is found."""
+    while True:
+        try:
+            TopologicalSorter(graph).prepare()
+            return
+        except CycleError as error:
+            cycle = error.args[1]
+        for other, name in pairwise(cycle):
+            graph[name].discard(other)
+            yield name, other
