@@ -51,11 +51,11 @@ def command() -> None:
 @project_options()
 def walk_queue(project: Project, form: str) -> None:
     """Go through the queue, one proposal at a time."""
-    queue = decide.listing(project, warn=warn)
+    queue, empty = _listing(project)
     if queue and form == "text" and sys.stdin.isatty() and sys.stdout.isatty():
         walk(project, queue)
     else:
-        _echo_list(queue, form, "Nothing waits for a decision.")
+        _echo_list(queue, form, empty)
 
 
 @command.command("list")
@@ -67,9 +67,21 @@ def list_proposals(
     project: Project, form: str, statuses: tuple[str, ...], kinds: tuple[str, ...], everything: bool
 ) -> None:
     """List the queue, or other proposals."""
-    found = decide.listing(project, statuses=statuses, kinds=kinds, everything=everything, warn=warn)
-    empty = "No such proposals." if statuses or kinds or everything else "Nothing waits for a decision."
+    found, empty = _listing(project, statuses, kinds, everything)
     _echo_list(found, form, empty)
+
+
+def _listing(
+    project: Project, statuses: Sequence[str] = (), kinds: Sequence[str] = (), everything: bool = False
+) -> tuple[list[Proposal], str]:
+    """Warn of clashes, and return the proposals with what to say if there are none."""
+    clashes: list[str] = []
+    found = decide.listing(project, statuses=statuses, kinds=kinds, everything=everything, clashes=clashes)
+    for clash in clashes:
+        warn(clash)
+    if statuses or kinds or everything:
+        return found, "No such proposals."
+    return found, f"Nothing {'else ' * bool(clashes)}waits for a decision."
 
 
 def _echo_list(proposals: Sequence[Proposal], form: str, empty: str) -> None:

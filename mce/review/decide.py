@@ -1,6 +1,6 @@
 """A person's side of the ledger: the queue, what a proposal would do, and deciding it."""
 
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from difflib import unified_diff
 
@@ -32,11 +32,11 @@ def listing(
     statuses: Collection[str] = (),
     kinds: Collection[str] = (),
     everything: bool = False,
-    warn: Callable[[str], None] = lambda _: None,
+    clashes: list[str] | None = None,
 ) -> list[Proposal]:
     """By default the queue: what is new and waits for a person, most important first.
 
-    A clash waits for a person too, so `warn` is told of each.
+    A clash waits for a person too, so a sentence on each is added to `clashes`.
     """
     if not has_ledger(project):
         return []
@@ -46,8 +46,8 @@ def listing(
         proposals = settle(ledger, scene)
     if bears_on_patches(scene, approved):
         refresh_inbox(project, [])  # The files may have been edited or patched since.
-    for name, clash in find_clashes(scene, proposals).items():
-        warn(_cannot(name, clash))
+    if clashes is not None:
+        clashes += [_cannot(name, clash) for name, clash in find_clashes(scene, proposals).items()]
     wanted = [
         p
         for p in proposals
