@@ -88,7 +88,9 @@ def _kept(words: list[str], folders: Sequence[str]) -> Iterator[str]:
             name, value = setting.groups()
             # A key in base64 may end in `=`, and so pass for a name.
             is_named = _is_name(name) and value.strip("=") and not _CREDENTIAL.search(label)
-            yield f"{name}={_value(value, name, _takes_a_name(name), folders)}" if is_named else ARGUMENT
+            # In `-var db=...` the name is the user's own, and says nothing of its value.
+            takes_names = _takes_a_name(name) and (name[0] == "-" or not label.startswith("-"))
+            yield f"{name}={_value(value, name, takes_names, folders)}" if is_named else ARGUMENT
             word = ""
         elif at <= start and word in _KEYWORDS:
             yield word
@@ -133,7 +135,8 @@ def _is_port(word: str, operands: list[str]) -> bool:
 
 
 def _takes_a_name(option: str) -> bool:
-    return re.split("[-_.]", option.lower())[-1] in known.NAMING_OPTIONS
+    words = re.split("[-_.]", option.lower())
+    return words[-1] in known.NAMING_OPTIONS and not any(map(_CREDENTIAL.search, words))
 
 
 def _takes_names(program: str, operands: list[str]) -> bool:

@@ -37,6 +37,8 @@ LEAKS = [
     "git push https://me:{}@example.invalid/shop.git",
     "curl -X POST -H 'X-Magic: {}' https://example.invalid",
     "curl -X POST 'https://example.invalid/?k={}'",
+    "PASSWORD_DB={} make ship",
+    "terraform apply -var db={}",
     "sqlplus scott/{}",
     "kubectl create secret generic db --from-literal=db={}",
     "tool <<< {}",
