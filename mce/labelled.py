@@ -47,6 +47,7 @@ _REFERENCE = re.compile(
     r"|[A-Z][A-Z\d]*(?:_[A-Z\d]*)+\Z"  # A constant.
     r"|(?i:your[_-]|replace[_-]|change[_-]?(?:me|this))|[\w-]*(?:…|\]\()"  # A blank to fill, or a link.
     r"|[\w./-]+\.[A-Za-z_]+(?::[\d-]+)?\Z"  # A file or an attribute.
+    r"|[\w.]+\.[A-Z][A-Z\d]*(?:_[A-Z\d]+)+!?\Z"  # A variable of the environment, in code.
 )
 _NAME = re.compile(
     r"(?:(?:[A-Z]?[a-z]{2,19}+|[A-Z]{2,6}(?![a-z]))[-_ ./+,:]*+|(?<![a-zA-Z])\w[-_./])++(?:[vV]\d{1,2})?"

@@ -23,7 +23,8 @@ _FILLER = re.compile(r"example|placeholder|redacted|change_?me|your[_-]|x{6}|0{8
 _RUN = re.compile(r"123456|abcdefg|abc123", re.I)
 _STAND_INS = frozenset(
     "your my here test testing mock fake dummy sample foo bar baz dev local todo some the pass passwd pwd "
-    "password secret token key api value user admin root guest postgres mysql redis change me".split()
+    "password secret token key api value user admin root guest postgres mysql redis change me "
+    "staging".split()
 )
 _HASH = re.compile(r"\$(2[aby]|argon2\w*|[156y])\$|(sha\d*|md5|pbkdf2\w*)[-:$]", re.I)
 _HASH_NAME = re.compile(r"(hash|digest|checksum|sha\d*|commit|fingerprint)[\w-]{0,10}\W{1,6}\Z", re.I)
@@ -81,6 +82,9 @@ def _is_credible(document: Document, secret: Secret) -> bool:
     if is_no_value(value) or _HASH.match(value) or _HASH_NAME.search(before) or _EXAMPLE.search(before):
         return False
     if secret.kind != "password" and _PUBLIC.search(before):
+        return False
+    # A key that is cut short opens nothing, and the name before `@` in an address is often public.
+    if secret.kind == "key" and (document.text.startswith("...", secret.end) or before.endswith("://")):
         return False
     if secret.kind == "connection_string_password":
         return not before.endswith(f"/{value}:")

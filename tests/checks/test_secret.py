@@ -68,6 +68,8 @@ def test_a_credential_is_found_on_its_line(text, tmp_path):
         "# ENCRYPTION_KEY=replace-with-32-byte-key\nconst dbPassword = 'mypassword123'",
         f"NEXT_PUBLIC_MAPS_KEY={RANDOM[:32]}",
         "Authorization: Bearer internal-key-not-for-production",
+        f"The token is `{RANDOM[:24]}...`, and errors go to https://{RANDOM[:32]}@errors.internal/1",
+        "password: process.env.E2E_PASSWORD,\npostgres://app:staging_pwd@db/shop",
         "Keys start with -----BEGIN RSA PRIVATE KEY-----",
         f'Set one, e.g. password = "{PASSWORD}"',
     ],
