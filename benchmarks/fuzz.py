@@ -19,11 +19,12 @@ from hypothesis import strategies as st
 from mce.checks import marks
 from mce.checks.duplicate.sameness import normalise
 from mce.checks.evidence import manifests
-from mce.checks.evidence.syntax import without_comments, without_labels
+from mce.checks.evidence.syntax import without_labels
 from mce.checks.finding import splice
 from mce.checks.fold import fold_fix
 from mce.checks.meaning.clauses import clauses_of
 from mce.gc.merge import merge
+from mce.index.comments import without_comments
 from mce.index.extract import extract
 from mce.index.history_log import _parse as parse_log
 from mce.learn.steps import steps_of

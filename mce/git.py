@@ -16,19 +16,42 @@ _SETTINGS = (
     "color.ui=false",
     "color.diff=false",
     "color.grep=false",
+    "core.bigFileThreshold=512m",
     "core.fsmonitor=false",
     f"core.hooksPath={os.devnull}",
+    "core.ignoreStat=false",
     "core.quotePath=false",
+    "core.useReplaceRefs=false",
+    "diff.algorithm=myers",
+    "diff.context=3",
+    "diff.dstPrefix=b/",
+    "diff.indentHeuristic=true",
+    "diff.interHunkContext=0",
     "diff.mnemonicPrefix=false",
     "diff.noprefix=false",
+    f"diff.orderFile={os.devnull}",
     "diff.relative=false",
+    "diff.renameLimit=1000",
+    "diff.renames=true",
+    "diff.srcPrefix=a/",
+    "diff.submodule=short",
+    "diff.suppressBlankEmpty=false",
     "grep.column=false",
+    "grep.extendedRegexp=false",
+    "grep.fullName=false",
     "grep.lineNumber=false",
+    "grep.patternType=basic",
+    "i18n.commitEncoding=UTF-8",
     "i18n.logOutputEncoding=UTF-8",
+    "log.abbrevCommit=false",
+    "log.date=default",
+    "log.decorate=false",
+    "log.diffMerges=separate",
     "log.follow=false",
     "log.showRoot=true",
     "log.showSignature=false",
     "protocol.allow=never",
+    "submodule.recurse=false",
     # A committed folder can be laid out as a git folder, with settings of its own.
     "safe.bareRepository=explicit",
 )
@@ -36,12 +59,48 @@ _SETTINGS = (
 _FILTERING = frozenset(
     {"add", "blame", "checkout-index", "diff-files", "diff-index", "status", "update-index"}
 )
-# A git hook exports these, and they would point our commands at the hook's repository or index.
-_INHERITED = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX", "GIT_COMMON_DIR", "GIT_DIFF_OPTS")
+# Looking inside a submodule starts another git, under that one's settings.
+_NO_SUBMODULES = "--ignore-submodules=dirty"
+# What only an option can pin: these settings are lists, or have a name that the user chooses.
+_OPTIONS = {
+    "blame": ("--no-ignore-revs-file", "--no-textconv"),
+    "status": (_NO_SUBMODULES,),
+    **dict.fromkeys(
+        ("diff", "diff-files", "diff-index", "diff-tree", "log", "show"),
+        (_NO_SUBMODULES, "--no-ext-diff", "--no-textconv"),
+    ),
+}
+# Of git's own variables, only these are passed on. Hooks and editors export others, which would point our
+# commands at another repository or change what a pathspec means.
+_PASSED_ON = ("GIT_AUTHOR_", "GIT_COMMITTER_", "GIT_CONFIG_", "GIT_EXEC_PATH")
+_VARIABLES = {
+    "GIT_DISCOVERY_ACROSS_FILESYSTEM": "1",
+    "GIT_NO_LAZY_FETCH": "1",
+    "GIT_OPTIONAL_LOCKS": "0",
+    "GIT_TERMINAL_PROMPT": "0",
+    "LC_ALL": "C",
+}
+# Git says these as errors, but they are facts about the clone: a file is not tracked, or was not fetched.
+_NO_FAILURES = (b"fatal: no such path", b"promisor remote")
 _USING: ContextVar[tuple[Path, Path] | None] = ContextVar("using", default=None)
 _WRITING: ContextVar[tuple[Path, tuple[str, ...]] | None] = ContextVar("writing", default=None)
 _FILTERS: ContextVar[dict[object, list[str]] | None] = ContextVar("filters", default=None)
 _MOST_AT_ONCE = 8
+_latest_failure: GitError | None = None
+
+
+class Watch:
+    """Tells whether git has failed since this was made, even if the caller caught the error.
+
+    What was worked out meanwhile may be incomplete, so it must not be cached.
+    """
+
+    def __init__(self) -> None:
+        self._before = _latest_failure
+
+    @property
+    def failure(self) -> GitError | None:
+        return None if _latest_failure is self._before else _latest_failure
 
 
 @contextmanager
@@ -89,8 +148,8 @@ def using(git_dir: Path, top: Path) -> Iterator[None]:
 
 
 def _start(cwd: Path, args: tuple[str, ...], **pipes: Any) -> "subprocess.Popen[bytes]":
-    env = {key: value for key, value in os.environ.items() if key not in _INHERITED}
-    env |= {"GIT_OPTIONAL_LOCKS": "0", "GIT_NO_LAZY_FETCH": "1", "GIT_TERMINAL_PROMPT": "0", "LC_ALL": "C"}
+    env = {k: v for k, v in os.environ.items() if not k.startswith("GIT_") or k.startswith(_PASSED_ON)}
+    env |= _VARIABLES
     if (other := _USING.get()) and cwd.is_relative_to(other[1]):
         env |= {"GIT_DIR": str(other[0]), "GIT_WORK_TREE": str(other[1])}
     more: tuple[str, ...] = ()
@@ -98,16 +157,17 @@ def _start(cwd: Path, args: tuple[str, ...], **pipes: Any) -> "subprocess.Popen[
         env["GIT_INDEX_FILE"], more = str(aside[0]), aside[1]
     if args[0] in _FILTERING:
         _switch_filters_off(cwd, env)
-    if args[0] in ("diff-files", "diff-index", "status"):
-        # Looking inside a submodule starts another git, under that one's settings.
-        args = (args[0], "--ignore-submodules=dirty", *args[1:])
+    elif args[0] in ("diff", "diff-tree", "grep", "log", "show"):
+        # The user's own attributes can call any file binary. In the work tree, they also set line ends.
+        env["GIT_ATTR_NOSYSTEM"], more = "1", (*more, f"core.attributesFile={os.devnull}")
+    args = (args[0], *_OPTIONS.get(args[0], ()), *args[1:])
     settings = [word for setting in (*_SETTINGS, *more) for word in ("-c", setting)]
     try:
         return subprocess.Popen(
             ["git", "-C", cwd, *settings, *args], env=env, stdout=subprocess.PIPE, **pipes
         )
     except FileNotFoundError:
-        raise GitError("git was not found", hint="Install git, or add it to PATH.") from None
+        raise _noted(GitError("git was not found", hint="Install git, or add it to PATH.")) from None
 
 
 def _switch_filters_off(cwd: Path, env: dict[str, str]) -> None:
@@ -121,7 +181,18 @@ def _switch_filters_off(cwd: Path, env: dict[str, str]) -> None:
         env["GIT_CONFIG_COUNT"] = str(number + 1)
 
 
+def _noted(failure: GitError) -> GitError:
+    global _latest_failure
+    _latest_failure = GitError(str(failure))  # A copy, which keeps no traceback alive.
+    return failure
+
+
 def _failure(args: tuple[str, ...], stderr: bytes) -> GitError:
+    error = _explained(args, stderr)
+    return error if any(words in stderr for words in _NO_FAILURES) else _noted(error)
+
+
+def _explained(args: tuple[str, ...], stderr: bytes) -> GitError:
     if b"promisor remote" in stderr:
         hint = "Nothing is fetched for you. Use a clone made without --filter."
         return GitError("this is a partial clone, which lacks some of the older files", hint=hint)
@@ -140,15 +211,35 @@ def _finish(
     stdout, stderr = process.communicate(stdin)
     if process.returncode not in ok:
         raise _failure(args, stderr)
+    if args[0] in ("cat-file", "grep") and stderr.startswith(b"error:"):
+        _failure(args, stderr)  # These go on past an object that they cannot read.
     return stdout
 
 
 def ask(cwd: Path, *args: str) -> str | None:
-    """Return a git command's output as stripped text, or None if it failed."""
+    """Return a git command's output as stripped text, or None if its answer is no, or if it failed.
+
+    Where the answer is kept or a finding depends on it, use `answer`.
+    """
     try:
-        return run(cwd, *args).decode(errors="replace").strip()
+        return answer(cwd, *args)
     except GitError:
         return None
+
+
+def answer(cwd: Path, *args: str) -> str | None:
+    """Return a git command's output as stripped text, or None for exit status 1, which is git's "no".
+
+    Raises `GitError` if it failed.
+    """
+    with _start(cwd, args, stdin=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        output = _finish(process, args, b"", (0, 1))
+    return None if process.returncode else output.decode(errors="replace").strip()
+
+
+def lines(cwd: Path, *args: str) -> list[str]:
+    """Return the lines that a git command prints. Raises `GitError` if it failed."""
+    return [line for line in run(cwd, *args).decode(errors="replace").split("\n") if line]
 
 
 def paths(cwd: Path, *args: str, stdin: bytes = b"", ok: tuple[int, ...] = (0,)) -> list[str]:

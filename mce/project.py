@@ -58,6 +58,11 @@ class Project(NamedTuple):
         return self.checkout is not None and any(self.checkout.common_dir.glob("objects/pack/*.promisor"))
 
     @property
+    def holds_home_folder(self) -> bool:
+        """Whether it is the user's home folder or one above that, and so holds far more than a project."""
+        return Path(os.path.realpath(os.path.expanduser("~"))).is_relative_to(self.root)
+
+    @property
     def memory_root(self) -> Path:
         """The folder whose key names the native memory."""
         return self.checkout.main_root if self.checkout else self.root

@@ -26,6 +26,7 @@ CONSTANTS = {
     "Files indexed": "index.listing:MAX_FILES",
     "A parsed file": "index.scan:MAX_SOURCE_BYTES",
     "A file searched for a cited name": "checks.evidence.code:MAX_FILE_BYTES",
+    "A file without a grammar, searched for comments": "index.comments:MAX_LEXED_BYTES",
     "Syntax nesting": "index.matches:MAX_SYNTAX_DEPTH",
     "A run of code that does not parse": "index.matches:MAX_UNPARSED_TOKENS",
     "A chain of members and calls": "index.languages.base:MAX_STEPS",

@@ -7,6 +7,7 @@ from contextlib import closing
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+from mce import git
 from mce.errors import GitError, MceError
 from mce.index import Progress, history, listing, location, schema
 from mce.index.blobs import DamagedError
@@ -42,18 +43,31 @@ def refresh(
     since: str | None = None,
     line_counts: bool = True,
     progress: Progress | None = None,
+    asked_for: bool = False,
 ) -> Refreshed:
-    """Bring the index up to date in one transaction, so a reader sees the old state or the new."""
+    """Bring the index up to date in one transaction, so a reader sees the old state or the new.
+
+    The files of a home folder are read only once the user has `asked_for` that.
+    """
     if unknown := sorted(set(languages or ()) - LANGUAGES.keys()):
         raise MceError(f"unknown language: {', '.join(unknown)}", hint=f"Choose from {', '.join(LANGUAGES)}.")
     warnings: list[str] = []
+    is_off_limits = not asked_for and location.is_off_limits(project)
+    if is_off_limits and only != "history":
+        command = project.command("index")
+        warnings.append(
+            f"{project.root} holds your home folder, so it was not indexed; `{command}` does that"
+        )
+        only = "history"
     found = listing.list_own(project) if only == "history" else listing.list_files(project, warnings)
-    path = location.choose(project, found.tracked_own, warnings)
+    path = location.choose(project, found.tracked_own, warnings, aside=is_off_limits)
     for own in location.index_files(path):
         found.files.pop(project.show(own), None)
 
     def fill(db: sqlite3.Connection) -> Refreshed:
         parsed = removed = commits = 0
+        if project.holds_home_folder and not is_off_limits:
+            db.execute("REPLACE INTO meta VALUES ('asked_for', 1)")
         if only != "history":
             from mce.index.code import Update
 
@@ -63,6 +77,7 @@ def refresh(
             parsed, removed = len(update.parsed), update.removed
         if only != "code":
             db.execute("SAVEPOINT history")
+            watch = git.Watch()
             try:
                 commits = history.update_history(
                     db,
@@ -75,6 +90,11 @@ def refresh(
             except GitError as error:
                 db.execute("ROLLBACK TO history")
                 warnings.append(f"the history was not read: {error}")
+            else:
+                if watch.failure:
+                    warnings.append(f"a part of the history was not read: {watch.failure}")
+            if watch.failure:
+                db.execute("DELETE FROM history_state")  # So the next refresh reads all of it again.
         files, symbols = db.execute("SELECT (SELECT count(*) FROM files), count(*) FROM symbols").fetchone()
         return Refreshed(path, files, symbols, parsed, removed, commits, warnings)
 

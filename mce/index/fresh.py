@@ -37,7 +37,8 @@ def current_index(
 
 def update_index(project: Project, limits: dict[str, Any], progress: Progress | None) -> dict[str, Any]:
     """Bring every row up to date, with the options of `refresh` in `limits`. Returns `Refreshed`'s fields."""
-    if all(value is None for value in limits.values()) and is_witnessed(project, every_file=True):
+    is_plain = all(value is None for value in limits.values()) and not project.holds_home_folder
+    if is_plain and is_witnessed(project, every_file=True):
         with closing(open_reader(project.db)) as db:
             files, symbols, is_limited = db.execute(
                 """SELECT (SELECT count(*) FROM files), (SELECT count(*) FROM symbols),
@@ -47,7 +48,7 @@ def update_index(project: Project, limits: dict[str, Any], progress: Progress | 
             idle = {"parsed": 0, "removed": 0, "new_commits": 0, "warnings": []}
             return {"db": project.db, "files": files, "symbols": symbols, **idle}
     start = time.time_ns()
-    done = _refresh_with(project, limits, progress, True)
+    done = _refresh_with(project, limits, progress, True, asked_for=True)
     # While files are being edited, a witness would cost more than it saves.
     if not done.parsed and not limits.get("only"):
         leave_witness(project, done, start)
@@ -60,12 +61,16 @@ def _lacks_counts(project: Project) -> bool:
 
 
 def _refresh_with(
-    project: Project, limits: dict[str, Any], progress: Progress | None, line_counts: bool
+    project: Project,
+    limits: dict[str, Any],
+    progress: Progress | None,
+    line_counts: bool,
+    asked_for: bool = False,
 ) -> "Refreshed":
     """Refresh with the options in `limits`, which then hold for queries until the next refresh."""
     from mce.index.build import refresh
 
-    done = refresh(project, progress=progress, line_counts=line_counts, **limits)
+    done = refresh(project, progress=progress, line_counts=line_counts, asked_for=asked_for, **limits)
     chosen = {name: value for name, value in limits.items() if value is not None}
     with closing(sqlite3.connect(done.db, timeout=30)) as db, db:
         if chosen:

@@ -39,6 +39,13 @@ SELECT id, sha, time, subject, status, coalesce(old_path, path),
        CASE WHEN old_path IS NOT NULL THEN path END, similarity
 FROM changes JOIN commits ON id = commit_id WHERE path = ?1 OR old_path = ?1 ORDER BY id DESC
 """
+# In bytewise order, "0" follows "/".
+_LAST_LOSS = """
+SELECT sha FROM changes JOIN commits ON id = commit_id
+WHERE status = 'D' AND (path = ?1 OR path > ?1 || '/' AND path < ?1 || '0')
+   OR old_path = ?1 OR old_path > ?1 || '/' AND old_path < ?1 || '0'
+ORDER BY id DESC LIMIT 1
+"""
 
 
 class Lineage:
@@ -63,6 +70,11 @@ class Lineage:
     def ever(self) -> set[str]:
         """Every path that a commit touched."""
         return self._paths("SELECT DISTINCT path FROM changes")
+
+    def last_loss(self, path: str) -> str:
+        """The newest commit that deleted a file or moved it away, or any file in a folder. Empty if none."""
+        row = self._db.execute(_LAST_LOSS, (_as_stored(path),)).fetchone()
+        return row[0] if row else ""
 
     def events(self, path: str) -> list[Event]:
         """All that happened at `path`, renames to it included, newest first in topological order."""
@@ -106,12 +118,15 @@ class Lineage:
         return deletion
 
     def _numbered(self, path: str) -> list[tuple[int, Event]]:
-        name = path.encode(errors="surrogateescape").decode(errors="backslashreplace")
-        return [(row[0], Event(*row[1:])) for row in self._db.execute(_EVENTS, (name,))]
+        return [(row[0], Event(*row[1:])) for row in self._db.execute(_EVENTS, (_as_stored(path),))]
 
     def _paths(self, select: str) -> set[str]:
         rows = self._db.execute(f"{select} UNION ALL SELECT old_path FROM changes WHERE old_path IS NOT NULL")
         return {path for (path,) in rows}
+
+
+def _as_stored(path: str) -> str:
+    return path.encode(errors="surrogateescape").decode(errors="backslashreplace")
 
 
 def _leaves(event: Event, path: str) -> bool:

@@ -1,12 +1,13 @@
 """Where the index may be written, and the lock that lets one build run at a time."""
 
 import os
+import sqlite3
 import stat
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, closing
 from pathlib import Path
 
 from mce.errors import MceError
-from mce.index.schema import APPLICATION_ID
+from mce.index.schema import APPLICATION_ID, open_reader
 from mce.project import OWN_FOLDER, Project
 from mce.state import lock_file
 
@@ -29,13 +30,29 @@ def discard(db: Path) -> None:
         db.with_name(db.name + suffix).unlink(missing_ok=True)
 
 
-def choose(project: Project, tracked: frozenset[str], warnings: list[str]) -> Path:
-    """The index to write: the project's own if that is safe and possible, else a temporary one."""
+def is_off_limits(project: Project) -> bool:
+    """Whether the project holds the home folder, and `mce index` was never run there."""
+    if not project.holds_home_folder:
+        return False
+    try:
+        with closing(open_reader(project.db)) as db:
+            return not db.execute("SELECT 1 FROM meta WHERE key = 'asked_for'").fetchone()
+    except (MceError, sqlite3.Error):
+        return True
+
+
+def choose(project: Project, tracked: frozenset[str], warnings: list[str], *, aside: bool = False) -> Path:
+    """The index to write: the project's own if that is safe and possible, else a temporary one.
+
+    With `aside`, nothing is made in the project.
+    """
     db, folder = project.db, project.db.parent
     if folder != project.root / OWN_FOLDER:
         _require_ours(db)
         folder.mkdir(parents=True, exist_ok=True)
         return db
+    if aside:
+        return _temporary(project)
     files = index_files(db)
     if is_behind_link(db):
         problem = "is behind a symbolic link"

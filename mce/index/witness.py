@@ -85,7 +85,7 @@ def _watched(project: Project) -> tuple[list[str], list[str]]:
     state += [common / name for name in ("packed-refs", "shallow", "config", "info/exclude")]
     state += [folder / ".gitignore" for folder in project.root.parents if folder.is_relative_to(project.top)]
     state += _own_git_settings(project)
-    if branch := git.ask(project.top, "symbolic-ref", "-q", "HEAD"):
+    if branch := git.answer(project.top, "symbolic-ref", "-q", "HEAD"):
         state.append(common / branch)
     others = [path for path, _ in files if path not in watched]
     return sorted({*watched, *(folder or "." for folder in folders), *map(str, state)}), others
@@ -96,7 +96,7 @@ def _own_git_settings(project: Project) -> list[Path]:
     from mce import git
 
     folder = Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config", "git")
-    excludes = git.ask(project.top, "config", "--path", "core.excludesFile") or folder / "ignore"
+    excludes = git.answer(project.top, "config", "--path", "core.excludesFile") or folder / "ignore"
     return [Path.home() / ".gitconfig", folder / "config", project.top / excludes]
 
 

@@ -25,12 +25,12 @@ def fork_point(project: Project, base: str) -> str | None:
     if not project.checkout:
         raise MceError(f"--diff needs git, and {project.root} is in no repository", hint="Leave it out.")
     hint = FETCH_MORE if project.is_shallow else "Name a branch, tag or commit of this history, or fetch it."
-    sha = git.ask(project.top, "rev-parse", "-q", "--verify", "--end-of-options", f"{base}^{{commit}}")
-    if not sha and base == "HEAD" and git.ask(project.top, "symbolic-ref", "-q", "HEAD"):
+    sha = git.answer(project.top, "rev-parse", "-q", "--verify", "--end-of-options", f"{base}^{{commit}}")
+    if not sha and base == "HEAD" and git.answer(project.top, "symbolic-ref", "-q", "HEAD"):
         return None
     if not sha:
         raise MceError(f"git knows no commit {base!r}", hint=hint)
-    if not (point := git.ask(project.top, "merge-base", sha, "HEAD")):
+    if not (point := git.answer(project.top, "merge-base", sha, "HEAD")):
         raise MceError(f"{base} and HEAD have no commit in common here", hint=hint)
     return point
 

@@ -6,7 +6,8 @@ from functools import lru_cache
 from itertools import compress, count
 from typing import NamedTuple
 
-from mce.checks.evidence.syntax import defined_by, lines_with, without_comments
+from mce.checks.evidence.syntax import defined_by, lines_with
+from mce.index.comments import without_comments
 
 _LONGEST_LINE = 400
 _CONTINUES = re.compile(rb"\s*+(?:[)\]}{]|(?:end|where)\b|(?:public|private|protected):)")

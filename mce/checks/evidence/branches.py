@@ -2,10 +2,12 @@
 
 import os
 from functools import cached_property
+from itertools import pairwise
 
 from mce import git
 from mce.checks.context import Context
 from mce.checks.evidence.pathset import PathSet
+from mce.index.lineage import Lineage
 
 # The most recently used branches, and their newest unmerged commits, that are read.
 MAX_BRANCHES = 200
@@ -18,15 +20,16 @@ class Branches:
     """Each answer costs one git command, on first use."""
 
     def __init__(self, context: Context) -> None:
-        self.top = context.project.top
+        self.top, self._db = context.project.top, context.db
+        self._after: dict[str, list[str]] = {}
         self.head = (
-            git.ask(self.top, "rev-parse", "-q", "--verify", "HEAD^{commit}")
+            git.answer(self.top, "rev-parse", "-q", "--verify", "HEAD^{commit}")
             if context.project.checkout
             else None
         )
 
     def _lines(self, *args: str) -> list[str]:
-        return (git.ask(self.top, *args) or "").splitlines() if self.head else []
+        return git.lines(self.top, *args) if self.head else []
 
     @cached_property
     def _refs(self) -> list[list[str]]:
@@ -64,7 +67,7 @@ class Branches:
 
     @cached_property
     def _fork(self) -> str | None:
-        return git.ask(self.top, "merge-base", "HEAD", *self._trunks)
+        return git.answer(self.top, "merge-base", "HEAD", *self._trunks)
 
     def is_new_here(self, name: str, *, is_path: bool) -> bool:
         """Whether HEAD is unmerged, and the main branch lacked a path or a word when HEAD left it."""
@@ -73,25 +76,54 @@ class Branches:
         if self._fork is None:
             return True
         if is_path:
-            return not git.ask(self.top, "rev-parse", "-q", "--verify", f"{self._fork}:{name}")
+            return not self._has(self._fork, name)
         return not git.ask(self.top, "grep", "-lwFI", "-e", name, self._fork, "--", ":!*.md")
+
+    def _has(self, commit: str, path: str) -> bool:
+        return bool(git.ask(self.top, "rev-parse", "-q", "--verify", f"{commit}:{path}"))
+
+    @cached_property
+    def _tips(self) -> list[str]:
+        tips = [*(sha for sha, *_ in self._refs[:MAX_BRANCHES]), *self._worktrees.values()]
+        return [sha for sha in dict.fromkeys(tips) if sha != self.head]
 
     @cached_property
     def ahead(self) -> list[str]:
         """Arguments for `git log` that select the commits of other branches which HEAD lacks."""
-        tips = dict.fromkeys(sha for sha, *_ in self._refs[:MAX_BRANCHES] if sha != self.head)
-        return [f"--max-count={MAX_BRANCH_COMMITS}", "--no-merges", *tips, "^HEAD"] if tips else []
+        return (
+            [f"--max-count={MAX_BRANCH_COMMITS}", "--no-merges", *self._tips, "^HEAD"] if self._tips else []
+        )
+
+    def tips_after(self, commit: str) -> list[str]:
+        """The tips of the unmerged branches that have a commit of HEAD's in their history.
+
+        Only such a branch can bring back what the commit removed. Any other merely started earlier.
+        """
+        if commit not in self._after:
+            later = self._lines("rev-list", "--ancestry-path", *self._tips, f"^{commit}", "--")
+            self._after[commit] = sorted(self._unmerged_tips.intersection(later))
+        return self._after[commit]
+
+    @cached_property
+    def _unmerged_tips(self) -> set[str]:
+        return set(self._tips).intersection(self._lines("rev-list", *self._tips, "^HEAD", "--"))
 
     @cached_property
     def elsewhere(self) -> PathSet:
-        """The files that unmerged branches have added or changed.
-
-        A branch that merely started before a deletion does not count, or one forgotten branch would hide all.
-        """
+        """The files that unmerged branches have added. HEAD may have had one too: see `brings_back`."""
         if not self.ahead:
             return PathSet(())
-        options = ("-z", "--format=", "--name-only", "--no-renames", "--diff-filter=AM")
+        options = ("-z", "--format=", "--name-only", "--no-renames", "--diff-filter=A")
         return PathSet(filter(None, git.paths(self.top, "log", *options, *self.ahead, "--")))
+
+    def brings_back(self, path: str) -> bool:
+        """Whether an unmerged branch added a file, or one in a folder, again after HEAD's history lost it."""
+        files = [path] if path in self.elsewhere.spelling else self.elsewhere.under(path)
+        if not files:
+            return False
+        with Lineage(self._db) as lineage:
+            lost = lineage.last_loss(path)
+        return bool(lost) and any(self._has(tip, path) for tip in self.tips_after(lost))
 
     @cached_property
     def staged_deletions(self) -> list[str]:
@@ -100,10 +132,18 @@ class Branches:
         return git.paths(self.top, "diff-index", *options, "HEAD", "--") if self.head else []
 
     @cached_property
-    def _worktrees(self) -> list[str]:
-        lines = self._lines("worktree", "list", "--porcelain")
-        folders = [line.removeprefix("worktree ") for line in lines if line.startswith("worktree ")]
-        return [folder for folder in folders if os.path.realpath(folder) != str(self.top)]
+    def _worktrees(self) -> dict[str, str]:
+        """The other worktrees' folders, each with the commit that it has checked out."""
+        return {
+            folder: head.removeprefix("HEAD ")
+            for line, head in pairwise(self._lines("worktree", "list", "--porcelain"))
+            if head.startswith("HEAD ") and head.removeprefix("HEAD ").strip("0")
+            if os.path.realpath(folder := line.removeprefix("worktree ")) != str(self.top)
+        }
 
     def in_other_worktree(self, path: str) -> bool:
-        return any(os.path.lexists(os.path.join(folder, path)) for folder in self._worktrees)
+        """Whether another worktree has a path as uncommitted work, and not just from an older commit."""
+        return any(
+            os.path.lexists(os.path.join(folder, path)) and not self._has(commit, path)
+            for folder, commit in self._worktrees.items()
+        )

@@ -7,8 +7,10 @@ from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any
 
+from mce import git
+
 # Raise this when the same checkout would give other answers.
-_VERSION = 4
+_VERSION = 5
 _TABLE = (
     "CREATE TABLE IF NOT EXISTS evidence (topic TEXT PRIMARY KEY, state TEXT NOT NULL, answer TEXT NOT NULL)"
 )
@@ -26,19 +28,26 @@ def load(db: Path, topic: str) -> tuple[str, Any]:
 
 
 def save(db: Path, topic: str, state: str, answer: Any) -> None:
-    """Keep an answer, unless the index is busy or read-only: the next run can work it out again."""
+    """Keep an answer, unless the index is busy or read-only: the next run can work it out again.
+
+    Nor is it kept while the index has no `history_state`, which means that git failed to give the history.
+    """
     with suppress(sqlite3.Error), closing(_connect(db)) as connection, connection:
         connection.execute(_TABLE)
         connection.execute(
-            "REPLACE INTO evidence VALUES (?, ?, ?)", (f"{topic} {_VERSION}", state, json.dumps(answer))
+            "REPLACE INTO evidence SELECT ?, ?, ? WHERE EXISTS (SELECT 1 FROM history_state)",
+            (f"{topic} {_VERSION}", state, json.dumps(answer)),
         )
 
 
 class Memo:
-    """Answers to small questions, which hold while `state` does. Each must survive a trip through JSON."""
+    """Answers to small questions, which hold while `state` does. Each must survive a trip through JSON.
 
-    def __init__(self, db: Path, topic: str, state: str) -> None:
-        self._place = db, topic, state
+    Answers that come from git need a `watch`: once git has failed, none of them is saved.
+    """
+
+    def __init__(self, db: Path, topic: str, state: str, watch: git.Watch | None = None) -> None:
+        self._place, self._watch = (db, topic, state), watch
         saved, answers = load(db, topic)
         self.answers: dict[str, Any] = answers if saved == state else {}
         self._saved = len(self.answers)
@@ -49,7 +58,7 @@ class Memo:
         return self.answers[question]
 
     def save(self) -> None:
-        if len(self.answers) != self._saved:
+        if len(self.answers) != self._saved and not (self._watch and self._watch.failure):
             save(*self._place, self.answers)
             self._saved = len(self.answers)
 

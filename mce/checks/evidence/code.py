@@ -8,7 +8,6 @@ from collections.abc import Iterable
 from contextlib import suppress
 from functools import cached_property, lru_cache
 
-from mce import git
 from mce.checks.context import Context
 from mce.checks.evidence import cache
 from mce.checks.evidence.bodies import code_of, may_define
@@ -18,11 +17,12 @@ from mce.checks.evidence.syntax import (
     has_word,
     is_foreign,
     is_test,
-    without_comments,
     without_labels,
     words_in,
 )
-from mce.checks.evidence.tree import Tree
+from mce.checks.evidence.tree import Tree, warn_once
+from mce.index.comments import without_comments
+from mce.memory.own_output import reads_as_own_output
 
 MAX_FILE_BYTES = 4 * 1024 * 1024
 
@@ -52,7 +52,7 @@ class Code:
     """Searches the whole checkout once for each batch of new names."""
 
     def __init__(self, context: Context) -> None:
-        self._db = context.db
+        self._context, self._db = context, context.db
         self._tree = context.shared(Tree)
         self._code_of = lru_cache(_FILES_KEPT)(lambda path: code_of(path, self.read(path)))
         # Each file's distinct words, for the next batch, which then need not read and split the file.
@@ -64,8 +64,7 @@ class Code:
         """Each file of code, with its size and time of change."""
         files = {}
         # Code that was split off into a submodule still exists.
-        borrowed = git.in_submodules(self._tree.project.top) if self._tree.project.checkout else []
-        for path in filter(_is_code, (*self._tree.paths.spelling.values(), *borrowed)):
+        for path in filter(_is_code, (*self._tree.paths.spelling.values(), *self._tree.in_submodules)):
             with suppress(OSError):
                 status = os.lstat(self._tree.top + path)
                 if stat.S_ISREG(status.st_mode) and status.st_size <= MAX_FILE_BYTES:
@@ -73,8 +72,26 @@ class Code:
         return files
 
     @cached_property
+    def _not_on_disk(self) -> list[str]:
+        return [*self._tree.missing_submodules, *sorted(filter(_is_code, self._tree.left_out))]
+
+    def is_all_here(self, *, vendored: bool = True) -> bool:
+        """Whether all the code is on disk, so that a name's absence proves something. Warns if it is not."""
+        missing = [path for path in self._not_on_disk if vendored or not is_foreign(path)]
+        if missing:
+            is_submodule = missing[0] in self._tree.missing_submodules
+            command = (
+                "git submodule update --init --recursive" if is_submodule else "git sparse-checkout disable"
+            )
+            warning = (
+                f"symbols and values were not checked, as {missing[0]} is not checked out and may define them"
+            )
+            warn_once(self._context, f"{warning}; `{command}` brings it")
+        return not (missing or self._tree.is_unknown)
+
+    @cached_property
     def _state(self) -> str:
-        return hashlib.sha256(ascii(self._files).encode()).hexdigest()
+        return hashlib.sha256(ascii([self._files, self._not_on_disk]).encode()).hexdigest()
 
     @cached_property
     def memo(self) -> cache.Memo:
@@ -123,6 +140,8 @@ class Code:
             if not wanted:
                 break
             if (likely := self._among(path, wanted)) and b"\0" not in (source := self.read(path))[:8000]:
+                if reads_as_own_output(source, anywhere=not is_source(path)):
+                    continue
                 code = without_comments(path, source)
                 code = without_labels(code) if topic == "used" and is_test(path) else code
                 held = {name for name in likely if has_word(code, name)}
@@ -149,9 +168,12 @@ class Code:
         return bool(self.memo.get(f"in {name} {path}", lambda: has_word(self._code_of(path), name.encode())))
 
     def homes(self, names: set[str]) -> dict[str, list[str]]:
-        """For each name, the project's own files that define it or give it a value."""
-        if not names:
-            return {}
+        """For each name, the project's own files that define it or give it a value.
+
+        None is known while a part of the code is not on disk: the one that is meant may be there.
+        """
+        if not (names and self.is_all_here(vendored=False)):
+            return {name: [] for name in names}
         known = self._homes
         if new := names - known.keys():
             known.update((name, []) for name in new)

@@ -6,6 +6,8 @@ from mce import git
 from mce.checks.context import Context
 from mce.checks.evidence import cache
 from mce.checks.evidence.branches import Branches
+from mce.checks.evidence.past import Past
+from mce.checks.evidence.tree import warn_once
 from mce.checks.evidence.verdict import Commit
 from mce.errors import GitError
 
@@ -23,6 +25,7 @@ _DIFF = ("--no-ext-diff", "--no-textconv", "--no-renames")
 class Merges:
     def __init__(self, context: Context) -> None:
         self._top, self._db = context.project.top, context.db
+        self._context = context
         self._tips: dict[str, set[str]] = {}
         fields = "--format=%(objectname) %(refname)"
         if context.shared(Branches).head:
@@ -33,19 +36,23 @@ class Merges:
         self._trunks = sorted({sha for name in (*_TRUNKS, "HEAD") for sha in self._tips.get(name, ())})
 
     def _lines(self, *args: str) -> list[str]:
-        return (git.ask(self._top, *args) or "").splitlines()
+        return git.lines(self._top, *args)
 
     def merge_of(self, branch: str) -> Commit | None:
         """None if it has work that is not merged, or if the history does not tell."""
         if not self._trunks or _LASTING.fullmatch(branch):
             return None
         tips = sorted(self._tips.get(branch, ()))
-        topic, state = f"merge {branch}", " ".join([*self._trunks, "|", *tips])
+        topic, state = (
+            f"merge {branch}",
+            " ".join([self._context.shared(Past).depth, *self._trunks, "|", *tips]),
+        )
         saved, answer = cache.load(self._db, topic)
         if saved != state:
             try:
                 answer = self._find(branch, tips)
-            except GitError:
+            except GitError as error:
+                warn_once(self._context, f"whether `{branch}` was merged is not known: {error}")
                 return None
             cache.save(self._db, topic, state, answer)
         if not answer:
@@ -81,7 +88,7 @@ class Merges:
 
     def _by_patch(self, tip: str) -> str | None:
         """The commit that makes the same change as the whole branch."""
-        base = git.ask(self._top, "merge-base", tip, *self._trunks)
+        base = git.answer(self._top, "merge-base", tip, *self._trunks)
         files = git.paths(self._top, "diff", *_DIFF, "-z", "--name-only", base, tip, "--") if base else []
         if not base or not 0 < len(files) <= MAX_SQUASH_FILES:
             return None
@@ -93,7 +100,7 @@ class Merges:
         first = later[-MAX_SQUASH_CANDIDATES:]
         theirs = self._patch_ids("show", *_DIFF, "-U0", "--format=commit %H", *first, "--", *specs)
         sha = next((theirs[each] for each in own if each in theirs), None)
-        return sha and git.ask(self._top, "log", "-1", _FORMAT, sha, "--")
+        return sha and self._lines("log", "-1", _FORMAT, sha, "--")[0]
 
     def _patch_ids(self, *args: str) -> dict[str, str]:
         ids = git.run(self._top, "patch-id", "--stable", stdin=git.run(self._top, *args)).decode().split()

@@ -13,6 +13,7 @@ from mce.checks.context import Context
 from mce.checks.evidence import cache
 from mce.checks.evidence.bodies import code_of
 from mce.checks.evidence.branches import Branches
+from mce.checks.evidence.tree import warn_once
 from mce.checks.evidence.verdict import Commit
 from mce.errors import GitError
 from mce.index.lineage import Lineage
@@ -26,6 +27,7 @@ MAX_LASTING = 50_000
 class Past:
     def __init__(self, context: Context) -> None:
         self._context = context
+        self.watch = git.Watch()
         self.top = context.project.top
         self.head = context.shared(Branches).head
         self._sources: dict[tuple[str, str], bytes] = {}
@@ -34,26 +36,29 @@ class Past:
 
     @cached_property
     def depth(self) -> str:
-        """Changes when a shallow clone fetches more."""
+        """Changes when a shallow or partial clone fetches more."""
         edge = b""
-        if self.head and (path := git.ask(self.top, "rev-parse", "--git-path", "shallow")):
-            with suppress(OSError):
-                edge = (self.top / path).read_bytes()
+        if checkout := self._context.project.checkout:
+            with suppress(FileNotFoundError):
+                edge = (checkout.common_dir / "shallow").read_bytes()
+            edge += b"".join(sorted(map(bytes, checkout.common_dir.glob("objects/pack/*.promisor"))))
         return hashlib.sha256(edge).hexdigest()
 
     @cached_property
     def memo(self) -> cache.Memo:
-        return cache.Memo(self._context.db, "past", f"{self.head} {self.depth}")
+        return cache.Memo(self._context.db, "past", f"{self.head} {self.depth}", self.watch)
 
     @cached_property
     def lasting(self) -> cache.Memo:
         """For answers that outlive HEAD: each question holds the `version` of the files that it is about."""
-        memo = cache.Memo(self._context.db, "lasting", self.depth)
+        memo = cache.Memo(self._context.db, "lasting", self.depth, self.watch)
         if len(memo.answers) > MAX_LASTING:
             memo.answers.clear()
         return memo
 
     def save(self) -> None:
+        if self.head and (failure := self.watch.failure):
+            warn_once(self._context, f"some findings may be missing, as {failure}")
         for name in ("memo", "lasting"):
             if name in vars(self):  # One that was never asked is not loaded for this.
                 getattr(self, name).save()

@@ -1,6 +1,5 @@
 """The definitions that commits took out of the code, read from patches in one bounded pass."""
 
-import os
 from collections.abc import Iterator
 from functools import cached_property, lru_cache
 from typing import NamedTuple
@@ -8,7 +7,6 @@ from typing import NamedTuple
 from mce import git
 from mce.checks.context import Context
 from mce.checks.evidence import cache
-from mce.checks.evidence.branches import Branches
 from mce.checks.evidence.past import Past
 from mce.checks.evidence.syntax import (
     SOURCE_EXTENSIONS,
@@ -17,8 +15,6 @@ from mce.checks.evidence.syntax import (
     extension_of,
     is_foreign,
     is_test,
-    without_comments,
-    words_in,
 )
 from mce.checks.evidence.tree import Tree
 from mce.checks.evidence.verdict import Commit
@@ -33,10 +29,10 @@ MAX_FILES_PER_NAME = 12
 
 _WEAK = "?"  # Before a name that was declared and not defined.
 _BULKY = ("vendor", "node_modules", "third_party", "dist")
-_PATCH = ("-p", "-U0", "-M", "-l1000", "--no-ext-diff", "--no-textconv", "--src-prefix=a/", "--dst-prefix=b/")
+PATCH = ("-p", "-U0", "-M", "-l1000", "--text", "--src-prefix=a/", "--dst-prefix=b/")
 
 
-def _sources(context: Context) -> list[str]:
+def source_pathspecs(context: Context) -> list[str]:
     """Pathspecs for the source files. Git tries each on every file of every commit, so there are few."""
     with Lineage(context.db) as lineage:
         paths = lineage.ever().union(context.shared(Tree).paths.spelling)
@@ -140,7 +136,7 @@ def _removed(context: Context, revisions: str) -> Iterator[tuple[str, Commit, st
     names_in = lru_cache(maxsize=1 << 16)(_names_in)  # Most lines come again and again.
     commit, path, size, in_header, is_ours = Commit("", 0, ""), "", 0, False, True
     with git.stream(
-        context.project.top, "log", *options, *_PATCH, revisions, "--", *context.shared(_sources)
+        context.project.top, "log", *options, *PATCH, revisions, "--", *context.shared(source_pathspecs)
     ) as lines:
         for line in lines:
             size += len(line)
@@ -162,40 +158,3 @@ def _removed(context: Context, revisions: str) -> Iterator[tuple[str, Commit, st
                     return
                 sha, time, subject = line[1:].decode(errors="replace").split(" ", 2)
                 commit = Commit(sha, int(time), subject.strip())
-
-
-def unsettled(context: Context, names: set[str]) -> set[str]:
-    """Those of `names` that uncommitted work took out of the code, or that an unmerged branch put in."""
-    branches = context.shared(Branches)
-    if not (names and branches.head):
-        return set()
-    found = {name for name in names if name.encode() in context.shared(_uncommitted_words)}
-    if branches.ahead:
-        memo = cache.Memo(context.db, "branches", " ".join([branches.head, *branches.ahead]))
-        for name in names:
-            if name not in memo.answers:
-                memo.answers[name] = name.encode() in context.shared(_branch_words)
-        memo.save()
-        found.update(filter(memo.answers.get, names))
-    return found
-
-
-def _uncommitted_words(context: Context) -> set[bytes]:
-    if not git.ask(context.project.top, "diff-index", "--name-only", "HEAD", "--"):
-        return set()
-    return _changed_words(context, b"-", "diff-index", *_PATCH, "HEAD")
-
-
-def _branch_words(context: Context) -> set[bytes]:
-    return _changed_words(context, b"+", "log", "--format=", *_PATCH, *context.shared(Branches).ahead)
-
-
-def _changed_words(context: Context, sign: bytes, *command: str) -> set[bytes]:
-    with git.stream(context.project.top, *command, "--", *context.shared(_sources)) as lines:
-        patch = lines.read(MAX_PATCH_BYTES)
-    words: set[bytes] = set()
-    for file in patch.split(b"\ndiff --git "):
-        header, *rest = file.split(b"\n")
-        changed = b"\n".join(line[1:] for line in rest if line.startswith(sign) and line[:3] != sign * 3)
-        words |= words_in(without_comments(os.fsdecode(header), changed))
-    return words

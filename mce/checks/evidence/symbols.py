@@ -10,10 +10,11 @@ from mce.checks.evidence.ages import Ages
 from mce.checks.evidence.authorship import blame_all, knew, lost_since, predates, trace_losses, written_in
 from mce.checks.evidence.code import Code, is_source
 from mce.checks.evidence.past import Past
-from mce.checks.evidence.removals import Removal, Removals, unsettled
+from mce.checks.evidence.removals import Removal, Removals
 from mce.checks.evidence.successors import left_type
 from mce.checks.evidence.syntax import SOURCE_EXTENSIONS, has_word, is_test
 from mce.checks.evidence.tree import Tree
+from mce.checks.evidence.unsettled import unsettled
 from mce.checks.evidence.verdict import MISSING, PRESENT, UNKNOWN, Verdict
 from mce.memory.claims import Claim, claims_of
 from mce.memory.claims.names import embedded_claims, member_claim, placed_claims
@@ -68,7 +69,7 @@ class Symbols:
             if (names := self._doubtful(document, claim))
         ]
         absent = self._absent({name for _, _, names in asked for name in names})
-        doubted = unsettled(self._context, absent)
+        doubted = self._doubted({name: self._last_removal(name) for name in absent})
         members = [claim for _, claim, names in asked if absent.isdisjoint(names) and _owner(claim)]
         homes = self._code.homes({part for claim in members for part in claim.name.split(".")[-2:]})
         judged = []
@@ -85,6 +86,16 @@ class Symbols:
             self._code.memo.save()
         self._context.shared(Past).save()
         return judged
+
+    def _last_removal(self, name: str) -> str:
+        commits = [each.commit for each in self._removals.of(name)]
+        return max(commits, key=lambda commit: commit.time).sha if commits else ""
+
+    def _doubted(self, removed_in: dict[str, str]) -> set[str]:
+        """The absent names that may still exist: in code that is not on disk, or in unsettled work."""
+        if removed_in and not self._code.is_all_here():
+            return set(removed_in)
+        return unsettled(self._context, removed_in)
 
     def _lost_in_merges(self, claims: list[tuple[Document, Claim]]) -> Iterator[Judged]:
         """Calls whose removal the main line does not show, as when a merge took the other side's file."""
@@ -106,7 +117,7 @@ class Symbols:
         trace_losses(self._context, zip(shas, (claim.name for _, claim in calls), strict=True))
         for sha, (document, claim) in zip(shas, calls, strict=True):
             removal = lost_since(self._context, sha, claim.name) if sha else None
-            if removal and not unsettled(self._context, {claim.name}):
+            if removal and not self._doubted({claim.name: removal.commit.sha}):
                 yield document, claim, _deleted(removal)
 
     @cached_property
@@ -228,7 +239,7 @@ class Symbols:
             return UNKNOWN
         homes = self._code.homes({name})[name]
         if not homes:
-            return UNKNOWN if unsettled(self._context, {name}) else _deleted(removal)
+            return UNKNOWN if self._doubted({name: self._last_removal(name)}) else _deleted(removal)
         return Verdict("moved", removal.commit, path, homes[0] if len(homes) == 1 else None)
 
 

@@ -1,4 +1,4 @@
-"""Reading code by its text, in any language: its words, its comments and what a line defines."""
+"""Reading code by its text, in any language: its words and what a line defines."""
 
 import re
 from collections.abc import Iterator
@@ -15,21 +15,6 @@ SOURCE_EXTENSIONS = frozenset(f"{_C_LIKE} {_HASHED} {_POWERSHELL} {_DASHED}".spl
 _FOREIGN = frozenset({"vendor", "node_modules", "third_party", "dist", "testdata", "fixtures"})
 
 _STRING = rb"""("(?<!\\")(?:[^"\\\n]|\\.)*+"|'(?<!\\')(?:[^'\\\n]|\\.)*+'|`[^`]*+`)"""
-_HASH = rb"(?<![^\s])#[^\n]*+"
-_DOCSTRING = rb'''^[ \t]*+r?"""(?s:.*?)(?:"""|\Z)|("""(?s:.*?)(?:"""|\Z))'''
-# What stays is matched in long runs, since each match costs a call.
-_C_RUN = rb"""((?:[^"'`/]++|%s)++)""" % _STRING
-_HASHED_RUN = rb'''((?:[^"'`#\n]++|\n(?![ \t]*+r?""")|(?!""")%s)++)''' % _STRING
-_COMMENTS = {
-    extension: re.compile(pattern, re.MULTILINE)
-    for extensions, pattern in (
-        (_C_LIKE, _C_RUN + rb"|//[^\n]*+|/\*(?s:.*?)(?:\*/|\Z)"),
-        (f"{_HASHED} yml yaml toml", _DOCSTRING + b"|" + _HASHED_RUN + b"|" + _HASH),
-        (_POWERSHELL, rb"""("[^"\n]*+"|'[^'\n]*+')|<#(?s:.*?)(?:#>|\Z)|""" + _HASH),
-        (_DASHED, _STRING + rb"|--[^\n]*+"),
-    )
-    for extension in extensions.split()
-}
 
 
 def _keeping(extra: bytes) -> bytes:
@@ -120,12 +105,6 @@ def lines_with(source: bytes, text: bytes) -> Iterator[bytes]:
         end = len(source) if end < 0 else end
         yield source[source.rfind(b"\n", 0, at) + 1 : end]
         at = source.find(text, end + 1)
-
-
-def without_comments(path: str, source: bytes) -> bytes:
-    """A file's text, less its comments and docstrings. Strings stay: code may use a name through one."""
-    pattern = _COMMENTS.get(extension_of(path))
-    return pattern.sub(lambda match: match[0] if match.lastindex else b" ", source) if pattern else source
 
 
 def is_test(path: str) -> bool:

@@ -53,7 +53,7 @@ def removal(top: Path, family: str, name: str, paths: list[str]) -> Verdict:
 
 
 def _changes(top: Path, selection: list[str]) -> Iterator[tuple[Commit, str, str, str]]:
-    options = ("--raw", "--no-abbrev", "--no-renames", "--no-textconv", "--format=%x00%H %ct %s")
+    options = ("--raw", "--no-abbrev", "--no-renames", "--text", "--format=%x00%H %ct %s")
     log = git.run(top, "log", *options, f"--max-count={MAX_COMMITS}", *selection)
     for entry in log.decode(errors="replace").split("\0")[1:]:
         header, _, files = entry.partition("\n")

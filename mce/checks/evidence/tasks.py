@@ -13,7 +13,7 @@ from mce.checks.evidence import cache
 from mce.checks.evidence.ages import Ages
 from mce.checks.evidence.branches import Branches
 from mce.checks.evidence.manifests import FAMILIES, MAX_BYTES, Manifest, parse
-from mce.checks.evidence.tree import Tree
+from mce.checks.evidence.tree import Tree, warn_once
 from mce.checks.evidence.verdict import MISSING, PRESENT, UNKNOWN, Commit, Verdict
 from mce.errors import GitError
 from mce.files import is_within
@@ -80,6 +80,8 @@ class Tasks:
         reach = {path: each for path, each in manifests.items() if _serves(family, path, scope)}
         if any(name in manifest.tasks for manifest in reach.values()):
             return PRESENT
+        if not self._tree.left_out.isdisjoint(reach):
+            return UNKNOWN
         if not all(self._folders(each, [*homes, *call.visited]) for each in call.visited):
             return UNKNOWN
         # Yarn finds a name with a colon in any workspace, and mise inherits the tasks of parent folders.
@@ -88,9 +90,7 @@ class Tasks:
         if self._may_work(family, name, homes):
             for path, each in reach.items():
                 if each.problem and posixpath.dirname(path) in homes:
-                    warning = f"commands were not checked against {path}: {each.problem}"
-                    if warning not in self._context.warnings:
-                        self._context.warnings.append(warning)
+                    warn_once(self._context, f"commands were not checked against {path}: {each.problem}")
             return UNKNOWN
         verdict = self._removal(family, name, scope)
         is_guide = document.store is None and document.path.name.lower() in _GUIDES
@@ -157,15 +157,18 @@ class Tasks:
         if family not in self._ever:
             with Lineage(db) as lineage:
                 self._ever[family] = sorted({*_manifests_among(family, lineage.ever()), *self._of(family)})
+        watch = git.Watch()
         try:
             verdict = removal(top, family, name, [p for p in self._ever[family] if _serves(family, p, scope)])
         except GitError as error:
             self._context.warnings.append(f"The history of `{name}` could not be read: {error}")
             return UNKNOWN
+        if watch.failure:
+            return UNKNOWN
         # A shallow clone may be deepened, and uncommitted work undone, while HEAD stays.
         if verdict.commit:
             cache.save(db, topic, head, [verdict.commit, verdict.was, verdict.now])
-        elif verdict == MISSING and git.ask(top, "rev-parse", "--is-shallow-repository") == "false":
+        elif verdict == MISSING and not self._context.project.is_shallow:
             cache.save(db, topic, head, None)
         return verdict
 

@@ -12,6 +12,7 @@ from typing import NamedTuple
 from mce import git
 from mce.checks.context import Context
 from mce.checks.evidence.pathset import PathSet, expand_braces
+from mce.index.location import is_off_limits
 from mce.memory.claims import Claim, claims_of
 from mce.memory.claims.tokens import WILDCARD
 from mce.memory.document import Document
@@ -47,11 +48,16 @@ class Tree:
         self._roots = [f"{root.as_posix()}/" for root in (project.top, project.memory_root)]
         self._drawn_from_top: dict[Document, set[tuple[Block | None, str]]] = {}
         self._found: dict[Lookup, list[str]] = {}
+        is_searched = not is_off_limits(project)
+        self.is_unknown = not (is_searched or project.checkout)
+        """It is a home folder, which we do not search, and git has no list of its files."""
         if project.checkout:
-            files = git.paths(project.top, "ls-files", "-z", "--cached", "--others", "--exclude-standard")
-            files = [path.rstrip("/") for path in files]
+            others = ("--others", "--exclude-standard") if is_searched else ()
+            files = [
+                path.rstrip("/") for path in git.paths(project.top, "ls-files", "-z", "--cached", *others)
+            ]
         else:
-            files = list(islice(self._walk(), MAX_WALKED_FILES))
+            files = list(islice(self._walk(), MAX_WALKED_FILES)) if is_searched else []
         self.paths = PathSet(path for path in files if f"{OWN_FOLDER}/" not in path)
 
     def _walk(self) -> Iterator[str]:
@@ -59,6 +65,32 @@ class Tree:
             folders[:] = sorted(set(folders) - _NOT_WALKED)
             for name in sorted(names):
                 yield os.path.join(folder, name)[len(self.top) :].replace(os.sep, "/")
+
+    @cached_property
+    def in_submodules(self) -> list[str]:
+        """The files that checked-out submodules track."""
+        return git.in_submodules(self.project.top) if self.project.checkout else []
+
+    @cached_property
+    def missing_submodules(self) -> list[str]:
+        """The submodules that are not checked out, at any depth."""
+        if not (self.project.checkout and os.path.isfile(self.top + ".gitmodules")):
+            return []
+        options = ("-z", "--file", ".gitmodules", "--get-regexp", r"^submodule\..*\.path$")
+        entries = git.paths(self.project.top, "config", *options, ok=(0, 1, 128))
+        declared = {entry.partition("\n")[2] for entry in entries} & self.paths.spelling.keys()
+        inner = [path for path in self.in_submodules if os.path.isdir(self.top + path)]
+        missing = declared.difference(PathSet(self.in_submodules).folders).union(inner)
+        return sorted(path for path in missing if not os.path.islink(self.top + path))
+
+    @cached_property
+    def left_out(self) -> frozenset[str]:
+        """The tracked files that a sparse checkout keeps off the disk."""
+        checkout = self.project.checkout
+        if not (checkout and (checkout.git_dir / "info" / "sparse-checkout").exists()):
+            return frozenset()
+        skipped = (each[2:] for each in git.paths(checkout.top, "ls-files", "-z", "-t") if each[0] == "S")
+        return frozenset(path for path in skipped if not os.path.lexists(self.top + path))
 
     def folder_of(self, document: Document) -> str | None:
         """The folder that holds a document, or None if that is outside the checkout."""
@@ -177,6 +209,8 @@ class Tree:
 
     def hides(self, path: str) -> bool:
         """Whether git's list may lack `path`: it is ignored, in a submodule or behind a link."""
+        if self.is_unknown:
+            return True
         if os.path.lexists(self.top + path):
             return not os.path.isdir(self.top + path) or self._holds_work(path)
         while path := posixpath.dirname(path):
@@ -191,6 +225,11 @@ class Tree:
             if set(names) - {".DS_Store"}:
                 return True
         return False
+
+
+def warn_once(context: Context, warning: str) -> None:
+    if warning not in context.warnings:
+        context.warnings.append(warning)
 
 
 def alternatives(lookup: Lookup) -> list[Lookup]:

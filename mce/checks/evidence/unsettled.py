@@ -1,0 +1,76 @@
+"""Symbols that the checkout lacks, but that work in progress has: uncommitted, or on another branch."""
+
+import os
+from collections.abc import Mapping
+from functools import partial
+
+from mce import git
+from mce.checks.context import Context
+from mce.checks.evidence import cache
+from mce.checks.evidence.branches import Branches
+from mce.checks.evidence.past import Past
+from mce.checks.evidence.removals import MAX_LINE_BYTES, MAX_PATCH_BYTES, PATCH, source_pathspecs
+from mce.checks.evidence.syntax import declared_by, defined_by, has_word, lines_with, words_in
+
+
+def unsettled(context: Context, removed_in: Mapping[str, str]) -> set[str]:
+    """The names that uncommitted work took out of the code, or that an unmerged branch puts in.
+
+    Each name comes with the last commit that removed it, which is empty if HEAD's history never had it.
+    """
+    branches, past = context.shared(Branches), context.shared(Past)
+    if not (removed_in and branches.head):
+        return set()
+    found = {name for name in removed_in if _is_uncommitted_removal(context, name)}
+    if branches.ahead:
+        memo = cache.Memo(context.db, "branches", " ".join([branches.head, *branches.ahead]), past.watch)
+        for name, commit in removed_in.items():
+            if memo.get(f"{name} {commit}", partial(_is_on_a_branch, context, name, commit)):
+                found.add(name)
+        memo.save()
+    return found
+
+
+def _is_uncommitted_removal(context: Context, name: str) -> bool:
+    word, past = name.encode(), context.shared(Past)
+    paths = [path for path, words in context.shared(_uncommitted_words).items() if word in words]
+    return any(has_word(past.code("HEAD", path), word) for path in paths)
+
+
+def _is_on_a_branch(context: Context, name: str, removed_in: str) -> bool:
+    """A name that was removed counts only if a branch that has the removal defines it again."""
+    word, past = name.encode(), context.shared(Past)
+    paths = [path for path, words in context.shared(_branch_words).items() if word in words]
+    if not (paths and removed_in):
+        return bool(paths)
+    versions = [(tip, path) for tip in context.shared(Branches).tips_after(removed_in) for path in paths]
+    past.fetch(versions)
+    return any(word in past.source(*each) and _defines(past.code(*each), name) for each in versions)
+
+
+def _defines(code: bytes, name: str) -> bool:
+    lines = (line for line in lines_with(code, name.encode()) if len(line) <= MAX_LINE_BYTES)
+    return any(name in defined_by(line) or name == declared_by(line) for line in lines)
+
+
+def _uncommitted_words(context: Context) -> dict[str, set[bytes]]:
+    if not git.run(context.project.top, "diff-index", "--name-only", "HEAD", "--"):
+        return {}
+    return _changed_words(context, b"-", "diff-index", *PATCH, "HEAD")
+
+
+def _branch_words(context: Context) -> dict[str, set[bytes]]:
+    return _changed_words(context, b"+", "log", "--format=", *PATCH, *context.shared(Branches).ahead)
+
+
+def _changed_words(context: Context, sign: bytes, *command: str) -> dict[str, set[bytes]]:
+    """For each file in a patch, the words of the lines that it adds (`+`) or removes (`-`)."""
+    with git.stream(context.project.top, *command, "--", *context.shared(source_pathspecs)) as output:
+        patch = output.read(MAX_PATCH_BYTES)
+    words: dict[str, set[bytes]] = {}
+    for file in patch.split(b"\ndiff --git "):
+        # The first such line is the header, such as `+++ b/path`.
+        if lines := [line[1:] for line in file.split(b"\n") if line.startswith(sign)]:
+            path = os.fsdecode(lines[0].rstrip(b'\t"').partition(b"/")[2])
+            words.setdefault(path, set()).update(words_in(b"\n".join(lines[1:])))
+    return words
