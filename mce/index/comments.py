@@ -97,13 +97,21 @@ def _comments(
     while found := opener.search(source, at):
         node = root.named_descendant_for_byte_range(*found.span()) or root
         at = found.end()
-        if comment := node if node.type.endswith("comment") else _docstring(node):
+        if comment := node if _is_comment(node) else _docstring(node):
             yield comment.byte_range
             at = comment.end_byte
         elif node.type == "preproc_arg" and not in_macro:  # The grammar leaves a macro's body unparsed.
             first, at = node.byte_range
             for start, end in _comments(grammar, opener, source[first:at], in_macro=True):
                 yield first + start, first + end
+
+
+def _is_comment(node: "Node") -> bool:
+    """Amid a syntax error, what looks like a long comment may have begun in a string, and hold code."""
+    if not node.type.endswith("comment"):
+        return False
+    is_long = b"\n" in (node.text or b"").rstrip()
+    return not (is_long and node.parent and node.parent.is_error)
 
 
 def _docstring(node: "Node") -> "Node | None":

@@ -9,7 +9,7 @@ SAMPLES = {
     "a.ts": "const u = `a ${'`'} /*`;\nfunction kept() {} /* gone */\n",
     "a.rs": "/* a /* b */ gone */\n/// gone\nfn kept<'a>(x: &'a str) {} // it's gone\n",
     "a.go": "package a\nvar r = '\"' // gone \"\nfunc kept() {}\n",
-    "a.java": 'class A { String s = """\n/*\n"""; void kept() {} /** gone */ }\n',
+    "a.java": 'class A { String s = """\n/*\n"""; void kept() {} /** a */ } // gone\n',
     "a.c": "#define kept 5 // gone\n#define B 6 /* gone */\n",
     "a.cpp": 'auto s = R"(\n/*)";\nvoid kept() {} // gone\n',
     "a.py": "def f():\n    '''gone'''\n    call(\n        \"\"\"kept\"\"\"\n    )#gone\n",
