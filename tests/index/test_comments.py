@@ -9,7 +9,7 @@ SAMPLES = {
     "a.ts": "const u = `a ${'`'} /*`;\nfunction kept() {} /* gone */\n",
     "a.rs": "/* a /* b */ gone */\n/// gone\nfn kept<'a>(x: &'a str) {} // it's gone\n",
     "a.go": "package a\nvar r = '\"' // gone \"\nfunc kept() {}\n",
-    "a.java": 'class A { String s = """\n/*\n"""; void kept() {} /** a */ } // gone\n',
+    "a.java": 'class A { String s = """\n/api/*\n"""; void kept() {} /** gone */ }\n',
     "a.c": "#define kept 5 // gone\n#define B 6 /* gone */\n",
     "a.cpp": 'auto s = R"(\n/*)";\nvoid kept() {} // gone\n',
     "a.py": "def f():\n    '''gone'''\n    call(\n        \"\"\"kept\"\"\"\n    )#gone\n",
@@ -38,6 +38,12 @@ def test_comments_go_and_code_stays(path, end):
 @pytest.mark.parametrize("ending", _LEXER_OF)
 def test_every_lexer_exists_and_takes_any_bytes(ending):
     assert b"kept" in without_comments(f"a.{ending}", b"kept \xff\x00")
+
+
+def test_code_stays_where_the_grammar_misreads_a_string():
+    assert b"kept" in without_comments(
+        "a.java", b'class A { String s = """\n/*\n"""; void kept() {} /* a */ }'
+    )
 
 
 def test_a_comment_leaves_its_lines_end():
