@@ -1,6 +1,8 @@
 """Writing files so that a crash leaves the old bytes or the new, and no link leads a write astray."""
 
 import os
+import sys
+from contextlib import suppress
 from pathlib import Path
 
 from mce.errors import MceError
@@ -43,9 +45,20 @@ def write_new(path: Path, data: bytes, *, mode: int | None = None, mtime_ns: int
             os.chmod(path, mode)
         file.write(data)
         file.flush()
-        os.fsync(file.fileno())
+        _sync(file.fileno())
     if mtime_ns is not None:
         os.utime(path, ns=(mtime_ns, mtime_ns))
+
+
+def _sync(descriptor: int) -> None:
+    """On macOS, `fsync` leaves the bytes in the drive's own cache, where a power cut loses them."""
+    if sys.platform == "darwin":
+        import fcntl
+
+        with suppress(OSError):  # Some file systems, such as SMB, have only `fsync`.
+            fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)
+            return
+    os.fsync(descriptor)
 
 
 def _make_folder(folder: Path) -> None:
@@ -75,7 +88,7 @@ def sync_folder(folder: Path) -> None:
     if os.name == "posix":
         descriptor = os.open(folder, os.O_RDONLY)
         try:
-            os.fsync(descriptor)
+            _sync(descriptor)
         finally:
             os.close(descriptor)
 
@@ -85,7 +98,7 @@ def sync_tree(folder: Path, top: Path) -> None:
     for parent, _, names in os.walk(folder, topdown=False):
         for name in names:
             with open(os.path.join(parent, name), "r+b") as file:
-                os.fsync(file.fileno())
+                _sync(file.fileno())
         sync_folder(Path(parent))
     for above in folder.parents:
         if above.is_relative_to(top) and above.is_dir():

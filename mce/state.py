@@ -86,6 +86,21 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
         # A row for each dream. `counts` is JSON, and holds only numbers.
         "CREATE TABLE dreams (project BLOB NOT NULL, date TEXT NOT NULL, counts TEXT NOT NULL)",
     ),
+    (
+        # The texts that each note has had. See `mce/gc/versions.py`, and `overwrites.py` for the flags.
+        """CREATE TABLE versions (
+            id INTEGER PRIMARY KEY, path BLOB NOT NULL, store BLOB NOT NULL, hash TEXT NOT NULL, mode INTEGER,
+            mtime_ns INTEGER, seen TEXT NOT NULL, replaced TEXT NOT NULL DEFAULT '',
+            compared INTEGER NOT NULL DEFAULT 0, overwritten INTEGER NOT NULL DEFAULT 0,
+            reported INTEGER NOT NULL DEFAULT 0)""",
+        "CREATE INDEX versions_by_path ON versions (path)",
+        # A snapshot from before one of our runs must not make that run's edit look like a loss.
+        """INSERT INTO versions (path, store, hash, mode, mtime_ns, seen, replaced, compared)
+            SELECT path, store, hash, mode, mtime_ns, strftime('%Y-%m-%dT%H:%M:%S+00:00', 'now'), since,
+                fate != 'present'
+                OR run < IFNULL((SELECT MAX(run) FROM steps WHERE steps.path = snapshots.path AND done), '')
+            FROM snapshots ORDER BY fate = 'present', id""",
+    ),
 )
 
 
@@ -147,13 +162,14 @@ def locked(folder: Path) -> AbstractContextManager[None]:
 
 
 @contextmanager
-def open_state(folder: Path) -> Iterator[sqlite3.Connection]:
-    """Open `state.db`, migrated. `with db:` makes a transaction."""
+def open_state(folder: Path, seconds: float = LOCK_SECONDS) -> Iterator[sqlite3.Connection]:
+    """Open `state.db`, migrated, waiting that long for a writer. `with db:` makes a transaction."""
     path = make_private(folder) / "state.db"
     is_new = not path.exists()
     try:
-        with closing(sqlite3.connect(path, timeout=LOCK_SECONDS, isolation_level="IMMEDIATE")) as db:
+        with closing(sqlite3.connect(path, timeout=seconds, isolation_level="IMMEDIATE")) as db:
             db.row_factory = sqlite3.Row
+            db.execute("PRAGMA fullfsync = ON")  # Only macOS needs it, and other systems ignore it.
             if not is_new:
                 _require_whole(db, path)
             migrate(db, path, MIGRATIONS)

@@ -1,4 +1,4 @@
-"""When memory belongs to a parent workspace: which notes are about the project's siblings."""
+"""When memory is a parent workspace's, or another project shares it: which notes are not this project's."""
 
 import os
 import re
@@ -12,6 +12,7 @@ from mce.memory.claims import claims_of
 from mce.memory.document import Document
 from mce.memory.links import fold
 from mce.memory.load import Memory
+from mce.memory.sharing import OWN_STORE_HINT, session_owners, sharer
 
 _PROJECT_SIGNS = (
     *(
@@ -30,7 +31,7 @@ _PROJECT_SIGNS = (
 
 def set_siblings_aside(context: Context, memory: Memory) -> Memory:
     """Put aside each note that speaks of another part of the workspace and not of this project."""
-    root = context.project.root
+    memory, root = respect_sharing(context, memory), context.project.root
     siblings = cache(lambda workspace: _siblings(root, workspace))
     aside = frozenset(
         note.path
@@ -38,7 +39,34 @@ def set_siblings_aside(context: Context, memory: Memory) -> Memory:
         if note.store and (workspace := note.store.workspace) and not note.is_index
         if _about_siblings(context, note, workspace, siblings(workspace))
     )
-    return replace(memory, aside=aside) if aside else memory
+    return replace(memory, aside=memory.aside | aside) if aside else memory
+
+
+def respect_sharing(context: Context, memory: Memory) -> Memory:
+    """In a store that another project uses too, only what this project's sessions wrote is checked.
+
+    The other's notes go aside. One of unknown origin may be about either, as a note for all projects is.
+    """
+    project = context.project
+    others = {store.path: other for store in memory.stores if (other := sharer(project, store))}
+    if not others:
+        return memory
+    for path, other in others.items():
+        warning = (
+            f"{path} is also the memory of {other}, so nothing in it is changed, and only the notes from "
+            f"this project's sessions are checked against its code. {OWN_STORE_HINT}"
+        )
+        if warning not in context.warnings:
+            context.warnings.append(warning)
+    owners, notes, aside = session_owners(), [], set(memory.aside)
+    for note in memory.notes:
+        if note.store and note.store.path in others:
+            if not (owner := owners.get(note.front.get("originsessionid"))):
+                note = replace(note, universal=True)
+            elif owner != project.memory_root:
+                aside.add(note.path)
+        notes.append(note)
+    return replace(memory, notes=notes, aside=frozenset(aside), shared=frozenset(others))
 
 
 def _siblings(root: Path, workspace: Path) -> dict[str, bool]:

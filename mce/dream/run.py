@@ -8,7 +8,7 @@ from pathlib import Path
 
 from mce.checks.context import Context
 from mce.checks.run import by_importance
-from mce.checks.scope import set_siblings_aside
+from mce.checks.scope import respect_sharing, set_siblings_aside
 from mce.checks.shortlist import shortlist
 from mce.dream.finish import finish
 from mce.dream.health import record_health
@@ -60,8 +60,7 @@ def dream(project: Project, options: Options, progress: Progress = lambda *_: No
         if shared and (store := memory.store_of(shared)) and store.kind == "native":
             context.warnings.append(f"{shared} is in Claude Code's memory, which may recall reports as notes")
         context.warnings += [f"{project.show(path)}: {text}" for path, text in memory.remarks]
-        if options.scope_filter:
-            memory = set_siblings_aside(context, memory)
+        memory = (set_siblings_aside if options.scope_filter else respect_sharing)(context, memory)
         tracked = tracked_notes(memory) if options.unattended else frozenset()
         memory = replace(memory, pinned=memory.pinned | tracked) if tracked else memory
         progress("Checking memory", 1, 3)

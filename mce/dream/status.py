@@ -5,6 +5,7 @@ from typing import Any
 from mce.checks.stranded_store import find_stranded
 from mce.dream.timing import timing
 from mce.memory.load import load_memory
+from mce.memory.sharing import sharer
 from mce.memory.stores import native_store
 from mce.memory.window import loaded_index, measure
 from mce.project import Project
@@ -19,6 +20,11 @@ def status(project: Project) -> dict[str, Any]:
     passed_over = [*memory.remarks, *((each.path, f"not read: {each.cause}") for each in memory.unreadable)]
     if not project.memory_dir and not native.path.is_dir():
         passed_over.insert(0, (native.path, f"does not exist yet ({native.why})"))
+    passed_over += [
+        (store.path, f"never changed: it is also the memory of {other}")
+        for store in memory.stores
+        if (other := sharer(project, store))
+    ]
     return {
         "project": str(project.root),
         "checkout": project.checkout and str(project.top),

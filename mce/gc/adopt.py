@@ -12,13 +12,14 @@ from mce.checks.orphan import append_line
 from mce.errors import MceError
 from mce.gc.apply import apply_changes
 from mce.gc.change import Change
+from mce.gc.contents import MAX_BYTES, TOO_LARGE
 from mce.gc.journal import Run
 from mce.gc.session import changing
 from mce.memory.document import Document, Store
 from mce.memory.links import Links, fold
 from mce.memory.load import Memory, load_memory
-from mce.memory.sharing import led_to, seen_using
-from mce.memory.stores import native_store
+from mce.memory.sharing import led_to, require_unshared, seen_using
+from mce.memory.stores import find_stores, native_store
 from mce.memory.summary import index_line
 from mce.project import Project, claude_home
 from mce.settings import Settings, load_settings
@@ -44,10 +45,13 @@ def adopt(project: Project, store: Path, warn: Callable[[str], None] = lambda _:
     if other := seen_using(project, source) or led_to(project, source):
         hint = "Copy the notes that you need by hand."
         raise MceError(f"{source} is the memory of another project, {other}, which would lose it", hint=hint)
+    require_unshared(
+        project, find_stores(project, [])[0] if project.memory_dir else native_store(project, [])
+    )
     with changing(project, warn) as db:
         old = load_memory(project._replace(memory_dir=source), Settings())
         new = load_memory(project._replace(memory_dir=target), load_settings(project))
-        if changes := _changes(adoption, old, new):
+        if changes := _changes(adoption, old, new, warn):
             adoption.run = apply_changes(db, project, "adopt", changes)
     return adoption
 
@@ -63,13 +67,15 @@ def _source(store: Path) -> Path:
     return folder
 
 
-def _changes(adoption: Adoption, old: Memory, new: Memory) -> list[Change]:
+def _changes(adoption: Adoption, old: Memory, new: Memory, warn: Callable[[str], None]) -> list[Change]:
     source, target = adoption.source, adoption.target
     notes = {note.path: note for note in old.notes if note.path not in old.instruction_paths}
     held = {path: note.text.encode() for path, note in notes.items()}
-    held |= {
-        each.path: each.path.read_bytes() for each in old.unreadable if each.store and each.path.is_file()
-    }
+    for path in (each.path for each in old.unreadable if each.store and each.path.is_file()):
+        if path.stat().st_size > MAX_BYTES:
+            warn(f"{path} stays where it is: {TOO_LARGE}")
+        else:
+            held[path] = path.read_bytes()
     old_index, index = _index_of(old, source), _index_of(new, target)
     fixed = index is not None and index.path in new.pinned | new.instruction_paths
     merged = old_index if old_index and old_index.path in notes and index and not fixed else None
@@ -119,7 +125,8 @@ def _find_homes(adoption: Adoption, held: dict[Path, bytes]) -> None:
             taken[fold(str(wanted))] = adoption.homes[path] = wanted
     for path, wanted in clashes:
         there = taken[fold(str(wanted))]
-        if there.is_file() and not there.is_symlink() and there.read_bytes() == held[path]:
+        is_alike = there.is_file() and not there.is_symlink() and there.stat().st_size == len(held[path])
+        if is_alike and there.read_bytes() == held[path]:
             adoption.homes[path] = there
             adoption.already_here.add(path)
             continue

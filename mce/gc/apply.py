@@ -18,6 +18,7 @@ from mce.errors import MceError
 from mce.files import is_within, read_if_there
 from mce.gc.change import Change
 from mce.gc.journal import Run, Step, begin_run, finish_run, read_runs, record_done
+from mce.gc.overwrites import keep_run
 from mce.gc.swap import CHANGED, Swap
 from mce.project import Project
 
@@ -50,6 +51,8 @@ def carry_out(db: sqlite3.Connection, run: Run, *, resumed: bool = False) -> Run
             if not step.reason:
                 _make(db, run, step)
                 ties.skip(step, after=step.number)
+        with db:
+            keep_run(db, run)
     except OSError as error:
         hint = "No note is lost. Once that is put right, the next `mce dream` or `mce undo` finishes the run."
         raise MceError(f"run {run.id} was cut off: {error.strerror or error}", hint=hint) from None

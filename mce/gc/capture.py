@@ -21,6 +21,7 @@ from mce.memory.document import INDEX_NAME, Document, Store, has_index_name
 from mce.memory.frontmatter_edits import scalar
 from mce.memory.links import Links, fold, is_topic_index
 from mce.memory.load import Memory, load_memory
+from mce.memory.sharing import require_unshared
 from mce.memory.stores import native_store
 from mce.memory.summary import index_line
 from mce.memory.window import WINDOWED_STORES, measure
@@ -105,10 +106,10 @@ def _cleaned(text: str, warn: Callable[[str], None]) -> str:
 
 
 def target_store(project: Project, memory: Memory) -> Store:
-    if project.memory_dir:
-        return memory.stores[0]
-    native = native_store(project, [])
-    return next((store for store in memory.stores if store.path == native.path), native)
+    """Where a new note goes. Raises `MceError` if another project shares that store."""
+    store = memory.stores[0] if project.memory_dir else native_store(project, [])
+    require_unshared(project, store)
+    return next((each for each in memory.stores if each.path == store.path), store)
 
 
 def _holder(notes: list[Document], fact: str, scope: dict[str, str]) -> Document | None:

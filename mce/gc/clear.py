@@ -11,6 +11,7 @@ from mce.errors import MceError
 from mce.files import sync_folder, write_atomically
 from mce.gc.apply import apply_changes
 from mce.gc.change import Change
+from mce.gc.contents import MAX_BYTES, TOO_LARGE
 from mce.gc.journal import Run
 from mce.gc.session import changing
 from mce.memory.document import Document, Store, has_index_name
@@ -146,7 +147,9 @@ def _add_notes(project: Project, store: Store, parent: Path | None, clearing: Cl
         kept |= _protected(load_memory(owner, load_settings(owner)))
     changes = []
     for each in (each for each in memory.unreadable if each.path not in kept):
-        if each.store and each.path.is_file() and os.access(each.path, os.R_OK):
+        if each.store and each.path.is_file() and each.path.stat().st_size > MAX_BYTES:
+            kept[each.path] = f"{TOO_LARGE} for a backup; delete it by hand"
+        elif each.store and each.path.is_file() and os.access(each.path, os.R_OK):
             changes.append(Change(each.path, store.path, each.path.read_bytes(), None))
         elif each.store:
             kept[each.path] = each.cause
@@ -210,7 +213,7 @@ def _copy_folder(source: Path, target: Path, state_dir: Path) -> None:
         elif stat.S_ISDIR(status.st_mode):
             copy.mkdir()
             _copy_folder(path, copy, state_dir)
-        elif stat.S_ISREG(status.st_mode):
+        elif stat.S_ISREG(status.st_mode) and status.st_size <= MAX_BYTES:  # A larger file is never removed.
             mode = stat.S_IMODE(status.st_mode)
             write_atomically(copy, path.read_bytes(), mode=mode, mtime_ns=status.st_mtime_ns)
     sync_folder(target)

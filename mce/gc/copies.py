@@ -10,8 +10,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from mce.errors import MceError
+from mce.gc.contents import content_of
 from mce.gc.journal import Run, read_runs
-from mce.gc.snapshots import content_of, path_of
+from mce.gc.snapshots import path_of
 from mce.markup import count
 from mce.memory.document import has_index_name
 from mce.memory.links import fold
@@ -26,7 +27,7 @@ class Copy(NamedTuple):
     path: Path
     store: Path
     fate: str
-    """`lost`, `renamed`, `archived` (a run removed it), or `present` when we last looked."""
+    """`lost`, `renamed`, `archived` (a run removed it), `overwritten`, or `present` when we last looked."""
     since: str
     read: Callable[[], bytes]
     mode: int | None

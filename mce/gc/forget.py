@@ -6,6 +6,7 @@ To purge a new place, add to `PURGERS`; for a new column of quotes in `state.db`
 import sqlite3
 from collections.abc import Callable, Sequence
 
+from mce.gc.contents import MAX_BYTES, content_of
 from mce.gc.copies import adoptions, moves, pick, with_earlier_names
 from mce.gc.history_quotes import purge_history, purge_signals
 from mce.gc.journal import read_runs
@@ -13,6 +14,7 @@ from mce.gc.purge import Purge, bytes_of, text_of
 from mce.gc.purge_copies import (
     backed_up,
     index_copies,
+    index_versions,
     is_entry,
     is_index,
     outdated_snapshots,
@@ -32,7 +34,7 @@ from mce.gc.purge_quotes import (
 )
 from mce.gc.relink import unlinked
 from mce.gc.sent import purge_lists, purge_sent
-from mce.gc.snapshots import content_of, is_gone, path_of, take_snapshot
+from mce.gc.snapshots import is_gone, path_of, take_snapshot
 from mce.gc.traces import Traces
 from mce.memory.stores import find_stores, note_paths
 from mce.project import Project
@@ -68,7 +70,7 @@ def forget(db: sqlite3.Connection, project: Project, names: Sequence[str]) -> Pu
     take_snapshot(db, project)
     runs = read_runs(db, project)
     steps = [step for run in runs for step in run.steps]
-    rows = db.execute("SELECT * FROM snapshots").fetchall()
+    rows = _copies(db)
     known = {step.path: step.store for step in steps} | {path_of(r): path_of(r, "store") for r in rows}
     offered = {path for path in known if path.is_relative_to(project.memory_dir or path)}
     moved = moves(db, project)
@@ -82,8 +84,12 @@ def forget(db: sqlite3.Connection, project: Project, names: Sequence[str]) -> Pu
     versions = [(path, bytes_of(file)) for path, file in (*files, *backed_up(notes))]
     versions += [(path_of(row), content_of(db, row["hash"])) for row in rows if path_of(row) in notes]
     purge = Purge(db, project, notes, steps, Traces([*versions, *((path, b"") for path in notes)]))
-    for file in index_copies(purge):
-        purge.entries.update(unlinked(line) for line in text_of(file).splitlines() if is_entry(purge, line))
+    indexes = [
+        *map(bytes_of, index_copies(purge)),
+        *(content_of(db, v.digest) for v in index_versions(purge)),
+    ]
+    lines = {line for data in indexes for line in data.decode(errors="surrogateescape").splitlines()}
+    purge.entries.update([unlinked(line) for line in lines if is_entry(purge, line)])
     # Pages freed earlier may hold old versions, and once the last record is gone no second try gets this far.
     db.execute("VACUUM")
     for place, purger in PURGERS:
@@ -94,18 +100,23 @@ def forget(db: sqlite3.Connection, project: Project, names: Sequence[str]) -> Pu
     return purge
 
 
+def _copies(db: sqlite3.Connection) -> list[sqlite3.Row]:
+    query = "SELECT path, store, hash FROM snapshots UNION SELECT path, store, hash FROM versions"
+    return db.execute(query).fetchall()
+
+
 def _find_remains(purge: Purge) -> None:
     """Other notes are never cut, for they may be lost in their turn. So name those that share its text."""
     db, project, left, quoted = purge.db, purge.project, purge.left, purge.traces.quoted_in
     stores = find_stores(project, [])
     for path in (path for store in stores for _, path in note_paths(project, store, [])):
-        index = bytes_of(path) if is_index(path) and path.parent in purge.notes.values() else b""
+        index = bytes_of(path, MAX_BYTES) if is_index(path) and path.parent in purge.notes.values() else b""
         if unlisted(purge, index) != index:
             left[path] = "it still has a line for the note; remove that line"
-        elif path not in purge.notes and quoted(text_of(path)):
+        elif path not in purge.notes and quoted(text_of(path, MAX_BYTES)):
             left[path] = "it shares text with the note; edit it, then forget it too"
     held = [(s.path, bytes_of(f)) for s in purge.steps for f in (s.before_copy, s.after_copy) if f]
-    rows = outdated_snapshots(db)
+    rows = [*outdated_snapshots(db), *db.execute("SELECT path, hash FROM versions")]
     for path, data in (*held, *((path_of(row), content_of(db, row["hash"])) for row in rows)):
         if path not in left and quoted(data.decode(errors="replace")):
             left[path] = "our copy of it shares text with the note; forget it too"

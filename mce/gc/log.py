@@ -21,10 +21,14 @@ def diff(project: Project, step: Step) -> str:
     """A step as a unified diff, without secrets."""
     if step.forgotten:
         return ""
+    return diff_of(project.show(step.path), step.before, step.after)
+
+
+def diff_of(file: str, before: bytes | None, after: bytes | None) -> str:
+    """Two texts of a file as a unified diff, without secrets. None is no file."""
     # Each side is redacted whole, since a hunk may hold only part of a secret.
-    old, new = (_lines(side or b"") for side in (step.before, step.after))
-    name = redact(project.show(step.path))
-    source, target = (name if copy else "/dev/null" for copy in (step.before_copy, step.after_copy))
+    old, new = (_lines(side or b"") for side in (before, after))
+    source, target = ("/dev/null" if side is None else redact(file) for side in (before, after))
     return "".join(
         line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n"
         for line in unified_diff(old, new, source, target)

@@ -1,4 +1,4 @@
-"""`lost-note`: a note that an earlier run saw is gone, and none of our runs removed it."""
+"""`lost-note`: a note that an earlier run saw is gone or mostly overwritten, and not by a run of ours."""
 
 import shlex
 import sqlite3
@@ -8,6 +8,7 @@ from mce.checks.finding import Finding
 from mce.checks.ignores import Ignores
 from mce.checks.run import identify
 from mce.gc.snapshots import is_gone, path_of, take_snapshot, watched
+from mce.gc.versions import Version, version_from
 from mce.memory.load import Memory
 from mce.project import Project
 
@@ -17,7 +18,17 @@ def find_lost(db: sqlite3.Connection, context: Context, memory: Memory) -> list[
     context.warnings += take_snapshot(db, context.project)
     rows = db.execute("SELECT * FROM snapshots WHERE fate = 'lost' AND NOT reported")
     findings = [_finding(context.project, row) for row in watched(context.project, rows)]
+    findings += [_overwritten(each) for each in overwritten(db, context.project, new=True)]
     return context.shared(Ignores).sift(memory, identify(context, memory, findings))
+
+
+def overwritten(db: sqlite3.Connection, project: Project, *, new: bool = False) -> list[Version]:
+    """For each note that is still there, its last version that was overwritten; with `new`, if unreported."""
+    present = db.execute("SELECT * FROM snapshots WHERE fate = 'present'")
+    paths = {row["path"] for row in watched(project, present)}
+    rows = db.execute("SELECT * FROM versions WHERE overwritten ORDER BY id")
+    last = {row["path"]: row for row in rows if row["path"] in paths}
+    return [version_from(row) for row in last.values() if not (new and row["reported"])]
 
 
 def mark_reported(db: sqlite3.Connection, findings: list[Finding]) -> None:
@@ -25,6 +36,20 @@ def mark_reported(db: sqlite3.Connection, findings: list[Finding]) -> None:
     with db:
         paths = [(bytes(finding.path),) for finding in findings]
         db.executemany("UPDATE snapshots SET reported = 1 WHERE path = ? AND fate = 'lost'", paths)
+        db.executemany("UPDATE versions SET reported = 1 WHERE path = ? AND overwritten", paths)
+
+
+def _overwritten(version: Version) -> Finding:
+    name = shlex.quote(version.path.relative_to(version.store).as_posix())
+    return Finding(
+        "lost-note",
+        version.path,
+        1,
+        version.path.name,
+        "The note has lost most of its text",
+        f"over half of version {version.id} is gone, no run of ours removed it, and no newer note has it",
+        advice=f"`mce restore {name} --diff` shows what went; `mce restore {name}` brings it back",
+    )
 
 
 def _finding(project: Project, row: sqlite3.Row) -> Finding:

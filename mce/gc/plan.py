@@ -141,6 +141,8 @@ class _Planner:
         start, paths = self.start, fix.paths
         if not paths.isdisjoint(start.pinned):
             return "change it by hand: a pinned note is never changed"
+        if any(path.is_relative_to(store) for store in start.shared for path in paths):
+            return "change it by hand: another project shares this store"
         if not paths.isdisjoint(start.aside):
             return "change it by hand: it involves a note about another project"
         if not paths.isdisjoint(start.instruction_paths):

@@ -35,15 +35,17 @@ def files_below(folder: Path, patterns: Sequence[str]) -> list[Path]:
     return [path for path in found if path.is_file() and not path.is_symlink() and is_within(path, folder)]
 
 
-def bytes_of(path: Path) -> bytes:
+def bytes_of(path: Path, limit: int = -1) -> bytes:
+    """Give a `limit` for a file in a store, which may be of any size."""
     with suppress(OSError):
         if path.is_file():
-            return path.read_bytes()
+            with path.open("rb") as file:
+                return file.read(limit)
     return b""
 
 
-def text_of(path: Path) -> str:
-    return bytes_of(path).decode(errors="surrogateescape")
+def text_of(path: Path, limit: int = -1) -> str:
+    return bytes_of(path, limit).decode(errors="surrogateescape")
 
 
 def put(purge: Purge, path: Path, data: bytes | None) -> bool:

@@ -6,10 +6,12 @@ from contextlib import suppress
 from pathlib import Path
 
 from mce.files import is_within
+from mce.gc.contents import MAX_BYTES, content_of, digest_of, drop_unused_contents, save_content
 from mce.gc.journal import Step
 from mce.gc.purge import Purge, bytes_of, files_below, put, text_of
 from mce.gc.relink import LINK, unlinked
-from mce.gc.snapshots import content_of, drop_unused_contents, path_of, save_content
+from mce.gc.snapshots import path_of
+from mce.gc.versions import Version, all_versions, drop_repeats
 from mce.memory.document import has_index_name
 from mce.memory.stores import BACKUP_NAME
 
@@ -55,6 +57,10 @@ def purge_archive(purge: Purge) -> int:
         keys = [(bytes(path),) for path in purge.notes]
         steps = "SELECT run, number FROM steps WHERE path = ?"
         db.executemany(f"UPDATE fixes SET summary = '' WHERE (run, step) IN ({steps})", keys)
+        gained = [
+            (bytes(step.path), digest_of(bytes_of(step.after_copy))) for step in merged if step.after_copy
+        ]
+        db.executemany("DELETE FROM versions WHERE path = ? AND hash = ?", gained)
     # A second try knows an unlinked line by the linked one, and a merge by the note's text, so those go last.
     indexes = sorted(index_copies(purge), key=lambda file: purge.traces.named_in(text_of(file)))
     changed = sum(_unlist(purge, file) for file in indexes)
@@ -90,6 +96,7 @@ def purge_snapshots(purge: Purge) -> int:
     with purge.db as db:
         keys = [(bytes(path),) for path in purge.notes]
         changed = db.executemany("DELETE FROM snapshots WHERE path = ?", keys).rowcount
+        changed += db.executemany("DELETE FROM versions WHERE path = ?", keys).rowcount
         drop_unused_contents(db)
     return changed
 
@@ -102,14 +109,25 @@ def purge_index_snapshots(purge: Purge) -> int:
                 digest = save_content(db, unlisted(purge, content_of(db, row["hash"])))
                 db.execute("UPDATE snapshots SET hash = ? WHERE id = ?", (digest, row["id"]))
                 changed += digest != row["hash"]
+        for each in index_versions(purge):
+            digest = save_content(db, unlisted(purge, content_of(db, each.digest)))
+            query = "UPDATE versions SET hash = ? WHERE path = ? AND hash = ?"
+            db.execute(query, (digest, bytes(each.path), each.digest))
+            changed += digest != each.digest
+        drop_repeats(db)
         drop_unused_contents(db)
     return changed
+
+
+def index_versions(purge: Purge) -> list[Version]:
+    stores = set(purge.notes.values())
+    return [each for each in all_versions(purge.db) if is_index(each.path) and each.store in stores]
 
 
 def outdated_snapshots(db: sqlite3.Connection) -> list[sqlite3.Row]:
     """Those whose text is in no store: the note is gone, or it was emptied and we kept its last text."""
     rows = db.execute("SELECT * FROM snapshots").fetchall()
-    return [row for row in rows if row["fate"] != "present" or not bytes_of(path_of(row)).strip()]
+    return [row for row in rows if row["fate"] != "present" or not bytes_of(path_of(row), MAX_BYTES).strip()]
 
 
 def is_index(path: Path) -> bool:

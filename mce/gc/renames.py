@@ -17,14 +17,14 @@ _CANDIDATES = 5
 
 def pair_renames(gone: Mapping[Path, bytes], arrived: Iterable[tuple[Path, bytes]]) -> dict[Path, Path]:
     """The successor of each note that has one. A new note succeeds at most one, the most alike."""
-    new = {path: _pairs(path, data) for path, data in arrived}
+    new = {path: pairs_of(words_of(path, data)) for path, data in arrived}
     holders: dict[int, list[Path]] = defaultdict(list)
     for path, pairs in new.items():
         for pair in pairs:
             holders[pair].append(path)
     scored = []
     for path, data in gone.items() if new else ():
-        pairs = _pairs(path, data)
+        pairs = pairs_of(words_of(path, data))
         votes = Counter(each for pair in pairs if len(holders[pair]) <= _COMMON for each in holders[pair])
         for heir, _ in votes.most_common(_CANDIDATES):
             if (kept := len(pairs & new[heir]) / len(pairs)) >= _KEPT:
@@ -37,10 +37,13 @@ def pair_renames(gone: Mapping[Path, bytes], arrived: Iterable[tuple[Path, bytes
     return heirs
 
 
-def _pairs(path: Path, data: bytes) -> set[int]:
+def words_of(path: Path, data: bytes) -> list[str]:
     """Frontmatter keys are alike in all notes, so only its values count."""
     note = Document(path, data.decode(errors="replace"), 0)
     values = [item.value for item in note.front.fields if item.keys[-1] not in ("name", "type")]
     # Scripts without spaces are compared by character.
-    words = re.findall(r"[\u0e00-\u0eff\u3040-\u9fff]|\w+", " ".join([*values, note.body]).casefold())
+    return re.findall(r"[\u0e00-\u0eff\u3040-\u9fff]|\w+", " ".join([*values, note.body]).casefold())
+
+
+def pairs_of(words: list[str]) -> set[int]:
     return set(map(hash, pairwise(["", *words])))

@@ -1,25 +1,25 @@
 """A copy in `state.db` of each note that git does not track, and what became of those that are gone."""
 
-import hashlib
 import os
 import sqlite3
 import stat
-import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
 from functools import cache
 from pathlib import Path
 
 from mce import git
 from mce.errors import GitError
+from mce.gc.contents import MAX_BYTES, content_of, drop_unused_contents
+from mce.gc.overwrites import clear_moved, compare, excuse
 from mce.gc.renames import pair_renames
+from mce.gc.versions import hand_down, keep, latest_version, read_bounded, thin, timestamp, tracked_in
 from mce.memory.document import Store
 from mce.memory.stores import find_stores, native_store, note_paths
 from mce.project import Project, claude_home, find_checkout
 from mce.state import read_only
 
-MAX_BYTES = 16 * 1024 * 1024
 RENAMED_DAYS = 90
 
 
@@ -32,6 +32,7 @@ def take_snapshot(db: sqlite3.Connection, project: Project) -> list[str]:
     seen: set[bytes] = set()
     arrivals: list[Path] = []
     in_git: list[Path] = []
+    now = timestamp()
     with db:
         for store, path, tracked in _files(project, stores):
             if (key := bytes(path)) in seen:
@@ -41,7 +42,7 @@ def take_snapshot(db: sqlite3.Connection, project: Project) -> list[str]:
                 (in_git if tracked else arrivals).append(path)
             try:
                 if not tracked:
-                    _copy(db, project, store, path, held.get(key), steps.get(key, ("", False))[0])
+                    _copy(db, project, store, path, held.get(key), steps.get(key, ("", False))[0], now)
                 elif key in held:
                     db.execute("DELETE FROM snapshots WHERE id = ?", (held[key]["id"],))
             except OSError as error:
@@ -49,8 +50,9 @@ def take_snapshot(db: sqlite3.Connection, project: Project) -> list[str]:
         unseen = watched(project, (row for key, row in held.items() if key not in seen))
         gone = [row for row in unseen if is_gone(path_of(row))]
         _settle(db, gone, [*arrivals, *_newer(in_git, gone)], steps)
-        expiry = (datetime.now(UTC) - timedelta(days=RENAMED_DAYS)).isoformat(timespec="seconds")
-        db.execute("DELETE FROM snapshots WHERE fate = 'renamed' AND since < ?", (expiry,))
+        _expire_renames(db)
+        clear_moved(db)
+        thin(db)
         drop_unused_contents(db)
     return warnings
 
@@ -70,20 +72,6 @@ def path_of(row: sqlite3.Row, column: str = "path") -> Path:
     return Path(os.fsdecode(row[column]))
 
 
-def content_of(db: sqlite3.Connection, digest: str) -> bytes:
-    return zlib.decompress(db.execute("SELECT data FROM contents WHERE hash = ?", (digest,)).fetchone()[0])
-
-
-def save_content(db: sqlite3.Connection, data: bytes) -> str:
-    digest = hashlib.sha256(data).hexdigest()
-    db.execute("INSERT OR IGNORE INTO contents VALUES (?, ?)", (digest, zlib.compress(data)))
-    return digest
-
-
-def drop_unused_contents(db: sqlite3.Connection) -> None:
-    db.execute("DELETE FROM contents WHERE hash NOT IN (SELECT hash FROM snapshots)")
-
-
 def is_gone(path: Path) -> bool:
     """A folder that we may not enter proves nothing."""
     try:
@@ -95,27 +83,31 @@ def is_gone(path: Path) -> bool:
 
 def _files(project: Project, stores: list[Store]) -> Iterator[tuple[Store, Path, bool]]:
     for store in sorted(stores, key=lambda store: -len(store.path.parts)):
-        tracked: set[Path] = set()
-        if find_checkout(store.path):
-            with suppress(GitError):  # Then every note is copied, which is the safe side.
-                tracked = {store.path / name for name in git.paths(store.path, "ls-files", "-z")}
+        tracked = tracked_in(store.path)
         for _, path in note_paths(project, store, []):
             yield store, path, path in tracked
 
 
 def _copy(
-    db: sqlite3.Connection, project: Project, store: Store, path: Path, old: sqlite3.Row | None, run: str
+    db: sqlite3.Connection,
+    project: Project,
+    store: Store,
+    path: Path,
+    old: sqlite3.Row | None,
+    run: str,
+    now: str,
 ) -> None:
     status = path.stat()
     # Unlike mtime, ctime cannot be set back by a writer.
     signature = f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns} {status.st_ino}"
     if not stat.S_ISREG(status.st_mode) or (old and (old["signature"], old["run"]) == (signature, run)):
         return
-    if status.st_size > MAX_BYTES:
-        raise OSError(0, f"it is larger than the limit of {MAX_BYTES >> 20} MiB")
-    if not (data := path.read_bytes()).strip():
+    data, mode = read_bounded(path), stat.S_IMODE(status.st_mode)
+    version = keep(db, path, store.path, data, mode, status.st_mtime_ns, now)
+    compare(db, path, data)
+    if not version:
         return  # An emptied note keeps its last copy.
-    key, digest = bytes(path), save_content(db, data)
+    key, digest = bytes(path), version.digest
     db.execute("DELETE FROM snapshots WHERE path = ? AND (fate = 'present' OR hash = ?)", (key, digest))
     # A folder that only --memory-dir names is no business of the project's other runs.
     owner = (old["project"] if old else b"") if project.memory_dir else bytes(project.root)
@@ -123,8 +115,30 @@ def _copy(
     db.execute(
         "INSERT INTO snapshots (path, store, project, universal, hash, mode, mtime_ns, signature, run)"
         " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
-        (*place, digest, stat.S_IMODE(status.st_mode), status.st_mtime_ns, signature, run),
+        (*place, digest, mode, status.st_mtime_ns, signature, run),
     )
+
+
+def _expire_renames(db: sqlite3.Connection) -> None:
+    """Once we forget a note's old name, its versions must be found under the new one."""
+    query = "SELECT * FROM snapshots WHERE fate = 'renamed' AND since < ? ORDER BY since"
+    for row in db.execute(query, (timestamp(RENAMED_DAYS),)).fetchall():
+        db.execute("DELETE FROM snapshots WHERE id = ?", (row["id"],))
+        reused = db.execute("SELECT 1 FROM snapshots WHERE path = ?", (row["path"],)).fetchone()
+        if not reused and (heir := latest_version(db, path_of(row, "heir"))):
+            hand_down(db, path_of(row), heir.path, heir.store)
+
+
+def _as_it_last_stood(db: sqlite3.Connection, row: sqlite3.Row) -> sqlite3.Row:
+    """A run or a hook may have seen a later text than the last snapshot did."""
+    if not (last := latest_version(db, path_of(row))) or last.digest == row["hash"]:
+        return row
+    db.execute(
+        "UPDATE snapshots SET hash = ?, mode = IFNULL(?, mode), mtime_ns = IFNULL(?, mtime_ns) WHERE id = ?",
+        (last.digest, last.mode, last.mtime_ns, row["id"]),
+    )
+    updated: sqlite3.Row = db.execute("SELECT * FROM snapshots WHERE id = ?", (row["id"],)).fetchone()
+    return updated
 
 
 def _last_steps(db: sqlite3.Connection) -> dict[bytes, tuple[str, bool]]:
@@ -189,11 +203,12 @@ def _settle(
     elsewhere |= _committed_since(gone)
     missing = {}
     for row in gone:
+        excuse(db, path_of(row))
         run, removed = steps.get(row["path"], ("", False))
         if (removed and run != row["run"]) or row["path"] in elsewhere:
             db.execute("DELETE FROM snapshots WHERE id = ?", (row["id"],))
         else:
-            missing[path_of(row)] = row
+            missing[path_of(row)] = _as_it_last_stood(db, row)
     if not missing:
         return
     db.executemany(

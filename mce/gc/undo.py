@@ -15,7 +15,7 @@ from mce.gc.session import changing
 from mce.markup import count
 from mce.memory.document import has_index_name
 from mce.memory.load import load_memory
-from mce.project import Project
+from mce.project import Project, find_checkout
 from mce.settings import load_settings
 
 
@@ -61,7 +61,9 @@ def undo(project: Project, name: str | None = None) -> Undo:
         ties = Ties(steps)
         for step in steps:
             ties.skip(step)
-        wanted = [change for step, change in changes if change and not step.reason]
+        wanted = _worth_recording(target, [change for step, change in changes if change and not step.reason])
+        if not wanted and not any(step.reason for step in steps):
+            raise _nothing_to_change(target, runs)
         run = carry_out(db, begin_run(db, project, "undo", wanted, undoes=target.id)) if wanted else None
         return _outcome(target, run, warnings)
 
@@ -78,6 +80,23 @@ def undone_fixes(db: sqlite3.Connection, project: Project) -> dict[str, str]:
                     elif step.done:
                         undone.pop(finding, None)
     return undone
+
+
+def _worth_recording(target: Run, changes: list[Change]) -> list[Change]:
+    """A file that is as the run found it counts as taken back only if the rest of the run is.
+
+    In a checkout it never does, since the run's change may stand on another branch or in a stash.
+    """
+    begun = any(step.undone_by for step in target.steps) or any(c.before != c.after for c in changes)
+    return [c for c in changes if c.before != c.after or (begun and not find_checkout(c.store))]
+
+
+def _nothing_to_change(target: Run, runs: Sequence[Run]) -> MceError:
+    hint = "If its changes are on another branch or in a stash, go there and undo it again."
+    own = (run for run in runs[: runs.index(target)] if run.project == target.project and not run.undoes)
+    if earlier := [run for run in own if run.standing]:
+        hint += f" `mce undo {earlier[-1].id}` takes back the run before."
+    return MceError(f"nothing was undone: the files of run {target.id} are as it found them", hint=hint)
 
 
 def _nothing_to_undo() -> MceError:
@@ -129,7 +148,7 @@ def _reverse(step: Step, pinned: frozenset[Path]) -> Change | None:
     elif before is None:
         step.reason = "the run created it, and it has been edited since"
     elif after is None and has_index_name(step.path):
-        return Change(step.path, step.store, now, _both_indexes(before, now))
+        return Change(step.path, step.store, now, both_indexes(before, now))
     elif after is None:
         step.reason = "another note has taken its name"
     elif (merged := merge(after, before, now)) is None:
@@ -139,7 +158,7 @@ def _reverse(step: Step, pinned: frozenset[Path]) -> Change | None:
     return None
 
 
-def _both_indexes(old: bytes, new: bytes) -> bytes:
+def both_indexes(old: bytes, new: bytes) -> bytes:
     """A host starts a new index as soon as the old one is gone, and an index is a list: keep both's lines."""
     known = {line.strip() for line in old.splitlines()}
     lines = new.removeprefix(b"\xef\xbb\xbf").splitlines(keepends=True)

@@ -31,6 +31,8 @@ class Memory:
     """Notes about other projects. They count as link targets, but are neither checked nor changed."""
     personas: list[Document] = field(default_factory=list)
     """Subagents' personas that a proposal may patch. They are neither rules nor checked."""
+    shared: frozenset[Path] = frozenset()
+    """The folders of the stores that another project uses too. Nothing in them is changed."""
 
     @cached_property
     def documents(self) -> dict[Path, Document]:

@@ -35,6 +35,15 @@ def test_a_pinned_note_stays_with_its_index_line(repo):
     assert (repo.memory / "MEMORY.md").read_text() == "- [A](a.md) — one\n"
 
 
+def test_a_huge_file_is_neither_read_nor_removed(repo):
+    with (repo.remember({"a.md": "A\n"}) / "huge.md").open("wb") as file:
+        file.truncate(3 << 30)
+    done = repo.json("clear", "--apply")
+    assert "larger than the limit" in done["kept"][0]["why"]
+    assert [path.name for path in repo.memory.iterdir()] == ["huge.md"]
+    assert [path.name for path in repo.memory.parent.glob("memory.backup-*/*")] == ["a.md"]
+
+
 def test_a_bad_backup_clears_nothing(repo, monkeypatch):
     before = snapshot(repo.remember(NOTES))
     real = clearing.write_atomically

@@ -7,10 +7,10 @@ import pytest
 from mce.dream.result import Options
 from mce.dream.run import dream
 from mce.errors import MceError
+from mce.gc.contents import content_of
 from mce.gc.forget import forget
 from mce.gc.restore import restorable, restore
 from mce.gc.session import changing
-from mce.gc.snapshots import content_of
 from mce.project import open_project
 from tests.helpers import Repo, snapshot, write
 

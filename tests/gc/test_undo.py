@@ -75,6 +75,21 @@ def test_a_clash_overwrites_nothing_and_can_be_settled_by_hand(repo):
     assert not history(repo.project)[0].standing and not history(repo.project)[-1].made
 
 
+@pytest.mark.parametrize("native", [{}, {"pay.md": NOTES["pay.md"]}])
+def test_an_undo_on_another_branch_does_not_use_the_run_up(repo, native):
+    repo.write({".serena/memories/pay.md": NOTES["pay.md"]})
+    rot(repo, native).git("checkout", "-qb", "fix")
+    apply(repo)
+    repo.commit()
+    repo.git("checkout", "-q", "main")
+    if native:
+        assert len(undo(repo.project).run.made) == 1
+    assert "another branch" in repo.mce("undo", status=2).stderr
+    repo.git("checkout", "-q", "fix")
+    undo(repo.project)
+    assert (repo.root / ".serena/memories/pay.md").read_text() == NOTES["pay.md"]
+
+
 def test_undoing_a_clear_keeps_the_index_that_the_host_has_started_since(repo):
     clear(rot(repo).project, apply=True)
     repo.remember({"MEMORY.md": "- [New](new.md)\n", "new.md": "New.\n", "pay.md": "Another.\n"})

@@ -1,0 +1,87 @@
+"""Telling a note that another writer overwrote from one that was edited, split, or changed by a run.
+
+A version waits to be `compared` with the note's next text. If most of it is missing there, it is flagged as
+`overwritten`, and is then never thinned.
+"""
+
+import sqlite3
+from collections.abc import Container
+from functools import cache
+from pathlib import Path
+
+from mce.gc.contents import content_of, digest_of
+from mce.gc.journal import Run
+from mce.gc.renames import pairs_of, words_of
+from mce.gc.versions import keep, timestamp, tracked_in, version_from
+
+# A shorter note states one fact, and changing that is an ordinary edit.
+_FEWEST_WORDS = 25
+
+
+def compare(db: sqlite3.Connection, path: Path, data: bytes) -> None:
+    """Hold a note's present text against the versions seen since the last comparison."""
+    query = "SELECT id, hash FROM versions WHERE path = ? AND NOT compared AND hash != ?"
+    if not (rows := db.execute(query, (bytes(path), digest_of(data))).fetchall()):
+        return
+    new = words_of(path, data)
+    earlier = ((number, words_of(path, content_of(db, digest))) for number, digest in rows)
+    if lost := [(len(old), number) for number, old in earlier if _is_overwritten(old, new)]:
+        db.execute("UPDATE versions SET overwritten = 1 WHERE id = ?", (max(lost)[1],))
+    db.executemany("UPDATE versions SET compared = 1 WHERE id = ?", [(number,) for number, _ in rows])
+
+
+def excuse(db: sqlite3.Connection, path: Path) -> None:
+    """The note's next text owes nothing to its versions so far: it is gone, or a run has changed it."""
+    db.execute("UPDATE versions SET compared = 1 WHERE path = ?", (bytes(path),))
+
+
+def keep_run(db: sqlite3.Connection, run: Run) -> None:
+    """Keep what a run found and what it left, so that its own edits are never taken for a loss."""
+    tracked, now = cache(tracked_in), timestamp()
+    for step in run.made:
+        if step.forgotten or step.path in tracked(step.store):
+            continue
+        if step.before is not None:
+            keep(db, step.path, step.store, step.before, step.mode, step.mtime_ns, now)
+            compare(db, step.path, step.before)
+        excuse(db, step.path)
+        if run.command == "restore" and step.after is not None:
+            _unflag_restored(db, step.path, step.after)
+        if step.after is not None:
+            keep(db, step.path, step.store, step.after, step.mode, step.mtime_ns, now)
+
+
+def _unflag_restored(db: sqlite3.Connection, path: Path, data: bytes) -> None:
+    """An index comes back with its newer lines after the old ones, and so under another hash."""
+    query = "SELECT id, hash FROM versions WHERE path = ? AND overwritten"
+    for number, digest in db.execute(query, (bytes(path),)).fetchall():
+        if data.startswith(content_of(db, digest)):
+            db.execute("UPDATE versions SET overwritten = 0 WHERE id = ?", (number,))
+
+
+def clear_moved(db: sqlite3.Connection) -> None:
+    """Unflag the versions whose text is in notes written since, as after a split. Call it before a report."""
+    flagged = db.execute("SELECT * FROM versions WHERE overwritten AND NOT reported").fetchall()
+    if not flagged:
+        return
+    last_written: dict[int, str] = {}
+    query = "SELECT * FROM versions WHERE replaced = '' AND NOT compared AND seen > ? ORDER BY seen"
+    for each in map(version_from, db.execute(query, (min(row["seen"] for row in flagged),))):
+        last_written |= dict.fromkeys(pairs_of(words_of(each.path, content_of(db, each.digest))), each.seen)
+    for row in flagged:
+        pairs = pairs_of(words_of(version_from(row).path, content_of(db, row["hash"])))
+        if _share(pairs, {pair for pair in pairs if last_written.get(pair, "") > row["seen"]}) >= 1 / 2:
+            db.execute("UPDATE versions SET overwritten = 0 WHERE id = ?", (row["id"],))
+
+
+def _is_overwritten(old: list[str], new: list[str]) -> bool:
+    if not new:
+        return bool(old)
+    if len(old) < _FEWEST_WORDS or _share(pairs_of(old), pairs_of(new)) >= 1 / 2:
+        return False
+    # A rewording has about as many words, and many of the same.
+    return len(new) < len(old) / 2 or _share(set(map(hash, old)), set(map(hash, new))) < 1 / 3
+
+
+def _share(items: set[int], kept: Container[int]) -> float:
+    return sum(item in kept for item in items) / len(items) if items else 1
