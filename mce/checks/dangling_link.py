@@ -7,6 +7,7 @@ from pathlib import Path
 
 from mce.checks.context import Context
 from mce.checks.finding import Edit, Finding, Fix
+from mce.checks.local_notes import local_only
 from mce.memory.document import Document
 from mce.memory.links import Links, Pointer, fold
 from mce.memory.load import Memory
@@ -26,16 +27,23 @@ def dangling_links(context: Context, links: Links) -> Iterator[tuple[Document, P
         for pointer, target in links.outgoing(index)
         if not target and pointer.form == "link" and _means_missing_note(context, links, index, pointer)
     ]
+    # A note that git ignores is missing from every clone but its author's.
+    local = local_only(context, links, {_path(*each) for each in dangling})
+    dangling = [each for each in dangling if _path(*each) not in local]
     heirs = _heirs(links) if dangling else {}
     for index, pointer in dangling:
         candidates = heirs.get(_loosely(Path(fold(pointer.target)).stem), set()) - {index}
         yield index, pointer, candidates.pop() if len(candidates) == 1 else None
 
 
+def _path(index: Document, pointer: Pointer) -> Path:
+    return Path(os.path.normpath(index.path.parent / pointer.target.replace("\\", "/")))
+
+
 def _means_missing_note(context: Context, links: Links, index: Document, pointer: Pointer) -> bool:
     """Indexes also link the repository's own documents, which are no notes."""
     target = pointer.target.replace("\\", "/")
-    path = Path(os.path.normpath(index.path.parent / target))
+    path = _path(index, pointer)
     if not target.lower().endswith(".md") or not path.is_relative_to(links.store.path) or target[0] in "~$":
         return False
     first = target.removeprefix("./").partition("/")[0]

@@ -9,6 +9,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from mce.checks.duplicate.sameness import normalise, titles_agree
+from mce.checks.duplicate.titles import subjects_differ
 from mce.checks.finding import Finding
 from mce.checks.meaning import words as w
 from mce.checks.meaning.candidates import Candidate
@@ -54,6 +55,8 @@ def _proof(a: Reading, b: Reading) -> str:
         return ""
     if normalise(first.body) == normalise(second.body) or (a.title ^ b.title) & w.SCOPES:
         return ""  # Equal notes are for `duplicate` to judge.
+    if subjects_differ(first, second, {}):
+        return ""
     if min(len(a.terms), len(b.terms)) >= LEAST_TERMS_OF_COPY and _is_copy(first, second):
         return "apart from headings and links, all of one note stands word for word in the other"
     shared = _reworded(first, second)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from mce.checks.context import Context
 from mce.checks.dangling_link import dangling_links
 from mce.checks.finding import Edit, Finding, Fix
+from mce.checks.local_notes import local_only
 from mce.memory.document import Document
 from mce.memory.links import link_target
 from mce.memory.load import Memory
@@ -18,10 +19,11 @@ def check(context: Context, memory: Memory) -> Iterator[Finding]:
     for store, links in memory.links.items():
         if not links.index or store in uncertain or memory.is_aside(store):
             continue
-        about_to_be_linked = {heir for _, _, heir in dangling_links(context, links)}
-        for note in links.notes:
-            if not (note in links.reachable or note in about_to_be_linked or note.path in memory.aside):
-                yield _finding(note, links.index)
+        linked = links.reachable | {heir for _, _, heir in dangling_links(context, links)}
+        orphans = [note for note in links.notes if note not in linked and note.path not in memory.aside]
+        # A line for a note that git ignores would put its words into a shared file.
+        local = local_only(context, links, [note.path for note in orphans])
+        yield from (_finding(note, links.index) for note in orphans if note.path not in local)
 
 
 def _finding(note: Document, index: Document) -> Finding:

@@ -17,6 +17,13 @@ _NAMED = re.compile(r"(?<![\w./-])(?:mem:(?P<mem>[\w./-]*\w)|(?P<name>[\w./-]+\.
 _SCHEME = re.compile(r"[a-z][a-z0-9+.-]+:", re.I)
 _UNSAFE_IN_LINK = re.compile(r"[\s%#?()<>\[\]|\\&:]")
 _INDEX_STEM = re.compile(r"(^|[-_ .])index($|[-_ .])", re.I)
+# A plain word names a note only where it is set apart: as code, in bold, in a cell, or leading an item.
+_STEM = re.compile(
+    r"(?:(?<=`)|(?<=\*\*))(?P<marked>\w[\w ./-]{0,200}+)(?=`|\*\*)"
+    r"|(?:^[ \t]*[-*+]|\|)[ \t]+(?P<leading>\w++)(?=:|[ \t]*(?:[|(–—]|- |\r?$))"
+    r"|(?<![\w./-])(?<!\]\()(?P<compound>\.?[^\W_]++(?:[-_./]++[^\W_]++)++)",
+    re.M,
+)
 
 FOLDED_FROM = "folded_from"
 """The frontmatter key of a topic index that a fold made."""
@@ -84,6 +91,29 @@ def _of_inline(text: str, inline: Inline) -> Iterator[Pointer]:
             yield Pointer("link", unquote(written), start, end, span)
 
 
+@once_per_document
+def _possible_names(index: Document) -> list[Pointer]:
+    """Words that may be a note's stem or `name`. They may also be just words, so none can be respelled."""
+    hidden = [(block.start, block.end) for block in index.blocks if block.kind == "html"]
+    hidden += [
+        (inline.start, inline.end)
+        for block in index.blocks
+        for inline in block.inlines
+        if inline.kind != "code"
+    ]
+    found, at = [], index.front.end
+    for start, end in (*sorted(hidden), (len(index.text), len(index.text))):
+        for match in _STEM.finditer(index.text, at, max(at, start)):
+            group = match.lastindex or 0
+            found.append(Pointer("name", match[group], *match.span(group), None))
+        at = max(at, end)
+    return found
+
+
+def _is_any_index(note: Document) -> bool:
+    return note.is_index or bool(_INDEX_STEM.search(note.path.stem))
+
+
 def link_target(source: Path, target: Path) -> str:
     """How the file `source` writes a Markdown link to `target`."""
     relative = os.path.relpath(target, source.parent).replace(os.sep, "/")
@@ -107,6 +137,7 @@ class Links:
         self.index = min((n for n in notes if n.is_index), key=lambda n: len(n.path.parts), default=None)
         self._by_path = {fold(str(note.path)): note for note in notes}
         self._by_exact_path = {str(note.path): note for note in notes}
+        self._outgoing: dict[Document, list[tuple[Pointer, Document | None]]] = {}
 
     @cached_property
     def _by_name(self) -> dict[str, Document]:
@@ -127,12 +158,37 @@ class Links:
         """Markdown links start at the file, `mem:` at the store, and wikilinks go by name."""
         target = pointer.target
         if pointer.form == "link":
-            return self._at(source.path.parent, target)
+            return self._at(source.path.parent, target) or self._from_above(self._roots, target)
         stem = target[:-3] if target.lower().endswith(".md") else target
         if pointer.form == "mem":
             return self._at(self.store.path, f"{stem}.md")
         found = self._at(source.path.parent, f"{stem}.md") or self._at(self.store.path, f"{stem}.md")
-        return found or self._by_name.get(fold(stem))
+        return found or self._by_name.get(fold(stem)) or self._from_above(self._parents, f"{stem}.md")
+
+    @cached_property
+    def _parents(self) -> list[Path]:
+        return list(self.store.path.parents)
+
+    @cached_property
+    def _roots(self) -> list[Path]:
+        """Where a project that holds the store may start: at a checkout's top, or above a host's folder."""
+        return [
+            folder.parent
+            for folder in (self.store.path, *self._parents)
+            if folder.name.startswith(".") or os.path.lexists(folder.parent / ".git")
+        ]
+
+    def _from_above(self, folders: list[Path], target: str) -> Document | None:
+        """The note at a path that leads into the store from one of these folders."""
+        if not self._way_in(target):
+            return None
+        found = (self._at(folder, target.removeprefix("~").lstrip("/")) for folder in folders)
+        return next(filter(None, found), None)
+
+    def _way_in(self, target: str) -> str:
+        """The start of a path, up to and with the store's own folder. Empty if that is not in it."""
+        before, folder, _ = f"/{target}".rpartition(f"/{self.store.path.name}/")
+        return (before + folder)[1:]
 
     def _at(self, folder: Path, target: str) -> Document | None:
         path = joined(folder, target.replace("\\", "/"))
@@ -140,7 +196,14 @@ class Links:
         return found or self._by_exact_path.get(str(self.aliases.get(path, path)))
 
     def outgoing(self, source: Document) -> Iterator[tuple[Pointer, Document | None]]:
-        return ((pointer, self.resolve(source, pointer)) for pointer in pointers_of(source))
+        """A document's pointers, and the note that each means. An index may also name a note by its stem."""
+        if source not in self._outgoing:
+            found = [(pointer, self.resolve(source, pointer)) for pointer in pointers_of(source)]
+            linked = {None, source, *(note for _, note in found)}
+            names = _possible_names(source) if _is_any_index(source) else []
+            found += [(name, note) for name in names if (note := self.resolve(source, name)) not in linked]
+            self._outgoing[source] = found
+        return iter(self._outgoing[source])
 
     @cached_property
     def incoming(self) -> dict[Document, list[tuple[Document, Pointer]]]:
@@ -166,7 +229,7 @@ class Links:
     @property
     def indexes(self) -> list[Document]:
         """The index, and the second-level ones."""
-        return [note for note in self.notes if note.is_index or _INDEX_STEM.search(note.path.stem)]
+        return [note for note in self.notes if _is_any_index(note)]
 
     def unresolved_wikilinks(self) -> list[tuple[Document, Pointer]]:
         """The host allows these on purpose, as notes still to be written."""
@@ -182,4 +245,5 @@ class Links:
         if pointer.form == "link":
             return link_target(source.path, target.path)
         relative = target.path.relative_to(self.store.path).as_posix()
+        relative = self._way_in(pointer.target) + relative
         return relative if pointer.target.lower().endswith(".md") else relative[:-3]

@@ -2,27 +2,26 @@
 
 import hashlib
 import re
-from collections.abc import Iterator
 from typing import Any
 
 from mce.checks.conflict import DECISION_LABEL
 from mce.checks.duplicate import merge_fix, obstacle_to_archiving
-from mce.checks.duplicate.sameness import normalise
 from mce.checks.finding import Edit, Fix, Place, splice
 from mce.errors import MceError
 from mce.markup import count, inline
 from mce.memory.document import Document
 from mce.memory.statements import statements_of
-from mce.redact import redact
+from mce.redact import PLACEHOLDER, redact
 from mce.review.candidates import MAX_QUOTE, with_decisions
+from mce.review.carried import merged_body
+from mce.review.echoes import echoes
 from mce.review.patches import words_for
 from mce.review.proposal import Evidence, Proposal
-from mce.review.sources import Scene, spans_of
+from mce.review.seniority import is_older
+from mce.review.sources import Scene, Span, spans_of
+from mce.review.withheld import with_values
 
-# The share of a sentence's words that a merged text must have, or the sentence is carried over.
-_COVERED = 0.7
 _BARE_LINE = re.compile(r"[ \t>]*(?:(?:[-*+]|\d{1,9}[.)])[ \t]+)?")
-_SENTENCE_END = re.compile(r"""\.(?: +|(?=["']?$))|(?=["']?$)""")
 
 Detail = dict[str, Any]
 
@@ -76,12 +75,26 @@ def prepare_reword(scene: Scene, evidence: tuple[Evidence, ...], given: Detail) 
 def draft_reword(scene: Scene, proposal: Proposal) -> Fix:
     detail = proposal.detail
     document = scene.document(detail["file"])
-    spans = spans_of(document, detail["old"])
+    spans = everywhere = spans_of(document, detail["old"])
     if len(spans) > 1:
         spans = [span for span in spans if document.line_of(span[0]) == detail["line"]]
     if len(spans) != 1:
         raise MceError(f"the quote does not stand exactly once at {detail['file']}:{detail['line']}")
-    (start, end), text = spans[0], _with_ends(detail["text"], document)
+    summary = f"{'reword' if detail['text'] else 'remove'} a sentence of {document.path.name}"
+    cited, in_body = spans[0], [span for span in everywhere if span[0] >= document.front.end]
+    if cited not in in_body and len(in_body) == 1:
+        # A quote is first found in the description, which may only repeat the body's sentence.
+        edits = _rewording(scene, document, in_body[0], detail["text"])
+        if any(each.path == document.path and each.start <= cited[0] < each.end for each in edits):
+            return Fix(summary, edits)
+    return Fix(summary, _rewording(scene, document, cited, detail["text"]))
+
+
+def _rewording(scene: Scene, document: Document, span: Span, words: str) -> tuple[Edit, ...]:
+    """The edit that puts `words` in place of `span`, then those that mend the sentence's repeats."""
+    start, end = span
+    text = _with_ends(with_values(words, [(document, start, end)]), document)
+    repeats = echoes(scene.memory, document, Edit(document.path, start, end, text))
     if not text:
         if end < document.front.end and document.text[start - 1] + document.text[end] in ('""', "''"):
             marked = _with_its_line(document, start - 1, end + 1)
@@ -92,8 +105,8 @@ def draft_reword(scene: Scene, proposal: Proposal) -> Fix:
     if start < document.front.end and text:
         old, new = document.front, document.with_text(splice(document.text, [edit])).front
         if new.problem != old.problem or [f.keys for f in new.fields] != [f.keys for f in old.fields]:
-            raise MceError(f"the text would break the frontmatter of {detail['file']}")
-    return Fix(f"{'reword' if text else 'remove'} a sentence of {document.path.name}", (edit,))
+            raise MceError(f"the text would break the frontmatter of {scene.project.show(document.path)}")
+    return (edit, *repeats)
 
 
 def _with_its_line(document: Document, start: int, end: int) -> tuple[int, int]:
@@ -111,6 +124,8 @@ def _with_its_line(document: Document, start: int, end: int) -> tuple[int, int]:
 def is_reworded(scene: Scene, proposal: Proposal) -> bool:
     detail = proposal.detail
     document = scene.document(detail["file"])
+    if PLACEHOLDER in detail["text"]:
+        document = document.with_text(redact(document.text))
     new, old = spans_of(document, detail["text"]), spans_of(document, detail["old"])
     left = [span for span in old if not any(start <= span[0] and span[1] <= end for start, end in new)]
     return bool(new or not detail["text"]) and not left
@@ -143,13 +158,16 @@ def _decision(scene: Scene, proposal: Proposal) -> str:
 
 
 def draft_decision(scene: Scene, proposal: Proposal) -> Fix | None:
-    """To approve a conflict with a rule, and no more, is to put the note's decision beside the rule."""
+    """To approve a conflict with a rule, and no more, is to put the note's newer decision beside it."""
     rule = proposal.evidence[-1]
     document = scene.document(rule.ref)
     if document.path not in scene.memory.instruction_paths:
         return None
     if not (spans := spans_of(document, rule.quote)):
         raise MceError(f"the rule is no longer in {rule.ref}")
+    said = proposal.evidence[0]
+    if is_older(scene.project, scene.document(said.ref), said.quote, document, rule.quote):
+        return None
     place = Place(document.path, document.line_of(spans[0][0]))
     text = with_decisions(document, [(place, _decision(scene, proposal))]).after
     edit = Edit(document.path, 0, len(document.text), text)
@@ -168,6 +186,10 @@ def prepare_supersede(scene: Scene, evidence: tuple[Evidence, ...], given: Detai
     kept, lost = _both(scene, evidence, given)
     loser = scene.document(lost.ref)
     detail = {"keep": f"{kept.ref}:{kept.line}", "file": lost.ref}
+    if all(PLACEHOLDER in each for each in (kept.quote, lost.quote, given.get("text", kept.quote))) and (
+        "text" in given or loser.path in scene.memory.instruction_paths
+    ):
+        raise MceError("both sentences hold a secret, and none is copied between files; edit it by hand")
     is_rule = loser.path in scene.memory.instruction_paths
     if is_rule or loser.is_index or kept.ref == lost.ref:
         if remove == "note":
@@ -187,32 +209,9 @@ def prepare_supersede(scene: Scene, evidence: tuple[Evidence, ...], given: Detai
     return detail | {"versions": {lost.ref: _version(loser)}} | ({"remove": remove} if says_more else {})
 
 
-def _echoes(scene: Scene, proposal: Proposal, made: Edit) -> Iterator[Edit]:
-    """A note's description and index line often repeat its sentence, and a host loads those first."""
-    note, old = scene.document(proposal.detail["file"]), proposal.detail["old"].rstrip(".")
-    if not note.store or note.is_index or note.path in scene.memory.instruction_paths:
-        return
-    places = [(note, item.start, item.end) for item in note.front.under("description")]
-    for source, pointer in scene.memory.links[note.store].incoming[note]:
-        if source.is_index and source.path not in scene.memory.instruction_paths | scene.memory.pinned:
-            line_end = source.line_span(source.line_of(pointer.start))[1]
-            places.append((source, pointer.span[1] if pointer.span else line_end, line_end))
-    for document, first, last in places:
-        for start, end in spans_of(document, old):
-            if first <= start and end <= last and (document is not note or end <= made.start):
-                if not (after := _SENTENCE_END.match(document.text, end, last)):
-                    continue
-                if document.is_index and after.end() == last:
-                    start = len(document.text[:start].rstrip(" \t-:\u2013\u2014"))
-                edit = Edit(document.path, start, after.end(), "")
-                if document.with_text(splice(document.text, [edit])).front.problem == document.front.problem:
-                    yield edit
-
-
 def draft_supersede(scene: Scene, proposal: Proposal) -> Fix:
     if "old" in proposal.detail:
-        fix = draft_reword(scene, proposal)
-        return Fix(fix.summary, tuple(dict.fromkeys([*fix.edits, *_echoes(scene, proposal, fix.edits[0])])))
+        return draft_reword(scene, proposal)
     kept, lost = _notes(scene, proposal)
     links = scene.memory.links[lost.store] if lost.store else None
     assert links
@@ -257,10 +256,10 @@ def draft_merge(scene: Scene, proposal: Proposal) -> Fix:
     kept, lost = _notes(scene, proposal)
     if not kept.store or kept.store is not lost.store or kept is lost or kept.is_index:
         raise MceError("only two notes of one store can be merged; use supersede or reword")
-    text = proposal.detail["text"]
     quotes = [each.quote for each in proposal.evidence]
-    rest = dict.fromkeys(part for note in (kept, lost) for part in _left_out(note, text, quotes))
-    body = _with_ends("\n\n".join([text, *rest]), kept) + kept.newline
+    quoted = [(note, *span) for note in (kept, lost) for quote in quotes for span in spans_of(note, quote)]
+    text = with_values(proposal.detail["text"], quoted)
+    body = _with_ends(merged_body(kept, lost, text, quotes), kept) + kept.newline
     fix = merge_fix(scene.memory.links[kept.store], kept, [lost])
     if not fix:
         raise MceError(f"the frontmatter of {kept.path.name} is too unusual to extend")
@@ -274,25 +273,6 @@ def draft_merge(scene: Scene, proposal: Proposal) -> Fix:
 
 def _in_front(edit: Edit, note: Document, body: int) -> bool:
     return edit.end <= body and edit.start < len(note.text)
-
-
-def _left_out(note: Document, text: str, quotes: list[str]) -> Iterator[str]:
-    said, words = normalise(text), set(re.findall(r"\w+", text.casefold()))
-    judged = [span for quote in quotes for span in spans_of(note, quote)]
-    parts = [(s.start, s.end, note.text[s.start : s.end] if s.block else s.text) for s in statements_of(note)]
-    parts += [
-        (b.start, b.end, note.text[b.start : b.end])
-        for b in note.blocks
-        if b.kind in ("heading", "fence", "html")
-    ]
-    for start, end, part in sorted(parts):
-        if normalise(part) in said or any(a <= start and end <= b + 1 for a, b in judged):
-            continue
-        # One word may be all the difference, so only a sentence that was quoted in part gets any slack.
-        own = set(re.findall(r"\w+", part.casefold()))
-        quoted = any(a < end and start < b for a, b in judged)
-        if len(own & words) < len(own) * (_COVERED if quoted else 1):
-            yield part.strip()
 
 
 def _notes(scene: Scene, proposal: Proposal) -> tuple[Document, Document]:

@@ -4,11 +4,12 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+from mce.checks.finding import Fix
 from mce.errors import MceError
 from mce.files import write_atomically
 from mce.markup import inline
 from mce.project import Project
-from mce.redact import redact
+from mce.redact import PLACEHOLDER, redact
 from mce.review import patterns
 from mce.review.given import MAX_ITEMS, Errors, fields_of
 from mce.review.kinds import KINDS, draft
@@ -17,6 +18,7 @@ from mce.review.messages import MESSAGE, UNRATED, Finder, find_message
 from mce.review.proposal import FAILURE_CLASSES, MODEL, OPEN, Evidence, Proposal, stable_id
 from mce.review.reflection import decided_before, guard_personas
 from mce.review.sources import MAX_EVIDENCE, SOURCES, Scene, load_scene, missing
+from mce.review.withheld import ADVICE, secret_values
 
 SUMMARY_HEADING = "\n## Agent Summary\n"
 
@@ -152,16 +154,28 @@ def _with_change(scene: Scene, proposal: Proposal, given: dict[str, Any]) -> Pro
     if absent := [key for key in kind.needs if key not in given]:
         raise MceError(f'{proposal.kind} needs "{absent[0]}"')
     assert kind.prepare
+    secrets = secret_values(given.get("text", ""))
     given = given | ({"text": redact(given["text"])} if "text" in given else {})
     detail = kind.prepare(scene, proposal.evidence, given) | {"rationale": given.get("reason", "")}
     fix = draft(scene, proposal := replace(proposal, detail=detail))
     assert fix
     guard_personas(scene, proposal, fix)
+    _guard_values(scene, secrets, fix)
     if pinned := fix.paths & scene.memory.pinned:
         raise MceError(f"{min(pinned).name} is pinned, and a pinned note is never changed")
     # Whoever approves from the list sees only the title, so no other may hide that sentences are archived.
     title = "" if detail.get("remove") == "note" else given.get("title")
     return replace(proposal, title=title or fix.summary[:1].upper() + fix.summary[1:])
+
+
+def _guard_values(scene: Scene, secrets: list[str], fix: Fix) -> None:
+    """The ledger keeps no secret, so refuse words whose secret would come out as something else."""
+    written = "".join(edit.text for edit in fix.edits)
+    documents = scene.memory.documents
+    replaced = "".join(documents[e.path].text[e.start : e.end] for e in fix.edits if e.path in documents)
+    for value in secrets:
+        if value not in written and (value in replaced or PLACEHOLDER not in written):
+            raise MceError(f'"text" holds a secret that cannot be kept as it is given; {ADVICE}')
 
 
 def _proposal(ledger: Ledger, scene: Scene, item: object, origin: str) -> Proposal:

@@ -160,3 +160,49 @@ def test_a_merge_keeps_the_decisions_of_a_note_that_is_no_episode(repo):
     repo.mce("dream", "--apply")
     (kept,) = snapshot(repo.memory).values()
     assert b"Wait a minute" in kept
+
+
+BRIEF = "Prefers short answers and no emojis in replies."
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"east/a.md": BRIEF, "west/a.md": BRIEF},
+        {"pr-101.md": note(BRIEF), "pr-202.md": note(BRIEF)},
+        {"node18.md": BRIEF, "node20.md": BRIEF},
+        {"alice_prefs.md": note(BRIEF), "bob_prefs.md": note(BRIEF)},
+        {"user_alice.md": BRIEF, "user_bob.md": BRIEF},
+        {
+            "a.md": note(BRIEF, "n", "Short answers for Alice"),
+            "b.md": note(BRIEF, "n", "Bob's taste in chat"),
+        },
+        {"a.md": f"---\nowner: alice\n---\n{BRIEF}", "b.md": f"---\nowner: bob\n---\n{BRIEF}"},
+        {"a.md": BRIEF, "b.md": BRIEF, "MEMORY.md": "- [Alice](a.md)\n- [Bob](b.md)\n"},
+        {
+            "a.md": BRIEF,
+            "b.md": BRIEF,
+            "MEMORY.md": "- [Replies](a.md) - team 1\n- [Replies](b.md) - team 2\n",
+        },
+        {
+            "a.md": BRIEF,
+            "b.md": BRIEF,
+            "MEMORY.md": "## Alice\n- [Replies](a.md)\n## Bob\n- [Replies](b.md)\n",
+        },
+    ],
+)
+def test_the_same_words_about_two_subjects_are_two_notes(repo, files):
+    repo.remember(files)
+    assert repo.json("dream")["findings"] == []
+
+
+@pytest.mark.parametrize(
+    "names", [("replies", "replies-2"), ("replies", "replies (copy)"), ("note1", "note2"), ("emojis", "tone")]
+)
+def test_copies_under_other_names_are_still_equal(names):
+    assert list(groups_of_equals([Document(Path(f"{name}.md"), BRIEF, 0) for name in names]))
+
+
+def test_a_shared_note_is_not_merged_with_one_that_git_ignores(repo):
+    repo.commit({".gitignore": "a.md\n", ".serena/memories/a.md": BRIEF, ".serena/memories/b.md": BRIEF})
+    assert repo.json("dream")["changes"] == []

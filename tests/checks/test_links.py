@@ -1,3 +1,6 @@
+import pytest
+
+
 def test_a_link_to_a_moved_note_is_repointed(repo):
     repo.remember({"MEMORY.md": "- [Plan](cache_plan.md) — x\r\n", "topics/cache-plan.md": "Cache it."})
     repo.mce("dream", "--apply")
@@ -42,3 +45,44 @@ def test_a_secret_in_a_file_name_stays_out_of_the_index(repo):
     repo.remember({"MEMORY.md": "# Index\n", "ghp_" + "R7x2Kq9LmN4pZ8vT1bY6cW3dF5gH0jS2aE9u.md": "A fact."})
     assert "rename it" in repo.mce("dream", "--apply").stdout
     assert (repo.memory / "MEMORY.md").read_text() == "# Index\n"
+
+
+STORE = ".claude/agent-memory/dev"
+
+
+@pytest.mark.parametrize(
+    ("line", "name", "is_named"),
+    [
+        ("- Releases: `tags`", "tags", True),
+        ("- tags: how we release", "tags", True),
+        ("| tags | how we release |", "tags", True),
+        ("Read release_tags first.", "release_tags", True),
+        ("Read topics/tags first.", "topics/tags", True),
+        (f"See `{STORE}/tags.md`", "tags", True),
+        (f"See [tags]({STORE}/tags.md)", "tags", True),
+        ("```\ndev/\n  tags.md\n```", "tags", True),
+        ("- Push tags on Fridays", "tags", False),
+        ("<!-- release_tags -->", "release_tags", False),
+        ("See `.claude/agent-memory/ops/tags.md`", "tags", False),
+    ],
+)
+def test_an_index_may_name_a_note_by_its_stem_or_path(repo, line, name, is_named):
+    repo.commit({f"{STORE}/MEMORY.md": f"{line}\n", f"{STORE}/{name}.md": "Sign each one."})
+    assert any(f["kind"] == "orphan" for f in repo.json("dream")["findings"]) is not is_named
+
+
+def test_a_path_from_the_root_is_repointed_in_its_own_form(repo):
+    text = "Drain the queue before a deploy."
+    index = f"- `{STORE}/a.md`\n- `{STORE}/b.md`\n"
+    repo.commit({f"{STORE}/MEMORY.md": index, f"{STORE}/a.md": text, f"{STORE}/b.md": text})
+    repo.mce("dream", "--apply")
+    assert (repo.root / STORE / "MEMORY.md").read_text() == index.replace("b.md", "a.md")
+
+
+@pytest.mark.parametrize(
+    ("ignored", "found"), [("*token*", ["gone.md"]), (".claude/", ["gone.md", "my_token.md", "token.md"])]
+)
+def test_what_git_ignores_in_a_shared_store_is_neither_missing_nor_an_orphan(repo, ignored, found):
+    index = "- [Sessions](token.md)\n- [Gone](gone.md)\n"
+    repo.commit({".gitignore": ignored, f"{STORE}/MEMORY.md": index, f"{STORE}/my_token.md": "Mine alone."})
+    assert sorted(f["ref"] for f in repo.json("dream")["findings"]) == found

@@ -10,6 +10,7 @@ from mce.dream.result import Options
 from mce.dream.run import dream
 from mce.gc.apply import apply_changes
 from mce.memory.document import Document, Store
+from mce.memory.entries import entries_of
 from mce.memory.load import Memory
 from mce.memory.window import measure
 from mce.state import open_state
@@ -227,3 +228,37 @@ def test_status_shows_how_full_the_window_is(repo):
     repo.remember({"MEMORY.md": "- fact\n" * 210})
     shown = "105% full, 210 of 200 lines and 1,469 of 25,000 characters; not loaded from line 201 on"
     assert shown in repo.mce("status").stdout
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+@pytest.mark.parametrize(
+    "section",
+    [
+        "**Retired hosts**\n\n{}",
+        "_Retired_\n{}",
+        "These were Retired in May.\n\nAsk before use.\n\n{}",
+        "> Retired, all of them.\n\n{}",
+        "**Retired**\n\nThey are in the cellar.\n\n{}",
+        "Retired in May.\n\n### Europe\n\n{}",
+        "- one is live\n**Retired**\n{}",
+        "- Retired:\n{}",
+        "{}\nThose are all Retired.\n",
+        "{}\nThe hosts above are Retired.\n\n- one is live\n",
+    ],
+)
+@pytest.mark.parametrize("hosts", [60, 130])
+def test_a_label_or_caveat_stands_wherever_its_entries_do(tmp_path, section, newline, hosts):
+    listed = section.format("".join(f"- host{n} serves a zone\n" for n in range(hosts)))
+    shelves = "".join(f"\n## Shelf {s}\n\n" + f"- thing on shelf {s}\n" * 40 for s in range(4))
+    _, links = folded(tmp_path, f"# Memory\n\n## Hosts\n\n{listed}{shelves}".replace("\n", newline))
+    assert all(("Retired" in note.text) == ("- host" in note.text) for note in links.notes)
+
+
+def test_a_label_gains_no_entries_and_an_order_stays_in_view(tmp_path):
+    old, new = ("".join(f"- {word}{n}\n" for n in range(size)) for word, size in (("old", 20), ("new", 200)))
+    _, links = folded(tmp_path, f"# Memory\n\n**Retired**\n\n{old}\n# More\n\n{new}")
+    for note in links.notes:
+        labelled = [e.text for e in entries_of(note) if any("Retired" in each.text for each in e.above)]
+        assert all(text.startswith("- old") for text in labelled)
+    _, links = folded(tmp_path, f"## Old\n\nNever use these.\n\n{new}\n## Few\n\n{old * 8}")
+    assert "Never use these." in links.index.text

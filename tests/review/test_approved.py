@@ -78,3 +78,80 @@ def test_repairs_and_approved_changes_share_a_patch(repo, mark, end, half):
     wanted = text.replace(OLD, NEW).replace("old.py", "new.py").replace("brief", "clear")
     assert file.read_bytes() == wanted.encode()
     assert not repo.json("dream")["patches"]
+
+
+def applied(repo, files, proposal):
+    repo.commit({"app.py": "x = 1\n"})
+    repo.remember(files)
+    approve(repo, proposal)
+    repo.mce("dream", "--apply")
+    return {name: text.decode() for name, text in snapshot(repo.memory).items()}
+
+
+def merge(text=NEW):
+    evidence = [{"file": "a.md", "quote": NEW}, {"file": "b.md", "quote": OLD}]
+    return {"kind": "merge", "keep": "a.md", "text": text, "evidence": evidence}
+
+
+FORMS = (
+    "## Clean up\n\n```bash\n# remove it\nrm out.json\n```\n\n| flag | use |\n|---|---|\n| -j | joined |\n\n"
+    "1. Stop. Then wait.\n2. Start\n   - slowly\n\n> Mind the [gap].\n\n[gap]: https://example.com\n"
+)
+
+
+@pytest.mark.parametrize("end", ["\n", "\r\n"])
+@pytest.mark.parametrize(
+    ("a", "b", "body"),
+    [
+        (f"# Deploys\n\n{NEW}\n", f"# Shipping\n\n{OLD}\n", f"# Deploys\n\n{NEW}\n"),
+        (f"{NEW}\n", f"{OLD}\n\n{FORMS}", f"{NEW}\n\n{FORMS}"),
+        (f"{NEW}\n\n{FORMS}", f"{OLD}\n\n{FORMS}", f"{NEW}\n\n{FORMS}"),
+        (f"{NEW}\n", f"- One\n- {OLD} {OTHER}\n- Two\n", f"{NEW}\n\n- One\n- {OTHER}\n- Two\n"),
+        (
+            f"{NEW}\n\nNever:\n- rush\n",
+            f"- {OLD}\n- test\n",
+            f"{NEW}\n\nNever:\n- rush\n\n## From b\n\n- test\n",
+        ),
+    ],
+)
+def test_what_a_merge_carries_over_keeps_its_form(repo, a, b, body, end):
+    now = applied(repo, {"a.md": a.replace("\n", end), "b.md": b.replace("\n", end)}, merge())
+    assert now["a.md"].partition(f"{end}---{end}")[2] == body.replace("\n", end)
+
+
+@pytest.mark.parametrize(
+    ("quote", "text", "before", "after"),
+    [
+        (OLD, NEW, OLD, NEW),
+        ("Friday", "Monday", f'"{OLD}"', '"We ship every Monday."'),
+        (OLD, "Shipping: on Mondays.", OLD.lower()[:-1], '"Shipping: on Mondays"'),
+        (OLD, NEW, "Why we ship every Friday", "Why we ship every Friday"),
+    ],
+)
+def test_a_reword_mends_the_description_and_the_index_line(repo, quote, text, before, after):
+    note, line = "---\ndescription: {}\n---\n{}\n", "- [B](b.md) - {}\n"
+    files = {"b.md": note.format(before, OLD), "MEMORY.md": line.format(before.strip('"'))}
+    assert applied(repo, files, reword("b.md", quote, text)) == {
+        "b.md": note.format(after, OLD.replace(quote, text)),
+        "MEMORY.md": line.format(after.strip('"')),
+    }
+
+
+TOKEN = "ghp_" + "R7x2Kq9LmN4pZ8vT1bY6cW3dF5gH0jS2aE9u"
+SIGN_IN = "Sign in to {} with {} as the token."
+
+
+@pytest.mark.parametrize("given", [TOKEN, "[REDACTED]"])
+def test_a_reword_keeps_a_secret_that_it_leaves_alone(repo, given):
+    old = SIGN_IN.format("staging", TOKEN)
+    now = applied(repo, {"a.md": old}, reword("a.md", old, SIGN_IN.format("the sandbox", given)))
+    assert now == {"a.md": SIGN_IN.format("the sandbox", TOKEN)}
+    assert TOKEN not in repo.mce("review", "list", "--status", "applied", "--json").stdout
+    assert TOKEN not in repo.mce("log").stdout
+
+
+def test_a_reword_that_changes_a_secret_is_refused(repo):
+    old = SIGN_IN.format("staging", TOKEN)
+    repo.remember({"a.md": old})
+    given = json.dumps({"proposals": [reword("a.md", old, old.replace("R7x2", "T8y3"))]})
+    assert "cannot be kept" in repo.mce("review", "add", "-", stdin=given, status=2).stderr

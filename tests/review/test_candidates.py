@@ -1,3 +1,4 @@
+import os
 import subprocess
 from dataclasses import replace
 
@@ -55,3 +56,27 @@ def test_the_decision_stays_text_and_holds_no_secret(repo, tmp_path):
     assert result.endswith("a 503 `@`a.md `@b` \\<\\!-- # x [REDACTED]\n")
     assert not any(TOKEN in path.read_text() for path in inbox.iterdir())
     assert propose(repo, inbox, decision) == result
+
+
+NOTE, RULE = {".serena/memories/retry.md": DECISION}, {"CLAUDE.md": "- Retry only on a timeout.\n"}
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "day", "is_patched"),
+    [(NOTE, RULE, 2, False), (NOTE, RULE, 1, False), (NOTE, RULE, None, False), (RULE, NOTE, 2, True)],
+)
+def test_a_note_older_than_the_rule_is_no_newer_decision(repo, first, second, day, is_patched):
+    repo.commit({"CLAUDE.md": "# Rules\n"} | first, date="2026-01-01T12:00:00Z")
+    repo.write(second)
+    if day:
+        repo.commit(date=f"2026-01-0{day}T12:00:00Z")
+    result = repo.json("dream")
+    (finding,) = result["findings"]
+    assert bool(result["patches"]) is is_patched
+    assert bool(repo.json("review", "mark", finding["id"], "approved")["patches"]) is is_patched
+
+
+def test_an_mtime_dates_no_note(repo):
+    repo.commit(RULE)
+    os.utime(repo.remember({"retry.md": DECISION}) / "retry.md", (0, 0))
+    assert repo.json("dream")["patches"]

@@ -4,11 +4,14 @@ One survives and gains whatever only the others held. They are archived, and lin
 """
 
 from collections.abc import Iterator
+from functools import cache, partial
 
 from mce.checks.context import Context
 from mce.checks.duplicate.merge import merge_edits
 from mce.checks.duplicate.sameness import groups_of_equals
+from mce.checks.duplicate.titles import listings
 from mce.checks.finding import Edit, Finding, Fix, Place
+from mce.checks.local_notes import local_only
 from mce.memory.dates import sortable
 from mce.memory.document import Document, has_index_name
 from mce.memory.links import Links
@@ -18,8 +21,13 @@ from mce.memory.load import Memory
 def check(context: Context, memory: Memory) -> Iterator[Finding]:
     for links in memory.links.values():
         notes = [note for note in links.notes if not note.is_index and note.path not in memory.aside]
-        for group in groups_of_equals(notes):
-            yield from _findings(context, memory, links, group)
+        groups = list(groups_of_equals(notes, cache(partial(listings, links))))
+        local = local_only(context, links, [note.path for group in groups for note in group])
+        for group in groups:
+            # A note that stays on this machine can neither stand in for a shared one nor add to it.
+            for is_local in (False, True):
+                if len(copies := [note for note in group if (note.path in local) == is_local]) > 1:
+                    yield from _findings(context, memory, links, copies)
 
 
 def _findings(context: Context, memory: Memory, links: Links, group: list[Document]) -> Iterator[Finding]:

@@ -2,8 +2,10 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
+from mce.checks.duplicate.titles import FILLER, Listing, subjects_differ
+from mce.checks.duplicate.titles import SCOPE_WORDS as SCOPE_WORDS
 from mce.memory.document import Document, once_per_document
 
 _LINE_MARKUP = re.compile(
@@ -17,16 +19,8 @@ _WORD = re.compile(r"[^\W_]+")
 _REASON = re.compile(r"^[^\w\n]*+(why|how to apply|reason|source)[^\w\n:]*+:.*(\n.+)*", re.I | re.M)
 _LEANS_ON_TITLE = re.compile(r"(it|its|this|that|these|those|they|them|yes|no|same|see|ditto|todo|tbd)\b")
 _REFERS_BACK = re.compile(r"\b(it|this|that|them|these|those|there|here|above)$")
-_FILLER = frozenset(
-    """a an and are as at be by copy dup duplicate for from how in is it note notes of on or the to use
-    with""".split()
-)
-# Words that give a fact its scope or its sense, so that a title holding one is part of the fact.
-SCOPE_WORDS = frozenset(
-    """prod production staging stage dev development qa sandbox preview canary local remote ci linux windows
-    macos mac ios android frontend backend client server mobile desktop web primary replica inbound outbound
-    internal external public private admin guest eu us deprecated""".split()
-)
+_SCOPE_KEYS = """scope project repo org paths globs applies_to environment env branch version service host
+    user person owner team customer tenant pr issue ticket""".split()
 _LEAST_WORDS = 3
 _MOST_VARIANTS = 50
 
@@ -37,12 +31,19 @@ def normalise(text: str) -> str:
     return " ".join(_PACING.sub("", _EMPHASIS.sub(r"\2", text).replace("`", "")).casefold().split())
 
 
-def groups_of_equals(notes: Sequence[Document]) -> Iterator[list[Document]]:
+def groups_of_equals(
+    notes: Sequence[Document], listed: Callable[[], dict[Document, Listing]] = dict
+) -> Iterator[list[Document]]:
+    """`listed` gives the notes' index lines. It is asked only about notes with equal text."""
     for rough in _buckets(notes):
         groups: dict[str, list[list[Document]]] = {}
         for note in rough:
             variants = groups.setdefault(_normal_substance(note), [])
-            fits = (g for g in variants[:_MOST_VARIANTS] if all(_same(note, n) for n in g[:_MOST_VARIANTS]))
+            fits = (
+                group
+                for group in variants[:_MOST_VARIANTS]
+                if all(_same(note, other, listed()) for other in group[:_MOST_VARIANTS])
+            )
             if group := next(fits, None):
                 group.append(note)
             else:
@@ -80,12 +81,14 @@ def _substance(note: Document) -> str:
     return note.body
 
 
-def _same(a: Document, b: Document) -> bool:
-    if a.is_episode:
-        return _scope_keys(a) == _scope_keys(b) and _options(a) == _options(b)
-    if OPTION.findall(a.body) != OPTION.findall(b.body):
+def _same(a: Document, b: Document, listed: dict[Document, Listing]) -> bool:
+    if _scope_keys(a) != _scope_keys(b):
         return False
-    return same_code(a, b) and same_code(b, a) and _scope_keys(a) == _scope_keys(b) and titles_agree(a, b)
+    if a.is_episode:
+        return a.path.parent == b.path.parent and _options(a) == _options(b)
+    if OPTION.findall(a.body) != OPTION.findall(b.body) or subjects_differ(a, b, listed):
+        return False
+    return same_code(a, b) and same_code(b, a) and titles_agree(a, b)
 
 
 def _options(episode: Document) -> set[str]:
@@ -96,8 +99,7 @@ def _options(episode: Document) -> set[str]:
 
 
 def _scope_keys(note: Document) -> list[str]:
-    keys = ("scope", "project", "repo", "org", "paths", "globs", "applies_to", "environment", "env")
-    return sorted(item.value.casefold() for item in note.front.under(*keys))
+    return sorted(item.value.casefold() for item in note.front.under(*_SCOPE_KEYS))
 
 
 def same_code(a: Document, b: Document) -> bool:
@@ -130,7 +132,7 @@ def titles_agree(a: Document, b: Document) -> bool:
         return False
     if descriptions[0] and descriptions[0] == descriptions[1]:
         return True
-    if not _stands_alone(a.body) or _contrast(descriptions[0], descriptions[1], said):
+    if not _stands_alone(a.body):
         return False
     # A body that shares no word with either description is about whatever they are about.
     stems = {word[:4] for word in said}
@@ -138,7 +140,7 @@ def titles_agree(a: Document, b: Document) -> bool:
 
 
 def _words(text: str) -> set[str]:
-    return set(_WORD.findall(normalise(text))) - _FILLER
+    return set(_WORD.findall(normalise(text))) - FILLER
 
 
 def _stands_alone(body: str) -> bool:
@@ -148,10 +150,3 @@ def _stands_alone(body: str) -> bool:
     length = sum(1 if word.isascii() else max(1, len(word) // 3) for word in words)
     leans = _LEANS_ON_TITLE.match(claim) or (length < 8 and _REFERS_BACK.search(claim))
     return length >= _LEAST_WORDS and not leans
-
-
-def _contrast(a: set[str], b: set[str], said: set[str]) -> bool:
-    """Whether two descriptions are one template filled in differently, with words that the body lacks."""
-    only_a, only_b = a - b - said, b - a - said
-    numbers = all(any(word.isdigit() for word in only) for only in (only_a, only_b))
-    return bool(only_a and only_b) and (numbers or len(a & b) >= max(len(a - b), len(b - a)))

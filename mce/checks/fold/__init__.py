@@ -4,7 +4,7 @@ from bisect import bisect_left
 from itertools import groupby
 
 from mce.checks.finding import Edit, Fix, splice
-from mce.checks.fold.order import OTHER, Candidate, Rank, leaving_order, linked_notes, title_entry
+from mce.checks.fold.order import OTHER, Candidate, Rank, is_rule, leaving_order, linked_notes, title_entry
 from mce.checks.fold.topics import Topic, distribute, gap
 from mce.markup import count
 from mce.memory.document import MAX_BYTES, Document
@@ -38,6 +38,7 @@ class _Fold:
     ) -> None:
         self.memory, self.index, self.order, self.topic_bytes = memory, index, order, topic_bytes
         self.entries = entries_of(index)
+        self.rules = [entry for entry in self.entries if entry.is_parent and is_rule(entry)]
         self.topic_links = {
             entry: paths
             for entry, notes in linked_notes(links, index).items()
@@ -70,8 +71,9 @@ class _Fold:
         topics = distribute(self.memory, index, leaving, self.topic_bytes)
         gone = {each.entry for each in leaving}
         staying = [entry for entry in self.entries if not entry.is_parent and entry not in gone]
-        needed = {title_entry(index), *(each for entry in staying for each in entry.above)}
-        gone.update(each for candidate in leaving for each in candidate.entry.above if each not in needed)
+        needed = {title_entry(index), *self.rules}
+        needed.update(each for entry in (*staying, *self.rules) for each in entry.context)
+        gone.update(each for candidate in leaving for each in candidate.entry.context if each not in needed)
         linked = {path for entry, paths in self.topic_links.items() if entry not in gone for path in paths}
         lines = "".join(topic.link(index) for topic in topics if topic.path not in linked)
         return topics, [*self._insertion(lines, gone), *self._removals(gone)]

@@ -67,7 +67,7 @@ def leaving_order(memory: Memory, links: Links, index: Document) -> list[Candida
             continue
         if "mce-ignore-file" in entry.text or not labels.isdisjoint(_LABEL.findall(entry.text.lower())):
             continue
-        above = [each for each in entry.above if each is not title]
+        above = [each for each in entry.above if each is not title and not each.is_remark]
         section = next((each for each in above if each.is_heading), None)
         if section not in names:
             names[section] = _name(section)
@@ -82,6 +82,11 @@ def leaving_order(memory: Memory, links: Links, index: Document) -> list[Candida
         for each in found
     ]
     return sorted(found, key=lambda each: (each.rank, -sizes[each.topic], each.topic, each.entry.start))
+
+
+def is_rule(parent: Entry) -> bool:
+    """Whether a remark gives an order, and so stays in view even when a copy leaves with its entries."""
+    return parent.is_remark and bool(_RULE_WORDS.search(parent.text))
 
 
 def title_entry(index: Document) -> Entry | None:

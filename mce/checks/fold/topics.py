@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
-from itertools import count
+from itertools import count, zip_longest
 from pathlib import Path
 
 from mce.checks.finding import Edit
@@ -45,7 +45,7 @@ class Topic:
         return f"- [{self.name}]({link_target(index.path, self.path)}) — {hint}{index.newline}"
 
     def edit(self, index: Document) -> Edit:
-        """Append the entries, each under the headings that it had."""
+        """Append the entries, each with the headings, labels and remarks that it had."""
         old, newline = self.old, (self.old or index).newline
         pieces = [old.text if old else self._head(index)]
         held = entries_of(old) if old else []
@@ -53,15 +53,20 @@ class Topic:
         # A fold that stopped before it reached the index has left its entries here already.
         known = set(map(_meaning, held))
         new = (each.entry for each in self.taken if _meaning(each.entry) not in known)
-        for entry in sorted(new, key=lambda each: each.start):
+        entries = sorted(new, key=lambda each: each.start)
+        for entry, following in zip_longest(entries, entries[1:]):
             was = (*last.above, *([last] if last.level else [])) if last else ()
             shared = _in_common(was, entry.above)
-            if any(each.is_heading for each in was[shared:]) and shared == len(entry.above):
-                # Only a heading ends the section before.
-                shared = max(sum(each.is_heading for each in entry.above) - 1, 0)
-                if not any(each.is_heading for each in entry.above):
+            if was[shared:] and not (*entry.above, entry)[shared].ends(was[shared]):
+                # The entry would fall under what stands before it, so its own heading is said again.
+                headings = [at for at, each in enumerate(entry.above[:shared]) if each.is_heading]
+                shared = headings[-1] if headings else 0
+                if not headings:
                     pieces += [gap(pieces[-1], newline, tight=False), f"# {self.name}{newline}"]
-            for each in (*entry.above[shared:], entry):
+            closing = (
+                [entry.below] if entry.below and not (following and following.below is entry.below) else []
+            )
+            for each in (*entry.above[shared:], entry, *closing):
                 pieces += [gap(pieces[-1], newline, tight=_adjoin(last, each)), each.text]
                 last = each
         start = len(old.text) if old else 0
