@@ -63,13 +63,16 @@ class _Leftovers:
         """Each entry with what stands above it. `held` has those carried already, and gains these."""
         note, entries = self.note, entries_of(self.note)
         kept: dict[Entry, str] = {}
+        rests: dict[Entry, str] = {}
         for entry, sentences in self._with_sentences():
-            rest = self._rest(entry, sentences)
-            meaning = (*(each.text.strip() for each in entry.above if each is not self.title), rest.strip())
-            if rest and entry is not self.title and meaning not in held:
+            # A heading or label is repeated whole, but a remark only as far as the text lacks it.
+            above = {each: rests[each] if each.is_remark else each.text for each in entry.above}
+            context = [text.strip() for each, text in above.items() if text and each is not self.title]
+            # Under a heading or label that the text lacks, the same words say something else.
+            rest = rests[entry] = self._rest(entry, sentences, all(map(self._is_said, context)))
+            if rest and entry is not self.title and (meaning := (*context, rest.strip())) not in held:
                 held.add(meaning)
-                kept[entry] = rest
-                kept |= {each: each.text for each in entry.above if each not in kept}
+                kept |= {each: text for each, text in above.items() if text} | {entry: rest}
         body = ""
         last = None
         for entry in (each for each in entries if each in kept and each is not shown):
@@ -92,10 +95,8 @@ class _Leftovers:
                 sentences.append(waiting.pop())
             yield entry, sentences
 
-    def _rest(self, entry: Entry, sentences: list[Statement]) -> str:
-        """An entry without the sentences that the text covers. Empty if nothing is left."""
-        # Under a heading or label that the text lacks, the same words say something else.
-        alike = all(each is self.title or self._is_said(each.text) for each in entry.above)
+    def _rest(self, entry: Entry, sentences: list[Statement], alike: bool) -> str:
+        """An entry without the sentences that the text covers. `alike`: the text has its headings too."""
         if not sentences:
             whole = "\n".join(entry.text.strip().splitlines())
             is_there = self._is_said(whole) if entry.is_heading else whole in self.text

@@ -63,7 +63,8 @@ def _for(scene: Scene, ref: str, text: str) -> str:
 def prepare_reword(scene: Scene, evidence: tuple[Evidence, ...], given: Detail) -> Detail:
     side = _side(scene, evidence, given, "file")
     if given["text"].split() == side.quote.split():
-        raise MceError('"text" is what the file says already')
+        aside = ", secrets aside; change a secret by hand" if PLACEHOLDER in side.quote else ""
+        raise MceError(f'"text" is what the file says already{aside}')
     return {
         "file": side.ref,
         "line": side.line,

@@ -153,5 +153,7 @@ def test_a_reword_keeps_a_secret_that_it_leaves_alone(repo, given):
 def test_a_reword_that_changes_a_secret_is_refused(repo):
     old = SIGN_IN.format("staging", TOKEN)
     repo.remember({"a.md": old})
-    given = json.dumps({"proposals": [reword("a.md", old, old.replace("R7x2", "T8y3"))]})
+    given = json.dumps(
+        {"proposals": [reword("a.md", old, SIGN_IN.format("the sandbox", TOKEN[:-4] + "T8y3"))]}
+    )
     assert "cannot be kept" in repo.mce("review", "add", "-", stdin=given, status=2).stderr
