@@ -55,7 +55,7 @@ _PYTHON_OPENER = re.compile(rb"#|\"\"\"|'''")
 _C_OPENER = re.compile(rb"/[/*]")
 
 
-@functools.lru_cache(maxsize=64)  # Checks ask about a file in turn, and commits share most versions.
+@functools.lru_cache(maxsize=256)  # Checks ask about a file in turn, and commits share most versions.
 def without_comments(path: str, source: bytes) -> bytes:
     """A file's text with a space for each comment and docstring. Strings stay: code may use a name in one."""
     ending = path.rpartition(".")[2].lower()
@@ -130,10 +130,12 @@ def _lexed(lexer: str, source: bytes) -> bytes:
     tokens = [(kind, value) for _, kind, value in get_lexer_by_name(lexer).get_tokens_unprocessed(text)]
     if sum(len(value) for _, value in tokens) < len(text):
         return source  # The lexer lost its way, and dropped some of the code.
+    kinds = {kind for kind, _ in tokens}
+    directives = {kind for kind in kinds if kind in Comment.Preproc or kind in Comment.PreprocFile}
+    comments = {kind for kind in kinds if kind in Comment or kind in String.Doc} - directives
     kept = []
     for kind, value in tokens:
-        is_directive = kind in Comment.Preproc or kind in Comment.PreprocFile
-        if (kind in Comment and not is_directive) or kind in String.Doc:
+        if kind in comments:
             value = " \n" if value.endswith("\n") else " "
         kept.append(value)
     return "".join(kept).encode(errors="surrogateescape")
