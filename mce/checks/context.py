@@ -30,7 +30,12 @@ class Context:
     """If set, a fix that can be made in several ways should change no more files than this."""
     use_models: bool = True
     """Whether the extra `semantic` may take part. A linter must say the same on every machine."""
+    held_back: dict[str, dict[str, None]] = field(default_factory=dict)
+    """For each reason why a check kept silent about references that look stale, those references."""
     _shared: dict[Any, Any] = field(default_factory=dict)
+
+    def hold_back(self, ref: str, why: str) -> None:
+        self.held_back.setdefault(why, {})[ref] = None
 
     def shared(self, make: Callable[["Context"], T]) -> T:
         """`make(self)`, made on first use and then kept: evidence that several checks or rounds need."""

@@ -55,6 +55,8 @@ class Fix:
     """An imperative phrase, such as "rewrite it as `lib/a.py`"."""
     edits: tuple[Edit, ...] = ()
     archive: tuple[Path, ...] = ()
+    is_mark: bool = False
+    """It only warns the reader, and leaves the line wrong."""
 
     @cached_property
     def paths(self) -> frozenset[Path]:
@@ -81,7 +83,7 @@ class Finding:
     advice: str = ""
     """What a person can do, where there is no fix."""
     marked: bool = False
-    """The note already says so. It is counted and shown on recall, but not raised again."""
+    """An untracked note already says so. It is counted and shown on recall, but not raised again."""
     level: Severity | None = None
     """Overrides the kind's severity, as when a mark can come off."""
     entries: tuple[str, ...] = ()

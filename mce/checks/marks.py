@@ -1,6 +1,7 @@
 """Putting our mark on a stale reference and taking it off, without harm to the text around it."""
 
 import re
+from dataclasses import replace
 
 from mce.checks.finding import Edit, Fix, splice
 from mce.memory.claims import Claim
@@ -9,7 +10,12 @@ from mce.memory.frontmatter import read_frontmatter
 
 _READ_BACK = 8_000  # Reading longer frontmatter again for each of its entries would take too long.
 _ENTRY_MARK = "  # STALE"
-_REASON = r"\[STALE:? (?:deleted|moved(?: to \S+)?) in [0-9a-f]{7,40}, \d{4}-\d\d-\d\d\]"
+_REASON = (
+    r"\[STALE:? (?:deleted|renamed|moved(?: to \S+)?) in [0-9a-f]{7,40}, \d{4}-\d\d-\d\d"
+    r"(?:, probably (?:to|now) (?:`[^`\n]++`|[^\]\n]++))?\]"
+)
+_PLAIN_SUCCESSOR = re.compile(r"(?!.*(?:\b_|_\b))[\w./@+:-]+")
+_QUOTABLE_SUCCESSOR = re.compile(r"[^`|\r\n]{1,300}")
 _OURS = {
     "prose": re.compile(f"( {_REASON})"),
     "scalar": re.compile(f"( {_REASON})"),
@@ -33,23 +39,30 @@ def is_marked(document: Document, claim: Claim) -> bool:
     return bool(claim.spot and _ANY.match(document.text, claim.spot.at))
 
 
+def reason_for(event: str, stamp: str, successor: str | None) -> str:
+    """Such as "moved in 1a2b3c4, 2026-05-03, probably to src/b.py". The successor's name stays text."""
+    reason = f"{event} in {stamp}"
+    if not (successor and _QUOTABLE_SUCCESSOR.fullmatch(successor)):
+        return reason
+    name = successor if _PLAIN_SUCCESSOR.fullmatch(successor) else f"`{successor}`"
+    return f"{reason}, probably {'now' if event == 'deleted' else 'to'} {name}"
+
+
 def mark(document: Document, claim: Claim, reason: str) -> Fix | None:
-    """Add a mark. `reason` is such as "deleted in 1a2b3c4, 2026-05-03"."""
-    if claim.spot is None:
+    """Add a mark, but not in a fence or in frontmatter prose, nor where it would form a link."""
+    if claim.spot is None or claim.spot.style == "scalar" or (claim.block and claim.block.kind == "fence"):
         return None
     at, style = claim.spot
-    text = {
-        "prose": f" [STALE: {reason}]",
-        "scalar": f" [STALE {reason}]",  # A colon would end a plain YAML value.
-        "command": f"  # [STALE: {reason}]",
-        "string": " [STALE]",
-    }.get(style, _ENTRY_MARK)
+    if style == "prose" and document.text.startswith(("(", "["), at):
+        return None
+    text = {"prose": f" [STALE: {reason}]", "string": " [STALE]"}.get(style, _ENTRY_MARK)
     if style == "flow":
         if comma := _COMMA.match(document.text, at):
             at = comma.end()
         if not _LINE_END.match(document.text, at):
             text += _line_break(document, at)
-    return _if_sound(document, "mark it as stale", Edit(document.path, at, at, text))
+    fix = _if_sound(document, "mark it as stale", Edit(document.path, at, at, text))
+    return fix and replace(fix, is_mark=True)
 
 
 def _if_sound(document: Document, summary: str, edit: Edit) -> Fix | None:

@@ -4,6 +4,7 @@ import hashlib
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 
 from mce import git
@@ -25,9 +26,11 @@ from mce.checks import (
 from mce.checks.context import Context
 from mce.checks.finding import LEVELS, SEVERITIES, Finding
 from mce.checks.ignores import Ignores
+from mce.checks.stale import BY_HAND
 from mce.memory.document import Document
 from mce.memory.links import is_topic_index
 from mce.memory.load import Memory
+from mce.redact import redact
 
 # These judge whole stores. Where two fixes collide, the earlier check's goes first.
 STORE_CHECKS: tuple[Callable[[Context, Memory], Iterable[Finding]], ...] = (
@@ -47,6 +50,8 @@ CODE_CHECKS: tuple[Callable[[Context, Sequence[Document]], Iterable[Finding]], .
     stale_value.check,
     drifted.check,
 )
+_REFS_SHOWN = 5
+_LONGEST_KEY = 10_000
 _RANKS = {name: rank for rank, name in enumerate((*LEVELS, *SEVERITIES))}
 
 
@@ -60,10 +65,27 @@ def run_checks(context: Context, memory: Memory, only: Collection[Path] | None =
         and (only is None or path in only)
         and document not in memory.personas
     ]
+    is_first = not context.shared(_checked)
     findings = [finding for check in STORE_CHECKS for finding in check(context, memory)]
-    findings += _against_code(context, documents)
+    findings += (_unmarked(memory, finding) for finding in _against_code(context, documents))
+    if is_first:
+        context.warnings += [_held_back(why, list(refs)) for why, refs in context.held_back.items()]
     findings += over_budget.check(context, memory)  # Last, as a fold waits for the other fixes.
     return _sifted(context, memory, findings)
+
+
+def _unmarked(memory: Memory, finding: Finding) -> Finding:
+    """A note that an instruction file imports is one itself, so no mark goes into it or settles it."""
+    has_mark = finding.marked or (finding.fix is not None and finding.fix.is_mark)
+    if has_mark and finding.path in memory.instruction_paths:
+        return replace(finding, fix=None, marked=False, advice=BY_HAND)
+    return finding
+
+
+def _held_back(why: str, refs: list[str]) -> str:
+    shown = ", ".join(f"`{redact(ref)}`" for ref in refs[:_REFS_SHOWN])
+    more = f" and {len(refs) - _REFS_SHOWN:,} more" if len(refs) > _REFS_SHOWN else ""
+    return f"not reported: {shown}{more} ({why})"
 
 
 def code_findings(context: Context, documents: Sequence[Document]) -> list[Finding]:
@@ -127,18 +149,24 @@ def _summed_up(memory: Memory, finding: Finding) -> list[Path]:
 def identify(context: Context, memory: Memory, findings: Iterable[Finding]) -> list[Finding]:
     """Give each finding an id made from its own line's text, which edits to other lines don't change."""
     seen: Counter[str] = Counter()
-    named = []
+    line_key, named = cache(_line_key), []
     for finding in findings:
         document = memory.documents.get(finding.path)
         # An id made from a password's line would let anyone who sees it test guesses.
         whole_file = finding.ref == finding.path.name or finding.kind == secret.KIND
-        line = document.text[slice(*document.line_span(finding.line))] if document and not whole_file else ""
+        line = line_key(document, finding.line) if document and not whole_file else ""
         other = f"{context.project.show(finding.other.path)}\0{finding.other.quote}" if finding.other else ""
-        key = "\0".join((finding.kind, context.project.show(finding.path), finding.ref, line.strip(), other))
+        key = "\0".join((finding.kind, context.project.show(finding.path), finding.ref, line, other))
         seen[key] += 1
         digest = hashlib.sha256(f"{key}\0{seen[key]}".encode(errors="surrogatepass"))
         named.append(replace(finding, id=digest.hexdigest()[:12]))
     return named
+
+
+def _line_key(document: Document, line: int) -> str:
+    """The line's text, or its hash if it is long enough to hold very many findings."""
+    text = document.text[slice(*document.line_span(line))].strip()
+    return text if len(text) <= _LONGEST_KEY else hashlib.sha256(text.encode(errors="replace")).hexdigest()
 
 
 def by_importance(findings: Iterable[Finding]) -> list[Finding]:

@@ -8,12 +8,17 @@ from typing import NamedTuple
 from mce.checks import marks
 from mce.checks.context import Context
 from mce.checks.evidence.branches import Branches
+from mce.checks.evidence.tracking import Tracking
 from mce.checks.evidence.tree import Tree
+from mce.checks.evidence.trunk import Trunk
 from mce.checks.evidence.verdict import Verdict
 from mce.checks.finding import Finding, Fix
+from mce.checks.rewrites import objection
 from mce.memory.claims import Claim
 from mce.memory.claims.names import member_claim
 from mce.memory.document import Document
+
+BY_HAND = "Correct the reference, or take it out."
 
 _LONGEST_SUBJECT = 100
 # What was put away describes its own time. Deeper in the tree, `archive` is more often a package.
@@ -44,15 +49,20 @@ def findings(
         is_marked = marks.is_marked(document, claims[0][0])
         if is_marked and not stale and any(verdict.state == "present" for _, verdict in claims):
             yield from _returned(context, kind, document, claims[0][0])
+        for claim, verdict in claims:
+            if verdict.state == "elsewhere" and claim.is_current:
+                context.hold_back(claim.ref, "the change is not committed, or only another branch has it")
         can_mark = not is_marked
         for claim, verdict in stale:
             if claim.parent and claim.parent in reported:
                 reported.add(claim)  # The finding on its folder covers it.
-            elif (is_marked or _is_asserted(claim, verdict)) and _concerns(context, document, verdict):
+            elif (is_marked or _is_asserted(claim, verdict)) and _concerns(context, document, claim, verdict):
                 reported.add(claim)
                 account = explain(context, document, claim, verdict)
                 fix, advice = _remedy(context, document, claim, verdict, account, can_mark)
                 can_mark = can_mark and (fix is None or fix is account.rewrite)
+                # In a file that others share, a mark settles nothing: the line has to be repaired.
+                is_settled = is_marked and fix is None and _is_private_note(context, document)
                 yield Finding(
                     kind,
                     document.path,
@@ -63,9 +73,21 @@ def findings(
                     account.suggestion,
                     verdict.commit.sha if verdict.commit else None,
                     fix=fix,
-                    advice="" if is_marked else advice,
-                    marked=is_marked and fix is None,
+                    advice="" if is_settled else advice,
+                    marked=is_settled,
                 )
+
+
+def _is_private_note(context: Context, document: Document) -> bool:
+    return document.store is not None and not context.shared(Tracking).is_tracked(document.path)
+
+
+def can_unmark(context: Context, document: Document) -> bool:
+    """Off the main branch's tip, a target may be there only because its removal is not."""
+    if not document.store:
+        return True
+    is_behind = _is_private_note(context, document) and context.shared(Trunk).is_ahead
+    return not (is_behind or context.shared(Branches).unmerged)
 
 
 def _is_asserted(claim: Claim, verdict: Verdict) -> bool:
@@ -88,29 +110,44 @@ def _has_unmerged_successor(context: Context, claim: Claim, verdict: Verdict, ac
     return bool(name and branches.is_new_here(name, is_path=False))
 
 
-def _concerns(context: Context, document: Document, verdict: Verdict) -> bool:
+def _concerns(context: Context, document: Document, claim: Claim, verdict: Verdict) -> bool:
     """Memory outside the checkout serves all branches, so what only this one did is nothing to it."""
     folder = context.shared(Tree).folder_of(document)
-    if folder is None:
-        return not _is_unmerged(context, verdict)
-    return not _SHELVED.match(folder.removeprefix(context.project.prefix))
+    if folder is not None:
+        return not _SHELVED.match(folder.removeprefix(context.project.prefix))
+    if _is_unmerged(context, verdict):
+        context.hold_back(claim.ref, "gone on this branch alone, and the notes serve every branch")
+    elif context.shared(Trunk).may_differ(verdict.was, verdict.now):
+        context.hold_back(claim.ref, "this checkout is behind the main branch, which the notes serve too")
+    else:
+        return True
+    return False
 
 
 def _remedy(
     context: Context, document: Document, claim: Claim, verdict: Verdict, account: Account, can_mark: bool
 ) -> tuple[Fix | None, str]:
+    """The fix, and what a person can do about what it leaves."""
     if document.store and _is_unmerged(context, verdict):
         return None, "It is gone only on this branch. Update the note when the branch is merged."
     if document.store and _has_unmerged_successor(context, claim, verdict, account):
         return None, "It has that name only on this branch. Update the note when the branch is merged."
+    is_private = _is_private_note(context, document)
+    if is_private and context.shared(Trunk).may_differ(verdict.was, verdict.now):
+        return None, "This checkout is behind the main branch. Look again from there."
     if verdict.commit is None:
-        return None, "Correct the reference, or take it out."
-    fix = account.rewrite
-    if fix is None and context.drop_stale and not verdict.now:
-        fix = marks.drop(document, claim)
-    if fix is None and can_mark:
-        fix = marks.mark(document, claim, f"{account.event} in {verdict.commit.stamp}")
-    return fix, "" if fix else "Correct the reference, or take it out."
+        return None, BY_HAND
+    advice = BY_HAND
+    if account.rewrite and account.suggestion:
+        why = objection(context, document, claim, verdict, account.suggestion)
+        if not why:
+            return account.rewrite, ""
+        advice = f"Read the line: it is not rewritten for you, as {why}."
+    fix = marks.drop(document, claim) if context.drop_stale and not verdict.now else None
+    if fix is None and can_mark and (is_private or (document.store and document.is_episode)):
+        successor = None if verdict.state == "changed" else account.suggestion
+        fix = marks.mark(document, claim, marks.reason_for(account.event, verdict.commit.stamp, successor))
+    return fix, "" if fix else advice
 
 
 def _proof(context: Context, verdict: Verdict, account: Account) -> str:
@@ -122,14 +159,13 @@ def _proof(context: Context, verdict: Verdict, account: Account) -> str:
     subject = verdict.commit.subject
     if len(subject) > _LONGEST_SUBJECT:  # Whole words only: half a secret would escape redaction.
         subject = f"{subject[:_LONGEST_SUBJECT].rpartition(' ')[0]}…"
-    return f"{account.event.partition(' ')[0]} in {verdict.commit.stamp}: {subject}"
+    return f"{account.event} in {verdict.commit.stamp}: {subject}"
 
 
 def _returned(context: Context, kind: str, document: Document, claim: Claim) -> Iterator[Finding]:
-    """On an unmerged branch the target may be there only because the branch is older than its removal."""
     # In `path::name` the mark may be for the name, and the symbol check knows.
     fix = None if member_claim(claim) else marks.unmark(document, claim)
-    if fix and not (document.store and context.shared(Branches).unmerged):
+    if fix and can_unmark(context, document):
         message = f"`{claim.ref}` is marked as stale, but exists"
         line = document.line_of(claim.start)
         yield Finding(

@@ -36,7 +36,7 @@ def _explain(context: Context, document: Document, claim: Claim, verdict: Verdic
     can_rewrite = verdict.is_certain and not verdict.is_part
     return Account(
         f"`{was}` {'moved' if verdict.is_certain else 'is gone, and seems to have moved'} to `{now}`",
-        f"moved to {now}" if verdict.is_certain and _PLAIN.fullmatch(now) else "moved",
+        "moved",
         now,
         _rewrite(context, document, claim, verdict.was, verdict.now) if can_rewrite else None,
     )

@@ -42,6 +42,6 @@ def _explain(context: Context, document: Document, claim: Claim, verdict: Verdic
     types = {part for part in owner.split(".") if part[:1].isupper()}
     start = claim.name_end - len(name)
     if not is_certain or document.text[start : claim.name_end] != name or code.holding(types) != types:
-        return Account(f"`{shown}` is gone from `{was}`, and seems to be `{new}` now", "deleted", new)
+        return Account(f"`{shown}` is gone from `{was}`, and seems to be `{new}` now", "renamed", new)
     rewrite = Fix(f"rewrite it as `{new}`", (Edit(document.path, start, claim.name_end, new),))
     return Account(f"`{shown}` was renamed to `{new}`", "renamed", new, rewrite)

@@ -13,7 +13,7 @@ from mce.checks.evidence.past import MAX_VERSIONS, Past
 from mce.checks.evidence.syntax import is_test
 from mce.checks.evidence.verdict import Commit, Verdict
 from mce.checks.finding import Edit, Finding, Fix
-from mce.checks.stale import Account, findings
+from mce.checks.stale import Account, can_unmark, findings
 from mce.memory.claims import claims_of
 from mce.memory.claims.values import Statement, statements_of
 from mce.memory.document import Document
@@ -68,7 +68,7 @@ def _judge(context: Context, document: Document, statement: Statement, path: str
     claim, stated, unit, is_plain = statement
     now = _value(code_of(path, context.shared(Code).read(path)), claim.name)
     is_right = agrees(stated, unit, now)
-    if is_right:
+    if is_right and can_unmark(context, document):
         yield from _unmark(document, statement)
     if is_right is not False or not claim.is_current:
         return

@@ -24,14 +24,22 @@ class Event(NamedTuple):
 class Fate(NamedTuple):
     """Where a file ended up: at `path`, or deleted if that is None.
 
-    `first` took it from the path asked about, and `last` is the final rename or the deletion.
-    `similarity` is the lowest of the renames on the way, or 100 if there was none.
+    `steps` are the renames on the way, and then the deletion if there was one.
+    `similarity` is the lowest of those renames', or 100 if there was none.
     """
 
     path: str | None
-    first: Event
-    last: Event
+    steps: tuple[Event, ...]
     similarity: int
+
+    @property
+    def first(self) -> Event:
+        """What took it from the path asked about."""
+        return self.steps[0]
+
+    @property
+    def last(self) -> Event:
+        return self.steps[-1]
 
 
 _EVENTS = """
@@ -92,14 +100,15 @@ class Lineage:
         return next((fate for fate in fates if fate.path), fates[-1] if fates else None)
 
     def _follow(self, number: int, first: Event) -> Fate:
-        last, similarity = first, 100
+        steps, last, similarity = [first], first, 100
         while last.new_path:
             similarity = min(similarity, last.similarity or 0)
             step = self._next_departure(last.new_path, number)
             if step is None:
                 break
             number, last = step
-        return Fate(last.new_path, first, last, similarity)
+            steps.append(last)
+        return Fate(last.new_path, tuple(steps), similarity)
 
     def _next_departure(self, path: str, after: int) -> tuple[int, Event] | None:
         """The first rename away from `path` after a commit, or else a deletion that was not undone."""

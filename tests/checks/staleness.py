@@ -2,9 +2,10 @@
 
 from mce.checks import stale_path, stale_symbol
 from mce.checks.context import Context
-from mce.checks.finding import splice
+from mce.gc.plan import make_plan
 from mce.index.build import refresh
 from mce.memory.document import Document, Store
+from mce.memory.load import Memory
 
 DAY = "2026-05-03T12:00:00Z"
 
@@ -26,13 +27,12 @@ def stale(context, *documents):
 
 
 def repaired(context, document):
-    """The text after the fixes, one at a time, which must come to an end."""
-    for _ in range(10):
-        fix = next((finding.fix for finding in stale(context, document) if finding.fix), None)
-        if fix is None:
-            return document.text
-        document = document.with_text(splice(document.text, list(fix.edits)))
-    raise AssertionError(f"the fixes do not settle: {document.text!r}")
+    """The text after the planned fixes, which must leave nothing more to fix."""
+    notes, rules = ([document], []) if document.store else ([], [document])
+    memory = Memory([document.store] if document.store else [], notes, rules)
+    after = make_plan(context, memory).memory.documents[document.path]
+    assert not any(finding.fix for finding in stale(context, after)), after.text
+    return after.text
 
 
 def source(name):

@@ -119,9 +119,10 @@ def test_a_merge_can_be_the_removal(repo):
 
 
 def test_a_mark_goes_on_once_and_comes_off(shop):
-    text = "```sh\nnpm run seed\n```\n"
+    assert [f.fix for f in found(shop, "```sh\nnpm run seed\n```\n")] == [None]
+    text = "Run `npm run seed`.\n"
     marked = splice(text, found(shop, text)[0].fix.edits)
-    assert f"npm run seed  # [STALE: deleted in {shop.sha[:7]}, 2026-05-03]\n" in marked
+    assert f"`npm run seed` [STALE: deleted in {shop.sha[:7]}, 2026-05-03].\n" in marked
     assert [(f.marked, f.fix) for f in found(shop, marked)] == [(True, None)]
     shop.commit({"package.json": package(seed="x")})
     assert splice(marked, found(shop, marked)[0].fix.edits) == text

@@ -59,9 +59,11 @@ REPAIRS = {
     "In `src/cafe\u0301.py`": "In `src/cafe\u0301.py` @@",
     "Never edit `src/gone.py`.": "Never edit `src/gone.py` @@.",
     "`a.c` was removed. Use `src/gone.py`.": "`a.c` was removed. Use `src/gone.py` @@.",
-    "```sh\npython src/gone.py -v\n```": "```sh\npython src/gone.py -v  # @@\n```",
+    "```sh\npython src/gone.py -v\n```": "```sh\npython src/gone.py -v\n```",
+    "`src/gone.py`(nightly) and `src/lost.py`[1]": "`src/gone.py`(nightly) and `src/lost.py`[1]",
+    "---\ndescription: In src/gone.py now\n---\n": "---\ndescription: In src/gone.py now\n---\n",
     "```\nsrc/\n├── gone.py  # x\n└── pay/\n    └── card.py\n```": (
-        "```\nsrc/\n├── gone.py @@  # x\n└── billing/\n    └── card.py\n```"
+        "```\nsrc/\n├── gone.py  # x\n└── billing/\n    └── card.py\n```"
     ),
     "\ufeffA\r\n\r\n`src/gone.py`\r\n": "\ufeffA\r\n\r\n`src/gone.py` @@\r\n",
     "`src/util.py:12` and `src/util.py::test_a`": "`lib/text.py:12` and `lib/text.py::test_a`",
@@ -223,10 +225,16 @@ def test_lists_are_marked_or_dropped_and_stay_valid(shop, newline):
 
 def test_marks_come_off_exactly_when_the_files_return(shop):
     texts = [episode(f"files_touched:{written}") for written, _, _ in LISTS[:-1]]
-    texts += ["`src/gone.py`.", "```sh\nsh src/gone.py\n```", "---\ndescription: In src/gone.py now\n---\n"]
+    texts += ["`src/gone.py`."]
     context = context_of(shop.project)
     marked = [repaired(context, note(shop, text)) for text in texts]
-    assert all("STALE" in text for text in marked) and yaml.safe_load(marked[-1].split("---")[1])
+    assert all("STALE" in text for text in marked)
+    # Version 0.1.0 also put marks in these places.
+    texts += ["```sh\nsh src/gone.py\n```", "---\ndescription: In src/gone.py now\n---\n"]
+    marked += [
+        texts[-2].replace(".py", f".py  # {shop.mark}"),
+        texts[-1].replace(".py", f".py {shop.mark.replace(':', '')}"),
+    ]
     shop.commit({"src/gone.py": "", "src/lost.py": ""})
     context = context_of(shop.project)
     assert {finding.severity for text in marked for finding in stale(context, note(shop, text))} == {"info"}
@@ -261,9 +269,9 @@ def test_unsettled_work_is_no_evidence(shop, tmp_path):
     assert stale(context, note(shop, episode(f"files_touched: [{', '.join(listed)}]"))) == []
 
 
-def test_a_deletion_on_this_branch_alone_changes_only_its_instruction_files(shop):
+def test_a_move_on_this_branch_alone_changes_only_its_instruction_files(shop):
     shop.git("switch", "-qc", "feature")
-    shop.commit({"docs/guide.md": None})
+    shop.move("docs/guide.md", "manual/guide.md")
     text, serena = "Read `docs/guide.md`.", Store("serena", shop.root / ".serena/memories", "a test")
     rules, tracked = (
         Document(shop.root / "CLAUDE.md", text, 0),

@@ -3,8 +3,10 @@
 import os
 import re
 import zlib
+from bisect import bisect_left
+from collections import defaultdict
 from collections.abc import Iterable
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 from mce import git
@@ -13,28 +15,29 @@ from mce.checks.evidence.bodies import may_define
 from mce.checks.evidence.code import is_source
 from mce.checks.evidence.past import MAX_VERSIONS, Past
 from mce.checks.evidence.removals import Removal
-from mce.checks.evidence.syntax import is_foreign
+from mce.checks.evidence.syntax import has_word, is_foreign
 from mce.checks.evidence.tree import Tree
-from mce.checks.evidence.verdict import Commit
+from mce.checks.evidence.verdict import Commit, Verdict
 from mce.errors import GitError
+from mce.memory.claims import Claim, claims_of
+from mce.memory.claims.names import embedded_claims
+from mce.memory.claims.wording import without_names
 from mce.memory.document import Document
 
+_MOST_CITING = 20
 _BLAMED = re.compile(rb"^([0-9a-f]{40,64}) \d+ (\d+)|^committer-time (\d+)", re.MULTILINE)
 
 
 def blame_of(context: Context, document: Document) -> dict[str, list[Any]]:
     """For each line of a tracked document, the commit that wrote it and its time."""
     path, past = context.shared(Tree).path_of(document), context.shared(Past)
-    if not path:
+    if not (path and past.commits(path)):
         return {}
     text = document.text.encode(errors="replace")
 
     def blame() -> dict[str, list[Any]]:
         options = ("--porcelain", "-w", "--no-textconv", "--contents", "-")
-        try:
-            output = git.run(past.top, "blame", *options, "--", path, stdin=text)
-        except GitError:  # It is not tracked.
-            return {}
+        output = git.run(past.top, "blame", *options, "--", path, stdin=text)
         shas, times, sha = {}, {}, ""
         for found, line, time in _BLAMED.findall(output):
             if found:
@@ -43,7 +46,10 @@ def blame_of(context: Context, document: Document) -> dict[str, list[Any]]:
                 times[sha] = int(time) if sha else 0
         return {line: [sha, times[sha]] for line, sha in shas.items()}
 
-    lines: dict[str, list[Any]] = past.lasting.get(_question(past, path, document), blame)
+    try:
+        lines: dict[str, list[Any]] = past.lasting.get(_question(past, path, document), blame)
+    except GitError:  # It is no longer tracked, or git failed. Neither is an answer to keep.
+        return {}
     return lines
 
 
@@ -64,6 +70,91 @@ def written_in(context: Context, document: Document, at: int) -> str:
     """The commit that wrote the line at a position. Empty if none did."""
     sha: str = blame_of(context, document).get(str(document.line_of(at)), [""])[0]
     return sha
+
+
+def written_since(context: Context, document: Document, claim: Claim, verdict: Verdict) -> bool:
+    """Whether git shows that a mention was written when its target was already gone, or as it went.
+
+    A mention that no commit has is undated. An uncommitted edit to its line, such as ours, keeps its date.
+    """
+    path, past = context.shared(Tree).path_of(document), context.shared(Past)
+    committed = context.shared(_Committed).version(document) if path and verdict.commit else None
+    line = committed and context.shared(_Committed).line_of(document, claim)
+    if not (committed and line and verdict.commit):
+        return False
+    sha, parent = blame_of(context, committed).get(str(line), [""])[0], f"{verdict.commit.sha}^"
+    if not sha:
+        return True  # Git failed, so the line may be of any age.
+    name = claim.name.rpartition(".")[2] if claim.kind == "symbol" else ""
+
+    def knew_target() -> bool:
+        if git.run(past.top, "rev-list", "-1", sha, f"^{parent}", "--") == b"":
+            return True
+        if name:
+            return has_word(past.code(sha, verdict.was), name.encode())
+        return bool(git.run(past.top, "ls-tree", "--full-tree", sha, "--", f":(literal){verdict.was}"))
+
+    try:
+        if past.lasting.get(f"saw {verdict.was} {name} {sha} {parent}", knew_target):
+            return False
+    except GitError:
+        return True
+    # The line is newer, but the sentence may not be: it was wrapped again, moved here from another document,
+    # or had its other names brought up to date.
+    wording = _wording(claim.sentence)
+    return not any(wording in text for text in context.shared(_Committed).citing(parent, claim.ref))
+
+
+def _wording(text: str) -> str:
+    return without_names(" ".join(text.split()))
+
+
+class _Committed:
+    """Documents as commits have them."""
+
+    def __init__(self, context: Context) -> None:
+        self._tree, self._past = context.shared(Tree), context.shared(Past)
+        self.version = cache(self._version)
+        self.citing = cache(self._citing)
+        self._lines = cache(self._committed_lines)
+
+    def _text(self, revision: str, path: str) -> str:
+        return self._past.source(revision, path).removesuffix(b"\n").decode(errors="replace")
+
+    def _citing(self, revision: str, ref: str) -> list[str]:
+        """The wording of the documents that held `ref` at a revision."""
+        command = ("grep", "-lzIF", "-e", ref, revision, "--", "*.md", "*.mdc")
+        try:
+            found = self._past.lasting.get(
+                f"citing {revision} {ref}", lambda: git.paths(self._past.top, *command, ok=(0, 1))
+            )
+        except GitError:
+            return []
+        paths = [each.partition(":")[2] for each in found[:_MOST_CITING]]
+        self._past.fetch((revision, path) for path in paths)
+        return [_wording(self._text(revision, path)) for path in paths]
+
+    def _version(self, document: Document) -> Document | None:
+        text = self._text("HEAD", self._tree.path_of(document))
+        return (document if text == document.text else document.with_text(text)) if text else None
+
+    def line_of(self, document: Document, claim: Claim) -> int | None:
+        """The line of the committed version that holds the same mention."""
+        line = document.line_of(claim.start)
+        if self.version(document) is document:
+            return line
+        candidates = self._lines(document).get(claim.name)
+        if not candidates:
+            return None
+        index = bisect_left(candidates, line)
+        return min(candidates[max(index - 1, 0) : index + 1], key=lambda each: abs(each - line))
+
+    def _committed_lines(self, document: Document) -> dict[str, list[int]]:
+        committed, lines = self.version(document), defaultdict(list)
+        assert committed
+        for claim in (*claims_of(committed), *embedded_claims(committed)):
+            lines[claim.name].append(committed.line_of(claim.start))
+        return {name: sorted(numbers) for name, numbers in lines.items()}
 
 
 def predates(context: Context, document: Document, at: int, name: str, removal: Removal) -> bool:

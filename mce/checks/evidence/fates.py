@@ -5,7 +5,10 @@ import unicodedata
 from collections import Counter
 from functools import lru_cache
 
+from mce.checks.evidence.code import is_source
+from mce.checks.evidence.pairings import Pairings
 from mce.checks.evidence.pathset import PathSet
+from mce.checks.evidence.shelves import is_shelved
 from mce.checks.evidence.verdict import UNKNOWN, Commit, Verdict
 from mce.index.lineage import Event, Fate, Lineage
 
@@ -14,10 +17,18 @@ _CERTAIN_SIMILARITY = 80
 _MOST_NAMESAKES = 50
 
 
-def fate_of(path: str, lineage: Lineage, gone: PathSet, present: PathSet) -> Verdict:
+def fate_of(path: str, lineage: Lineage, pairings: Pairings, gone: PathSet, present: PathSet) -> Verdict:
     """Follow `path`, a member of `gone`, through the history."""
-    if path not in gone.spelling:
-        return _fate_of_folder(path, gone.under(path), lineage, gone, present)
+    follow = _fate_of_file if path in gone.spelling else _fate_of_folder
+    verdict = follow(path, lineage, pairings, gone, present)
+    if verdict.now and is_shelved(path, verdict.now, lineage, present):
+        return verdict._replace(is_shelved=True)
+    return verdict
+
+
+def _fate_of_file(
+    path: str, lineage: Lineage, pairings: Pairings, gone: PathSet, present: PathSet
+) -> Verdict:
     fate = lineage.fate(gone.spelling[path])
     if fate is None:
         return UNKNOWN
@@ -35,6 +46,11 @@ def fate_of(path: str, lineage: Lineage, gone: PathSet, present: PathSet) -> Ver
     stem = posixpath.splitext(path)[0]
     if now.startswith(f"{stem}/") and len(present.under(stem)) > 1:  # Git follows only the largest piece.
         return Verdict("moved", _commit(fate.first), path, stem)
+    if not all(map(pairings.is_sure, fate.steps)):
+        likelier = pairings.by_neighbours(fate.first)
+        return Verdict(
+            "moved", _commit(fate.first), path, likelier if likelier and likelier in present else now
+        )
     same_name = posixpath.basename(path) == posixpath.basename(now)
     return Verdict(
         "moved", _commit(fate.first), path, now, same_name or fate.similarity >= _CERTAIN_SIMILARITY
@@ -74,10 +90,10 @@ def _loosely(path: str) -> str:
 
 
 def _fate_of_folder(
-    folder: str, files: list[str], lineage: Lineage, gone: PathSet, present: PathSet
+    folder: str, lineage: Lineage, pairings: Pairings, gone: PathSet, present: PathSet
 ) -> Verdict:
     """A folder went where its last files went."""
-    fates = {path: fate for path in files if (fate := lineage.fate(gone.spelling[path]))}
+    fates = {path: fate for path in gone.under(folder) if (fate := lineage.fate(gone.spelling[path]))}
     if not fates:
         return UNKNOWN
     emptied = max((fate.first for fate in fates.values()), key=lambda event: event.time)
@@ -86,16 +102,28 @@ def _fate_of_folder(
     if not survivors:
         ending = max((fate.last for fate in last.values()), key=lambda event: event.time)
         return Verdict("deleted", _commit(ending), folder)
-    homes = Counter(_new_home(path[len(folder) :], fate) for path, fate in survivors.items())
+    sure = {path: fate for path, fate in survivors.items() if all(map(pairings.is_sure, fate.steps))}
+    voters = sure or survivors
+    homes = Counter(_new_home(path[len(folder) :], fate) for path, fate in voters.items())
     home, count = homes.most_common(1)[0]
-    if home not in present.folders or count * 2 <= len(survivors):
+    if home not in present.folders or count * 2 <= len(voters):
         return Verdict("moved", _commit(emptied), folder)
     # Files that joined another folder, or a few that were saved from deletion, are no rename of this one.
-    earlier = [fate for fate in fates.values() if fate.path and not fate.path.startswith(f"{home}/")]
-    is_whole = count * 2 > len(last) and len(earlier) <= count and len(homes.keys() - {""}) == 1
+    earlier = [
+        fate
+        for path, fate in fates.items()
+        if path not in last and fate.path and not fate.path.startswith(f"{home}/")
+    ]
+    is_whole = (
+        bool(sure) and count * 2 > len(last) and len(earlier) <= count and len(homes.keys() - {""}) == 1
+    )
     same_name = posixpath.basename(folder) == posixpath.basename(home)
     is_new = same_name or not _predates(present.under(home), emptied, lineage)
-    return Verdict("moved", _commit(emptied), folder, home, is_whole and is_new)
+    # A folder of documents, such as `tasks/open/`, is also left empty when they are filed away, and is still
+    # where the next one goes. So it must have moved all at once, and under its own name.
+    is_at_once = not any(fate.path for path, fate in fates.items() if path not in last)
+    is_filed = not (any(map(is_source, survivors)) or (same_name and is_at_once))
+    return Verdict("moved", _commit(emptied), folder, home, is_whole and is_new and not is_filed)
 
 
 def _predates(files: list[str], event: Event, lineage: Lineage) -> bool:

@@ -12,6 +12,7 @@ from mce.checks.evidence.ages import Ages
 from mce.checks.evidence.branches import Branches
 from mce.checks.evidence.code import Code, is_source
 from mce.checks.evidence.fates import fate_of
+from mce.checks.evidence.pairings import Pairings
 from mce.checks.evidence.pathset import PathSet
 from mce.checks.evidence.syntax import is_foreign
 from mce.checks.evidence.tree import Lookup, Tree, alternatives, search
@@ -31,6 +32,7 @@ class Paths:
         self._context = context
         self._tree = context.shared(Tree)
         self._branches = context.shared(Branches)
+        self._pairings = Pairings(context.project.top)
         self._verdicts: dict[tuple[Lookup, bool], Verdict] = {}
         self._ignored: dict[str, bool] = {}
 
@@ -123,7 +125,7 @@ class Paths:
             former = [path for path in former if path in kind]
         if lookup.is_folder and is_lone and set(former).isdisjoint(lookup.places):
             return UNKNOWN  # A lone word and a slash may be any folder, or the prefix of a branch.
-        fates = [fate_of(path, self._lineage, self._gone, present) for path in former]
+        fates = [fate_of(path, self._lineage, self._pairings, self._gone, present) for path in former]
         if not fates or UNKNOWN in fates:
             return UNKNOWN
         latest = max(fates, key=lambda fate: (fate.commit.time if fate.commit else 0, fate.was))

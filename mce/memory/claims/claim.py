@@ -65,6 +65,11 @@ class Claim:
         return self.source.text[self.start : self.end]
 
     @property
+    def sentence(self) -> str:
+        """The sentence that holds it. Outside prose, its line."""
+        return self.ref.join(self.source.around(self.block, self.start, self.end))
+
+    @property
     def is_listed(self) -> bool:
         """Whether a structured field holds it, so that it is a reference beyond doubt."""
         return self.form in ("entry", "citation")

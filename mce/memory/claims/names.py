@@ -95,9 +95,13 @@ def embedded_claims(document: Document) -> Iterator[Claim]:
 
 
 def _in_prose(source: Source, block: Block) -> Iterator[Claim]:
+    inlines = iter(block.inlines)
+    inline = next(inlines, None)
     for match in _BARE.finditer(source.text, block.start, block.end):
         start, end = match.span()
-        if not any(inline.start <= start < inline.end for inline in block.inlines):
+        while inline and inline.end <= start:
+            inline = next(inlines, None)
+        if not inline or start < inline.start:
             yield Claim("symbol", match[0], start, end, end, "bare", source, block, None)
 
 

@@ -13,7 +13,7 @@ from mce.memory.markdown import Block, sentences
 # How far a cue can stand from its reference, in characters.
 MAX_REACH = 400
 
-MARK = re.compile(r"(?:  #)? \[STALE(?::? [^\]\n]{1,600})?\]")
+MARK = re.compile(r"(?:  #)? \[STALE(?::? (?:`[^`\n]{1,400}+`|[^\]\n]){1,600}+)?\]")
 
 
 def _cues(**patterns: str) -> re.Pattern[str]:
@@ -158,6 +158,7 @@ _NAMES = re.compile(
     r"`[^`\n]*`|\]\([^)\s]{0,1000}+\)"
     r"|(?<![\w./-])(?!\d+/\d+/\d)[\w.-]*+[/_][\w./-]*+|(?<![\w-])[\w-]++\.[a-z]{2,4}\b"
 )
+_RUN_OF_NAMES = re.compile(r"_(?:,? _)++")
 
 
 class Source:
@@ -174,12 +175,13 @@ class Source:
         self._body = document.front.end
         self._is_note = document.store is not None and not document.is_index
         self._sentences: dict[Block, list[tuple[int, int]]] = {}
+        self._excuses: dict[tuple[int, int], str | None] = {}
         self._above: dict[Block, str | None] = {}
 
     @cached_property
     def _is_record(self) -> bool:
         """Whether the whole note tells of a past time, by its name or its description."""
-        summary = _words(self._summary)
+        summary = without_names(self._summary)
         is_report = _tells_of_dated_work(summary) or _REVIEWED.search(summary)
         return self._is_note and bool(is_report or _RECORD_NAME.search(self._stem))
 
@@ -192,13 +194,17 @@ class Source:
 
         `is_run` says that it is a command, which "Create a release:" does not announce as yet to come.
         """
-        first, last, following = self._sentence(block, start)
+        if (start, end) not in self._excuses:
+            self._excuses[start, end] = self._excuse(block, start, end, is_run=is_run)
+        return self._excuses[start, end]
+
+    def _excuse(self, block: Block | None, start: int, end: int, *, is_run: bool) -> str | None:
+        first, _, following = self._sentence(block, start)
         is_advice = block is not None and any(_ADVICE.match(self.text, at) for at in (block.start, first))
         if self._is_retired or (self._is_record and not is_advice):
             return "record"
-        first, last = max(first, start - MAX_REACH), min(last, end + MAX_REACH)
-        before, after = self.text[first:start], self.text[end:last]
-        words = _words(f"{before}_{_ITS_WORK.sub('', after)}")
+        before, after = self.around(block, start, end)
+        words = without_names(f"{before}_{_ITS_WORK.sub('', after)}")
         nearest = _LISTED_BEFORE.sub("", before)[-140:]
         lead = _BEFORE.search(nearest)
         if lead and is_run and lead.lastgroup == "planned" and ":" in lead[0]:
@@ -208,9 +214,14 @@ class Source:
             return cue.lastgroup
         if _tells_of_dated_work(words):
             return "record"
-        if _NEXT_SENTENCE.match(following) and re.search(_REMOVED, _words(following), re.IGNORECASE):
+        if _NEXT_SENTENCE.match(following) and re.search(_REMOVED, without_names(following), re.IGNORECASE):
             return "removed"
         return (self._introduction(block) if block else None) or (cue.lastgroup if cue else None)
+
+    def around(self, block: Block | None, start: int, end: int) -> tuple[str, str]:
+        """What the sentence has before and after `[start:end]`, as far as a cue can reach."""
+        first, last, _ = self._sentence(block, start)
+        return self.text[max(first, start - MAX_REACH) : start], self.text[end : min(last, end + MAX_REACH)]
 
     def _sentence(self, block: Block | None, at: int) -> tuple[int, int, str]:
         """The span of the sentence at a position, and the next sentence. Outside prose, a line is one."""
@@ -221,7 +232,9 @@ class Source:
             return max(text.rfind("\n", start, at) + 1, start), end if end >= 0 else len(text), ""
         spans = self._spans(block)
         index = max(bisect_right(spans, (at, len(text))) - 1, 0)
-        following = "".join(text[start:end][:MAX_REACH] for start, end in spans[index + 1 : index + 2])
+        following = "".join(
+            text[start : min(end, start + MAX_REACH)] for start, end in spans[index + 1 : index + 2]
+        )
         return *spans[index], following
 
     def _spans(self, block: Block) -> list[tuple[int, int]]:
@@ -230,13 +243,15 @@ class Source:
         return self._sentences[block]
 
     def _introduction(self, block: Block) -> str | None:
-        if block.task is False and not _CHECKLIST.match(self.text[block.start : block.end][:MAX_REACH]):
+        if block.task is False and not _CHECKLIST.match(
+            self.text[block.start : min(block.end, block.start + MAX_REACH)]
+        ):
             return "planned"
         if re.match(rf"\W{{0,8}}{_DATE}", self.text[block.start : block.start + 20]):
             return "record"
         if block.kind not in ("fence", "row"):
             start, end = self._spans(block)[0]
-            if _tells_of_dated_work(_words(self.text[start : min(end, start + MAX_REACH)])):
+            if _tells_of_dated_work(without_names(self.text[start : min(end, start + MAX_REACH)])):
                 return "record"
         leads: list[Block] = []
         lead = block.lead
@@ -258,7 +273,7 @@ class Source:
         """What a heading or lead-in says of all that follows it."""
         if block not in self._above:
             start, end = self._spans(block)[-1] if block.kind != "heading" else (block.start, block.end)
-            words = _words(self.text[start:end][-MAX_REACH:])
+            words = without_names(self.text[start:end][-MAX_REACH:])
             cue = _ABOVE.search(words) or (block.kind != "heading" and _IN_SENTENCE.search(words))
             self._above[block] = "planned" if block.task is False else cue.lastgroup if cue else None
         return self._above[block]
@@ -276,6 +291,6 @@ def _tells_of_dated_work(words: str) -> bool:
     return bool(_DAY.search(words) and _WORK.search(words))
 
 
-def _words(text: str) -> str:
+def without_names(text: str) -> str:
     """Prose without the names in it: `removed_items.py` says nothing of removal."""
-    return _NAMES.sub("_", text)
+    return _RUN_OF_NAMES.sub("_", _NAMES.sub("_", text))
