@@ -1,14 +1,10 @@
 """What a plan is made of. It stands apart, so that the journal and the ledger need not import the checks."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import Literal
 
-from mce.checks.finding import Finding, Fix
-
-if TYPE_CHECKING:
-    from mce.memory.load import Memory
+from mce.checks.finding import Finding
 
 
 @dataclass(frozen=True)
@@ -29,11 +25,3 @@ class Change:
     @property
     def action(self) -> Literal["edit", "archive", "create"]:
         return "create" if self.before is None else "archive" if self.after is None else "edit"
-
-
-class Approved(NamedTuple):
-    """A proposal that a person approved."""
-
-    id: str
-    draft: Callable[["Memory"], Fix | None]
-    """Its change to this memory, if it has one. Raises `MceError` if the text has moved on."""

@@ -74,6 +74,7 @@ def open_database(path: Path, warn: Callable[[str], None]) -> Iterator[sqlite3.C
     try:
         with closing(_connect(path, warn)) as db:
             db.execute("PRAGMA foreign_keys = ON")
+            db.execute("PRAGMA fullfsync = ON")
             db.execute("PRAGMA secure_delete = ON")
             db.create_function("redact", 1, lambda text: text and redact(text))
             db.create_function("harmless", 2, lambda line, root: line and harmless(line, root or ""))

@@ -114,6 +114,8 @@ def _in_project(project: Project) -> Iterator[_Found]:
 
 
 def _nested(project: Project) -> Iterator[str]:
+    if project.holds_home_folder and not project.checkout:
+        return  # The folders below it are other projects.
     if project.checkout:
         patterns = [f":(glob,icase)*/**/{name}" for name in NAMES]
         try:

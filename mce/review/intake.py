@@ -18,6 +18,7 @@ from mce.review.messages import MESSAGE, UNRATED, Finder, find_message
 from mce.review.proposal import FAILURE_CLASSES, MODEL, OPEN, Evidence, Proposal, stable_id
 from mce.review.reflection import decided_before, guard_personas
 from mce.review.sources import MAX_EVIDENCE, SOURCES, Scene, load_scene, missing
+from mce.review.sync import settle_one
 from mce.review.withheld import ADVICE, secret_values
 
 SUMMARY_HEADING = "\n## Agent Summary\n"
@@ -98,7 +99,8 @@ def _verdict(ledger: Ledger, scene: Scene, item: object, origin: str) -> Proposa
         errors.append(str(error))
     errors.refuse()
     assert old
-    return ledger.save(judge(scene, old, given, origin))
+    settle_one(ledger, scene, old)  # Its patch may have been applied since it was last read.
+    return ledger.save(judge(scene, ledger.get(old.id), given, origin))
 
 
 def judge(scene: Scene, old: Proposal, given: dict[str, Any], origin: str) -> Proposal:

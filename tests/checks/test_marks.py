@@ -86,3 +86,14 @@ def test_what_is_held_back_is_named(shop):
     shop.remember({"n.md": "Reports are in `src/kept.py`.\n"})
     done = shop.mce("dream")
     assert "not reported: `src/kept.py` (gone on this branch alone" in done.stderr
+
+
+def test_a_squash_merged_branch_that_added_a_file_does_not_hide_its_deletion(repo):
+    repo.commit({"src/kept.py": source("kept")})
+    repo.git("switch", "-qc", "add")
+    repo.commit({"src/gone.py": source("gone"), "CLAUDE.md": CITE})
+    repo.git("switch", "-q", "main")
+    repo.git("merge", "-q", "--squash", "add")
+    repo.commit(message="Add it (#1)")
+    repo.commit({"src/gone.py": None})
+    assert [each["ref"] for each in repo.json("check", status=1)["findings"]] == ["src/gone.py"]

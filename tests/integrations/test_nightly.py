@@ -99,7 +99,8 @@ def test_five_notes_a_night_however_often_it_runs(repo, night):
 
 
 def test_tracked_notes_are_left_alone_in_any_repository(repo, night):
-    stock(repo).commit({"memory-bank/a.md": "See `src/tax.py`.\n", "memory-bank/b.md": "See `src/tax.py`.\n"})
+    stock(repo).commit({f"memory-bank/{name}.md": "See `src/tax.py`.\n" for name in "ab"})
+    repo.commit({f".serena/memories/{name}.md": "Round all prices down to cents.\n" for name in "ab"})
     Repo.create(repo.memory).commit()
     repo.write({"memory-bank/loose.md": "Tax is in `src/tax.py`.\n"})
     outcome = night(APPLY=1)

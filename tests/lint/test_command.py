@@ -60,7 +60,7 @@ def test_the_patch_applies_and_settles(shop, tmp_path):
     (tmp_path / "fix.patch").write_bytes(check(shop.project, files, patch=True).patch.encode())
     shop.git("apply", tmp_path / "fix.patch")
     assert (shop.root / "docs/guide.md").read_bytes().decode() == "\ufeffThe cart is `lib/cart.py`.\r\n"
-    assert check(shop.project, files).findings == []
+    assert [(f.ref, f.fix) for f in check(shop.project, files).findings] == [("src/old.py", None)]
 
 
 def test_a_shallow_clone_says_what_it_could_not_prove(shop, tmp_path):

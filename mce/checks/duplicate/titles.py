@@ -19,6 +19,8 @@ SCOPE_WORDS = frozenset(
     internal external public private admin guest eu us deprecated""".split()
 )
 
+# A file name made only of these tells notes apart, and says nothing of their subject.
+_COUNTING = FILLER | set("one two three first second third old older new newer other again original".split())
 _TYPES = frozenset({"user", "feedback", "project", "reference", "memory"})
 _TERM = re.compile(r"\d+|[^\W\d_]{2,}")
 _SERIAL = re.compile(r"[a-uw-z]\d+", re.I)  # Such as n07, but not the version v2.
@@ -93,7 +95,7 @@ def _file_name(note: Document) -> str:
     """Empty if it only counts the files: `note-2`, or `n07` for a note that has a name of its own."""
     stem = note.path.stem
     words = set(re.findall(r"[^\W\d_]+", stem.casefold()))
-    return "" if (words and words <= FILLER) or (note.name and _SERIAL.fullmatch(stem)) else stem
+    return "" if (words and words <= _COUNTING) or (note.name and _SERIAL.fullmatch(stem)) else stem
 
 
 def _scopes(note: Document, listing: Listing) -> frozenset[str]:

@@ -19,6 +19,7 @@ from mce.checks.evidence.syntax import has_word, is_foreign
 from mce.checks.evidence.tree import Tree
 from mce.checks.evidence.verdict import Commit, Verdict
 from mce.errors import GitError
+from mce.index.history_log import safe_subject
 from mce.memory.claims import Claim, claims_of
 from mce.memory.claims.names import embedded_claims
 from mce.memory.claims.wording import without_names
@@ -207,5 +208,5 @@ def _lost(past: Past, sha: str, name: str) -> list[Any] | None:
             for line in log.splitlines()[:MAX_VERSIONS]:
                 commit, time, subject = f"{line} ".split(" ", 2)
                 if not may_define(past.code(commit, path), name.encode()):
-                    return [path, commit, int(time), subject.strip()]
+                    return [path, commit, int(time), safe_subject(subject.strip())]
     return None

@@ -11,6 +11,7 @@ from functools import cached_property, lru_cache
 from mce.checks.context import Context
 from mce.checks.evidence import cache
 from mce.checks.evidence.bodies import code_of, may_define
+from mce.checks.evidence.past import Past
 from mce.checks.evidence.syntax import (
     SOURCE_EXTENSIONS,
     extension_of,
@@ -28,6 +29,7 @@ MAX_FILE_BYTES = 4 * 1024 * 1024
 
 # Up to this many, looking for each name is quicker than splitting a file into words.
 _FEW_NAMES = 24
+_MOVING_SECONDS = 30 * 24 * 3600
 _FILES_KEPT = 2048
 _WORD_BYTES_KEPT = 64 * 1024 * 1024
 # Past this many answers, most are for notes that have changed since, and all are dropped.
@@ -75,17 +77,28 @@ class Code:
     def _not_on_disk(self) -> list[str]:
         return [*self._tree.missing_submodules, *sorted(filter(_is_code, self._tree.left_out))]
 
-    def is_all_here(self, *, vendored: bool = True) -> bool:
-        """Whether all the code is on disk, so that a name's absence proves something. Warns if it is not."""
-        missing = [path for path in self._not_on_disk if vendored or not is_foreign(path)]
+    @cached_property
+    def _pinned(self) -> dict[str, int]:
+        """When each missing submodule was last given another commit."""
+        past = self._context.shared(Past)
+        return {path: each[0].time for path in self._tree.missing_submodules if (each := past.commits(path))}
+
+    def is_all_here(self, *, vendored: bool = True, since: int = 0) -> bool:
+        """Whether all the code is on disk, so that a name's absence proves something. Warns if it is not.
+
+        Code that was removed at the time `since` cannot have gone to a submodule that was pinned long before.
+        """
+        missing = [
+            path
+            for path in self._not_on_disk
+            if (vendored or not is_foreign(path)) and self._pinned.get(path, since) >= since - _MOVING_SECONDS
+        ]
         if missing:
             is_submodule = missing[0] in self._tree.missing_submodules
             command = (
                 "git submodule update --init --recursive" if is_submodule else "git sparse-checkout disable"
             )
-            warning = (
-                f"symbols and values were not checked, as {missing[0]} is not checked out and may define them"
-            )
+            warning = f"some names were not checked, as {missing[0]} is not checked out and may define them"
             warn_once(self._context, f"{warning}; `{command}` brings it")
         return not (missing or self._tree.is_unknown)
 

@@ -10,6 +10,7 @@ from mce.checks.evidence.past import Past
 from mce.checks.evidence.tree import warn_once
 from mce.checks.evidence.verdict import Commit
 from mce.errors import GitError
+from mce.index.history_log import safe_subject
 
 # The commits after a branch's start that are compared with it, of those that touch its files.
 MAX_SQUASH_CANDIDATES = 300
@@ -50,7 +51,7 @@ class Merges:
         saved, answer = cache.load(self._db, topic)
         if saved != state:
             try:
-                answer = self._find(branch, tips)
+                answer = safe_subject(self._find(branch, tips) or "")
             except GitError as error:
                 warn_once(self._context, f"whether `{branch}` was merged is not known: {error}")
                 return None

@@ -109,6 +109,8 @@ class Paths:
             return PRESENT
         if self._tree.find(lookup) and not self._is_anchored(lookup, is_listed):
             return PRESENT
+        if "/" not in lookup.suffix and not is_listed and self._borrowed.ending_in(lookup.suffix):
+            return UNKNOWN
         former = [
             path for path in search(self._gone, lookup) if path in lookup.places or not is_foreign(path)
         ]
@@ -129,6 +131,8 @@ class Paths:
         if not fates or UNKNOWN in fates:
             return UNKNOWN
         latest = max(fates, key=lambda fate: (fate.commit.time if fate.commit else 0, fate.was))
+        if is_lone and latest.commit and not self._context.shared(Code).is_all_here(since=latest.commit.time):
+            return UNKNOWN
         if len({fate.now for fate in fates}) > 1:
             return latest._replace(is_certain=False)
         return latest
@@ -148,10 +152,19 @@ class Paths:
             return UNKNOWN
         is_elsewhere = (
             any(map(branches.in_other_worktree, places))
-            or any(place in self._unsettled or place in branches.elsewhere for place in places)
+            or any(place in self._unsettled for place in places)
+            or any(self._is_on_a_branch(place, is_gone=bool(former)) for place in places)
             or (not former and bool(search(branches.elsewhere, lookup)))
         )
         return ELSEWHERE if is_elsewhere else None
+
+    def _is_on_a_branch(self, place: str, *, is_gone: bool) -> bool:
+        """A branch that added a file before its deletion, such as a squash-merged one, does not count."""
+        return self._branches.brings_back(place) if is_gone else place in self._branches.elsewhere
+
+    @cached_property
+    def _borrowed(self) -> PathSet:
+        return PathSet(self._tree.in_submodules)
 
     def _ask_ignored(self, paths: set[str]) -> None:
         """What is ignored now is generated or private, and may be there on another machine."""

@@ -19,6 +19,7 @@ from mce.checks.evidence.syntax import (
 from mce.checks.evidence.tree import Tree
 from mce.checks.evidence.verdict import Commit
 from mce.errors import GitError
+from mce.index.history_log import safe_subject
 from mce.index.lineage import Lineage
 from mce.memory.claims.tokens import is_compound
 
@@ -99,7 +100,7 @@ class Removals:
                 places = names.setdefault(name, {})
                 if path not in places and _has_room(name, places, path):
                     places[path] = commit.sha
-                    commits[commit.sha] = [commit.time, commit.subject]
+                    commits[commit.sha] = [commit.time, safe_subject(commit.subject)]
         except GitError as error:
             context.warnings.append(f"symbols were checked against only a part of the history: {error}")
             self._is_whole = False

@@ -93,9 +93,9 @@ class Symbols:
 
     def _doubted(self, removed_in: dict[str, str]) -> set[str]:
         """The absent names that may still exist: in code that is not on disk, or in unsettled work."""
-        if removed_in and not self._code.is_all_here():
-            return set(removed_in)
-        return unsettled(self._context, removed_in)
+        times = {name: [each.commit.time for each in self._removals.of(name)] for name in removed_in}
+        away = {name for name in removed_in if not self._code.is_all_here(since=max(times[name], default=0))}
+        return away | unsettled(self._context, {n: sha for n, sha in removed_in.items() if n not in away})
 
     def _lost_in_merges(self, claims: list[tuple[Document, Claim]]) -> Iterator[Judged]:
         """Calls whose removal the main line does not show, as when a merge took the other side's file."""

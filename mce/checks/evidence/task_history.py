@@ -7,6 +7,7 @@ from pathlib import Path
 from mce import git
 from mce.checks.evidence.manifests import Manifest, parse
 from mce.checks.evidence.verdict import MISSING, UNKNOWN, Commit, Verdict
+from mce.index.history_log import safe_subject
 
 # The newest commits that are read, of those whose change to a manifest mentions the name.
 MAX_COMMITS = 200
@@ -59,7 +60,7 @@ def _changes(top: Path, selection: list[str]) -> Iterator[tuple[Commit, str, str
         header, _, files = entry.partition("\n")
         sha, time, subject = header.split(" ", 2)
         for old, new, path in _RAW.findall(files):
-            yield Commit(sha, int(time), subject), path, old, new
+            yield Commit(sha, int(time), safe_subject(subject)), path, old, new
 
 
 def _blobs(top: Path, shas: Iterable[str]) -> dict[str, bytes]:
