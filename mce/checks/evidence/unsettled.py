@@ -11,6 +11,7 @@ from mce.checks.evidence.branches import Branches
 from mce.checks.evidence.past import Past
 from mce.checks.evidence.removals import MAX_LINE_BYTES, MAX_PATCH_BYTES, PATCH, source_pathspecs
 from mce.checks.evidence.syntax import declared_by, defined_by, has_word, lines_with, words_in
+from mce.errors import GitError
 
 
 def unsettled(context: Context, removed_in: Mapping[str, str]) -> set[str]:
@@ -54,23 +55,27 @@ def _defines(code: bytes, name: str) -> bool:
 
 
 def _uncommitted_words(context: Context) -> dict[str, set[bytes]]:
-    if not git.run(context.project.top, "diff-index", "--name-only", "HEAD", "--"):
-        return {}
-    return _changed_words(context, b"-", "diff-index", *PATCH, "HEAD")
+    """For each source file with uncommitted changes, the words that HEAD has in it."""
+    past, pathspecs = context.shared(Past), context.shared(source_pathspecs)
+    options = ("-z", "--name-only", "--no-renames", "--diff-filter=DM")
+    changed = git.paths(past.top, "diff-index", *options, "HEAD", "--", *pathspecs)
+    past.fetch(("HEAD", path) for path in changed)
+    return {path: words_in(past.source("HEAD", path)) for path in changed}
 
 
 def _branch_words(context: Context) -> dict[str, set[bytes]]:
-    return _changed_words(context, b"+", "log", "--format=", *PATCH, *context.shared(Branches).ahead)
-
-
-def _changed_words(context: Context, sign: bytes, *command: str) -> dict[str, set[bytes]]:
-    """For each file in a patch, the words of the lines that it adds (`+`) or removes (`-`)."""
-    with git.stream(context.project.top, *command, "--", *context.shared(source_pathspecs)) as output:
-        patch = output.read(MAX_PATCH_BYTES)
+    """For each source file that other branches changed, the words of the lines that they add."""
+    command = ("log", "--format=", *PATCH, *context.shared(Branches).ahead)
+    try:
+        with git.stream(context.project.top, *command, "--", *context.shared(source_pathspecs)) as output:
+            patch = output.read(MAX_PATCH_BYTES)
+    except GitError as error:
+        context.warnings.append(f"other branches were not searched for symbols: {error}")
+        return {}
     words: dict[str, set[bytes]] = {}
     for file in patch.split(b"\ndiff --git "):
         # The first such line is the header, such as `+++ b/path`.
-        if lines := [line[1:] for line in file.split(b"\n") if line.startswith(sign)]:
+        if lines := [line[1:] for line in file.split(b"\n") if line.startswith(b"+")]:
             path = os.fsdecode(lines[0].rstrip(b'\t"').partition(b"/")[2])
             words.setdefault(path, set()).update(words_in(b"\n".join(lines[1:])))
     return words
