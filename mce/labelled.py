@@ -7,7 +7,10 @@ name or piece of code, unless it stands where nothing but a value can: in a URL,
 import re
 from collections.abc import Iterator
 
-PASSWORD = r"pass(?:word|wd|phrase|code)|pwd|(?<=[_-])(?:pass|pw)"
+PASSWORD = (
+    r"pass(?:word|wd|phrase|code)|pwd|(?<=[_-])(?:pass|pw)"
+    r"|passwort|kennwort|wachtwoord|mot de passe|contraseña|senha|пароль|密码|密碼|パスワード|비밀번호"
+)
 CREDENTIAL = (
     rf"{PASSWORD}|token|secret|credentials?"
     r"|(?:api|access|secret|private|signing|licen[cs]e|account|encryption|master|auth|admin|app)[ _-]?key"
@@ -50,11 +53,20 @@ _REFERENCE = re.compile(
     r"|[\w.]+\.[A-Z][A-Z\d]*(?:_[A-Z\d]+)+!?\Z"  # A variable of the environment, in code.
 )
 _NAME = re.compile(
-    r"(?:(?:[A-Z]?[a-z]{2,19}+|[A-Z]{2,6}(?![a-z]))[-_ ./+,:]*+|(?<![a-zA-Z])\w[-_./])++(?:[vV]\d{1,2})?"
+    r"(?:(?:[A-Z]?[a-z]{2,19}+(?![a-z])|[A-Z]{2,6}(?![a-z]))[-_ ./+,:]*+"
+    r"|(?<![a-zA-Z])\w[-_./])++(?:[vV]\d{1,2})?"
 )
 _NO_VALUE = frozenset(
     "none null nil true false yes no string str text required optional empty unset hidden hashed bcrypt "
     "varchar same unchanged password pass pwd token secret key value todo tbd redacted".split()
+)
+
+_MENTION = re.compile(rf"(?:{CREDENTIAL}|(?<![a-z])(?:key|creds))s?(?![a-z])", re.I)
+_LONG_WORD = re.compile(r"(?<![\w/.+-])[A-Za-z\d][A-Za-z\d_+-]{15,}+=*+(?![/(]|\.\w)")
+_HASH = re.compile(r"[\da-f]{,31}|[\da-f]{40}|[\da-f]{64}")
+_REACH = 80
+_LOGIN = re.compile(
+    r"\b(?:log ?in|sign[ -]?in|credentials?|creds)\b[^\n/]{0,60} / [`*]{0,2}([^\s`*]{6,200})", re.I
 )
 
 
@@ -88,6 +100,31 @@ def find_labelled(text: str) -> Iterator[tuple[str, int, int]]:
         if label.start() >= done and (span := _value_after(text, label)):
             done = span[1]
             yield "password" if label["password"] else "key", *span
+
+
+def find_suspects(text: str) -> Iterator[tuple[int, int]]:
+    """What may be a credential though no label points straight at it, as in "use ... as the API key"."""
+    for word in _LONG_WORD.finditer(text):
+        if _is_jumbled(word[0]) and _MENTION.search(_surroundings(text, *word.span())):
+            yield word.span()
+    for pair in _LOGIN.finditer(text):
+        value = pair[1].rstrip(_TRAILING)
+        if _is_opaque(value) and not is_no_value(value):
+            yield pair.start(1), pair.start(1) + len(value)
+
+
+def _is_jumbled(word: str) -> bool:
+    """Stricter than `is_random`: neither `parseOAuth2TokenV2` nor a commit's hash is."""
+    runs = re.findall(r"[A-Z]?[a-z]+|[A-Z]+|\d+", word)
+    return is_random(word) and sum(map(len, runs)) < 3 * len(runs) and not _HASH.fullmatch(word)
+
+
+def _surroundings(text: str, start: int, end: int) -> str:
+    """The nearby words of a span's line. If it has none, those of the line above, which may be a heading."""
+    above, _, before = text[max(start - _REACH, 0) : start].rpartition("\n")
+    after = text[end : end + _REACH].partition("\n")[0]
+    beside = f"{before} {after}"
+    return beside if any(map(str.isalpha, beside)) else above.rstrip().rpartition("\n")[2]
 
 
 def _value_after(text: str, label: re.Match[str]) -> tuple[int, int] | None:

@@ -1,10 +1,10 @@
 """Keeping credentials out of what we write or send: decode first, then redact, then truncate."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from mce.labelled import find_labelled, is_random
+from mce.labelled import find_labelled, find_suspects, is_random
 
 PLACEHOLDER = "[REDACTED]"
 UNSCANNED = "unscanned"
@@ -50,6 +50,7 @@ _RULES = [
     ("connection_string_password", "@tcp(", r":([^\s:`'\"]{1,200})@tcp\("),
     ("connection_string_password", "jdbc:oracle", r"jdbc:oracle:\w{1,10}:\w{1,80}/([^\s@]{1,200})@"),
     ("password", "pwd={", r"(?i);\s?pwd=\{([^}\n]{1,200})\}"),
+    ("password", "</pass", r"(?i)<password>([^\s<]{1,200})</password>"),
     ("key", "://", r"://([\w-]{12,200})@"),
     # The scanner knows each provider's exact length, and a key that was cut or mistyped is still most of one.
     *(
@@ -94,13 +95,18 @@ def redact(text: str, limit: int | None = None) -> str:
     """`text` without its secrets, safe to encode, and cut with an ellipsis to at most `limit` characters."""
     text = _encodable(text)
     kept, position = [], 0
-    for secret in find_secrets(text):
+    for secret in find_withheld(text):
         kept.append(text[position : secret.start])
         position = secret.end
     text = PLACEHOLDER.join([*kept, text[position:]])
     if limit is None or len(text) <= limit:
         return text
     return text[: limit - 1].rstrip() + "…" if limit > 0 else ""
+
+
+def find_withheld(text: str) -> list[Secret]:
+    """All that `redact` hides: the secrets, and values that are too doubtful to raise an alarm."""
+    return _merged([*find_secrets(text), *(Secret("suspect", *span) for span in find_suspects(text))])
 
 
 def find_secrets(text: str) -> list[Secret]:
@@ -111,10 +117,12 @@ def find_secrets(text: str) -> list[Secret]:
     # A password may itself hold what looks like glue, so the text is read both ways.
     views = [text] if parted == text else [text, parted]
     found = [secret for view in views for secret in (*_scan(view), *_match_rules(view), *_labelled(view))]
+    return _merged(s for s in found if text[s.start : s.end].strip("[]") != PLACEHOLDER.strip("[]"))
+
+
+def _merged(found: Iterable[Secret]) -> list[Secret]:
     merged: list[Secret] = []
     for secret in sorted(found, key=lambda each: each.start):
-        if text[secret.start : secret.end].strip("[]") == PLACEHOLDER.strip("[]"):
-            continue
         if merged and secret.start <= merged[-1].end:
             merged[-1] = merged[-1]._replace(end=max(secret.end, merged[-1].end))
         else:

@@ -124,3 +124,43 @@ def test_text_that_the_scanner_refuses_is_withheld(monkeypatch):
 def test_the_result_fits_and_encodes(text, limit):
     result = redact(f"{text} {TOKEN}", limit)
     assert len(result) <= limit and b"ghp_" not in result.encode()
+
+
+JUMBLED = "q8Zr2LmX9v" + "Tb4NcY7wKd"
+
+
+@pytest.mark.parametrize(
+    "template",
+    ["Use {} as the API key.", "The token we use is {}", "API keys: {}", "### API key\r\n\r\n- `{}`\r\n"],
+)
+def test_a_jumbled_value_near_a_label_is_hidden_but_raises_no_alarm(template):
+    assert redact(template.format(JUMBLED)) == template.format(PLACEHOLDER)
+    assert find_secrets(template.format(JUMBLED)) == []
+
+
+@pytest.mark.parametrize(
+    ("template", "secret"),
+    [
+        ("Log in with admin / {}.", WORD),
+        ("<password>{}</password>", WORD),
+        ("Passwort: {}", WORD),
+        ("密码：{}", WORD),
+        ("the token is {}", "kqzvhwmdrtxbnlfgpsjcyaeu"),
+    ],
+)
+def test_other_ways_to_label_a_value(template, secret):
+    assert redact(template.format(secret)) == template.format(PLACEHOLDER)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "The token is read by parseOAuth2TokenV2Response.",
+        "Token refresh was fixed in 3f2a9c1b7e04a1b2c3d4e5f60718293a4b5c6d7e",
+        f"The token expires hourly.\nThe build is called {JUMBLED}",
+        f"The key is in cache/{JUMBLED}.json",
+        "The login / logout pages share a form.",
+    ],
+)
+def test_a_name_or_a_hash_near_a_label_stays(text):
+    assert redact(text) == text

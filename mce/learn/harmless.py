@@ -39,6 +39,7 @@ _WORD = re.compile(r"[a-z]*\d{0,4}|[A-Z]+\d{0,2}|[a-z]*(?:[A-Z][a-z]{2,}+)++\d{0
 _LONGEST_WORD = 24
 _CREDENTIAL = re.compile(rf"(?:{CREDENTIAL}|key|auth|(?<![a-z])(?:pass|pw|pin|otp|pat))s?\Z|<<<", re.I)
 _SETS_CREDENTIALS = word_set("login adduser config configure")
+_UPLOADS = word_set("publish push upload deploy release")
 _PASSWORD_FLAGS = word_set("-p -P -a -w")
 
 
@@ -107,6 +108,8 @@ def _kept(words: list[str], folders: Sequence[str]) -> Iterator[str]:
             takes_names = at > start and _takes_names(program, operands)
             if label.startswith("--"):
                 takes_names = _takes_a_name(label)
+            elif label.startswith("-") and program != "git" and not _UPLOADS.isdisjoint(operands):
+                takes_names = False  # An upload signs in, and one letter does not say what it takes.
             is_password = label in _PASSWORD_FLAGS and not takes_names and not _is_port(word, operands)
             yield _value(word, "--password" if is_password else label, takes_names, folders)
             operands += [word] * (at > start and (not label.startswith("-") or word in known.COMMON))

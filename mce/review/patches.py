@@ -13,7 +13,7 @@ from typing import NamedTuple
 from mce.files import is_within, write_atomically
 from mce.markup import portable
 from mce.project import Project, find_checkout
-from mce.redact import find_secrets
+from mce.redact import find_withheld
 
 CONTEXT = 3
 
@@ -151,7 +151,7 @@ def _secret_lines(lines: list[str]) -> set[int]:
     ends = list(accumulate(map(len, lines)))
     return {
         line
-        for secret in find_secrets("".join(lines))
+        for secret in find_withheld("".join(lines))
         for line in range(bisect_right(ends, secret.start), bisect_right(ends, secret.end - 1) + 1)
     }
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from mce.errors import MceError
 from mce.memory.document import Document
-from mce.redact import PLACEHOLDER, find_secrets, redact
+from mce.redact import PLACEHOLDER, find_withheld, redact
 
 ADVICE = "quote only the words beside it, or edit the note by hand"
 
@@ -13,7 +13,7 @@ _WORDS_OF_LABEL = 4
 
 
 def secret_values(text: str) -> list[str]:
-    return [text[each.start : each.end] for each in find_secrets(text)]
+    return [text[each.start : each.end] for each in find_withheld(text)]
 
 
 def with_values(text: str, replaced: Iterable[tuple[Document, int, int]]) -> str:
@@ -23,7 +23,7 @@ def with_values(text: str, replaced: Iterable[tuple[Document, int, int]]) -> str
     known = [
         (_label(document.text[: secret.start]), document.text[secret.start : secret.end])
         for document, start, end in replaced
-        for secret in find_secrets(document.text)
+        for secret in find_withheld(document.text)
         if start <= secret.start and secret.end <= end
     ]
     if not known:

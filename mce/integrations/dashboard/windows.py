@@ -8,7 +8,7 @@ from mce.integrations.dashboard.site import Fields, Json, Site
 from mce.memory.document import Document
 from mce.memory.load import load_memory
 from mce.memory.window import MAX_CHARACTERS, MAX_LINES, NEARLY_FULL, loaded_index, measure
-from mce.redact import PLACEHOLDER, find_secrets
+from mce.redact import PLACEHOLDER, find_withheld
 from mce.settings import load_settings
 
 
@@ -50,7 +50,7 @@ def _measured(site: Site) -> Iterator[tuple[Document, str, int | None, list[tupl
 def _lines(text: str) -> list[str]:
     """Redacted. A secret of several lines leaves them empty, so that the cut stays where it is."""
     pieces, position = [], 0
-    for secret in find_secrets(text):
+    for secret in find_withheld(text):
         pieces += [text[position : secret.start], PLACEHOLDER, "\n" * text.count("\n", *secret[1:])]
         position = secret.end
     whole = "".join([*pieces, text[position:]]).removeprefix("\ufeff").rstrip()
