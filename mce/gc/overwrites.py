@@ -4,6 +4,7 @@ A version waits to be `compared` with the note's next text. If most of it is mis
 `overwritten`, and is then never thinned.
 """
 
+import re
 import sqlite3
 from collections.abc import Container
 from functools import cache
@@ -16,6 +17,8 @@ from mce.gc.versions import keep, timestamp, tracked_in, version_from
 
 # A shorter note states one fact, and changing that is an ordinary edit.
 _FEWEST_WORDS = 25
+_FEWEST_ENTRIES = 8
+_ENTRY = re.compile(rb"^[ \t]*(?:[-*+|]|\d+[.)]) ", re.MULTILINE)
 
 
 def compare(db: sqlite3.Connection, path: Path, data: bytes) -> None:
@@ -24,8 +27,12 @@ def compare(db: sqlite3.Connection, path: Path, data: bytes) -> None:
     if not (rows := db.execute(query, (bytes(path), digest_of(data))).fetchall()):
         return
     new = words_of(path, data)
-    earlier = ((number, words_of(path, content_of(db, digest))) for number, digest in rows)
-    if lost := [(len(old), number) for number, old in earlier if _is_overwritten(old, new)]:
+    lost = []
+    for number, digest in rows:
+        text = content_of(db, digest)
+        if _is_overwritten(old := words_of(path, text), new, len(_ENTRY.findall(text))):
+            lost.append((len(old), number))
+    if lost:
         db.execute("UPDATE versions SET overwritten = 1 WHERE id = ?", (max(lost)[1],))
     db.executemany("UPDATE versions SET compared = 1 WHERE id = ?", [(number,) for number, _ in rows])
 
@@ -74,10 +81,11 @@ def clear_moved(db: sqlite3.Connection) -> None:
             db.execute("UPDATE versions SET overwritten = 0 WHERE id = ?", (row["id"],))
 
 
-def _is_overwritten(old: list[str], new: list[str]) -> bool:
+def _is_overwritten(old: list[str], new: list[str], entries: int) -> bool:
     if not new:
         return bool(old)
-    if len(old) < _FEWEST_WORDS or _share(pairs_of(old), pairs_of(new)) >= 1 / 2:
+    is_short = len(old) < _FEWEST_WORDS and entries < _FEWEST_ENTRIES
+    if is_short or _share(pairs_of(old), pairs_of(new)) >= 1 / 2:
         return False
     # A rewording has about as many words, and many of the same.
     return len(new) < len(old) / 2 or _share(set(map(hash, old)), set(map(hash, new))) < 1 / 3

@@ -12,6 +12,7 @@ from mce.gc.change import Change
 from mce.gc.journal import Run, Step, begin_run, find_run, read_runs
 from mce.gc.merge import merge
 from mce.gc.session import changing
+from mce.gc.snapshots import take_snapshot
 from mce.markup import count
 from mce.memory.document import has_index_name
 from mce.memory.load import load_memory
@@ -65,6 +66,8 @@ def undo(project: Project, name: str | None = None) -> Undo:
         if not wanted and not any(step.reason for step in steps):
             raise _nothing_to_change(target, runs)
         run = carry_out(db, begin_run(db, project, "undo", wanted, undoes=target.id)) if wanted else None
+        if run:  # The notes that came back must be missed if they go again.
+            warnings += take_snapshot(db, project)
         return _outcome(target, run, warnings)
 
 

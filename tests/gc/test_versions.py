@@ -162,3 +162,20 @@ def test_the_snapshots_of_schema_8_become_versions(repo):
     assert lost(repo.project) == ["vendors.md"]
     call(restore, repo.project, "vendors", "deploy")
     assert (note.read_text(), note.with_name("deploy.md").read_text()) == (VENDORS, DEPLOY)
+
+
+def test_a_list_of_few_words_can_be_overwritten(repo):
+    repo.remember({"hosts.md": "".join(f"- host{n}\n" for n in range(12))})
+    assert lost(repo.project) == []
+    repo.remember({"hosts.md": "- host1\n"})
+    assert lost(repo.project) == ["hosts.md"]
+
+
+def test_a_note_that_an_undo_brought_back_can_be_lost(repo):
+    repo.remember({"deploy.md": DEPLOY, "deploy_copy.md": DEPLOY})
+    repo.mce("dream", "--apply")
+    assert not (repo.memory / "deploy_copy.md").exists()
+    undo(repo.project)
+    for note in repo.memory.glob("*.md"):
+        note.unlink()
+    assert lost(repo.project) == ["deploy.md", "deploy_copy.md"]
