@@ -17,10 +17,12 @@ from mce.errors import MceError
 from mce.files import is_within
 from mce.gc.approved import Approved
 from mce.gc.change import Change
-from mce.memory.document import has_index_name
+from mce.memory.document import MAX_BYTES, has_index_name
 from mce.memory.load import Memory
 
 MAX_ROUNDS = 12
+_NO_EFFECT = "repair it by hand: the usual fix has no effect here"
+_TOO_LARGE = "split the file: its fixes would make it too large to be checked again"
 
 
 @dataclass
@@ -59,7 +61,7 @@ def make_plan(
     """
     context.max_changes = max_changes
     first = run_checks(context, memory)
-    unsettled: set[Path] = set()
+    unsettled: dict[Path, str] = {}
     while True:
         planner = _Planner(memory, max_changes, unsettled, undone)
         planner.take_approved(approved)
@@ -72,7 +74,8 @@ def make_plan(
 class _Planner:
     start: Memory
     max_changes: int | None
-    unsettled: set[Path]
+    unsettled: dict[Path, str]
+    """The files whose findings get no fix, each with the advice to give instead."""
     undone: Container[str]
 
     def __post_init__(self) -> None:
@@ -111,8 +114,8 @@ class _Planner:
                 limit = f"it changes {len(fix.paths)} of the files, which --max-changes has no room for"
                 self.held_back[name] = cause.advice or limit
 
-    def settle(self, context: Context, findings: list[Finding]) -> set[Path]:
-        """Fix in rounds. Returns the files whose findings keep coming back, as in an unclosed fence."""
+    def settle(self, context: Context, findings: list[Finding]) -> dict[Path, str]:
+        """Fix in rounds. Returns the files to leave alone, as when a finding keeps coming back."""
         self.findings = {finding.id: self._vetted(finding) for finding in findings}
         self.subjects = {(finding.kind, finding.path, finding.ref) for finding in findings}
         if self.memory is not self.start:
@@ -121,18 +124,20 @@ class _Planner:
             batch = _Batch()
             taken = [finding for finding in map(self._vetted, findings) if self._take(finding, batch)]
             if not taken:
-                return set()
+                return {}
             texts = batch.texts(self.memory)
+            if large := {path for path, text in texts.items() if text and len(text.encode()) > MAX_BYTES}:
+                return {f.path: _TOO_LARGE for f in taken if f.fix and not large.isdisjoint(f.fix.paths)}
             self.memory = self.memory.after(texts)
             waiting = {finding.path for finding in findings if finding.fix}
             findings = run_checks(context, self.memory, only=waiting.union(texts))
-        return {finding.path for finding in taken}
+        return {finding.path: _NO_EFFECT for finding in taken}
 
     def _vetted(self, finding: Finding) -> Finding:
         if finding.fix and finding.id in self.undone and finding.kind != "approved":
             return replace(finding, fix=None, advice="its fix was undone; `--apply --redo` makes it again")
         if finding.fix and finding.path in self.unsettled:
-            return replace(finding, fix=None, advice="repair it by hand: the usual fix has no effect here")
+            return replace(finding, fix=None, advice=self.unsettled[finding.path])
         if finding.fix and (reason := self._refusal(finding.fix)):
             return replace(finding, fix=None, advice=reason)
         return finding
