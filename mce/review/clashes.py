@@ -31,8 +31,12 @@ class Clash(NamedTuple):
     other: str
     """The id of a proposal that it clashes with."""
     place: str
+    gives_way: bool = False
+    """It was undone, so the other is made."""
 
     def __str__(self) -> str:
+        if self.gives_way:
+            return f"it was undone, and gives way to the approved proposal {self.other} at {self.place}"
         return f"it clashes with the approved proposal {self.other} at {self.place}; reject one of the two"
 
 
@@ -73,8 +77,10 @@ def clashes_among(scene: Scene, drafts: Iterable[Draft]) -> dict[str, Clash]:
     def record(first: str, second: str, stake: _Stake) -> None:
         line = scene.memory.documents[stake.path].line_of(stake.start)
         for name, other in ((first, second), (second, first)):
-            if by_id[name].proposal.was_undone or not by_id[other].proposal.was_undone:
-                clashes.setdefault(name, Clash(other, f"{scene.project.show(stake.path)}:{line}"))
+            was_undone, other_was = by_id[name].proposal.was_undone, by_id[other].proposal.was_undone
+            if was_undone or not other_was:
+                place = f"{scene.project.show(stake.path)}:{line}"
+                clashes.setdefault(name, Clash(other, place, was_undone and not other_was))
 
     overruled: dict[str, dict[str, _Stake]] = defaultdict(dict)
     for first, second in _overlaps(stake for each in by_id.values() for stake in _stakes(scene, each)):

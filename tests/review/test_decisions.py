@@ -202,7 +202,7 @@ def test_what_is_approved_after_an_undo_is_made(shop, anew):
         decide.update(shop.project, name, {"text": SUNDAY})
     elif anew == "another proposal":
         (name,) = propose(shop, reword(SUNDAY))
-    decide.mark(shop.project, [name], "approved")
+    assert "reject one" not in shop.mce("review", "mark", name, "approved").stderr
     shop.mce("dream", "--apply")
     assert note(shop) == f"{MONDAY if anew == 'same words' else SUNDAY} {REVIEWER}\n"
     shop.mce("undo")
