@@ -1,11 +1,12 @@
 """Putting our mark on a stale reference and taking it off, without harm to the text around it."""
 
 import re
+from bisect import bisect_left
 from dataclasses import replace
 
 from mce.checks.finding import Edit, Fix, splice
 from mce.memory.claims import Claim
-from mce.memory.document import Document
+from mce.memory.document import Document, once_per_document
 from mce.memory.frontmatter import read_frontmatter
 
 _READ_BACK = 8_000  # Reading longer frontmatter again for each of its entries would take too long.
@@ -33,6 +34,7 @@ _ALONE = re.compile(r",?[ \t]*(?:#.*)?")
 _NAME = r"""[\w./\\(][^\s,;'"`\[\]]*+(?<!:)(?: \[STALE\])?"""
 _PLAIN_NAMES = re.compile(rf"{_NAME}(?:(?:[,;]\s*+|\s++){_NAME})*+[,;]?")
 _LINE_END = re.compile(r"[ \t]*[#\r\n]")
+_FENCE_LINE = re.compile(r"^[ \t>\ufeff]*+(?:(?:[-*+]|\d+[.)]) ++)?(?:`{3,}+[^`\n]*+$|~{3})", re.MULTILINE)
 
 
 def is_marked(document: Document, claim: Claim) -> bool:
@@ -53,7 +55,7 @@ def mark(document: Document, claim: Claim, reason: str) -> Fix | None:
     if claim.spot is None or claim.spot.style == "scalar" or (claim.block and claim.block.kind == "fence"):
         return None
     at, style = claim.spot
-    if style == "prose" and document.text.startswith(("(", "["), at):
+    if style == "prose" and (document.text.startswith(("(", "["), at) or _may_be_fenced(document, at)):
         return None
     text = {"prose": f" [STALE: {reason}]", "string": " [STALE]"}.get(style, _ENTRY_MARK)
     if style == "flow":
@@ -63,6 +65,18 @@ def mark(document: Document, claim: Claim, reason: str) -> Fix | None:
             text += _line_break(document, at)
     fix = _if_sound(document, "mark it as stale", Edit(document.path, at, at, text))
     return fix and replace(fix, is_mark=True)
+
+
+def _may_be_fenced(document: Document, at: int) -> bool:
+    """After a fence that its author forgot to close, code is parsed as prose. Counting from the end tells."""
+    lines = _fence_lines(document)
+    before = bisect_left(lines, at)
+    return before > 0 and (len(lines) - before) % 2 == 1
+
+
+@once_per_document
+def _fence_lines(document: Document) -> list[int]:
+    return [line.start() for line in _FENCE_LINE.finditer(document.text)]
 
 
 def _if_sound(document: Document, summary: str, edit: Edit) -> Fix | None:

@@ -137,6 +137,8 @@ def _remedy(
         return None, "This checkout is behind the main branch. Look again from there."
     if verdict.commit is None:
         return None, BY_HAND
+    if claim.source.is_in_log(claim.block):
+        return None, "Read the line: it is left as it is, as it stands in a dated entry of a log."
     advice = BY_HAND
     if account.rewrite and account.suggestion:
         why = objection(context, document, claim, verdict, account.suggestion)

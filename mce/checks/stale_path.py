@@ -17,6 +17,7 @@ from mce.memory.document import Document
 # A name of other characters could end a word, a table cell or a YAML value, or mean something to a shell.
 _PLAIN = re.compile(r"[\w./][\w./@+-]*")
 _PLAIN_IN_CODE = re.compile(r"[\w./@+\[\]()-]+")
+_PADDING = re.compile(r" {2,}+(?=\S)")
 
 
 def check(context: Context, documents: Sequence[Document]) -> Iterator[Finding]:
@@ -57,6 +58,8 @@ def _rewrite(context: Context, document: Document, claim: Claim, was: str, now: 
     if "\\" in written and "/" not in written:
         new = new.replace("/", "\\\\" if "\\\\" in written else "\\")
     edits = [Edit(document.path, claim.start, claim.name_end, new)]
+    if claim.form == "tree":
+        edits += _realigned(document, claim, len(new) - len(written))
     if claim.form == "link" and claim.outer is not None and _PLAIN.fullmatch(now):
         label = document.text[claim.outer : claim.start]
         for old, fresh in ((written, new), (was, now), (posixpath.basename(was), posixpath.basename(now))):
@@ -70,6 +73,15 @@ def _rewrite(context: Context, document: Document, claim: Claim, was: str, now: 
                 )
                 break
     return Fix(f"rewrite it as `{new}`", tuple(edits))
+
+
+def _realigned(document: Document, claim: Claim, growth: int) -> list[Edit]:
+    """Keep the remark on an entry of a listing in its column, as far as there is room."""
+    padding = _PADDING.match(document.text, claim.end)
+    if not padding:
+        return []
+    spaces = " " * max(len(padding[0]) - growth, 2)
+    return [] if spaces == padding[0] else [Edit(document.path, *padding.span(), spaces)]
 
 
 def _respell(context: Context, document: Document, claim: Claim, was: str, now: str) -> str | None:

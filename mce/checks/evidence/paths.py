@@ -35,6 +35,7 @@ class Paths:
         self._pairings = Pairings(context.project.top)
         self._verdicts: dict[tuple[Lookup, bool], Verdict] = {}
         self._ignored: dict[str, bool] = {}
+        self._outlived: dict[str, bool] = {}
 
     def judge(self, documents: Sequence[Document]) -> list[Judged]:
         """A verdict on every path claim of the documents, by the evidence alone."""
@@ -82,10 +83,27 @@ class Paths:
     def _means_another(self, document: Document, claim: Claim, verdict: Verdict) -> bool:
         if document.store and _is_beside(document, claim):
             return True
-        is_lone_folder = claim.form == "code" and "/" not in claim.name.rstrip("/")
+        is_lone_folder = _is_lone_folder(claim)
+        if is_lone_folder and self._is_kind_of_folder(verdict):
+            return True
         return (_is_lone(claim) or is_lone_folder) and self._context.shared(Ages).began_after(
             document, verdict
         )
+
+    def _is_kind_of_folder(self, verdict: Verdict) -> bool:
+        """Whether other folders of the name outlived this one, as when each module has its `adapters/`."""
+        if verdict.commit is None or verdict.now or verdict.was not in self._gone.folders:
+            return False
+        if verdict.was not in self._outlived:
+            namesakes = self._gone.ending_in(posixpath.basename(verdict.was))
+            others = (path for path in namesakes if path in self._gone.folders and not is_foreign(f"{path}/"))
+            fates = (
+                fate_of(path, self._lineage, self._pairings, self._gone, self._tree.paths) for path in others
+            )
+            self._outlived[verdict.was] = any(
+                fate.commit and fate.commit.time > verdict.commit.time for fate in fates
+            )
+        return self._outlived[verdict.was]
 
     @cached_property
     def _gone(self) -> PathSet:
@@ -199,6 +217,12 @@ def _may_be_made_by_code(claim: Claim, verdict: Verdict) -> bool:
 def _is_lone(claim: Claim) -> bool:
     """Whether it is a file's name without a folder, which fits any file of that name in any project."""
     return "/" not in claim.name.removeprefix("./") and not claim.is_listed and claim.form != "link"
+
+
+def _is_lone_folder(claim: Claim) -> bool:
+    """Whether it is one word and a slash. In `**ports/**` the stars are emphasis, and no pattern."""
+    is_bold = claim.source.text.endswith("**", 0, claim.start)
+    return claim.form in ("code", "bare") and "/" not in claim.name.rstrip("/*" if is_bold else "/")
 
 
 def _is_beside(document: Document, claim: Claim) -> bool:

@@ -36,6 +36,7 @@ _WORKED = (
 )
 _DAY = re.compile(_ANY_DATE)
 _WORK = re.compile(rf"\b(?:{_WORKED}|(?:scan|audit|review|sweep|findings|investigation)\b)", re.I)
+_NEWS = re.compile(r"\b(?:updates|changes|fixes|additions|done|log|session)\b", re.I)
 _REVIEWED = re.compile(r"(?<!is )(?<!are )(?<!be )(?<!-)\b(?:reviewed|audited)\b", re.I)
 # A date that says how fresh a statement is leaves it a statement about the present.
 _FRESHNESS = re.compile(
@@ -218,6 +219,11 @@ class Source:
             return "removed"
         return (self._introduction(block) if block else None) or (cue.lastgroup if cue else None)
 
+    def is_in_log(self, block: Block | None) -> bool:
+        """Whether a heading above dates some work. What follows may tell of that day, or of the present."""
+        titles = (self.text[each.start : each.end][:MAX_REACH] for each in (block.headings if block else ()))
+        return any(_heads_log_entry(without_names(title)) for title in titles)
+
     def around(self, block: Block | None, start: int, end: int) -> tuple[str, str]:
         """What the sentence has before and after `[start:end]`, as far as a cue can reach."""
         first, last, _ = self._sentence(block, start)
@@ -289,6 +295,15 @@ def says_gone(text: str, start: int, end: int) -> bool:
 def _tells_of_dated_work(words: str) -> bool:
     words = _FRESHNESS.sub("", words)
     return bool(_DAY.search(words) and _WORK.search(words))
+
+
+def _heads_log_entry(words: str) -> bool:
+    """As "Completed (March 2026)" or "3 May 2026" do. "Layout (as of May 2026)" tells of the present."""
+    words = _FRESHNESS.sub("", words)
+    if not _DAY.search(words):
+        return False
+    is_only_date = not any(map(str.isalpha, _DAY.sub("", words)))
+    return is_only_date or bool(_WORK.search(words) or _NEWS.search(words))
 
 
 def without_names(text: str) -> str:
