@@ -29,6 +29,7 @@ _AGAINST = re.compile(
     r"\b(?:not|never|cannot|\w+n['’]t|no|nor|avoid\w*|instead|rather|stop\w*|ban(?:s|ned)?|forbid\w*"
     r"|prohibit\w*|disallow\w*|reject\w*|refus\w+|ignor\w+|flag(?:s|ged)|break(?:s|ing)?|broken?|fail(?:s|ed)?"
     r"|wrong|invalid|typo|mistake\w*|misspel\w+|alias\w*|fallback|falls? back"
+    r"|off[ -]limits|old(?:er)?|former|legacy|earlier|previous|still"
     r"|nicht|nie(?:mals)?|kein\w*|verboten|pas|jamais|interdit\w*|nunca|não|non|mai|evit\w+|évit\w+|niet|nooit"
     r"|не|нельзя|никогда|không|jangan|tidak)\b"
     r"|[❌✗✘🚫⛔]|[不勿别禁]|ない|ません|않|없|금지|말 것|마세요|마라",
@@ -40,9 +41,11 @@ _ELSEWHERE = re.compile(
     r"|(?:an)?other (?:\w+ )?projects?|(?:sibling|separate|sister|external) \w+"
     r"|(?:on|in|at) (?:main|master|develop|prod\w*|staging|v\d[\w.]*)"
     r"|reposit[oó]rio|dépôt|rama|branche|zweig|репозитори\w+|ветк\w+)\b"
+    r"|\b(?:its|their) own\b|\bupgrad\w+ from|\b\d+\.x\b|\b(?:release|version) v?\d"
     r"|仓库|分支|リポジトリ|ブランチ|저장소|브랜치",
     re.IGNORECASE,
 )
+_OWNER_AND_NAME = re.compile(r"\b(?:[Ii]n|[Ff]rom|[Oo]f|[Aa]t) `?([\w-]+/[\w-]+)(?![\w/-]|\.\w)")
 _OTHER_PLACE = re.compile(
     r"\b(?:github\.com|gitlab\.com)[/:]|(?<![\w./])~/\w|\b(?:on|in|at) `(?:origin/)?(?:main|master|develop"
     r"|(?:release|feature|feat|fix|hotfix)/[^`\n]+|v\d[\w.]*)`",
@@ -58,6 +61,8 @@ def objection(context: Context, document: Document, claim: Claim, verdict: Verdi
         return "the document gives the new name beside the old"
     if not claim.is_listed and (reason := _by_wording(claim)):
         return reason
+    if not claim.is_listed and _names_another_repository(context, claim):
+        return "the text may tell of another repository or branch"
     if written_since(context, document, claim, verdict):
         return "the line was written when the old name was already gone"
     if claim.kind == "path" and verdict.now:
@@ -80,6 +85,13 @@ def _by_wording(claim: Claim) -> str:
     if any(_ELSEWHERE.search(without_names(each)) or _OTHER_PLACE.search(each) for each in (around, *above)):
         return "the text may tell of another repository or branch"
     return ""
+
+
+def _names_another_repository(context: Context, claim: Claim) -> bool:
+    """Whether the sentence has "in owner/name", and `owner` is no folder of ours."""
+    paths = context.shared(Tree).paths
+    named = _OWNER_AND_NAME.finditer(claim.sentence)
+    return any(each[1] not in claim.ref and not paths.ending_in(each[1].partition("/")[0]) for each in named)
 
 
 def _clause(claim: Claim) -> str:

@@ -29,6 +29,9 @@ MEANT = [
     f"## Banned names\n\n- `{OLD}`",
     f"Der Name `{OLD}` ist verboten.",
     "Harbor is a separate repo. It has three apps, each with a `lantern.yml`.",
+    f"The old name is `{OLD}`.",
+    f"Users who upgrade from 1.x have `{OLD}`.",
+    f"In acme/harbor, settings are in `{OLD}`.",
     f"The release branch reads `{OLD}`.",
     f"On `release/2.0`, edit `{OLD}`.",
 ]
