@@ -18,15 +18,15 @@ from hypothesis import strategies as st
 
 from mce.checks import marks
 from mce.checks.duplicate.sameness import normalise
-from mce.checks.evidence import manifests
-from mce.checks.evidence.syntax import without_labels
 from mce.checks.finding import splice
 from mce.checks.fold import fold_fix
 from mce.checks.meaning.clauses import clauses_of
+from mce.evidence import manifests
+from mce.evidence.syntax import without_labels
 from mce.gc.merge import merge
-from mce.index.comments import without_comments
-from mce.index.extract import extract
-from mce.index.history_log import _parse as parse_log
+from mce.graph.comments import without_comments
+from mce.graph.extract import extract
+from mce.history.log import _parse as parse_log
 from mce.learn.steps import steps_of
 from mce.memory import window
 from mce.memory.claims import claims_of
@@ -38,10 +38,10 @@ from mce.memory.frontmatter_edits import add_items
 from mce.memory.instructions import imports_of
 from mce.memory.links import pointers_of
 from mce.memory.load import Memory
-from mce.memory.markdown import sentences
 from mce.memory.statements import statements_of
 from mce.redact import redact
 from mce.review.patches import FileChange, make_diff
+from mce.text.markdown import sentences
 from mce.transcripts.lines import Cursor
 from mce.transcripts.readers import READERS, events
 

@@ -7,7 +7,7 @@ from contextlib import closing
 
 from pydriller import Repository
 
-from mce.index.history import SCHEMA, update_history
+from mce.history.tables import SCHEMA, update_history
 from mce.project import open_project
 
 Row = tuple[str, str, int, int]

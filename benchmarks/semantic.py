@@ -9,12 +9,12 @@ import tempfile
 from collections import Counter
 from pathlib import Path
 
-from mce import semantic
 from mce.checks import conflict
-from mce.checks.context import Context
 from mce.memory.document import Document, Store
 from mce.project import open_project
 from mce.recall.retrieve import retrieve
+from mce.text import semantic
+from mce.workspace import Workspace
 
 
 def pairs(root: Path, cases: list[list[str]]) -> None:
@@ -26,7 +26,7 @@ def pairs(root: Path, cases: list[list[str]]) -> None:
         if first.startswith("note:"):
             notes.append(Document(store.path / "a.md", first.removeprefix("note:").strip(), 0, store))
             rules = []
-        found = list(conflict.check(Context(project, project.db), notes, rules))
+        found = list(conflict.check(Workspace(project, project.db), notes, rules))
         tally[label != "no", bool(found)] += 1
         if found and label == "no":
             print(f"false: {first} | {second} ({found[0].proof})")

@@ -15,10 +15,10 @@ from pathlib import Path
 
 import numpy as np
 
-from mce import semantic
 from mce.learn.classify import KINDS, by_meaning, by_words, vectors_of, weights
 from mce.learn.classify.cues import FAMILIES
 from mce.learn.classify.features import Setting, features, unquoted, words_of
+from mce.text import semantic
 
 LABELS = ("none", *KINDS)
 FOLDS = 5

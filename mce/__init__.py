@@ -2,7 +2,7 @@
 
 TYPE_CHECKING = False  # Type checkers know the name, and importing `typing` would slow every hook.
 if TYPE_CHECKING:
-    from mce.index.queries import CodeQueries
+    from mce.graph.queries import CodeQueries
 
 __all__ = ["CodeQueries"]
 __version__ = "0.1.0"
@@ -11,6 +11,6 @@ __version__ = "0.1.0"
 def __getattr__(name: str) -> "type[CodeQueries]":
     if name != "CodeQueries":
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    from mce.index.queries import CodeQueries
+    from mce.graph.queries import CodeQueries
 
     return CodeQueries

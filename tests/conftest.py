@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
-from mce.semantic import QUICK, fetch
+from mce.text.semantic import QUICK, fetch
 from tests.helpers import Repo
 
 settings.register_profile(

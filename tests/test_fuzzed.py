@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from mce.checks import marks
 from mce.checks.finding import splice
-from mce.index.extract import extract
+from mce.graph.extract import extract
 from mce.memory.claims import claims_of
 from tests.helpers import SOURCE
 

@@ -137,7 +137,7 @@ def test_scripts_run_their_commands(built, repo):
 def test_code_queries_needs_no_packages():
     code = "from code_queries import CodeQueries; print(CodeQueries.__module__)"
     output = subprocess.check_output([sys.executable, "-S", "-c", code], cwd=SOURCE / "scripts", text=True)
-    assert output == "mce.index.queries\n"
+    assert output == "mce.graph.queries\n"
 
 
 def test_every_dependency_is_pinned():

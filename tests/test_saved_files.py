@@ -12,7 +12,7 @@ from click.testing import CliRunner
 
 from mce.cli.root import root
 from mce.errors import MceError
-from mce.memory.dates import readings
+from mce.text.dates import readings
 from tests.helpers import mce, snapshot, write
 from tests.transcripts.writers import Reply, claude_session
 
@@ -243,7 +243,7 @@ def test_a_scan_manifest(repo, tmp_path):
 
 @pytest.mark.parametrize("name", ["mem0.json", "mem0.yaml"])
 def test_a_mem0_configuration(tmp_path, name):
-    from mce.writeback.config import load_config
+    from mce.integrations.mem0.config import load_config
 
     def result():
         try:

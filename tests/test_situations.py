@@ -10,10 +10,10 @@ from contextlib import closing
 
 import pytest
 
+from mce.dream.lint.run import check
 from mce.dream.result import Options
 from mce.dream.run import dream
 from mce.errors import MceError
-from mce.lint.run import check
 from mce.recall.retrieve import retrieve
 from tests.helpers import SOURCE, Repo, snapshot
 

@@ -8,7 +8,6 @@ there is no fix, and only what is nearly certain is flagged.
 import re
 from collections.abc import Iterator, Sequence
 
-from mce.checks.context import Context
 from mce.checks.finding import Finding, Place
 from mce.checks.meaning import between, contradicted
 from mce.checks.meaning.clauses import Difference
@@ -21,6 +20,7 @@ from mce.memory.document import Document, once_per_document
 from mce.memory.statements import Statement
 from mce.project import Project
 from mce.redact import redact
+from mce.workspace import Workspace
 
 DECISION_LABEL = "Newer decision:"
 """What the proposed patch puts before a decision."""
@@ -29,17 +29,17 @@ _FOLDER_RULES = frozenset({"claude.md", "claude.local.md", "agents.md", "agents.
 
 
 def check(
-    context: Context, notes: Sequence[Document], rules: Sequence[Document], *, among_notes: bool = True
+    workspace: Workspace, notes: Sequence[Document], rules: Sequence[Document], *, among_notes: bool = True
 ) -> Iterator[Finding]:
     """Without `among_notes`, only the conflicts with rules are sure to be there."""
-    readings = [read(context, note) for note in notes]
-    held = [read(context, document) for document in rules]
-    found = list(_with_rules(context, readings, held))
+    readings = [read(workspace, note) for note in notes]
+    held = [read(workspace, document) for document in rules]
+    found = list(_with_rules(workspace, readings, held))
     # What a model adds depends on which notes the words have raised.
-    if among_notes or judge(context, readings, held):
+    if among_notes or judge(workspace, readings, held):
         found += _between(readings)
     yield from found
-    yield from _by_model(context, readings, held, found)
+    yield from _by_model(workspace, readings, held, found)
 
 
 def _between(readings: list[Reading]) -> Iterator[Finding]:
@@ -50,11 +50,11 @@ def _between(readings: list[Reading]) -> Iterator[Finding]:
 
 
 def _by_model(
-    context: Context, notes: list[Reading], rules: list[Reading], found: list[Finding]
+    workspace: Workspace, notes: list[Reading], rules: list[Reading], found: list[Finding]
 ) -> Iterator[Finding]:
     """At most one finding for a note, and none if its words have raised one already."""
     told = {each.path for each in found} | {each.other.path for each in found if each.other}
-    pairs = contradicted.certain(judge(context, notes, rules))
+    pairs = contradicted.certain(judge(workspace, notes, rules))
     standing = (
         {_wording(each.statement.text) for rule in rules for each in rule.sentences} if pairs else set()
     )
@@ -67,12 +67,12 @@ def _by_model(
             yield _finding(
                 place, other, difference, "another note", "correct or remove the one that does not"
             )
-        elif reaches(context.project, b.sentence.statement, a.reading.document):
+        elif reaches(workspace.project, b.sentence.statement, a.reading.document):
             told.add(place.path)
             yield _finding(place, other, difference, "a rule", "correct the note or change the rule")
 
 
-def _with_rules(context: Context, notes: list[Reading], rules: list[Reading]) -> Iterator[Finding]:
+def _with_rules(workspace: Workspace, notes: list[Reading], rules: list[Reading]) -> Iterator[Finding]:
     """One finding for each sentence of a note that is at odds with a rule, naming the first such rule."""
     approved = [sentence for document in rules for sentence in document.sentences]
     if not approved or not notes:
@@ -88,7 +88,7 @@ def _with_rules(context: Context, notes: list[Reading], rules: list[Reading]) ->
                 if (
                     wording in standing
                     or wording in told
-                    or not reaches(context.project, rule, note.document)
+                    or not reaches(workspace.project, rule, note.document)
                 ):
                     continue
                 told.add(wording)

@@ -5,30 +5,30 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from mce.checks.context import Context
 from mce.checks.finding import Edit, Finding, Fix
 from mce.checks.local_notes import local_only
 from mce.memory.document import Document
 from mce.memory.links import Links, Pointer, fold
 from mce.memory.load import Memory
+from mce.workspace import Workspace
 
 
-def check(context: Context, memory: Memory) -> Iterator[Finding]:
+def check(workspace: Workspace, memory: Memory) -> Iterator[Finding]:
     for store, links in memory.links.items():
-        for index, pointer, heir in () if memory.is_aside(store) else dangling_links(context, links):
+        for index, pointer, heir in () if memory.is_aside(store) else dangling_links(workspace, links):
             yield _finding(links, index, pointer, heir)
 
 
-def dangling_links(context: Context, links: Links) -> Iterator[tuple[Document, Pointer, Document | None]]:
+def dangling_links(workspace: Workspace, links: Links) -> Iterator[tuple[Document, Pointer, Document | None]]:
     """Each dangling link with its index, and the one note that it must mean, if there is one."""
     dangling = [
         (index, pointer)
         for index in links.indexes
         for pointer, target in links.outgoing(index)
-        if not target and pointer.form == "link" and _means_missing_note(context, links, index, pointer)
+        if not target and pointer.form == "link" and _means_missing_note(workspace, links, index, pointer)
     ]
     # A note that git ignores is missing from every clone but its author's.
-    local = local_only(context, links, {_path(*each) for each in dangling})
+    local = local_only(workspace, links, {_path(*each) for each in dangling})
     dangling = [each for each in dangling if _path(*each) not in local]
     heirs = _heirs(links) if dangling else {}
     for index, pointer in dangling:
@@ -40,14 +40,14 @@ def _path(index: Document, pointer: Pointer) -> Path:
     return Path(os.path.normpath(index.path.parent / pointer.target.replace("\\", "/")))
 
 
-def _means_missing_note(context: Context, links: Links, index: Document, pointer: Pointer) -> bool:
+def _means_missing_note(workspace: Workspace, links: Links, index: Document, pointer: Pointer) -> bool:
     """Indexes also link the repository's own documents, which are no notes."""
     target = pointer.target.replace("\\", "/")
     path = _path(index, pointer)
     if not target.lower().endswith(".md") or not path.is_relative_to(links.store.path) or target[0] in "~$":
         return False
     first = target.removeprefix("./").partition("/")[0]
-    bases = (context.project.root, context.project.top)
+    bases = (workspace.project.root, workspace.project.top)
     if any(os.path.lexists(base / target) for base in bases):
         return False
     in_project = "/" in target and any(os.path.isdir(base / first) for base in bases)

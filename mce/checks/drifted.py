@@ -5,22 +5,22 @@ from collections.abc import Iterable, Iterator, Sequence
 from datetime import UTC, datetime
 from typing import NamedTuple
 
-from mce.checks.context import Context
-from mce.checks.evidence.authorship import blame_all, blame_of
-from mce.checks.evidence.bodies import bodies_in, members_in
-from mce.checks.evidence.branches import Branches
-from mce.checks.evidence.code import Code
-from mce.checks.evidence.past import MAX_VERSIONS, Past
-from mce.checks.evidence.syntax import is_test
-from mce.checks.evidence.tree import Tree
-from mce.checks.evidence.verdict import Commit
 from mce.checks.finding import Finding
+from mce.evidence.authorship import blame_all, blame_of
+from mce.evidence.bodies import bodies_in, members_in
+from mce.evidence.branches import Branches
+from mce.evidence.code import Code
+from mce.evidence.past import MAX_VERSIONS, Past
+from mce.evidence.syntax import is_test
+from mce.evidence.tree import Tree
+from mce.evidence.verdict import Commit
 from mce.memory.claims import Claim, claims_of
 from mce.memory.claims.names import member_claim
 from mce.memory.claims.tokens import is_compound
-from mce.memory.dates import DATE_KEYS, day_of
 from mce.memory.document import Document
-from mce.memory.markdown import Block
+from mce.text.dates import DATE_KEYS, day_of
+from mce.text.markdown import Block
+from mce.workspace import Workspace
 
 _TYPE = re.compile(rb"\b(?:class|struct|enum|interface|trait|type|module|record|object|protocol) ")
 # Code spans in a row, with no word between them that says anything of one.
@@ -38,24 +38,24 @@ class _Question(NamedTuple):
     """The note's path in the checkout, if it is tracked."""
 
 
-def check(context: Context, documents: Sequence[Document]) -> Iterator[Finding]:
-    past = context.shared(Past)
-    if not (context.verify_symbols and past.head):
+def check(workspace: Workspace, documents: Sequence[Document]) -> Iterator[Finding]:
+    past = workspace.shared(Past)
+    if not (workspace.verify_symbols and past.head):
         return
-    asked = list(_questions(context, documents))
+    asked = list(_questions(workspace, documents))
     if not asked:
         return
-    answers = _answers(context, {question for _, _, question in asked})
+    answers = _answers(workspace, {question for _, _, question in asked})
     seen = set()
     for document, claim, question in asked:
         name, commit = claim.name.rpartition(".")[2], answers[question]
         if not commit or (document, name) in seen or not claim.is_current:
             continue
-        is_outside = context.shared(Tree).folder_of(document) is None
-        if is_outside and commit.sha in context.shared(Branches).unmerged:
+        is_outside = workspace.shared(Tree).folder_of(document) is None
+        if is_outside and commit.sha in workspace.shared(Branches).unmerged:
             continue
         seen.add((document, name))
-        shown = question.path.removeprefix(context.project.prefix)
+        shown = question.path.removeprefix(workspace.project.prefix)
         yield Finding(
             "drifted",
             document.path,
@@ -69,26 +69,26 @@ def check(context: Context, documents: Sequence[Document]) -> Iterator[Finding]:
 
 
 def _questions(
-    context: Context, documents: Sequence[Document]
+    workspace: Workspace, documents: Sequence[Document]
 ) -> Iterator[tuple[Document, Claim, _Question]]:
-    past = context.shared(Past)
+    past = workspace.shared(Past)
     cited = {document: list(_cited(document)) for document in documents}
     names = {claim.name.rpartition(".")[2] for claims in cited.values() for claim in claims}
-    homes = context.shared(Code).homes(names)
-    notes = {document: context.shared(Tree).path_of(document) for document in cited if cited[document]}
+    homes = workspace.shared(Code).homes(names)
+    notes = {document: workspace.shared(Tree).path_of(document) for document in cited if cited[document]}
     past.trace([*filter(None, notes.values()), *(paths[0] for paths in homes.values() if len(paths) == 1)])
     doubted: dict[Document, list[tuple[Claim, str]]] = {}
     for document, note in notes.items():
         for claim in cited[document]:
             paths = homes[claim.name.rpartition(".")[2]]
-            if len(paths) != 1 or (context.changed is not None and paths[0] not in context.changed):
+            if len(paths) != 1 or (workspace.changed is not None and paths[0] not in workspace.changed):
                 continue
             if note and not set(past.commits(paths[0])).difference(past.commits(note)):
                 continue  # The note was kept in step with every change to the file.
             doubted.setdefault(document, []).append((claim, paths[0]))
-    blame_all(context, doubted)
+    blame_all(workspace, doubted)
     for document, places in doubted.items():
-        lines, written = blame_of(context, document), _written(document)
+        lines, written = blame_of(workspace, document), _written(document)
         for claim, path in places:
             base, time = lines.get(str(document.line_of(claim.start))) or ("", written)
             if base or not lines:  # A line that is not committed is newer than every commit.
@@ -100,9 +100,9 @@ def _questions(
     past.save()
 
 
-def _answers(context: Context, questions: set[_Question]) -> dict[_Question, Commit | None]:
+def _answers(workspace: Workspace, questions: set[_Question]) -> dict[_Question, Commit | None]:
     """An answer holds until the file or the note is changed, whatever else is committed."""
-    past = context.shared(Past)
+    past = workspace.shared(Past)
     known = past.lasting.answers
     versions = {path: past.version(path) for path in {p for q in questions for p in (q.path, q.note) if p}}
     keys = {q: f"drift {' '.join(map(str, q))} {versions[q.path]} {versions.get(q.note)}" for q in questions}

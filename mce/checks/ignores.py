@@ -8,14 +8,14 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import NamedTuple
 
-from mce.checks.context import Context
 from mce.checks.finding import SEVERITIES, Finding
 from mce.errors import MceError
 from mce.memory.document import INDEX_NAME, Document
 from mce.memory.links import fold, is_topic_index
 from mce.memory.load import Memory
-from mce.memory.markdown import Block
 from mce.settings import Ignore, load_settings, settings_path
+from mce.text.markdown import Block
+from mce.workspace import Workspace
 
 _COMMENT = re.compile(r"<!--\s*+mce-ignore(-[a-z-]*[a-z])?+(.{0,1000}?)-->", re.IGNORECASE | re.DOTALL)
 _SCOPES = ("", "-next-line", "-file")
@@ -35,8 +35,8 @@ class _Comment(NamedTuple):
 class Ignores:
     """Drops ignored findings, and remembers which ignores were used."""
 
-    def __init__(self, context: Context) -> None:
-        self._project = project = context.project
+    def __init__(self, workspace: Workspace) -> None:
+        self._project = project = workspace.project
         self._tables = load_settings(project).ignore
         self._comments: dict[Document, dict[int, list[_Comment]]] = {}
         self._used: set[Ignore | tuple[Path, _Comment]] = set()

@@ -5,14 +5,14 @@ from collections.abc import Collection
 from pathlib import Path
 
 from mce import git
-from mce.checks.context import Context
 from mce.errors import GitError
 from mce.memory.links import Links
+from mce.workspace import Workspace
 
 
-def local_only(context: Context, links: Links, paths: Collection[Path]) -> set[Path]:
+def local_only(workspace: Workspace, links: Links, paths: Collection[Path]) -> set[Path]:
     """Those of a store's `paths` that git ignores, whether or not they exist."""
-    folder, project = links.store.path, context.project
+    folder, project = links.store.path, workspace.project
     if not (paths and project.checkout and folder.is_relative_to(project.top)):
         return set()
     index = links.index.path if links.index else None
@@ -23,8 +23,8 @@ def local_only(context: Context, links: Links, paths: Collection[Path]) -> set[P
         answer = git.paths(folder, "check-ignore", "-z", "--stdin", stdin=names, ok=(0, 1))
     except GitError as error:
         warning = f"{project.show(folder)}: some links and notes were not checked: {error}"
-        if warning not in context.warnings:
-            context.warnings.append(warning)
+        if warning not in workspace.warnings:
+            workspace.warnings.append(warning)
         return set(paths)
     ignored = {folder / name for name in answer}
     # Where the index is ignored too, nothing is shared, and this machine has the whole store.

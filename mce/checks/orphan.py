@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from mce.checks.context import Context
 from mce.checks.dangling_link import dangling_links
 from mce.checks.finding import Edit, Finding, Fix
 from mce.checks.local_notes import local_only
@@ -11,18 +10,19 @@ from mce.memory.links import link_target
 from mce.memory.load import Memory
 from mce.memory.summary import index_line
 from mce.redact import redact
+from mce.workspace import Workspace
 
 
-def check(context: Context, memory: Memory) -> Iterator[Finding]:
+def check(workspace: Workspace, memory: Memory) -> Iterator[Finding]:
     # A file that we cannot read may be the one that links the rest.
     uncertain = {each.store for each in memory.unreadable if "index" in each.path.name.lower()}
     for store, links in memory.links.items():
         if not links.index or store in uncertain or memory.is_aside(store):
             continue
-        linked = links.reachable | {heir for _, _, heir in dangling_links(context, links)}
+        linked = links.reachable | {heir for _, _, heir in dangling_links(workspace, links)}
         orphans = [note for note in links.notes if note not in linked and note.path not in memory.aside]
         # A line for a note that git ignores would put its words into a shared file.
-        local = local_only(context, links, [note.path for note in orphans])
+        local = local_only(workspace, links, [note.path for note in orphans])
         yield from (_finding(note, links.index) for note in orphans if note.path not in local)
 
 

@@ -7,12 +7,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from mce.checks.context import Context
 from mce.checks.finding import Finding
 from mce.decoding import from_toml
 from mce.files import is_within
 from mce.hosts import codex_home
-from mce.markup import count, one_line
 from mce.memory import window
 from mce.memory.document import Document
 from mce.memory.links import Links
@@ -20,21 +18,23 @@ from mce.memory.load import Memory
 from mce.project import Project
 from mce.settings import MAX_BYTES as MAX_SETTINGS_BYTES
 from mce.settings import load_settings
+from mce.text.markup import count, one_line
+from mce.workspace import Workspace
 
 KIND = "over-budget"
 _ROOM_FOR_NAMES = 170
 _BULLET = re.compile(r"\A\s*(?:[-*+]|#+)\s")
 
 
-def check(context: Context, memory: Memory) -> Iterator[Finding]:
+def check(workspace: Workspace, memory: Memory) -> Iterator[Finding]:
     for links in memory.links.values():
         if (index := window.loaded_index(links)) and index.path not in memory.aside:
-            yield from _index(context, memory, links, index)
-        yield from _store(links, context.shared(_store_budget))
-    yield from _codex(context.project, memory)
+            yield from _index(workspace, memory, links, index)
+        yield from _store(links, workspace.shared(_store_budget))
+    yield from _codex(workspace.project, memory)
 
 
-def _index(context: Context, memory: Memory, links: Links, index: Document) -> Iterator[Finding]:
+def _index(workspace: Workspace, memory: Memory, links: Links, index: Document) -> Iterator[Finding]:
     loaded, name = window.measure(index.text), index.path.name
     proof = f"Claude Code loads only a fixed window, and this takes {loaded}"
     if index.newline == "\r" and loaded.fullness >= window.NEARLY_FULL:
@@ -55,7 +55,7 @@ def _index(context: Context, memory: Memory, links: Links, index: Document) -> I
             if entry.start + len(entry.text.rstrip()) > cut and not entry.is_parent
         ]
         message = f"The host stops loading {name} here, and misses {count(len(lost), 'entry', 'entries')}"
-        fix = fold_fix(memory, links, index, context.max_changes)
+        fix = fold_fix(memory, links, index, workspace.max_changes)
         advice = "" if fix else "shorten it by hand: lines that cannot move, such as pinned notes', fill it"
         message += _some(lost)
         finding = Finding(KIND, index.path, loaded.cut_line, name, message, proof, fix=fix, advice=advice)
@@ -71,8 +71,8 @@ def _some(names: list[str]) -> str:
     return (f": {', '.join(shown)}" if shown else "") + (f" and {rest:,} more" if rest else "")
 
 
-def _store_budget(context: Context) -> int:
-    return load_settings(context.project).store_budget
+def _store_budget(workspace: Workspace) -> int:
+    return load_settings(workspace.project).store_budget
 
 
 def _store(links: Links, budget: int) -> Iterator[Finding]:

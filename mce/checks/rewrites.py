@@ -10,15 +10,15 @@ from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterable
 
-from mce.checks.context import Context
-from mce.checks.evidence.authorship import written_since
-from mce.checks.evidence.spellings import still_spelt_in
-from mce.checks.evidence.tree import Tree
-from mce.checks.evidence.verdict import Verdict
+from mce.evidence.authorship import written_since
+from mce.evidence.spellings import still_spelt_in
+from mce.evidence.tree import Tree
+from mce.evidence.verdict import Verdict
 from mce.memory.claims import Claim, claims_of
 from mce.memory.claims.wording import MAX_REACH, Source, without_names
 from mce.memory.document import Document
-from mce.memory.markdown import Block
+from mce.text.markdown import Block
+from mce.workspace import Workspace
 
 # Two names stand beside each other in one paragraph or item, or this many lines apart.
 _NEAR_LINES = 2
@@ -53,24 +53,24 @@ _OTHER_PLACE = re.compile(
 )
 
 
-def objection(context: Context, document: Document, claim: Claim, verdict: Verdict, new: str) -> str:
+def objection(workspace: Workspace, document: Document, claim: Claim, verdict: Verdict, new: str) -> str:
     """Why a claim must not be rewritten to its successor `new`. Empty if nothing speaks against it."""
     if verdict.is_shelved:
         return "its new place is an archive"
-    if context.shared(_Neighbours).gives_both(document, claim, verdict, new):
+    if workspace.shared(_Neighbours).gives_both(document, claim, verdict, new):
         return "the document gives the new name beside the old"
     if not claim.is_listed and (reason := _by_wording(claim)):
         return reason
-    if not claim.is_listed and _names_another_repository(context, claim):
+    if not claim.is_listed and _names_another_repository(workspace, claim):
         return "the text may tell of another repository or branch"
-    if written_since(context, document, claim, verdict):
+    if written_since(workspace, document, claim, verdict):
         return "the line was written when the old name was already gone"
     if claim.kind == "path" and verdict.now:
-        holder = still_spelt_in(context, verdict.was, verdict.now)
+        holder = still_spelt_in(workspace, verdict.was, verdict.now)
         if holder is None:
             return "git could not search the code for the old name"
         if holder:
-            return f"`{holder.removeprefix(context.project.prefix)}` still spells the old name"
+            return f"`{holder.removeprefix(workspace.project.prefix)}` still spells the old name"
     return ""
 
 
@@ -87,9 +87,9 @@ def _by_wording(claim: Claim) -> str:
     return ""
 
 
-def _names_another_repository(context: Context, claim: Claim) -> bool:
+def _names_another_repository(workspace: Workspace, claim: Claim) -> bool:
     """Whether the sentence has "in owner/name", and `owner` is no folder of ours."""
-    paths = context.shared(Tree).paths
+    paths = workspace.shared(Tree).paths
     named = _OWNER_AND_NAME.finditer(claim.sentence)
     return any(each[1] not in claim.ref and not paths.ending_in(each[1].partition("/")[0]) for each in named)
 
@@ -118,8 +118,8 @@ def _introducing(block: Block | None) -> list[Block]:
 class _Neighbours:
     """A document that sets the two names side by side knows of the move, wherever it gives the old one."""
 
-    def __init__(self, context: Context) -> None:
-        self._tree = context.shared(Tree)
+    def __init__(self, workspace: Workspace) -> None:
+        self._tree = workspace.shared(Tree)
         self._answers: dict[tuple[Document, str, str], bool] = {}
         self._paths: dict[Document, dict[str, list[Claim]]] = {}
         self._words: dict[Document, dict[str, list[int]]] = {}

@@ -23,7 +23,6 @@ from mce.checks import (
     stranded_store,
     unreadable,
 )
-from mce.checks.context import Context
 from mce.checks.finding import LEVELS, SEVERITIES, Finding
 from mce.checks.ignores import Ignores
 from mce.checks.stale import BY_HAND
@@ -31,9 +30,10 @@ from mce.memory.document import Document
 from mce.memory.links import is_topic_index
 from mce.memory.load import Memory
 from mce.redact import redact
+from mce.workspace import Workspace
 
 # These judge whole stores. Where two fixes collide, the earlier check's goes first.
-STORE_CHECKS: tuple[Callable[[Context, Memory], Iterable[Finding]], ...] = (
+STORE_CHECKS: tuple[Callable[[Workspace, Memory], Iterable[Finding]], ...] = (
     duplicate.check,
     dangling_link.check,
     orphan.check,
@@ -42,7 +42,7 @@ STORE_CHECKS: tuple[Callable[[Context, Memory], Iterable[Finding]], ...] = (
     stranded_store.check,
 )
 # These judge each document against the code.
-CODE_CHECKS: tuple[Callable[[Context, Sequence[Document]], Iterable[Finding]], ...] = (
+CODE_CHECKS: tuple[Callable[[Workspace, Sequence[Document]], Iterable[Finding]], ...] = (
     stale_path.check,
     stale_symbol.check,
     stale_command.check,
@@ -55,7 +55,7 @@ _LONGEST_KEY = 10_000
 _RANKS = {name: rank for rank, name in enumerate((*LEVELS, *SEVERITIES))}
 
 
-def run_checks(context: Context, memory: Memory, only: Collection[Path] | None = None) -> list[Finding]:
+def run_checks(workspace: Workspace, memory: Memory, only: Collection[Path] | None = None) -> list[Finding]:
     """Run the checks that can lead to a fix. `only` limits the documents that are held against the code."""
     documents = [
         document
@@ -65,13 +65,13 @@ def run_checks(context: Context, memory: Memory, only: Collection[Path] | None =
         and (only is None or path in only)
         and document not in memory.personas
     ]
-    is_first = not context.shared(_checked)
-    findings = [finding for check in STORE_CHECKS for finding in check(context, memory)]
-    findings += (_unmarked(memory, finding) for finding in _against_code(context, documents))
+    is_first = not workspace.shared(_checked)
+    findings = [finding for check in STORE_CHECKS for finding in check(workspace, memory)]
+    findings += (_unmarked(memory, finding) for finding in _against_code(workspace, documents))
     if is_first:
-        context.warnings += [_held_back(why, list(refs)) for why, refs in context.held_back.items()]
-    findings += over_budget.check(context, memory)  # Last, as a fold waits for the other fixes.
-    return _sifted(context, memory, findings)
+        workspace.warnings += [_held_back(why, list(refs)) for why, refs in workspace.held_back.items()]
+    findings += over_budget.check(workspace, memory)  # Last, as a fold waits for the other fixes.
+    return _sifted(workspace, memory, findings)
 
 
 def _unmarked(memory: Memory, finding: Finding) -> Finding:
@@ -88,30 +88,30 @@ def _held_back(why: str, refs: list[str]) -> str:
     return f"not reported: {shown}{more} ({why})"
 
 
-def code_findings(context: Context, documents: Sequence[Document]) -> list[Finding]:
+def code_findings(workspace: Workspace, documents: Sequence[Document]) -> list[Finding]:
     """What the code says of each document. Those that this pass has checked already are not checked again."""
-    known = context.shared(_checked)
+    known = workspace.shared(_checked)
     if new := [document for document in documents if document not in known]:
-        _against_code(context, new)
+        _against_code(workspace, new)
     return [finding for document in documents for finding in known[document]]
 
 
 @git.one_pass()
-def _against_code(context: Context, documents: Sequence[Document]) -> list[Finding]:
-    findings = [finding for check in CODE_CHECKS for finding in check(context, documents)]
+def _against_code(workspace: Workspace, documents: Sequence[Document]) -> list[Finding]:
+    findings = [finding for check in CODE_CHECKS for finding in check(workspace, documents)]
     by_path: dict[Path, list[Finding]] = {document.path: [] for document in documents}
     for finding in findings:
         by_path[finding.path].append(finding)
-    context.shared(_checked).update((document, by_path[document.path]) for document in documents)
+    workspace.shared(_checked).update((document, by_path[document.path]) for document in documents)
     return findings
 
 
-def _checked(_: Context) -> dict[Document, list[Finding]]:
+def _checked(_: Workspace) -> dict[Document, list[Finding]]:
     return {}
 
 
 def find_conflicts(
-    context: Context, memory: Memory, gone: Collection[Path] = (), *, only_rules: bool = False
+    workspace: Workspace, memory: Memory, gone: Collection[Path] = (), *, only_rules: bool = False
 ) -> list[Finding]:
     """Hold the notes that are not `gone` against the approved rules and, unless `only_rules`, one another."""
     from mce.checks import conflict, near_duplicate  # Slow to import, and of no use without notes.
@@ -119,18 +119,18 @@ def find_conflicts(
     from mce.checks.shortlist import compared_notes
 
     notes = compared_notes(memory, gone)
-    findings = list(conflict.check(context, notes, memory.instructions, among_notes=not only_rules))
+    findings = list(conflict.check(workspace, notes, memory.instructions, among_notes=not only_rules))
     if not only_rules:
-        findings += near_duplicate.check(among_notes(context, notes))
+        findings += near_duplicate.check(among_notes(workspace, notes))
     raised = {(finding.path, finding.other) for finding in findings}
     # An index line that sums up a note repeats that note's conflict.
     distinct = (f for f in findings if raised.isdisjoint((path, f.other) for path in _summed_up(memory, f)))
-    return _sifted(context, memory, distinct)
+    return _sifted(workspace, memory, distinct)
 
 
-def _sifted(context: Context, memory: Memory, findings: Iterable[Finding]) -> list[Finding]:
-    kept = context.shared(Ignores).sift(memory, identify(context, memory, findings))
-    return list(filter(context.wanted, kept))
+def _sifted(workspace: Workspace, memory: Memory, findings: Iterable[Finding]) -> list[Finding]:
+    kept = workspace.shared(Ignores).sift(memory, identify(workspace, memory, findings))
+    return list(filter(workspace.wanted, kept))
 
 
 def _summed_up(memory: Memory, finding: Finding) -> list[Path]:
@@ -146,7 +146,7 @@ def _summed_up(memory: Memory, finding: Finding) -> list[Path]:
     ]
 
 
-def identify(context: Context, memory: Memory, findings: Iterable[Finding]) -> list[Finding]:
+def identify(workspace: Workspace, memory: Memory, findings: Iterable[Finding]) -> list[Finding]:
     """Give each finding an id made from its own line's text, which edits to other lines don't change."""
     seen: Counter[str] = Counter()
     line_key, named = cache(_line_key), []
@@ -155,8 +155,10 @@ def identify(context: Context, memory: Memory, findings: Iterable[Finding]) -> l
         # An id made from a password's line would let anyone who sees it test guesses.
         whole_file = finding.ref == finding.path.name or finding.kind == secret.KIND
         line = line_key(document, finding.line) if document and not whole_file else ""
-        other = f"{context.project.show(finding.other.path)}\0{finding.other.quote}" if finding.other else ""
-        key = "\0".join((finding.kind, context.project.show(finding.path), finding.ref, line, other))
+        other = (
+            f"{workspace.project.show(finding.other.path)}\0{finding.other.quote}" if finding.other else ""
+        )
+        key = "\0".join((finding.kind, workspace.project.show(finding.path), finding.ref, line, other))
         seen[key] += 1
         digest = hashlib.sha256(f"{key}\0{seen[key]}".encode(errors="surrogatepass"))
         named.append(replace(finding, id=digest.hexdigest()[:12]))

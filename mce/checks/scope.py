@@ -6,13 +6,13 @@ from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
-from mce.checks.context import Context
-from mce.checks.evidence import cited_files
+from mce.evidence import cited_files
 from mce.memory.claims import claims_of
 from mce.memory.document import Document
 from mce.memory.links import fold
 from mce.memory.load import Memory
 from mce.memory.sharing import OWN_STORE_HINT, session_owners, sharer
+from mce.workspace import Workspace
 
 _PROJECT_SIGNS = (
     *(
@@ -29,25 +29,25 @@ _PROJECT_SIGNS = (
 )
 
 
-def set_siblings_aside(context: Context, memory: Memory) -> Memory:
+def set_siblings_aside(workspace: Workspace, memory: Memory) -> Memory:
     """Put aside each note that speaks of another part of the workspace and not of this project."""
-    memory, root = respect_sharing(context, memory), context.project.root
-    siblings = cache(lambda workspace: _siblings(root, workspace))
+    memory, root = respect_sharing(workspace, memory), workspace.project.root
+    siblings = cache(lambda parent: _siblings(root, parent))
     aside = frozenset(
         note.path
         for note in memory.notes
-        if note.store and (workspace := note.store.workspace) and not note.is_index
-        if _about_siblings(context, note, workspace, siblings(workspace))
+        if note.store and (parent := note.store.workspace) and not note.is_index
+        if _about_siblings(workspace, note, parent, siblings(parent))
     )
     return replace(memory, aside=memory.aside | aside) if aside else memory
 
 
-def respect_sharing(context: Context, memory: Memory) -> Memory:
+def respect_sharing(workspace: Workspace, memory: Memory) -> Memory:
     """In a store that another project uses too, only what this project's sessions wrote is checked.
 
     The other's notes go aside. One of unknown origin may be about either, as a note for all projects is.
     """
-    project = context.project
+    project = workspace.project
     others = {store.path: other for store in memory.stores if (other := sharer(project, store))}
     if not others:
         return memory
@@ -56,8 +56,8 @@ def respect_sharing(context: Context, memory: Memory) -> Memory:
             f"{path} is also the memory of {other}, so nothing in it is changed, and only the notes from "
             f"this project's sessions are checked against its code. {OWN_STORE_HINT}"
         )
-        if warning not in context.warnings:
-            context.warnings.append(warning)
+        if warning not in workspace.warnings:
+            workspace.warnings.append(warning)
     owners, notes, aside = session_owners(), [], set(memory.aside)
     for note in memory.notes:
         if note.store and note.store.path in others:
@@ -69,29 +69,27 @@ def respect_sharing(context: Context, memory: Memory) -> Memory:
     return replace(memory, notes=notes, aside=frozenset(aside), shared=frozenset(others))
 
 
-def _siblings(root: Path, workspace: Path) -> dict[str, bool]:
+def _siblings(root: Path, parent: Path) -> dict[str, bool]:
     """The folders beside each step from the workspace down to the project, and whether each is a project."""
     return {
-        fold(path.relative_to(workspace).as_posix()): any(
-            os.path.exists(path / sign) for sign in _PROJECT_SIGNS
-        )
+        fold(path.relative_to(parent).as_posix()): any(os.path.exists(path / sign) for sign in _PROJECT_SIGNS)
         for step in (root, *root.parents)
-        if step != workspace and step.is_relative_to(workspace)
+        if step != parent and step.is_relative_to(parent)
         for path in step.parent.glob("[!.]*")
         if path != step and os.path.isdir(path)
     }
 
 
-def _about_siblings(context: Context, note: Document, workspace: Path, siblings: dict[str, bool]) -> bool:
-    project = context.project
-    own, own_name = fold(project.root.relative_to(workspace).as_posix()), fold(project.root.name)
+def _about_siblings(workspace: Workspace, note: Document, parent: Path, siblings: dict[str, bool]) -> bool:
+    project = workspace.project
+    own, own_name = fold(project.root.relative_to(parent).as_posix()), fold(project.root.name)
     stated = note.front.get("project", "repo", "repository")
     # The name of the whole repository says nothing about which part of it is meant.
     if stated and (note.front.get("project") or not project.prefix or stated != project.memory_root.name):
         return fold(stated).rstrip("/").rpartition("/")[2] != own_name
-    base = f"{fold(str(workspace))}/"
+    base = f"{fold(str(parent))}/"
     written = [fold(claim.name).removeprefix(base) for claim in claims_of(note) if claim.kind == "path"]
-    cited = cited_files(context, note)
+    cited = cited_files(workspace, note)
     if any(f"{path}/".startswith(f"{own}/") for path in written):
         return False
     cites_own = any(f"{path}/".startswith(project.prefix) for path in cited)

@@ -3,12 +3,12 @@
 import re
 from collections.abc import Iterator
 
-from mce.checks.context import Context
 from mce.checks.finding import Finding
 from mce.labelled import PASSWORD, is_name, is_no_value, is_random
 from mce.memory.document import Document
 from mce.memory.load import Memory
 from mce.redact import PLACEHOLDER, UNSCANNED, Secret, find_secrets
+from mce.workspace import Workspace
 
 KIND = "secret"
 
@@ -33,8 +33,8 @@ _PUBLIC = re.compile(r"(public|publishable|anon|site|cache|idempotency)[\w -]{0,
 _EXAMPLE = re.compile(r"\b(e\.g\.|for example|example:|such as|placeholder|dummy|fake)", re.I)
 
 
-def check(context: Context, memory: Memory) -> Iterator[Finding]:
-    known = context.shared(_scanned)
+def check(workspace: Workspace, memory: Memory) -> Iterator[Finding]:
+    known = workspace.shared(_scanned)
     for path, document in memory.documents.items():
         if path not in memory.aside:
             if document not in known:
@@ -42,7 +42,7 @@ def check(context: Context, memory: Memory) -> Iterator[Finding]:
             yield from known[document]
 
 
-def _scanned(_: Context) -> dict[Document, list[Finding]]:
+def _scanned(_: Workspace) -> dict[Document, list[Finding]]:
     return {}
 
 

@@ -8,7 +8,6 @@ from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, get_args
 
-from mce.checks.context import Context
 from mce.checks.export import place_json
 from mce.checks.finding import Finding, Place
 from mce.checks.ignores import Ignores
@@ -16,6 +15,7 @@ from mce.memory.document import Document
 from mce.memory.load import Memory
 from mce.project import Project
 from mce.redact import redact
+from mce.workspace import Workspace
 
 if TYPE_CHECKING:
     from mce.checks.meaning.candidates import Candidate
@@ -63,7 +63,7 @@ def pair_json(project: Project, pair: Pair) -> dict[str, Any]:
 
 
 def shortlist(
-    context: Context,
+    workspace: Workspace,
     memory: Memory,
     *,
     gone: Collection[Path] = (),
@@ -72,18 +72,18 @@ def shortlist(
     limit: int = MAX_PAIRS,
 ) -> list[Pair]:
     """Leaves out notes that are `gone`, pairs that `findings` raise, and the ids that are `judged`."""
-    project = context.project
+    project = workspace.project
     notes = compared_notes(memory, gone)
     if not notes:
         return []
     findings = list(findings)
     # An ignored finding is a judged one, and must not come back as a question.
-    findings += context.shared(Ignores).dropped
+    findings += workspace.shared(Ignores).dropped
     raised = {key for f in findings if f.other for key in _keys(memory, Place(f.path, f.line), f.other)}
-    ranked = rank(project, memory, candidates(context, memory, notes), POOL * limit + 2 * len(judged))
+    ranked = rank(project, memory, candidates(workspace, memory, notes), POOL * limit + 2 * len(judged))
     unraised = (
         pair
-        for pair in _with_model(context, memory, notes, ranked)
+        for pair in _with_model(workspace, memory, notes, ranked)
         if pair.id not in judged and raised.isdisjoint(_keys(memory, pair.a, pair.b))
     )
     return _varied(unraised, limit)
@@ -94,13 +94,13 @@ def compared_notes(memory: Memory, gone: Collection[Path] = ()) -> list[Document
     return [note for note in memory.own_notes if note.path not in skipped and not note.universal]
 
 
-def candidates(context: Context, memory: Memory, notes: Sequence[Document]) -> list["Candidate"]:
+def candidates(workspace: Workspace, memory: Memory, notes: Sequence[Document]) -> list["Candidate"]:
     """The pairs of passages that share a subject, found without comparing all pairs."""
     from mce.checks.meaning.candidates import among_notes, with_rules
     from mce.checks.meaning.reading import read
 
-    rules = [read(context, document) for document in memory.instructions]
-    return [*with_rules([read(context, note) for note in notes], rules), *among_notes(context, notes)]
+    rules = [read(workspace, document) for document in memory.instructions]
+    return [*with_rules([read(workspace, note) for note in notes], rules), *among_notes(workspace, notes)]
 
 
 def rank(project: Project, memory: Memory, found: Iterable["Candidate"], count: int) -> list[Pair]:
@@ -124,22 +124,22 @@ def rank(project: Project, memory: Memory, found: Iterable["Candidate"], count: 
 
 
 def _with_model(
-    context: Context, memory: Memory, notes: Sequence[Document], ranked: list[Pair]
+    workspace: Workspace, memory: Memory, notes: Sequence[Document], ranked: list[Pair]
 ) -> list[Pair]:
     """Add what the extra `semantic` finds. A question that both raise has both scores, and keeps its id."""
     from mce.checks.conflict import reaches
     from mce.checks.meaning.modelled import judge
     from mce.checks.meaning.reading import read
 
-    readings = ([read(context, each) for each in group] for group in (notes, memory.instructions))
+    readings = ([read(workspace, each) for each in group] for group in (notes, memory.instructions))
     extra: dict[tuple[Path, Path, int], Pair] = {}
-    for each in sorted(judge(context, *readings), key=lambda each: -each.worth):
+    for each in sorted(judge(workspace, *readings), key=lambda each: -each.worth):
         a, b, note = each.a.sentence.place, each.b.sentence.place, each.a.reading.document
-        if each.is_rule and not reaches(context.project, each.b.sentence.statement, note):
+        if each.is_rule and not reaches(workspace.project, each.b.sentence.statement, note):
             continue
         if each.worth and not (each.is_repeat and note.store is not each.b.reading.document.store):
             kind: Kind = "near-duplicate" if each.is_repeat else "conflict"
-            pair = Pair(pair_id(context.project, a, b), a, b, kind, each.difference, each.worth)
+            pair = Pair(pair_id(workspace.project, a, b), a, b, kind, each.difference, each.worth)
             extra.setdefault(min(_keys(memory, a, b)), pair)
     pairs = []
     for pair in ranked:

@@ -6,17 +6,17 @@ from itertools import groupby
 from typing import NamedTuple
 
 from mce.checks import marks
-from mce.checks.context import Context
-from mce.checks.evidence.branches import Branches
-from mce.checks.evidence.tracking import Tracking
-from mce.checks.evidence.tree import Tree
-from mce.checks.evidence.trunk import Trunk
-from mce.checks.evidence.verdict import Verdict
 from mce.checks.finding import Finding, Fix
 from mce.checks.rewrites import objection
+from mce.evidence.branches import Branches
+from mce.evidence.tracking import Tracking
+from mce.evidence.tree import Tree
+from mce.evidence.trunk import Trunk
+from mce.evidence.verdict import Verdict
 from mce.memory.claims import Claim
 from mce.memory.claims.names import member_claim
 from mce.memory.document import Document
+from mce.workspace import Workspace
 
 BY_HAND = "Correct the reference, or take it out."
 
@@ -35,11 +35,11 @@ class Account(NamedTuple):
     rewrite: Fix | None = None
 
 
-Explain = Callable[[Context, Document, Claim, Verdict], Account]
+Explain = Callable[[Workspace, Document, Claim, Verdict], Account]
 
 
 def findings(
-    context: Context, kind: str, judged: Sequence[tuple[Document, Claim, Verdict]], explain: Explain
+    workspace: Workspace, kind: str, judged: Sequence[tuple[Document, Claim, Verdict]], explain: Explain
 ) -> Iterator[Finding]:
     """Claims that share a spot share one mark, which stays until all of them are true again."""
     reported: set[Claim | None] = set()
@@ -48,28 +48,30 @@ def findings(
         stale = [(claim, verdict) for claim, verdict in claims if verdict.is_stale]
         is_marked = marks.is_marked(document, claims[0][0])
         if is_marked and not stale and any(verdict.state == "present" for _, verdict in claims):
-            yield from _returned(context, kind, document, claims[0][0])
+            yield from _returned(workspace, kind, document, claims[0][0])
         for claim, verdict in claims:
             if verdict.state == "elsewhere" and claim.is_current:
-                context.hold_back(claim.ref, "the change is not committed, or only another branch has it")
+                workspace.hold_back(claim.ref, "the change is not committed, or only another branch has it")
         can_mark = not is_marked
         for claim, verdict in stale:
             if claim.parent and claim.parent in reported:
                 reported.add(claim)  # The finding on its folder covers it.
-            elif (is_marked or _is_asserted(claim, verdict)) and _concerns(context, document, claim, verdict):
+            elif (is_marked or _is_asserted(claim, verdict)) and _concerns(
+                workspace, document, claim, verdict
+            ):
                 reported.add(claim)
-                account = explain(context, document, claim, verdict)
-                fix, advice = _remedy(context, document, claim, verdict, account, can_mark)
+                account = explain(workspace, document, claim, verdict)
+                fix, advice = _remedy(workspace, document, claim, verdict, account, can_mark)
                 can_mark = can_mark and (fix is None or fix is account.rewrite)
                 # In a file that others share, a mark settles nothing: the line has to be repaired.
-                is_settled = is_marked and fix is None and _is_private_note(context, document)
+                is_settled = is_marked and fix is None and _is_private_note(workspace, document)
                 yield Finding(
                     kind,
                     document.path,
                     document.line_of(claim.start),
                     claim.ref,
                     account.message,
-                    _proof(context, verdict, account),
+                    _proof(workspace, verdict, account),
                     account.suggestion,
                     verdict.commit.sha if verdict.commit else None,
                     fix=fix,
@@ -78,16 +80,16 @@ def findings(
                 )
 
 
-def _is_private_note(context: Context, document: Document) -> bool:
-    return document.store is not None and not context.shared(Tracking).is_tracked(document.path)
+def _is_private_note(workspace: Workspace, document: Document) -> bool:
+    return document.store is not None and not workspace.shared(Tracking).is_tracked(document.path)
 
 
-def can_unmark(context: Context, document: Document) -> bool:
+def can_unmark(workspace: Workspace, document: Document) -> bool:
     """Off the main branch's tip, a target may be there only because its removal is not."""
     if not document.store:
         return True
-    is_behind = _is_private_note(context, document) and context.shared(Trunk).is_ahead
-    return not (is_behind or context.shared(Branches).unmerged)
+    is_behind = _is_private_note(workspace, document) and workspace.shared(Trunk).is_ahead
+    return not (is_behind or workspace.shared(Branches).unmerged)
 
 
 def _is_asserted(claim: Claim, verdict: Verdict) -> bool:
@@ -97,43 +99,43 @@ def _is_asserted(claim: Claim, verdict: Verdict) -> bool:
     return excuse is None or (excuse == "instance" and is_real and claim.name.strip("./").count("/") > 1)
 
 
-def _is_unmerged(context: Context, verdict: Verdict) -> bool:
-    return verdict.commit is not None and verdict.commit.sha in context.shared(Branches).unmerged
+def _is_unmerged(workspace: Workspace, verdict: Verdict) -> bool:
+    return verdict.commit is not None and verdict.commit.sha in workspace.shared(Branches).unmerged
 
 
-def _has_unmerged_successor(context: Context, claim: Claim, verdict: Verdict, account: Account) -> bool:
+def _has_unmerged_successor(workspace: Workspace, claim: Claim, verdict: Verdict, account: Account) -> bool:
     """A chain of renames may start on the main branch and end on this one."""
-    branches = context.shared(Branches)
+    branches = workspace.shared(Branches)
     if claim.kind == "path":
         return bool(verdict.now and branches.is_new_here(verdict.now, is_path=True))
     name = account.rewrite and account.suggestion
     return bool(name and branches.is_new_here(name, is_path=False))
 
 
-def _concerns(context: Context, document: Document, claim: Claim, verdict: Verdict) -> bool:
+def _concerns(workspace: Workspace, document: Document, claim: Claim, verdict: Verdict) -> bool:
     """Memory outside the checkout serves all branches, so what only this one did is nothing to it."""
-    folder = context.shared(Tree).folder_of(document)
+    folder = workspace.shared(Tree).folder_of(document)
     if folder is not None:
-        return not _SHELVED.match(folder.removeprefix(context.project.prefix))
-    if _is_unmerged(context, verdict):
-        context.hold_back(claim.ref, "gone on this branch alone, and the notes serve every branch")
-    elif context.shared(Trunk).may_differ(verdict.was, verdict.now):
-        context.hold_back(claim.ref, "this checkout is behind the main branch, which the notes serve too")
+        return not _SHELVED.match(folder.removeprefix(workspace.project.prefix))
+    if _is_unmerged(workspace, verdict):
+        workspace.hold_back(claim.ref, "gone on this branch alone, and the notes serve every branch")
+    elif workspace.shared(Trunk).may_differ(verdict.was, verdict.now):
+        workspace.hold_back(claim.ref, "this checkout is behind the main branch, which the notes serve too")
     else:
         return True
     return False
 
 
 def _remedy(
-    context: Context, document: Document, claim: Claim, verdict: Verdict, account: Account, can_mark: bool
+    workspace: Workspace, document: Document, claim: Claim, verdict: Verdict, account: Account, can_mark: bool
 ) -> tuple[Fix | None, str]:
     """The fix, and what a person can do about what it leaves."""
-    if document.store and _is_unmerged(context, verdict):
+    if document.store and _is_unmerged(workspace, verdict):
         return None, "It is gone only on this branch. Update the note when the branch is merged."
-    if document.store and _has_unmerged_successor(context, claim, verdict, account):
+    if document.store and _has_unmerged_successor(workspace, claim, verdict, account):
         return None, "It has that name only on this branch. Update the note when the branch is merged."
-    is_private = _is_private_note(context, document)
-    if is_private and context.shared(Trunk).may_differ(verdict.was, verdict.now):
+    is_private = _is_private_note(workspace, document)
+    if is_private and workspace.shared(Trunk).may_differ(verdict.was, verdict.now):
         return None, "This checkout is behind the main branch. Look again from there."
     if verdict.commit is None:
         return None, BY_HAND
@@ -141,21 +143,23 @@ def _remedy(
         return None, "Read the line: it is left as it is, as it stands in a dated entry of a log."
     advice = BY_HAND
     if account.rewrite and account.suggestion:
-        why = objection(context, document, claim, verdict, account.suggestion)
+        why = objection(workspace, document, claim, verdict, account.suggestion)
         if not why:
             return account.rewrite, ""
         advice = f"Read the line: it is not rewritten for you, as {why}."
-    fix = marks.drop(document, claim) if context.drop_stale and not verdict.now else None
+    fix = marks.drop(document, claim) if workspace.drop_stale and not verdict.now else None
     if fix is None and can_mark and (is_private or (document.store and document.is_episode)):
         successor = None if verdict.state == "changed" else account.suggestion
         fix = marks.mark(document, claim, marks.reason_for(account.event, verdict.commit.stamp, successor))
     return fix, "" if fix else advice
 
 
-def _proof(context: Context, verdict: Verdict, account: Account) -> str:
+def _proof(workspace: Workspace, verdict: Verdict, account: Account) -> str:
     if verdict.commit is None:
-        searched = "the checkout, its history or its branches" if context.project.checkout else "the project"
-        if context.project.is_shallow or context.project.is_partial:
+        searched = (
+            "the checkout, its history or its branches" if workspace.project.checkout else "the project"
+        )
+        if workspace.project.is_shallow or workspace.project.is_partial:
             searched = "the checkout or the part of its history that was fetched"
         return f"not found in {searched}"
     subject = verdict.commit.subject
@@ -164,10 +168,10 @@ def _proof(context: Context, verdict: Verdict, account: Account) -> str:
     return f"{account.event} in {verdict.commit.stamp}: {subject}"
 
 
-def _returned(context: Context, kind: str, document: Document, claim: Claim) -> Iterator[Finding]:
+def _returned(workspace: Workspace, kind: str, document: Document, claim: Claim) -> Iterator[Finding]:
     # In `path::name` the mark may be for the name, and the symbol check knows.
     fix = None if member_claim(claim) else marks.unmark(document, claim)
-    if fix and can_unmark(context, document):
+    if fix and can_unmark(workspace, document):
         message = f"`{claim.ref}` is marked as stale, but exists"
         line = document.line_of(claim.start)
         yield Finding(

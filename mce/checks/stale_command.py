@@ -2,30 +2,30 @@
 
 from collections.abc import Iterator, Sequence
 
-from mce.checks.context import Context
-from mce.checks.evidence.verdict import Verdict
 from mce.checks.finding import Finding
 from mce.checks.stale import Account, findings
+from mce.evidence.verdict import Verdict
 from mce.memory.claims import Claim
 from mce.memory.claims.commands import calls_of
 from mce.memory.document import Document
+from mce.workspace import Workspace
 
 
-def check(context: Context, documents: Sequence[Document]) -> Iterator[Finding]:
+def check(workspace: Workspace, documents: Sequence[Document]) -> Iterator[Finding]:
     judged = []
     for document in documents:
         if calls := calls_of(document):
-            from mce.checks.evidence.tasks import Tasks
+            from mce.evidence.tasks import Tasks
 
-            verdicts = context.shared(Tasks).judge(document, calls)
+            verdicts = workspace.shared(Tasks).judge(document, calls)
             judged += [(document, call.claim, verdict) for call, verdict in zip(calls, verdicts, strict=True)]
-    return findings(context, "stale-command", judged, _explain)
+    return findings(workspace, "stale-command", judged, _explain)
 
 
-def _explain(context: Context, document: Document, claim: Claim, verdict: Verdict) -> Account:
+def _explain(workspace: Workspace, document: Document, claim: Claim, verdict: Verdict) -> Account:
     if verdict.commit is None:
         return Account(f"`{claim.ref}` cannot run: the project does not define `{claim.name}`", "missing")
-    manifest = verdict.was.removeprefix(context.project.prefix)
+    manifest = verdict.was.removeprefix(workspace.project.prefix)
     message = f"`{claim.name}` is no longer defined in `{manifest}`"
     if verdict.now is None:
         return Account(message, "deleted")

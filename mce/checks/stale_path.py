@@ -5,14 +5,14 @@ import re
 from collections.abc import Iterator, Sequence
 from urllib.parse import quote
 
-from mce.checks.context import Context
-from mce.checks.evidence.paths import Paths
-from mce.checks.evidence.tree import Tree
-from mce.checks.evidence.verdict import Verdict
 from mce.checks.finding import Edit, Finding, Fix
 from mce.checks.stale import Account, findings
+from mce.evidence.paths import Paths
+from mce.evidence.tree import Tree
+from mce.evidence.verdict import Verdict
 from mce.memory.claims import Claim
 from mce.memory.document import Document
+from mce.workspace import Workspace
 
 # A name of other characters could end a word, a table cell or a YAML value, or mean something to a shell.
 _PLAIN = re.compile(r"[\w./][\w./@+-]*")
@@ -20,12 +20,12 @@ _PLAIN_IN_CODE = re.compile(r"[\w./@+\[\]()-]+")
 _PADDING = re.compile(r" {2,}+(?=\S)")
 
 
-def check(context: Context, documents: Sequence[Document]) -> Iterator[Finding]:
-    return findings(context, "stale-path", context.shared(Paths).judge(documents), _explain)
+def check(workspace: Workspace, documents: Sequence[Document]) -> Iterator[Finding]:
+    return findings(workspace, "stale-path", workspace.shared(Paths).judge(documents), _explain)
 
 
-def _explain(context: Context, document: Document, claim: Claim, verdict: Verdict) -> Account:
-    prefix = context.project.prefix
+def _explain(workspace: Workspace, document: Document, claim: Claim, verdict: Verdict) -> Account:
+    prefix = workspace.project.prefix
     was = verdict.was.removeprefix(prefix)
     if verdict.state == "missing":
         return Account(f"`{was}` does not exist", "missing")
@@ -39,14 +39,14 @@ def _explain(context: Context, document: Document, claim: Claim, verdict: Verdic
         f"`{was}` {'moved' if verdict.is_certain else 'is gone, and seems to have moved'} to `{now}`",
         "moved",
         now,
-        _rewrite(context, document, claim, verdict.was, verdict.now) if can_rewrite else None,
+        _rewrite(workspace, document, claim, verdict.was, verdict.now) if can_rewrite else None,
     )
 
 
-def _rewrite(context: Context, document: Document, claim: Claim, was: str, now: str) -> Fix | None:
+def _rewrite(workspace: Workspace, document: Document, claim: Claim, was: str, now: str) -> Fix | None:
     """Replace the path alone, in the style that it was written in."""
     written = document.text[claim.start : claim.name_end]
-    new = _respell(context, document, claim, was, now)
+    new = _respell(workspace, document, claim, was, now)
     if new is None:
         return None
     if claim.form == "link":
@@ -84,9 +84,9 @@ def _realigned(document: Document, claim: Claim, growth: int) -> list[Edit]:
     return [] if spaces == padding[0] else [Edit(document.path, *padding.span(), spaces)]
 
 
-def _respell(context: Context, document: Document, claim: Claim, was: str, now: str) -> str | None:
+def _respell(workspace: Workspace, document: Document, claim: Claim, was: str, now: str) -> str | None:
     """The new place, relative to whatever the old one was relative to."""
-    tree = context.shared(Tree)
+    tree = workspace.shared(Tree)
     name, slash = claim.name.rstrip("/"), "/" if claim.name.endswith("/") else ""
     if claim.parent:
         parent = was.removesuffix(name[len(claim.parent.name.rstrip("/")) + 1 :])
@@ -104,7 +104,7 @@ def _respell(context: Context, document: Document, claim: Claim, was: str, now: 
     base = was.removesuffix(name.removeprefix("./"))
     short = now.removeprefix(base)
     if now.startswith(base) and (
-        tree.paths.ending_in(short) == [now] or base in ("", context.project.prefix)
+        tree.paths.ending_in(short) == [now] or base in ("", workspace.project.prefix)
     ):
         return dot + short + slash
-    return now.removeprefix(context.project.prefix) + slash
+    return now.removeprefix(workspace.project.prefix) + slash

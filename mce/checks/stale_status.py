@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from mce.checks.context import Context
 from mce.checks.finding import Finding
 from mce.memory.document import Document
-from mce.memory.markdown import Block, sentences
+from mce.text.markdown import Block, sentences
+from mce.workspace import Workspace
 
 MAX_SENTENCE = 1000
 
@@ -44,11 +44,11 @@ _DATE = re.compile(
 )
 
 
-def check(context: Context, documents: Sequence[Document]) -> Iterator[Finding]:
+def check(workspace: Workspace, documents: Sequence[Document]) -> Iterator[Finding]:
     for document in documents:
         if document.is_episode or _DATE.search(document.path.name):
             continue  # A record of its day stays true.
-        yield from _merged_branches(context, document)
+        yield from _merged_branches(workspace, document)
         if document.store:
             yield from _relative_dates(document)
 
@@ -70,7 +70,7 @@ def _unquoted(sentence: str) -> str:
     return _QUOTED.sub(lambda quoted: " " * len(quoted[0]), sentence)
 
 
-def _merged_branches(context: Context, document: Document) -> Iterator[Finding]:
+def _merged_branches(workspace: Workspace, document: Document) -> Iterator[Finding]:
     for block, start, sentence in _sentences(document, _HINTS):
         words = _unquoted(sentence)
         status = _UNFINISHED.search(words)
@@ -88,10 +88,10 @@ def _merged_branches(context: Context, document: Document) -> Iterator[Finding]:
         branches = [name for name in named if not re.search(r"\.[a-z]{1,4}$", name)]
         if len(branches) != 1:
             continue
-        from mce.checks.evidence.merges import Merges
+        from mce.evidence.merges import Merges
 
         (branch,) = branches
-        if commit := context.shared(Merges).merge_of(branch.removeprefix("origin/")):
+        if commit := workspace.shared(Merges).merge_of(branch.removeprefix("origin/")):
             yield Finding(
                 "stale-status",
                 document.path,

@@ -2,38 +2,38 @@
 
 from collections.abc import Iterator, Sequence
 
-from mce.checks.context import Context
-from mce.checks.evidence.code import Code
-from mce.checks.evidence.past import Past
-from mce.checks.evidence.successors import likely_successor, successor
-from mce.checks.evidence.symbols import Symbols
-from mce.checks.evidence.verdict import Verdict
 from mce.checks.finding import Edit, Finding, Fix
 from mce.checks.stale import Account, findings
+from mce.evidence.code import Code
+from mce.evidence.past import Past
+from mce.evidence.successors import likely_successor, successor
+from mce.evidence.symbols import Symbols
+from mce.evidence.verdict import Verdict
 from mce.memory.claims import Claim
 from mce.memory.document import Document
+from mce.workspace import Workspace
 
 
-def check(context: Context, documents: Sequence[Document]) -> Iterator[Finding]:
-    if context.verify_symbols:
-        yield from findings(context, "stale-symbol", context.shared(Symbols).judge(documents), _explain)
-        context.shared(Past).save()
+def check(workspace: Workspace, documents: Sequence[Document]) -> Iterator[Finding]:
+    if workspace.verify_symbols:
+        yield from findings(workspace, "stale-symbol", workspace.shared(Symbols).judge(documents), _explain)
+        workspace.shared(Past).save()
 
 
-def _explain(context: Context, document: Document, claim: Claim, verdict: Verdict) -> Account:
+def _explain(workspace: Workspace, document: Document, claim: Claim, verdict: Verdict) -> Account:
     if verdict.commit is None:
         return Account(f"`{claim.name}` is not in the code", "missing")
     owner, _, name = claim.name.rpartition(".")
-    shown, was = claim.name.removeprefix("_."), verdict.was.removeprefix(context.project.prefix)
+    shown, was = claim.name.removeprefix("_."), verdict.was.removeprefix(workspace.project.prefix)
     if verdict.now:
-        now = verdict.now.removeprefix(context.project.prefix)
+        now = verdict.now.removeprefix(workspace.project.prefix)
         return Account(f"`{name}` left `{was}`, and is defined in `{now}`", "moved", f"{now}::{name}")
-    code = context.shared(Code)
+    code = workspace.shared(Code)
     is_member = verdict.state == "moved"
     is_held = bool(code.holding({name}, labels=False))
-    found = None if is_held else successor(context, name)
+    found = None if is_held else successor(workspace, name)
     if not found and (is_member or not is_held):
-        likely = likely_successor(context, name, verdict.commit.sha, verdict.was)
+        likely = likely_successor(workspace, name, verdict.commit.sha, verdict.was)
         found = (likely, False) if likely else None
     if not found:
         rest = "" if is_held else ", and no code has it now"

@@ -5,40 +5,40 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
-from mce.checks.context import Context
-from mce.checks.evidence.bodies import code_of, values_of
-from mce.checks.evidence.code import Code, is_source
-from mce.checks.evidence.literals import agrees
-from mce.checks.evidence.past import MAX_VERSIONS, Past
-from mce.checks.evidence.syntax import is_test
-from mce.checks.evidence.verdict import Commit, Verdict
 from mce.checks.finding import Edit, Finding, Fix
 from mce.checks.stale import Account, can_unmark, findings
+from mce.evidence.bodies import code_of, values_of
+from mce.evidence.code import Code, is_source
+from mce.evidence.literals import agrees
+from mce.evidence.past import MAX_VERSIONS, Past
+from mce.evidence.syntax import is_test
+from mce.evidence.verdict import Commit, Verdict
 from mce.memory.claims import claims_of
 from mce.memory.claims.values import Statement, statements_of
 from mce.memory.document import Document
 from mce.redact import redact
+from mce.workspace import Workspace
 
 _MARK = re.compile(r" \[STALE: changed in [0-9a-f]{7,40}, \d{4}-\d\d-\d\d\]")
 _SECRET_NAME = re.compile(r"key|secret|token|passw|credential", re.IGNORECASE)
 
 
-def check(context: Context, documents: Sequence[Document]) -> Iterator[Finding]:
-    if not context.verify_symbols:
+def check(workspace: Workspace, documents: Sequence[Document]) -> Iterator[Finding]:
+    if not workspace.verify_symbols:
         return
     stated = [(document, each) for document in documents for each in statements_of(document)]
-    homes = context.shared(Code).homes({each.claim.name for _, each in stated})
+    homes = workspace.shared(Code).homes({each.claim.name for _, each in stated})
     for document, statement in stated:
         if path := _home(document, statement, homes[statement.claim.name]):
-            yield from _judge(context, document, statement, path)
+            yield from _judge(workspace, document, statement, path)
     if stated:
-        context.shared(Past).memo.save()
+        workspace.shared(Past).memo.save()
 
 
-def is_confirmed(context: Context, document: Document, statement: Statement) -> bool:
+def is_confirmed(workspace: Workspace, document: Document, statement: Statement) -> bool:
     """Whether the code has the stated value."""
     claim, stated, unit, _ = statement
-    code = context.shared(Code)
+    code = workspace.shared(Code)
     path = _home(document, statement, code.homes({claim.name})[claim.name])
     return bool(path and agrees(stated, unit, _value(code_of(path, code.read(path)), claim.name)))
 
@@ -64,15 +64,15 @@ def _value(code: bytes, name: str) -> str:
     return values.pop() if len(values) == 1 else ""
 
 
-def _judge(context: Context, document: Document, statement: Statement, path: str) -> Iterator[Finding]:
+def _judge(workspace: Workspace, document: Document, statement: Statement, path: str) -> Iterator[Finding]:
     claim, stated, unit, is_plain = statement
-    now = _value(code_of(path, context.shared(Code).read(path)), claim.name)
+    now = _value(code_of(path, workspace.shared(Code).read(path)), claim.name)
     is_right = agrees(stated, unit, now)
-    if is_right and can_unmark(context, document):
+    if is_right and can_unmark(workspace, document):
         yield from _unmark(document, statement)
     if is_right is not False or not claim.is_current:
         return
-    past = context.shared(Past)
+    past = workspace.shared(Past)
     versions = past.memo.get(f"values {claim.name} {path}", lambda: _versions(past, path, claim.name))
     if past.head and not (versions and agrees(stated, unit, versions[0][0]) is False):
         return  # The change is not committed.
@@ -80,7 +80,7 @@ def _judge(context: Context, document: Document, statement: Statement, path: str
     commit = next((Commit(*new[1:]) for new, old in changes if agrees(stated, unit, old[0])), None)
     if commit is None and not is_plain:
         return
-    shown = path.removeprefix(context.project.prefix)
+    shown = path.removeprefix(workspace.project.prefix)
     is_secret = now[0] in "\"'`" and (bool(_SECRET_NAME.search(claim.name)) or redact(now) != now)
     message = f"`{claim.name}` is {now} in `{shown}`, not {redact(stated)}"
     account = Account(message, "changed", now)
@@ -88,7 +88,7 @@ def _judge(context: Context, document: Document, statement: Statement, path: str
         account = Account(f"`{claim.name}` has another value in `{shown}`", "changed")
     # With no commit as proof there is no mark, and so no place for one.
     judged = document, claim if commit else replace(claim, spot=None), Verdict("changed", commit, path)
-    for finding in findings(context, "stale-value", [judged], lambda *_: account):
+    for finding in findings(workspace, "stale-value", [judged], lambda *_: account):
         proof = finding.proof if commit else f"read in `{shown}`; no commit was found with the stated value"
         yield replace(finding, proof=proof, ref=claim.name if is_secret else finding.ref)
 

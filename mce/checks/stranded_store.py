@@ -13,15 +13,15 @@ from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from mce import git
-from mce.checks.context import Context
 from mce.checks.finding import Finding
-from mce.markup import code, count
 from mce.memory.document import Document, Store, read_document
 from mce.memory.load import Memory, load_memory
 from mce.memory.stores import find_stores, note_paths
 from mce.project import Project, find_checkout, linked_worktrees, memory_key
 from mce.settings import Settings
+from mce.text.markup import code, count
 from mce.transcripts.claude_code import host_folders, sessions_by_folder, tool_traces
+from mce.workspace import Workspace
 
 NEWEST_SESSIONS = 20
 SESSIONS_READ = 5
@@ -47,15 +47,15 @@ class Stranded(NamedTuple):
         return f"mce adopt {shlex.quote(str(self.path))}"
 
 
-def check(context: Context, memory: Memory) -> Iterator[Finding]:
-    for store in context.shared(_stranded):
+def check(workspace: Workspace, memory: Memory) -> Iterator[Finding]:
+    for store in workspace.shared(_stranded):
         message = f"This folder holds {count(store.notes, 'note')} that Claude Code no longer loads here"
         advice = f"merge it with {code(store.command)}"
         yield Finding("stranded-store", store.path, 1, store.path.name, message, store.proof, advice=advice)
 
 
-def _stranded(context: Context) -> list[Stranded]:
-    return find_stranded(context.project)
+def _stranded(workspace: Workspace) -> list[Stranded]:
+    return find_stranded(workspace.project)
 
 
 def find_stranded(project: Project) -> list[Stranded]:

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
-from mce.checks.context import Context
 from mce.checks.finding import Finding
 from mce.memory.load import Memory
+from mce.workspace import Workspace
 
 
-def check(context: Context, memory: Memory) -> Iterator[Finding]:
+def check(workspace: Workspace, memory: Memory) -> Iterator[Finding]:
     for path, cause, _ in memory.unreadable:
         yield Finding("unreadable", path, 1, path.name, f"Not checked: {cause}")
     for note in memory.own_notes:

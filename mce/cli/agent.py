@@ -12,8 +12,8 @@ from mce.cli.undo import undo_command
 from mce.dream.agent import Reflection, reflect_on
 from mce.dream.remarks import fold
 from mce.dream.result import Options
-from mce.markup import count, one_line
 from mce.project import Project
+from mce.text.markup import count, one_line
 
 
 def run_agent(project: Project, name: str, options: Options, form: str, *, only_path: bool) -> None:

@@ -9,11 +9,11 @@ from typing import Any
 
 from mce.cli.terminal import echo, echo_json, progress, warn
 from mce.errors import MceError
-from mce.index.damage import mending
-from mce.index.fresh import current_index, update_index
-from mce.index.lines import call_lines, commit_lines, coupling_line, overview_lines, symbol_line, when
-from mce.index.queries import CodeQueries
-from mce.index.results import as_json
+from mce.graph.damage import mending
+from mce.graph.fresh import current_index, update_index
+from mce.graph.lines import call_lines, commit_lines, coupling_line, overview_lines, symbol_line, when
+from mce.graph.queries import CodeQueries
+from mce.graph.results import as_json
 from mce.project import Project
 
 LIMIT = 20

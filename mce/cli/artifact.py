@@ -6,7 +6,7 @@ import click
 
 from mce.cli import terminal
 from mce.cli.options import PATH, project_options
-from mce.index.artifact import DEFAULT_NAME, Shared, export_index, import_index
+from mce.graph.artifact import DEFAULT_NAME, Shared, export_index, import_index
 from mce.project import Project
 
 _FILE_HELP = f"The artifact [default: {DEFAULT_NAME}]."

@@ -13,7 +13,7 @@ from mce.errors import MceError
 from mce.project import Project
 
 if TYPE_CHECKING:
-    from mce.lint.result import Checked
+    from mce.dream.lint.result import Checked
 
 
 @click.command()
@@ -30,7 +30,7 @@ def command(project: Project, form: str, files: tuple[Path, ...], diff: str | No
 
     It writes nothing but the index. Exit status 1 means that it found an error, and 2 that it could not run.
     """
-    from mce.lint.run import check
+    from mce.dream.lint.run import check
 
     if patch and form != "text":
         raise MceError(f"--patch and --format {form} both need the standard output", hint="Choose one.")
@@ -44,7 +44,7 @@ def command(project: Project, form: str, files: tuple[Path, ...], diff: str | No
         click.echo(_summary(checked, diff), err=True)
     elif form == "text":
         _echo_text(checked, diff)
-    elif text := importlib.import_module(f"mce.lint.formats.{form}").render(checked):
+    elif text := importlib.import_module(f"mce.dream.lint.formats.{form}").render(checked):
         terminal.echo(text)
     if checked.has_errors:
         sys.exit(1)
@@ -69,7 +69,7 @@ def _echo_text(checked: "Checked", diff: str | None) -> None:
 
 def _summary(checked: "Checked", diff: str | None) -> str:
     from mce.cli.findings import tally
-    from mce.markup import count
+    from mce.text.markup import count
 
     if not checked.files and not checked.findings:
         return "There is no memory or instruction file to check. `mce status` shows where we looked."

@@ -6,9 +6,9 @@ from mce.cli.options import project_options
 from mce.cli.terminal import echo, echo_json, warn
 from mce.cli.undo import undo_command
 from mce.errors import MceError
-from mce.markup import count
 from mce.project import Project
 from mce.redact import redact
+from mce.text.markup import count
 
 
 @click.command()

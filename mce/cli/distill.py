@@ -11,8 +11,8 @@ from mce.cli.undo import undo_command
 from mce.learn.activity import conversations
 from mce.learn.distill import MAX_EVIDENCE, UNATTENDED_NOTES, Distilled, distill, sources_of
 from mce.learn.workflows import MAX_WORKFLOWS, Workflow
-from mce.markup import count, one_line
 from mce.project import Project
+from mce.text.markup import count, one_line
 
 _STATES = {
     "new": "",

@@ -84,9 +84,9 @@ def command(
 
     No note changes without --apply, and instruction files are only ever offered a patch.
     """
-    from mce import semantic
     from mce.dream.result import Options
     from mce.dream.run import dream
+    from mce.text import semantic
 
     agent = options.pop("agent")
     chosen = Options(scope_filter=scope_filter == "auto", in_project=output_mode == "project-root", **options)
@@ -112,7 +112,7 @@ def show(dream: "Dream") -> None:
     from mce.cli.findings import echo_findings, tally
     from mce.dream import signal_section
     from mce.dream.remarks import fold
-    from mce.markup import count, one_line
+    from mce.text.markup import count, one_line
 
     project, memory, own = dream.project, dream.memory, dream.outputs[0]
     listed, folded = fold(dream.findings, "mce dream")
@@ -153,7 +153,7 @@ def show(dream: "Dream") -> None:
 
 
 def echo_plan(dream: "Dream") -> None:
-    from mce.markup import count, one_line
+    from mce.text.markup import count, one_line
 
     if dream.changes:
         click.echo("Changed:" if dream.run else "Plan (nothing has been changed):")

@@ -26,7 +26,7 @@ def command(
     Each comes with what the assistant said before it. --json has the whole text, and the ids to cite.
     """
     from mce.learn.exchanges import exchange_json, exchanges
-    from mce.markup import count, one_line
+    from mce.text.markup import count, one_line
 
     turns = exchanges(
         project, days, new_only=new_only, all_projects=all_projects, trajectories=trajectories, warn=warn

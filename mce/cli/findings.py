@@ -6,8 +6,8 @@ from collections.abc import Callable, Sequence
 import click
 
 from mce.checks.finding import Finding
-from mce.markup import count, one_line
 from mce.project import Project
+from mce.text.markup import count, one_line
 
 _COLOURS = {"error": "red", "warning": "yellow", "info": "blue"}
 _LONGEST = 300

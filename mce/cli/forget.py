@@ -4,8 +4,8 @@ import click
 
 from mce.cli.options import project_options
 from mce.cli.terminal import echo, echo_json, warn
-from mce.markup import one_line
 from mce.project import Project
+from mce.text.markup import one_line
 
 
 @click.command()

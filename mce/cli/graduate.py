@@ -4,9 +4,9 @@ import click
 
 from mce.cli.options import project_options
 from mce.cli.terminal import echo, echo_json
-from mce.learn.graduate import graduate
-from mce.markup import count
+from mce.integrations.graduate import graduate
 from mce.project import Project
+from mce.text.markup import count
 
 
 @click.command()

@@ -6,8 +6,8 @@ import click
 
 from mce.cli import answers
 from mce.cli.options import project_options
-from mce.index.languages import LANGUAGES
-from mce.index.listing import MAX_FILES
+from mce.graph.languages import LANGUAGES
+from mce.graph.listing import MAX_FILES
 from mce.project import Project
 
 _COUNT = click.IntRange(min=1)

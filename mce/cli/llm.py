@@ -8,8 +8,8 @@ import click
 from mce.cli.options import project_options, trajectory_option
 from mce.cli.terminal import echo, echo_json, echo_next, warn
 from mce.integrations.llm.settings import LlmOptions
-from mce.markup import count
 from mce.project import Project
+from mce.text.markup import count
 
 
 @click.command()

@@ -33,7 +33,7 @@ def command(project: Project, form: str, name: str | None, limit: int, diffs: bo
     """
     from mce.gc.journal import find_run
     from mce.gc.log import history, run_json
-    from mce.markup import count
+    from mce.text.markup import count
 
     runs = history(project)
     shown = [find_run(runs, name)] if name else runs[::-1][: limit or None]
@@ -51,7 +51,7 @@ def command(project: Project, form: str, name: str | None, limit: int, diffs: bo
 
 def _show(project: Project, run: "Run", diffs: bool) -> None:
     from mce.gc.log import diff
-    from mce.markup import count, one_line
+    from mce.text.markup import count, one_line
 
     what = f"undo of {run.undoes}" if run.undoes else run.command
     when = f"{run.started[:16].replace('T', ' ')} UTC"

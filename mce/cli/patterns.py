@@ -12,13 +12,13 @@ from mce.cli.terminal import echo, echo_json, warn
 from mce.errors import MceError
 from mce.hosts import HOSTS
 from mce.learn import outcomes, signals
-from mce.markup import count, one_line
 from mce.project import Project, open_project
 from mce.review import decide
 from mce.review.given import read_given
 from mce.review.ledger import known_projects
 from mce.review.patterns import KIND
 from mce.review.proposal import OPEN, STATUSES, Proposal
+from mce.text.markup import count, one_line
 
 
 @click.group()

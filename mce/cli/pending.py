@@ -4,10 +4,10 @@ import sys
 
 import click
 
-from mce import schedule
 from mce.cli.options import project_options
 from mce.cli.terminal import echo, echo_json
 from mce.project import Project
+from mce.storage import schedule
 
 
 @click.command()

@@ -7,7 +7,6 @@ import click
 from mce.cli.options import Handler
 from mce.cli.terminal import echo, echo_next, plain, warn
 from mce.errors import MceError
-from mce.markup import count, one_line
 from mce.memory.statements import statements_of
 from mce.project import Project
 from mce.review import decide
@@ -16,6 +15,7 @@ from mce.review.ledger import open_ledger, read_proposals
 from mce.review.patches import Patch
 from mce.review.proposal import OPEN, STATUSES, Proposal
 from mce.review.sources import Scene, load_scene
+from mce.text.markup import count, one_line
 
 _KEYS = {"a": "approved", "r": "rejected", "m": "monitor"}
 _COLOURS = {"+": "green", "-": "red"}

@@ -4,7 +4,7 @@ import click
 
 from mce.cli import answers
 from mce.cli.options import project_options
-from mce.index.schema import EdgeKind
+from mce.graph.schema import EdgeKind
 from mce.project import Project
 
 _options = project_options(memory=False)

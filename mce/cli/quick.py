@@ -64,7 +64,7 @@ def _retrieve(options: dict[str, str], form: str) -> bool:
 
 
 def fetch_models(query: str) -> None:
-    from mce import semantic
+    from mce.text import semantic
 
     if query.strip():
         semantic.fetch([semantic.QUICK, semantic.CAREFUL], tell, warn)

@@ -13,9 +13,9 @@ from mce.learn import events
 from mce.learn.activity import outcomes
 from mce.learn.reflect import MIN_CLUSTER, Reflection, reflect
 from mce.learn.scorecard import Score, read_scorecard
-from mce.markup import count, one_line
 from mce.project import Project
 from mce.review.proposal import FAILURE_CLASSES
+from mce.text.markup import count, one_line
 
 HOURS = 24
 _ROWS = 7

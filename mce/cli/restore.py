@@ -6,8 +6,8 @@ from mce.cli.options import project_options
 from mce.cli.terminal import echo, echo_json, warn
 from mce.cli.undo import undo_command
 from mce.errors import MceError
-from mce.markup import count, one_line
 from mce.project import Project
+from mce.text.markup import count, one_line
 
 
 @click.command()

@@ -54,7 +54,7 @@ def command(
     """
     shared = None
     if org is not None:
-        from mce.writeback.search import search
+        from mce.integrations.mem0.search import search
 
         shared = partial(search, project, org, mem0_config, query, file, max_items, say=say)
     fetch_models(query)

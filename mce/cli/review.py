@@ -11,7 +11,6 @@ from mce.cli.proposals import echo_proposal, echo_row, follow_up, status_option,
 from mce.cli.terminal import echo, echo_json, warn
 from mce.errors import MceError
 from mce.learn.citing import add_to_review
-from mce.markup import count, one_line
 from mce.project import Project
 from mce.review import decide, intake
 from mce.review.given import read_given
@@ -20,6 +19,7 @@ from mce.review.ledger import open_ledger
 from mce.review.proposal import OPEN, STATUSES, Proposal
 from mce.review.sources import load_scene
 from mce.review.sync import settle
+from mce.text.markup import count, one_line
 
 
 class _Review(click.Group):

@@ -35,7 +35,7 @@ def command(
     from mce.cli.dream import show as show_dream
     from mce.dream.result import Options
     from mce.dream.run import dream
-    from mce.writeback.run import prepare
+    from mce.integrations.mem0.run import prepare
 
     request = prepare(project, org, apply=mode == "apply", config=mem0_config)
     with progress() as step:

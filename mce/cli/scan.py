@@ -7,9 +7,9 @@ import click
 
 from mce.cli.options import PATH, project_options
 from mce.cli.terminal import echo_json, echo_next, plain
-from mce.learn.scan import Limits, scan
-from mce.markup import count, one_line
+from mce.integrations.scan.run import Limits, scan
 from mce.project import Project
+from mce.text.markup import count, one_line
 
 _DEFAULT = Limits()
 _NUMBER: dict[str, Any] = {"type": click.IntRange(1), "metavar": "N", "show_default": True}

@@ -7,9 +7,9 @@ import click
 from mce.cli.options import project_options
 from mce.cli.terminal import echo, echo_json, warn
 from mce.learn import signals
-from mce.markup import count, one_line
 from mce.project import Project
 from mce.review.given import read_given
+from mce.text.markup import count, one_line
 
 
 @click.group()

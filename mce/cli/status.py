@@ -6,8 +6,8 @@ import click
 
 from mce.cli.options import project_options
 from mce.cli.terminal import echo_json, plain
-from mce.markup import count
 from mce.project import Project
+from mce.text.markup import count
 
 
 @click.command()

@@ -24,7 +24,7 @@ def command(project: Project, form: str, name: str | None) -> None:
     """
     from mce.gc.log import run_json
     from mce.gc.undo import undo
-    from mce.markup import count, one_line
+    from mce.text.markup import count, one_line
 
     result = undo(project, name)
     target, run = result.target, result.run

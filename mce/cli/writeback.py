@@ -8,11 +8,11 @@ import click
 
 from mce.cli.options import PATH, Handler, project_options
 from mce.cli.terminal import echo, echo_json, echo_next, progress, say, warn
-from mce.markup import count, one_line
 from mce.project import Project
+from mce.text.markup import count, one_line
 
 if TYPE_CHECKING:
-    from mce.writeback.run import Request, Writeback
+    from mce.integrations.mem0.run import Request, Writeback
 
 _SHOWN = 20
 _STATUSES = {
@@ -53,7 +53,7 @@ def command(project: Project, form: str, org: str, mode: str, mem0_config: Path 
     A note is sent if the code confirms all its claims, or if you approved its text in `mce review`. One that
     went stale or away is withdrawn. Sending needs the extra `mem0`.
     """
-    from mce.writeback.run import prepare
+    from mce.integrations.mem0.run import prepare
 
     result = perform(prepare(project, org, apply=mode == "apply", config=mem0_config))
     if form == "json":
@@ -63,7 +63,7 @@ def command(project: Project, form: str, org: str, mode: str, mem0_config: Path 
 
 
 def perform(request: "Request", rule_files: tuple[Path, ...] = ()) -> "Writeback":
-    from mce.writeback.run import writeback
+    from mce.integrations.mem0.run import writeback
 
     with progress() as step:
         result = writeback(request, say, step, rule_files)
@@ -73,7 +73,7 @@ def perform(request: "Request", rule_files: tuple[Path, ...] = ()) -> "Writeback
 
 
 def show(result: "Writeback") -> None:
-    from mce.writeback.approvals import send_command
+    from mce.integrations.mem0.approvals import send_command
 
     project, scope, config = result.request.project, result.request.scope, result.request.config
     order = list(_STATUSES)

@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from mce.checks.context import Context
 from mce.checks.finding import Finding, Fix
 from mce.checks.run import by_importance
 from mce.dream.agent_report import PROMPT, render_agent_report
@@ -21,12 +20,11 @@ from mce.gc.journal import read_runs
 from mce.gc.plan import Plan, make_plan
 from mce.gc.session import changing
 from mce.gc.undo import undone_fixes
-from mce.index import Progress
-from mce.index.build import refresh
-from mce.index.damage import mending
+from mce.graph import Progress
+from mce.graph.build import refresh
+from mce.graph.damage import mending
 from mce.learn.agent_steps import read_steps
 from mce.learn.lessons import Lessons, extract
-from mce.markup import inline
 from mce.memory.load import Memory
 from mce.memory.reflected import Bookmark, load_bookmark, save_bookmark
 from mce.memory.subagents import Agent, find_agent, read_log
@@ -38,6 +36,8 @@ from mce.review.patches import FileChange, Patch, write_patches
 from mce.review.proposal import Proposal
 from mce.review.reflection import cited, findings_on
 from mce.review.sources import Scene, load_scene
+from mce.text.markup import inline
+from mce.workspace import Workspace
 
 _OUTCOMES = dict.fromkeys(("applied", "verified", "regressed"), "Applied") | dict.fromkeys(
     ("rejected", "monitor"), "Passed on"
@@ -71,7 +71,7 @@ def reflect_on(
     agent = find_agent(project, name)
     refreshed = refresh(project, line_counts=False, progress=progress)
     warnings = refreshed.warnings
-    context = Context(project, refreshed.db, options.verify_symbols, options.drop_stale, warnings)
+    workspace = Workspace(project, refreshed.db, options.verify_symbols, options.drop_stale, warnings)
     log = read_log(project, agent, warnings)
     steps = read_steps(project, agent, warnings, options.trajectories)
     with changing(project, warnings.append) as db:
@@ -87,10 +87,10 @@ def reflect_on(
         own = [each for each in proposals if whole.path(each.detail.get("file", "")) in notes]
         undone = {} if options.redo else undone_fixes(db, project)
         approved = sync.approved_changes(Scene(project, memory), own)
-        plan = make_plan(context, memory, max_changes=options.max_changes, undone=undone, approved=approved)
+        plan = make_plan(workspace, memory, max_changes=options.max_changes, undone=undone, approved=approved)
         warnings += plan.warnings
         if options.max_changes is None or len(plan.changes) < options.max_changes:
-            _plan_log(context, agent, plan, earlier, _logged(db, project) | set(undone))
+            _plan_log(workspace, agent, plan, earlier, _logged(db, project) | set(undone))
         findings = by_importance(sync.without_rejected(whole, proposals, plan.findings))
         dream = Dream(
             project,
@@ -142,7 +142,7 @@ def _logged(db: sqlite3.Connection, project: Project) -> set[str]:
 
 
 def _plan_log(
-    context: Context, agent: Agent, plan: Plan, earlier: Sequence[Proposal], logged: Collection[str]
+    workspace: Workspace, agent: Agent, plan: Plan, earlier: Sequence[Proposal], logged: Collection[str]
 ) -> None:
     """The log goes last and shares the notes' fixes, so it never tells of a change that was skipped."""
     made = {finding.id: (change, finding) for change in plan.changes for finding in change.findings}
@@ -174,7 +174,7 @@ def _plan_log(
             ]
             plan.changes.append(log_change(agent, lines, [*causes, *ties]))
         except MceError as error:
-            context.warnings.append(str(error))
+            workspace.warnings.append(str(error))
 
 
 def _repairs(dream: Dream, agent: Agent, inbox: Path) -> list[Patch]:

@@ -7,10 +7,10 @@ from mce.dream.audience import Audience
 from mce.dream.report import Section, findings_section, render, status_line, steering
 from mce.dream.result import Dream
 from mce.learn.lessons import Lessons
-from mce.markup import code, count, fenced, inline
 from mce.memory.own_output import SIGNATURE
 from mce.memory.subagents import Agent, Entry
 from mce.review.proposal import Proposal
+from mce.text.markup import code, count, fenced, inline
 
 PROMPT = "_For the agent: read the persona, and hand in each lesson that would change how it works._"
 EXAMPLES = 3

@@ -7,9 +7,9 @@ from pathlib import Path
 
 from mce.checks.finding import Finding
 from mce.dream.ignored import ignored_by_git
-from mce.markup import portable
 from mce.memory.load import Memory
 from mce.project import Project
+from mce.text.markup import portable
 
 
 @dataclass(frozen=True)

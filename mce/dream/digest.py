@@ -6,13 +6,13 @@ from collections.abc import Callable, Sequence
 from functools import cache, partial
 from typing import NamedTuple
 
-from mce.checks.context import Context
-from mce.checks.evidence import cited_files
 from mce.dream.audience import Audience
-from mce.markup import code, count, inline
+from mce.evidence import cited_files
 from mce.memory.document import Document
 from mce.memory.own_output import SIGNATURE
 from mce.memory.summary import gist_of, title_of
+from mce.text.markup import code, count, inline
+from mce.workspace import Workspace
 
 _HEAD = f"{SIGNATURE}\n# Dream index\n\nOne line for each note, by the part of the code that it concerns.\n"
 _LEFT_OUT = "\n{} left out to stay within the size budget.\n"
@@ -28,7 +28,7 @@ class Digest(NamedTuple):
     """A sentence on how much of the budget it takes."""
 
 
-def make_digest(context: Context, audience: Audience, notes: Sequence[Document], budget: int) -> Digest:
+def make_digest(workspace: Workspace, audience: Audience, notes: Sequence[Document], budget: int) -> Digest:
     """Where not all fit, rules and preferences stay, and then the newest notes."""
     wanted = [
         note for note in notes if note.text.strip() and not note.is_index and audience.may_see(note.path)
@@ -37,7 +37,7 @@ def make_digest(context: Context, audience: Audience, notes: Sequence[Document],
     head = _HEAD + (_PRIVATE if private else "")
     wanted.sort(key=lambda note: (note.type not in ("feedback", "user"), -note.mtime_ns))
     for length in _LENGTHS:
-        groups = _fill(context.shared(_parts_of_code), audience, wanted, length, budget - len(head))
+        groups = _fill(workspace.shared(_parts_of_code), audience, wanted, length, budget - len(head))
         if (listed := sum(map(len, groups.values()))) == len(wanted):
             break
     text = head + "".join(
@@ -74,16 +74,16 @@ def _line(note: Document, length: int, name_store: bool) -> str:
     return f"- {inline(summary, length)} ({code(where)})\n"
 
 
-def _parts_of_code(context: Context) -> Callable[[Document], str]:
-    return cache(partial(_part_of_code, context))
+def _parts_of_code(workspace: Workspace) -> Callable[[Document], str]:
+    return cache(partial(_part_of_code, workspace))
 
 
-def _part_of_code(context: Context, note: Document) -> str:
+def _part_of_code(workspace: Workspace, note: Document) -> str:
     """The folder, at most three levels down, that the note cites most."""
-    project = context.project
+    project = workspace.project
     cited = (
         path if os.path.isdir(os.path.join(project.top, path)) else path.rpartition("/")[0]
-        for path in ([] if note.universal else cited_files(context, note))
+        for path in ([] if note.universal else cited_files(workspace, note))
     )
     folders = Counter("/".join(folder.split("/")[:3]) for folder in cited)
     if not folders:

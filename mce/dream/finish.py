@@ -9,16 +9,14 @@ from functools import partial
 from itertools import islice
 from pathlib import Path
 
-from mce import git, schedule
-from mce.checks.context import Context
-from mce.checks.evidence.past import Past
+from mce import git
 from mce.checks.finding import Finding
 from mce.checks.fold.order import linked_notes
 from mce.dream.result import Dream
 from mce.dream.unattended import for_later_nights
 from mce.errors import GitError
+from mce.evidence.past import Past
 from mce.files import write_atomically
-from mce.markup import code, one_line
 from mce.memory import window
 from mce.memory.briefing import Item, encode, mark_of
 from mce.memory.document import Document
@@ -27,6 +25,9 @@ from mce.memory.summary import gist_of, title_of
 from mce.project import Project
 from mce.redact import redact
 from mce.settings import settings_path
+from mce.storage import schedule
+from mce.text.markup import code, one_line
+from mce.workspace import Workspace
 
 _MOST_ITEMS = 12
 _MOST_WITNESSES = 6
@@ -39,10 +40,10 @@ _STALE = {
 _TASK_FILES = ("package.json", "Makefile", "justfile", "Taskfile.yml", "pyproject.toml")
 
 
-def finish(context: Context, dream: Dream) -> None:
+def finish(workspace: Workspace, dream: Dream) -> None:
     project, folder, memory = dream.project, dream.project.output_dir, dream.memory
     left = [finding for finding in dream.unfixed if finding.severity != "info"]
-    past = context.shared(Past)
+    past = workspace.shared(Past)
     items = [*islice(_stale(dream, past, left), _MOST_ITEMS), *islice(_unloaded(dream, left), _MOST_ITEMS)]
     past.save()
     write_atomically(folder / schedule.BRIEFING, encode(items), mode=0o600)

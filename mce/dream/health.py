@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from mce.project import Project
 from mce.review.ledger import now
-from mce.state import open_state
+from mce.storage.state import open_state
 
 if TYPE_CHECKING:
     from mce.dream.result import Dream

@@ -5,14 +5,12 @@ import re
 from collections import Counter
 from pathlib import Path
 
-from mce.checks.context import Context
 from mce.dream.audience import Audience
 from mce.dream.digest import make_digest
 from mce.dream.report import render_report
 from mce.dream.result import Dream, Options, Outputs
 from mce.errors import MceError
 from mce.files import require_within, write_atomically
-from mce.markup import count
 from mce.memory.load import Memory
 from mce.memory.own_output import SIGNATURE, is_own_output
 from mce.project import OWN_FOLDER, Project
@@ -20,7 +18,9 @@ from mce.review.inbox import write_inbox
 from mce.review.patches import Patch
 from mce.review.sources import Scene
 from mce.settings import Settings
-from mce.state import stamp
+from mce.storage.state import stamp
+from mce.text.markup import count
+from mce.workspace import Workspace
 
 DIGEST = "semantic/dream-index.md"
 _REPORTS = "dream-agent-*.report.md"
@@ -51,11 +51,11 @@ def shared_folder(project: Project, options: Options, memory: Memory) -> Path | 
 
 
 def publish(
-    context: Context, dream: Dream, settings: Settings, folder: Path, *, shared: bool = False
+    workspace: Workspace, dream: Dream, settings: Settings, folder: Path, *, shared: bool = False
 ) -> Outputs:
     audience = Audience(dream.project, dream.memory, folder, shared)
     outputs = Outputs(new_report(folder), _write_patches(dream, audience))
-    digest = make_digest(context, audience, dream.plan.memory.own_notes, settings.dream_index_budget)
+    digest = make_digest(workspace, audience, dream.plan.memory.own_notes, settings.dream_index_budget)
     outputs.digest = digest.size
     _write_signed(dream, folder / DIGEST, digest.text)
     if shared:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from mce.checks.finding import Finding
-from mce.markup import count
+from mce.text.markup import count
 
 
 def fold(findings: Sequence[Finding], command: str) -> tuple[list[Finding], str]:

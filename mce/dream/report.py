@@ -11,13 +11,13 @@ from mce.dream import signal_section
 from mce.dream.audience import Audience
 from mce.dream.remarks import fold
 from mce.dream.result import Dream, Outputs
-from mce.index.results import Commit
+from mce.graph.results import Commit
+from mce.integrations.scan.run import summary_of
 from mce.learn.outcomes import describe
-from mce.learn.scan import summary_of
-from mce.markup import code, count, fenced, inline
 from mce.memory.own_output import SIGNATURE
 from mce.redact import redact
 from mce.review.kinds import FINDING_KINDS
+from mce.text.markup import code, count, fenced, inline
 
 MAX_CHARACTERS = 24_000
 MAX_INSTRUCTIONS = 4_096

@@ -6,7 +6,6 @@ from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
-from mce.checks.context import Context
 from mce.checks.run import by_importance
 from mce.checks.scope import respect_sharing, set_siblings_aside
 from mce.checks.shortlist import shortlist
@@ -23,11 +22,11 @@ from mce.gc.plan import make_plan
 from mce.gc.session import changing
 from mce.gc.snapshots import take_snapshot
 from mce.gc.undo import undone_fixes
-from mce.index import Progress
-from mce.index.build import refresh
-from mce.index.damage import mending
-from mce.index.pool import collecting_rarely
-from mce.index.queries import CodeQueries
+from mce.graph import Progress
+from mce.graph.build import refresh
+from mce.graph.damage import mending
+from mce.graph.pool import collecting_rarely
+from mce.graph.queries import CodeQueries
 from mce.learn.outcomes import measure
 from mce.learn.signal_scan import Signal, scan_signals
 from mce.memory.load import load_memory
@@ -39,7 +38,8 @@ from mce.review.kinds import kind_of
 from mce.review.ledger import Ledger, read_proposals
 from mce.review.sources import Scene, remember_rule_files
 from mce.settings import load_settings
-from mce.state import is_writable, make_private, why_unwritable
+from mce.storage.state import is_writable, make_private, why_unwritable
+from mce.workspace import Workspace
 
 
 @collecting_rarely()
@@ -51,30 +51,34 @@ def dream(project: Project, options: Options, progress: Progress = lambda *_: No
     refreshed = refresh(project, line_counts=False, progress=progress)
     # Whether the findings are those that recall would come to. A warning may mean that some are missing.
     is_whole = options.verify_symbols and not options.drop_stale and not refreshed.warnings
-    context = Context(project, refreshed.db, options.verify_symbols, options.drop_stale, refreshed.warnings)
+    workspace = Workspace(
+        project, refreshed.db, options.verify_symbols, options.drop_stale, refreshed.warnings
+    )
     with ExitStack() as stack:
-        state, folder = _enter_state(stack, context, options)
+        state, folder = _enter_state(stack, workspace, options)
         progress("Reading memory", 0, 3)
         memory = with_personas(project, load_memory(project, settings, options.rule_files))
         shared = shared_folder(project, options, memory)
         if shared and (store := memory.store_of(shared)) and store.kind == "native":
-            context.warnings.append(f"{shared} is in Claude Code's memory, which may recall reports as notes")
-        context.warnings += [f"{project.show(path)}: {text}" for path, text in memory.remarks]
-        memory = (set_siblings_aside if options.scope_filter else respect_sharing)(context, memory)
+            workspace.warnings.append(
+                f"{shared} is in Claude Code's memory, which may recall reports as notes"
+            )
+        workspace.warnings += [f"{project.show(path)}: {text}" for path, text in memory.remarks]
+        memory = (set_siblings_aside if options.scope_filter else respect_sharing)(workspace, memory)
         tracked = tracked_notes(memory) if options.unattended else frozenset()
         memory = replace(memory, pinned=memory.pinned | tracked) if tracked else memory
         progress("Checking memory", 1, 3)
         undone = undone_fixes(state, project) if state and not options.redo else {}
-        lost = find_lost(state, context, memory) if state else []
+        lost = find_lost(state, workspace, memory) if state else []
         scene, ledger = Scene(project, memory), Ledger(state, project) if state else None
-        proposals = sync.settle(ledger, scene) if ledger else read_proposals(project, context.warnings)
+        proposals = sync.settle(ledger, scene) if ledger else read_proposals(project, workspace.warnings)
         approved = sync.approved_changes(scene, proposals)
-        warned = len(context.warnings)
-        plan = make_plan(context, memory, max_changes=options.max_changes, undone=undone, approved=approved)
-        is_whole = is_whole and len(context.warnings) == warned
-        context.warnings += plan.warnings
+        warned = len(workspace.warnings)
+        plan = make_plan(workspace, memory, max_changes=options.max_changes, undone=undone, approved=approved)
+        is_whole = is_whole and len(workspace.warnings) == warned
+        workspace.warnings += plan.warnings
         archived = [change.path for change in plan.changes if change.after is None]
-        conflicts = sync.open_conflicts(context, memory, proposals, archived)
+        conflicts = sync.open_conflicts(workspace, memory, proposals, archived)
         findings = by_importance([*sync.without_rejected(scene, proposals, plan.findings), *lost, *conflicts])
         findings = [explain_spared(finding, tracked) for finding in findings]
         judged = sync.judged_pairs(scene, proposals)
@@ -85,11 +89,11 @@ def dream(project: Project, options: Options, progress: Progress = lambda *_: No
             plan,
             found=findings,
             code=summarise(refreshed.db),
-            warnings=context.warnings,
-            shortlist=shortlist(context, memory, gone=archived, findings=findings, judged=judged),
+            warnings=workspace.warnings,
+            shortlist=shortlist(workspace, memory, gone=archived, findings=findings, judged=judged),
         )
         progress("Reading conversations", 2, 3)
-        result.signals = _signals(context, options)
+        result.signals = _signals(workspace, options)
         if state and options.apply and plan.changes:
             apply_plan(state, result, NIGHTLY if options.unattended else "dream")
         if ledger:
@@ -107,16 +111,16 @@ def dream(project: Project, options: Options, progress: Progress = lambda *_: No
             except MceError as error:
                 result.warnings.append(f"the recurrences of patterns were not counted: {error}")
         progress("Writing the report", 2, 3)
-        result.outputs.append(publish(context, result, settings, make_private(folder)))
+        result.outputs.append(publish(workspace, result, settings, make_private(folder)))
         if shared:
-            result.outputs.append(publish(context, result, settings, shared, shared=True))
+            result.outputs.append(publish(workspace, result, settings, shared, shared=True))
         if state:
             mark_reported(state, lost)
             record_health(state, result)
             remember_rule_files(project, options.rule_files)
-            checked = replace(context, warnings=[]) if is_whole else None
+            checked = replace(workspace, warnings=[]) if is_whole else None
             warm(project, (memory.documents, plan.memory.documents), checked, code)
-            finish(context, result)
+            finish(workspace, result)
     return result
 
 
@@ -128,29 +132,29 @@ def apply_plan(db: sqlite3.Connection, dream: Dream, command: str) -> None:
     take_snapshot(db, project)
 
 
-def _signals(context: Context, options: Options) -> list[Signal]:
+def _signals(workspace: Workspace, options: Options) -> list[Signal]:
     """A fault here costs only the scan, unless a trajectory was asked for by name."""
     try:
-        return scan_signals(context.project, options.trajectories, context.warnings.append)
+        return scan_signals(workspace.project, options.trajectories, workspace.warnings.append)
     except MceError as error:
         if options.trajectories:
             raise
-        context.warnings.append(f"the Signal Scan was skipped: {error}. {error.hint}".strip())
+        workspace.warnings.append(f"the Signal Scan was skipped: {error}. {error.hint}".strip())
         return []
 
 
 def _enter_state(
-    stack: ExitStack, context: Context, options: Options
+    stack: ExitStack, workspace: Workspace, options: Options
 ) -> tuple[sqlite3.Connection | None, Path]:
     """Lock and open our state, and return it with the folder for the report."""
-    project = context.project
+    project = workspace.project
     if options.apply or is_writable(project.state_dir):
-        return stack.enter_context(changing(project, context.warnings.append)), project.output_dir
+        return stack.enter_context(changing(project, workspace.warnings.append)), project.output_dir
     import tempfile
 
     folder = Path(tempfile.mkdtemp(prefix="code-dreaming-"))
     cause = why_unwritable(project.state_dir)
-    context.warnings.append(f"{cause}, so the report is in the temporary folder {folder}")
+    workspace.warnings.append(f"{cause}, so the report is in the temporary folder {folder}")
     return None, folder
 
 

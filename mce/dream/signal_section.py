@@ -5,7 +5,7 @@ from itertools import zip_longest
 
 from mce.learn.classify import KINDS
 from mce.learn.signal_scan import DAYS, Signal
-from mce.markup import code, count, inline
+from mce.text.markup import code, count, inline
 
 ROOM = 4_500
 _MAX_ITEMS = 14

@@ -3,9 +3,9 @@
 from datetime import UTC, datetime
 from typing import Any
 
-from mce import schedule
 from mce.memory.presence import has_memory, is_due
 from mce.project import Project
+from mce.storage import schedule
 
 
 def timing(project: Project) -> dict[str, Any]:

@@ -16,7 +16,6 @@ from mce.errors import MceError
 from mce.gc.apply import apply_changes
 from mce.gc.change import Change
 from mce.gc.session import changing
-from mce.markup import inline, one_line
 from mce.memory.document import INDEX_NAME, Document, Store, has_index_name
 from mce.memory.frontmatter_edits import scalar
 from mce.memory.links import Links, fold, is_topic_index
@@ -28,6 +27,7 @@ from mce.memory.window import WINDOWED_STORES, measure
 from mce.project import Project
 from mce.redact import PLACEHOLDER, redact
 from mce.settings import load_settings
+from mce.text.markup import inline, one_line
 
 TYPES = ("project", "feedback", "user", "reference")
 MAX_CHARACTERS = 20_000

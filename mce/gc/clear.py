@@ -29,7 +29,7 @@ from mce.memory.stores import (
 )
 from mce.project import Project, claude_home, open_project
 from mce.settings import load_settings
-from mce.state import stamp
+from mce.storage.state import stamp
 
 _PARTIAL = ".partial"
 

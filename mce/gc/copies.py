@@ -13,11 +13,11 @@ from mce.errors import MceError
 from mce.gc.contents import content_of
 from mce.gc.journal import Run, read_runs
 from mce.gc.snapshots import path_of
-from mce.markup import count
 from mce.memory.document import has_index_name
 from mce.memory.links import fold
 from mce.memory.stores import native_store
 from mce.project import Project
+from mce.text.markup import count
 
 Move = tuple[Path, Path]
 """A note's old path and its new one."""

@@ -38,7 +38,7 @@ from mce.gc.snapshots import is_gone, path_of, take_snapshot
 from mce.gc.traces import Traces
 from mce.memory.stores import find_stores, note_paths
 from mce.project import Project
-from mce.semantic.cache import purge as purge_vectors
+from mce.text.semantic.cache import purge as purge_vectors
 
 # A value that names or quotes the note is replaced.
 QUOTE_COLUMNS = (("fixes", "summary"),)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from mce.gc.traces import Traces
 from mce.project import Project, shared_state_dir
-from mce.state import HISTORY_FOLDER, LOCK_SECONDS, open_state
+from mce.storage.state import HISTORY_FOLDER, LOCK_SECONDS, open_state
 
 _COLUMNS = {
     "turns": ("text", "own_words", "previous"),

@@ -16,7 +16,7 @@ from mce.files import sync_tree
 from mce.gc.change import Change
 from mce.project import Project
 from mce.redact import redact
-from mce.state import stamp
+from mce.storage.state import stamp
 
 
 @dataclass

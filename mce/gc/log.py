@@ -6,7 +6,7 @@ from typing import Any
 from mce.gc.journal import Run, Step, read_runs
 from mce.project import Project
 from mce.redact import redact
-from mce.state import open_state
+from mce.storage.state import open_state
 
 
 def history(project: Project) -> list[Run]:

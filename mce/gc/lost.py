@@ -3,7 +3,6 @@
 import shlex
 import sqlite3
 
-from mce.checks.context import Context
 from mce.checks.finding import Finding
 from mce.checks.ignores import Ignores
 from mce.checks.run import identify
@@ -11,15 +10,16 @@ from mce.gc.snapshots import is_gone, path_of, take_snapshot, watched
 from mce.gc.versions import Version, version_from
 from mce.memory.load import Memory
 from mce.project import Project
+from mce.workspace import Workspace
 
 
-def find_lost(db: sqlite3.Connection, context: Context, memory: Memory) -> list[Finding]:
+def find_lost(db: sqlite3.Connection, workspace: Workspace, memory: Memory) -> list[Finding]:
     """Take a snapshot, and return the losses that no report has named yet."""
-    context.warnings += take_snapshot(db, context.project)
+    workspace.warnings += take_snapshot(db, workspace.project)
     rows = db.execute("SELECT * FROM snapshots WHERE fate = 'lost' AND NOT reported")
-    findings = [_finding(context.project, row) for row in watched(context.project, rows)]
-    findings += [_overwritten(each) for each in overwritten(db, context.project, new=True)]
-    return context.shared(Ignores).sift(memory, identify(context, memory, findings))
+    findings = [_finding(workspace.project, row) for row in watched(workspace.project, rows)]
+    findings += [_overwritten(each) for each in overwritten(db, workspace.project, new=True)]
+    return workspace.shared(Ignores).sift(memory, identify(workspace, memory, findings))
 
 
 def overwritten(db: sqlite3.Connection, project: Project, *, new: bool = False) -> list[Version]:

@@ -10,7 +10,6 @@ from collections.abc import Container, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from mce.checks.context import Context
 from mce.checks.finding import Edit, Finding, Fix, splice
 from mce.checks.run import run_checks
 from mce.errors import MceError
@@ -19,6 +18,7 @@ from mce.gc.approved import Approved
 from mce.gc.change import Change
 from mce.memory.document import MAX_BYTES, has_index_name
 from mce.memory.load import Memory
+from mce.workspace import Workspace
 
 MAX_ROUNDS = 12
 _NO_EFFECT = "repair it by hand: the usual fix has no effect here"
@@ -47,7 +47,7 @@ class Plan:
 
 
 def make_plan(
-    context: Context,
+    workspace: Workspace,
     memory: Memory,
     *,
     max_changes: int | None = None,
@@ -59,13 +59,13 @@ def make_plan(
     The findings whose ids are in `undone` get no fix, unless they have been approved since.
     The `approved` changes go first.
     """
-    context.max_changes = max_changes
-    first = run_checks(context, memory)
+    workspace.max_changes = max_changes
+    first = run_checks(workspace, memory)
     unsettled: dict[Path, str] = {}
     while True:
         planner = _Planner(memory, max_changes, unsettled, undone)
         planner.take_approved(approved)
-        if not (more := planner.settle(context, first)):
+        if not (more := planner.settle(workspace, first)):
             return planner.result()
         unsettled |= more
 
@@ -114,12 +114,14 @@ class _Planner:
                 limit = f"it changes {len(fix.paths)} of the files, which --max-changes has no room for"
                 self.held_back[name] = cause.advice or limit
 
-    def settle(self, context: Context, findings: list[Finding]) -> dict[Path, str]:
+    def settle(self, workspace: Workspace, findings: list[Finding]) -> dict[Path, str]:
         """Fix in rounds. Returns the files to leave alone, as when a finding keeps coming back."""
         self.findings = {finding.id: self._vetted(finding) for finding in findings}
         self.subjects = {(finding.kind, finding.path, finding.ref) for finding in findings}
         if self.memory is not self.start:
-            findings = run_checks(context, self.memory, {*self.causes, *(f.path for f in findings if f.fix)})
+            findings = run_checks(
+                workspace, self.memory, {*self.causes, *(f.path for f in findings if f.fix)}
+            )
         for _ in range(MAX_ROUNDS):
             batch = _Batch()
             taken = [finding for finding in map(self._vetted, findings) if self._take(finding, batch)]
@@ -130,7 +132,7 @@ class _Planner:
                 return {f.path: _TOO_LARGE for f in taken if f.fix and not large.isdisjoint(f.fix.paths)}
             self.memory = self.memory.after(texts)
             waiting = {finding.path for finding in findings if finding.fix}
-            findings = run_checks(context, self.memory, only=waiting.union(texts))
+            findings = run_checks(workspace, self.memory, only=waiting.union(texts))
         return {finding.path: _NO_EFFECT for finding in taken}
 
     def _vetted(self, finding: Finding) -> Finding:

@@ -9,8 +9,8 @@ from mce.gc.purge import Purge, bytes_of, files_below, put, text_of
 from mce.memory.own_output import is_own_output
 from mce.memory.reflected import without_steps
 from mce.project import OWN_FOLDER
-from mce.schedule import BRIEFING
-from mce.state import RECALL_FOLDER
+from mce.storage.schedule import BRIEFING
+from mce.storage.state import RECALL_FOLDER
 
 _ITEM = re.compile(r"^- .*\n?(?:  .*\n?)*", re.M)
 _PAGES = ("inbox/*.report.md", "DREAMS.md", "semantic/dream-index.md")

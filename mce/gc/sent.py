@@ -11,7 +11,7 @@ from pathlib import Path
 
 from mce.files import write_atomically
 from mce.project import Project
-from mce.state import LOCK_SECONDS, lock_file, make_private
+from mce.storage.state import LOCK_SECONDS, lock_file, make_private
 
 EMBEDDED = "embedded"
 CANDIDATE_LISTS = "inbox/writeback-*.jsonl"

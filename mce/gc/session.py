@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from mce.errors import MceError
 from mce.gc.apply import recover
 from mce.project import Project
-from mce.state import damaged, is_sound, is_writable, locked, open_state, why_unwritable
+from mce.storage.state import damaged, is_sound, is_writable, locked, open_state, why_unwritable
 
 
 @contextmanager

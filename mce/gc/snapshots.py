@@ -18,7 +18,7 @@ from mce.gc.versions import hand_down, keep, latest_version, read_bounded, thin,
 from mce.memory.document import Store
 from mce.memory.stores import find_stores, native_store, note_paths
 from mce.project import Project, claude_home, find_checkout
-from mce.state import read_only
+from mce.storage.state import read_only
 
 RENAMED_DAYS = 90
 

@@ -13,11 +13,11 @@ from mce.gc.journal import Run, Step, begin_run, find_run, read_runs
 from mce.gc.merge import merge
 from mce.gc.session import changing
 from mce.gc.snapshots import take_snapshot
-from mce.markup import count
 from mce.memory.document import has_index_name
 from mce.memory.load import load_memory
 from mce.project import Project, find_checkout
 from mce.settings import load_settings
+from mce.text.markup import count
 
 
 @dataclass

@@ -17,7 +17,7 @@ from mce.errors import GitError, MceError
 from mce.gc.contents import MAX_BYTES, TOO_LARGE, content_of, save_content
 from mce.memory.stores import find_stores, note_paths
 from mce.project import Project, find_checkout
-from mce.state import open_state
+from mce.storage.state import open_state
 
 RECENT_DAYS = 7
 MOST_RECENT = 100

@@ -14,7 +14,7 @@ from pathlib import Path
 
 from mce.errors import MceError
 from mce.project import OWN_FOLDER, Project
-from mce.schedule import DAY
+from mce.storage.schedule import DAY
 
 _NAME = "text.txt"
 _FOLDER = re.compile(r"handoff-[0-9a-f]{12}")

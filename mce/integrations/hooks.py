@@ -10,10 +10,10 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-from mce import schedule
 from mce.errors import MceError
 from mce.memory.presence import is_due
 from mce.project import Project, open_project
+from mce.storage import schedule
 
 LIMIT = 1000
 """Counted in bytes, so that it holds however a host counts characters."""

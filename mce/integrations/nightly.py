@@ -8,16 +8,16 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from mce import schedule
 from mce.dream.result import Dream, Options
 from mce.dream.run import dream
 from mce.dream.unattended import MAX_CHANGES, NIGHTLY, SPARED, for_later_nights
 from mce.errors import MceError
 from mce.integrations.llm.settings import LlmOptions
 from mce.integrations.nightly_gates import known_roots, reason_to_skip
-from mce.markup import count, one_line
 from mce.project import Project, open_project, shared_state_dir
-from mce.state import lock_file, make_private, open_state
+from mce.storage import schedule
+from mce.storage.state import lock_file, make_private, open_state
+from mce.text.markup import count, one_line
 
 NIGHT = timedelta(hours=12)
 LOG_BYTES = 512 * 1024

@@ -8,15 +8,16 @@ from datetime import datetime
 from itertools import chain, islice
 from pathlib import Path
 
-from mce import git, schedule
+from mce import git
 from mce.dream.finish import head_of
 from mce.learn.history_sources import Scope
-from mce.markup import count
 from mce.memory.load import Memory, load_memory
 from mce.memory.stores import folders_with_key
 from mce.project import OWN_FOLDER, Project, claude_home, open_project
 from mce.review.ledger import read_proposals
 from mce.settings import load_settings, settings_path
+from mce.storage import schedule
+from mce.text.markup import count
 from mce.transcripts.claude_code import host_folders, sessions_by_folder
 from mce.transcripts.readers import READERS
 

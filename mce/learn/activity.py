@@ -9,8 +9,8 @@ from mce.learn.history import open_history
 from mce.learn.records import ToolCall
 from mce.learn.steps import Step, steps_of
 from mce.learn.workflows import Work
-from mce.markup import one_line, portable
 from mce.project import Project
+from mce.text.markup import one_line, portable
 from mce.transcripts.events import SHELL
 
 

@@ -7,9 +7,9 @@ from pathlib import Path
 from mce.learn.classify import classify
 from mce.learn.failures import cause_of
 from mce.learn.history import History, open_history
-from mce.markup import one_line
 from mce.memory.subagents import Agent, Entry, entry_id
 from mce.project import Project
+from mce.text.markup import one_line
 
 
 def read_steps(

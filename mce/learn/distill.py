@@ -10,11 +10,8 @@ from pathlib import Path
 from mce.gc.procedures import KEY, Draft, once_saved, save_procedures
 from mce.gc.session import changing
 from mce.learn.harmless import harmless
-from mce.learn.shell import ARGUMENT
 from mce.learn.steps import steps_of
 from mce.learn.workflows import Work, Workflow, mine
-from mce.markup import code, count, fenced, inline, one_line, portable
-from mce.memory.dates import sortable
 from mce.memory.load import Memory
 from mce.project import Project
 from mce.review.ledger import Ledger
@@ -23,7 +20,10 @@ from mce.review.proposal import Proposal, stable_id
 from mce.review.skills import has_skill, patch_name, write_skill_patches
 from mce.review.sources import Scene, load_scene
 from mce.review.sync import settle
-from mce.state import open_state
+from mce.storage.state import open_state
+from mce.text.dates import sortable
+from mce.text.markup import code, count, fenced, inline, one_line, portable
+from mce.text.shell import ARGUMENT
 
 UNATTENDED_NOTES = 2
 MAX_EVIDENCE = 5

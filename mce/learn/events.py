@@ -7,8 +7,8 @@ from datetime import UTC, datetime
 from mce.decoding import from_json
 from mce.errors import MceError
 from mce.learn.failures import COLOUR, Outcome
-from mce.markup import count, one_line
 from mce.review.proposal import FAILURE_CLASSES
+from mce.text.markup import count, one_line
 
 MAX_BYTES = 64 * 1024 * 1024
 

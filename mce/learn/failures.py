@@ -5,9 +5,9 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from mce.markup import one_line
 from mce.redact import redact
 from mce.review.proposal import stable_id
+from mce.text.markup import one_line
 
 NO_MESSAGE = "(no message)"
 

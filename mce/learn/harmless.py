@@ -10,7 +10,8 @@ from pathlib import Path
 
 from mce.labelled import CREDENTIAL
 from mce.learn import harmless_words as known
-from mce.learn.shell import (
+from mce.redact import PLACEHOLDER, redact
+from mce.text.shell import (
     ARGUMENT,
     HEREDOC,
     INTERPRETER,
@@ -22,7 +23,6 @@ from mce.learn.shell import (
     unwrapped,
     word_set,
 )
-from mce.redact import PLACEHOLDER, redact
 
 CUT = "…"
 """Ends a command line that was too long to keep whole."""

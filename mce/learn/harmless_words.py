@@ -1,6 +1,6 @@
 """The lists by which `harmless.py` knows that a word of a command gives nothing away."""
 
-from mce.learn.shell import WRAPPERS, word_set
+from mce.text.shell import WRAPPERS, word_set
 
 NAMING_PROGRAMS = word_set("""
     git make just task rake npm pnpm yarn bun deno uv pip pip3 poetry pipenv pdm hatch bundle gem composer

@@ -11,7 +11,7 @@ from mce.errors import MceError
 from mce.learn.harmless import harmless
 from mce.project import Project, shared_state_dir
 from mce.redact import redact
-from mce.state import HISTORY_FOLDER, LOCK_SECONDS, is_writable, migrate, read_only, unusable
+from mce.storage.state import HISTORY_FOLDER, LOCK_SECONDS, is_writable, migrate, read_only, unusable
 
 # `given` is empty for what was found, and otherwise names the set of trajectories that a row came from.
 MIGRATIONS: tuple[tuple[str, ...], ...] = (

@@ -16,8 +16,8 @@ from mce.decoding import EncodingError
 from mce.learn.harmless import harmless
 from mce.learn.history_sources import Scope
 from mce.learn.own_words import split_pastes, without_middle
-from mce.markup import count
 from mce.redact import redact
+from mce.text.markup import count
 from mce.transcripts.events import OWN_SKILL, Called, Ended, Event, Named, Said, Session, utc_time
 from mce.transcripts.lines import LONGEST_LINE, Cursor, is_compressed, require_records
 from mce.transcripts.readers import READERS, events

@@ -10,13 +10,13 @@ from typing import Any
 from mce.learn.citing import message_of
 from mce.learn.classify import classify
 from mce.learn.history import History, open_history
-from mce.markup import count, one_line
 from mce.project import Project
 from mce.review import decide, patterns
 from mce.review.ledger import Ledger, now, open_ledger
 from mce.review.messages import MAX_QUOTE, kept_items
 from mce.review.proposal import STATUSES, Proposal
 from mce.review.stance import repeats, stance_of
+from mce.text.markup import count, one_line
 
 ENOUGH = 5
 """Conversations without a recurrence, before a rule counts as verified."""

@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 
 from mce.learn.failures import NO_MESSAGE, Cluster, Outcome, cluster
 from mce.learn.scorecard import Score, add_score
-from mce.markup import one_line
 from mce.project import Project
 from mce.review.ledger import Ledger, open_ledger
 from mce.review.proposal import OPEN, Evidence, Proposal
+from mce.text.markup import one_line
 
 MIN_CLUSTER = 3
 MAX_EXAMPLES = 3

@@ -7,7 +7,7 @@ from typing import Any
 
 from mce.project import Project
 from mce.review.ledger import now
-from mce.state import open_state
+from mce.storage.state import open_state
 
 
 @dataclass(frozen=True)

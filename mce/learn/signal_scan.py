@@ -6,11 +6,11 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from mce import semantic
 from mce.learn.classify import KINDS, Verdict, by_meaning, by_words, weights
 from mce.learn.history import History, Turn, days_ago, open_history
-from mce.markup import one_line
 from mce.project import Project, shared_state_dir
+from mce.text import semantic
+from mce.text.markup import one_line
 
 DAYS = 30
 FRESH_DAYS = 2

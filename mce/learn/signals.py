@@ -7,14 +7,14 @@ from pathlib import Path
 from mce.errors import MceError
 from mce.learn.citing import finder
 from mce.learn.history import days_ago
-from mce.markup import one_line
 from mce.project import Project, shared_state_dir
 from mce.review import patterns
 from mce.review.given import MAX_ITEMS, Errors, fields_of, read_given
 from mce.review.ledger import open_ledger
 from mce.review.messages import Finder, Item, find_message, keep_items, kept_items
 from mce.review.proposal import Proposal
-from mce.state import open_state
+from mce.storage.state import open_state
+from mce.text.markup import one_line
 
 MAX_SNAPSHOT_BYTES = 256 * 1024 * 1024
 MAX_SIGNALS = 20_000

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from mce.learn.harmless import CUT, harmless
-from mce.learn.shell import (
+from mce.text.shell import (
     ARGUMENT,
     ASSIGNMENT,
     INTERPRETER,

@@ -12,7 +12,7 @@ from typing import Literal, NamedTuple, TypeVar
 
 from mce.decoding import EncodingError, exact_text
 from mce.memory.frontmatter import Frontmatter, plain, read_frontmatter
-from mce.memory.markdown import Block, parse_blocks
+from mce.text.markdown import Block, parse_blocks
 
 MAX_BYTES = 2 * 1024 * 1024
 INDEX_NAME = "MEMORY.md"

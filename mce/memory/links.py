@@ -11,7 +11,7 @@ from typing import Literal, NamedTuple
 from urllib.parse import unquote
 
 from mce.memory.document import Document, Store, once_per_document
-from mce.memory.markdown import Inline
+from mce.text.markdown import Inline
 
 _NAMED = re.compile(r"(?<![\w./-])(?:mem:(?P<mem>[\w./-]*\w)|(?P<name>[\w./-]+\.md)(?![\w/]))", re.I)
 _SCHEME = re.compile(r"[a-z][a-z0-9+.-]+:", re.I)

@@ -7,13 +7,13 @@ from fnmatch import fnmatch
 from functools import cached_property
 from pathlib import Path
 
-from mce.memory.dates import DATE_KEYS, readings
 from mce.memory.document import Document, Store, Unreadable, read_document
 from mce.memory.instructions import find_instructions
 from mce.memory.links import Links, fold
 from mce.memory.stores import Remark, find_stores, live_notes
 from mce.project import Project
 from mce.settings import Settings
+from mce.text.dates import DATE_KEYS, readings
 
 _HEAD_BYTES = 16 * 1024
 

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 
-from mce import schedule
 from mce.files import glob_within
 from mce.memory.own_output import is_own_output
 from mce.memory.places import IN_PROJECT, settings_files
 from mce.project import Project, host_folder
+from mce.storage import schedule
 
 _MOST_FOLDERS = 200
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from mce.memory.document import Document
-from mce.memory.markdown import Block, sentences
+from mce.text.markdown import Block, sentences
 
 # Within a decision, these keys hold what was not decided.
 _ASIDES = frozenset({"alternatives", "context", "date", "rationale", "reason", "rejected", "why"})

@@ -12,10 +12,10 @@ from typing import NamedTuple
 
 from mce.errors import MceError
 from mce.files import is_within
-from mce.markup import one_line
 from mce.memory.document import NAMES, Document, Store, Unreadable, read_document
 from mce.project import Project, claude_home
 from mce.redact import redact
+from mce.text.markup import one_line
 
 REFLECTION_HEADING = "## Dream reflection"
 REFLECTION_END = "<!-- End of the dream reflection. -->"

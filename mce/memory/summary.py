@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
-from mce.markup import inline
 from mce.memory.document import Document
 from mce.memory.links import link_target
-from mce.memory.markdown import sentences
+from mce.text.markdown import sentences
+from mce.text.markup import inline
 
 
 def title_of(note: Document) -> str:

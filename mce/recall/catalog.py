@@ -10,11 +10,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from mce import __version__
-from mce.index.witness import is_recent
+from mce.graph.witness import is_recent
 from mce.memory.document import Document, Store
 from mce.memory.stores import Remark, find_stores, live_notes
 from mce.project import Project
-from mce.state import RECALL_FOLDER, is_writable, read_only
+from mce.storage.state import RECALL_FOLDER, is_writable, read_only
 
 # Raise this when the same notes would give other rows.
 VERSION = 2

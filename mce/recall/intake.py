@@ -6,13 +6,13 @@ import sqlite3
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
-from mce.markup import one_line
 from mce.memory.claims import claims_of
 from mce.memory.document import Document, Store, Unreadable, read_document
 from mce.memory.links import is_topic_index
 from mce.memory.summary import title_of
 from mce.recall.terms import terms_of
 from mce.redact import redact
+from mce.text.markup import one_line
 
 _NO_CONTENT = re.compile(r"#|\W*$")
 _EPISODE_FIELDS = ("task", "date", "decisions", "files_touched", "symbols", "symbols_touched", "commands")

@@ -2,8 +2,8 @@
 
 from heapq import nlargest
 
-from mce import semantic
 from mce.recall.catalog import Catalog, Note
+from mce.text import semantic
 
 MAX_PASSAGES = 20_000
 MAX_NEW = 1_000

@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from mce.errors import MceError
-from mce.index.fresh import current_index
-from mce.index.queries import CodeQueries
-from mce.index.schema import EdgeKind, open_reader
-from mce.index.search import SYMBOLS
+from mce.graph.fresh import current_index
+from mce.graph.queries import CodeQueries
+from mce.graph.schema import EdgeKind, open_reader
+from mce.graph.search import SYMBOLS
 from mce.project import Project
 from mce.recall.catalog import Catalog
 

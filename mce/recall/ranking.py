@@ -5,10 +5,10 @@ import sqlite3
 from collections.abc import Iterable
 from contextlib import closing
 
-from mce import semantic
 from mce.recall.catalog import Catalog
 from mce.recall.meaning import by_meaning
 from mce.recall.terms import query_terms
+from mce.text import semantic
 
 # What a match is worth beside the word itself.
 _SYNONYM, _RELATED, _SAME_START = 0.5, 0.35, 0.3

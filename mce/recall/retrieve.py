@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from mce.errors import MceError
-from mce.index.damage import mending
+from mce.graph.damage import mending
 from mce.project import Project
 from mce.recall.catalog import Catalog, Note, open_catalog
 from mce.recall.items import Item, status_of, within_budget

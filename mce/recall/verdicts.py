@@ -11,12 +11,12 @@ from typing import TYPE_CHECKING, Any
 
 from mce import git
 from mce.errors import MceError
-from mce.index.witness import change_times, is_recent
+from mce.graph.witness import change_times, is_recent
 from mce.project import OWN_FOLDER, Checkout, Project
 from mce.recall.catalog import Catalog, Parsed, open_catalog
 
 if TYPE_CHECKING:
-    from mce.checks.context import Context
+    from mce.workspace import Workspace
 
 Verdict = list[dict[str, Any]] | None
 """A note's findings, as JSON. None for a note about another project of the workspace."""
@@ -33,7 +33,7 @@ class Verdicts:
     def __init__(self, catalog: Catalog, code: str = "") -> None:
         self._catalog, self._root = catalog, bytes(catalog.project.root)
         self._code = code or code_state(catalog.project)
-        self._context: Context | None = None
+        self._workspace: Workspace | None = None
         rows = catalog.db.execute(
             "SELECT note, verdict FROM verdicts WHERE project = ? AND code = ?", (self._root, self._code)
         )
@@ -44,35 +44,35 @@ class Verdicts:
         from mce.recall.checking import check_notes, new_context
 
         catalog, ahead = self._catalog, self._ahead(keys)
-        self._context = context = self._context or new_context(catalog.project)
+        self._workspace = workspace = self._workspace or new_context(catalog.project)
         deadline = time.monotonic() + _AHEAD_SECONDS
-        verdicts = check_notes(context, catalog, keys)
+        verdicts = check_notes(workspace, catalog, keys)
         size, took = _FIRST_BATCH, 0.0
         # Much of a batch's cost is fixed, so one of four times the size takes about twice as long.
         while ahead and (start := time.monotonic()) + 2 * took < deadline:
-            verdicts |= check_notes(context, catalog, ahead[:size])
+            verdicts |= check_notes(workspace, catalog, ahead[:size])
             ahead, size, took = ahead[size:], _GROWTH * size, time.monotonic() - start
         self.known.update(verdicts)
-        catalog.warnings.extend(context.warnings)
+        catalog.warnings.extend(workspace.warnings)
         # A warning means that something could not be checked.
-        if self._code and not context.warnings and code_state(catalog.project) == self._code:
+        if self._code and not workspace.warnings and code_state(catalog.project) == self._code:
             rows = [(key, self._root, self._code, json.dumps(verdict)) for key, verdict in verdicts.items()]
             with suppress(sqlite3.OperationalError):
                 catalog.db.executemany("REPLACE INTO verdicts VALUES (?, ?, ?, ?)", rows)
 
     def _ahead(self, keys: Sequence[int]) -> list[int]:
         """Starting the checks costs more than a note does, so the longer the code rests the more are done."""
-        if self._context or not self._code:
+        if self._workspace or not self._code:
             return []
         taken = {*keys, *self.known}
         rows = self._catalog.db.execute("SELECT id FROM notes WHERE text IS NOT NULL")
         return [key for (key,) in rows if key not in taken][: _AHEAD_FACTOR * len(self.known)]
 
 
-def warm(project: Project, parsed: Parsed = (), context: "Context | None" = None, code: str = "") -> None:
+def warm(project: Project, parsed: Parsed = (), workspace: "Workspace | None" = None, code: str = "") -> None:
     """Check the notes now, so that recall finds their verdicts waiting.
 
-    What `context` has found is reused if the `code_state` is still `code`, as it was before its pass began.
+    What `workspace` has found is reused if the `code_state` is still `code`, as it was before its pass began.
     """
     with suppress(MceError, OSError, sqlite3.Error), open_catalog(project, parsed) as catalog:
         rows = catalog.db.execute("SELECT id FROM notes WHERE text IS NOT NULL ORDER BY path")
@@ -82,7 +82,7 @@ def warm(project: Project, parsed: Parsed = (), context: "Context | None" = None
         verdicts = Verdicts(catalog)
         keys = [key for key in keys if key not in verdicts.known]
         if keys and verdicts._code:
-            verdicts._context = context if code == verdicts._code else None
+            verdicts._workspace = workspace if code == verdicts._code else None
             verdicts.check(keys)
 
 

@@ -9,11 +9,11 @@ from pathlib import Path
 from mce.checks.conflict import DECISION_LABEL
 from mce.checks.finding import Finding, Place
 from mce.files import write_atomically
-from mce.markup import code, inline
 from mce.memory.document import Document
 from mce.project import Project
 from mce.review.patches import FileChange, Patch, words_for, write_patches
 from mce.review.seniority import is_older
+from mce.text.markup import code, inline
 
 PATCH_NAME = "claude-md.proposed.patch"
 MAX_QUOTE = 1000

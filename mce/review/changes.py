@@ -8,7 +8,6 @@ from mce.checks.conflict import DECISION_LABEL
 from mce.checks.duplicate import merge_fix, obstacle_to_archiving
 from mce.checks.finding import Edit, Fix, Place, splice
 from mce.errors import MceError
-from mce.markup import count, inline
 from mce.memory.document import Document
 from mce.memory.statements import statements_of
 from mce.redact import PLACEHOLDER, redact
@@ -20,6 +19,7 @@ from mce.review.proposal import Evidence, Proposal
 from mce.review.seniority import is_older
 from mce.review.sources import Scene, Span, spans_of
 from mce.review.withheld import with_values
+from mce.text.markup import count, inline
 
 _BARE_LINE = re.compile(r"[ \t>]*(?:(?:[-*+]|\d{1,9}[.)])[ \t]+)?")
 

@@ -10,13 +10,13 @@ from mce.checks.finding import Place
 from mce.checks.meaning.clauses import is_asserted, is_forbidden
 from mce.errors import MceError
 from mce.hosts import HOSTS, follows_imports
-from mce.markup import inline
 from mce.memory.document import Document, read_document
 from mce.memory.instructions import MAX_IMPORT_DEPTH, imports_of
 from mce.memory.statements import statements_of
 from mce.memory.window import CODEX_MAX_BYTES
 from mce.review.patches import FileChange
 from mce.review.stance import covers
+from mce.text.markup import inline
 
 
 def host_of(text: str) -> str:

@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterator
 
 from mce.checks.finding import Edit, splice
-from mce.markup import inline
 from mce.memory.document import Document
 from mce.memory.frontmatter_edits import scalar
 from mce.memory.load import Memory
 from mce.memory.statements import statements_of
 from mce.memory.summary import index_line
+from mce.text.markup import inline
 
 _SENTENCE_END = r"""(?P<stop>\.(?: +|$|(?=\]))|(?=\]\(|[;,]? *$| \|))"""
 _SENTENCE_START = r"(?:^|(?<=[.:;|)*–—-] )|(?<=\[))"

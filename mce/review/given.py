@@ -6,7 +6,7 @@ from typing import Any, BinaryIO
 
 from mce.decoding import from_json
 from mce.errors import MceError
-from mce.markup import count, one_line
+from mce.text.markup import count, one_line
 
 MAX_BYTES = 4 * 1024 * 1024
 MAX_ITEMS = 1_000

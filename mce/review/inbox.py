@@ -5,7 +5,6 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from mce.checks.context import Context
 from mce.checks.finding import Finding
 from mce.checks.scope import set_siblings_aside
 from mce.gc.session import changing
@@ -18,6 +17,7 @@ from mce.review.patterns import with_approved
 from mce.review.skills import write_skill_patches
 from mce.review.sources import Scene, load_scene, spans_of
 from mce.review.sync import approved_changes, open_conflicts, settle
+from mce.workspace import Workspace
 
 if TYPE_CHECKING:
     from mce.gc.plan import Plan
@@ -65,18 +65,18 @@ def write_inbox(
 def refresh_inbox(project: Project, warnings: list[str]) -> list[Patch]:
     """Write the patches anew, between dreams. Under the lock, so the last writer has seen every decision."""
     from mce.gc.plan import make_plan
-    from mce.index.build import refresh_history
+    from mce.graph.build import refresh_history
 
     with changing(project, warnings.append) as db:
         scene = load_scene(project)
         proposals = settle(Ledger(db, project), scene)
         withdraw(scene, proposals, warnings)
-        context = Context(project, refresh_history(project, warnings, None), warnings=warnings)
-        memory = set_siblings_aside(context, scene.memory)
+        workspace = Workspace(project, refresh_history(project, warnings, None), warnings=warnings)
+        memory = set_siblings_aside(workspace, scene.memory)
         rules = memory.instruction_paths
         # Notes are there to be cited, but none is checked or changed.
         only_rules = replace(memory, aside=frozenset(memory.documents.keys() - rules))
-        plan = make_plan(context, only_rules, max_changes=0, approved=approved_changes(scene, proposals))
-        conflicts = open_conflicts(context, memory, proposals, only_rules=True)
+        plan = make_plan(workspace, only_rules, max_changes=0, approved=approved_changes(scene, proposals))
+        conflicts = open_conflicts(workspace, memory, proposals, only_rules=True)
         patches = write_inbox(scene, plan, conflicts, project.output_dir / "inbox", warnings=warnings)
         return patches + write_skill_patches(scene, proposals)

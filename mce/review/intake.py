@@ -7,7 +7,6 @@ from typing import Any
 from mce.checks.finding import Fix
 from mce.errors import MceError
 from mce.files import write_atomically
-from mce.markup import inline
 from mce.project import Project
 from mce.redact import PLACEHOLDER, redact
 from mce.review import patterns
@@ -20,6 +19,7 @@ from mce.review.reflection import decided_before, guard_personas
 from mce.review.sources import MAX_EVIDENCE, SOURCES, Scene, load_scene, missing
 from mce.review.sync import settle_one
 from mce.review.withheld import ADVICE, secret_values
+from mce.text.markup import inline
 
 SUMMARY_HEADING = "\n## Agent Summary\n"
 

@@ -12,11 +12,11 @@ from typing import Any
 
 from mce.errors import MceError
 from mce.gc.journal import read_runs
-from mce.markup import one_line
 from mce.project import Project, claude_home, open_project, shared_state_dir
 from mce.redact import redact
 from mce.review.proposal import CARRIED_OUT, STATUSES, UNDONE, Evidence, Proposal
-from mce.state import is_writable, open_state, read_only
+from mce.storage.state import is_writable, open_state, read_only
+from mce.text.markup import one_line
 
 MAX_REASON = 2_000
 

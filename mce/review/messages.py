@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from mce.errors import MceError
-from mce.markup import one_line
 from mce.project import Project, find_checkout, shared_state_dir
 from mce.review.proposal import stable_id
 from mce.review.stance import stance_of
-from mce.state import open_state
+from mce.storage.state import open_state
+from mce.text.markup import one_line
 
 MESSAGE = "message"
 MAX_QUOTE = 500

@@ -9,7 +9,6 @@ from pathlib import Path
 from mce.checks.finding import splice
 from mce.errors import MceError
 from mce.files import is_within, read_if_there, write_atomically
-from mce.markup import one_line
 from mce.review import patterns
 from mce.review.clashes import find_clashes
 from mce.review.destinations import Files
@@ -17,7 +16,8 @@ from mce.review.kinds import draft
 from mce.review.patches import FileChange, Patch, base_of, make_diff
 from mce.review.proposal import MODEL, OPEN, Proposal
 from mce.review.sources import Scene
-from mce.state import stamp
+from mce.storage.state import stamp
+from mce.text.markup import one_line
 
 LATEST = "memory-md.proposed.patch"
 CUMULATIVE = "memory-md.cumulative.proposed.patch"

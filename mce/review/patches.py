@@ -11,9 +11,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from mce.files import is_within, write_atomically
-from mce.markup import portable
 from mce.project import Project, find_checkout
 from mce.redact import find_withheld
+from mce.text.markup import portable
 
 CONTEXT = 3
 

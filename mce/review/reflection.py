@@ -4,13 +4,13 @@ from collections.abc import Iterable
 
 from mce.checks.finding import Fix
 from mce.errors import MceError
-from mce.markup import one_line
 from mce.memory.reflected import load_bookmark, reflected_agents
 from mce.memory.subagents import Agent, Entry, find_agent, read_log
 from mce.redact import redact
 from mce.review import changes as c
 from mce.review.proposal import Evidence, Proposal
 from mce.review.sources import SOURCES, Scene, Source, spans_of
+from mce.text.markup import one_line
 
 KIND = "reflection"
 MIN_QUOTE = 12

@@ -9,7 +9,6 @@ from typing import Any, NamedTuple
 
 from mce.errors import MceError
 from mce.files import write_atomically
-from mce.markup import one_line
 from mce.memory.document import Document, read_document
 from mce.memory.load import Memory, load_memory
 from mce.memory.reflected import with_personas
@@ -19,6 +18,7 @@ from mce.redact import redact
 from mce.review.messages import MESSAGE, find_message
 from mce.review.proposal import Evidence
 from mce.settings import load_settings
+from mce.text.markup import one_line
 
 Span = tuple[int, int]
 

@@ -7,7 +7,6 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from mce.checks.context import Context
 from mce.checks.finding import Finding, Fix, Place, splice
 from mce.checks.shortlist import Pair, pair_id
 from mce.errors import MceError
@@ -21,6 +20,7 @@ from mce.review.kinds import FINDING_KINDS, draft, is_made, kind_of
 from mce.review.ledger import Ledger, now
 from mce.review.proposal import MODEL, OPEN, Evidence, Proposal, subject_of
 from mce.review.sources import Scene, missing, spans_of
+from mce.workspace import Workspace
 
 
 def settle(ledger: Ledger, scene: Scene) -> Sequence[Proposal]:
@@ -150,7 +150,7 @@ def approved_changes(scene: Scene, proposals: Iterable[Proposal]) -> list[Approv
 
 
 def open_conflicts(
-    context: Context,
+    workspace: Workspace,
     memory: Memory,
     proposals: Sequence[Proposal],
     gone: Collection[Path] = (),
@@ -160,13 +160,13 @@ def open_conflicts(
     """`find_conflicts`, with approved changes to instruction files counted as rules, less the rejected."""
     from mce.checks.run import find_conflicts
 
-    scene, ruled = Scene(context.project, memory), memory
+    scene, ruled = Scene(workspace.project, memory), memory
     for approved in approved_changes(scene, (p for p in proposals if p.kind != "merge")):
         with suppress(MceError):
             if (fix := approved.draft(ruled)) and fix.paths <= memory.instruction_paths:
                 edits = {path: [edit for edit in fix.edits if edit.path == path] for path in fix.paths}
                 ruled = ruled.after({p: splice(ruled.documents[p].text, edits[p]) for p in edits})
-    found = find_conflicts(context, ruled, gone, only_rules=only_rules)
+    found = find_conflicts(workspace, ruled, gone, only_rules=only_rules)
     return without_rejected(scene, proposals, [_as_on_disk(memory, ruled, finding) for finding in found])
 
 

@@ -1,9 +1,9 @@
 import pytest
 
 from mce.checks.conflict import check
-from mce.checks.context import Context
 from mce.memory.document import Document, Store
 from mce.project import open_project
+from mce.workspace import Workspace
 
 RETRY = "Retry only on a timeout."
 
@@ -15,7 +15,9 @@ def conflicts(tmp_path):
 
     def run(rules, *notes, file="CLAUDE.md"):
         documents = [Document(store.path / f"{n}.md", text, 0, store) for n, text in enumerate(notes)]
-        return list(check(Context(project, project.db), documents, [Document(project.root / file, rules, 0)]))
+        return list(
+            check(Workspace(project, project.db), documents, [Document(project.root / file, rules, 0)])
+        )
 
     return run
 

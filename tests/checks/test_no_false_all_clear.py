@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 from mce import git
-from mce.checks.evidence.branches import Branches
+from mce.evidence.branches import Branches
 from tests.checks.staleness import context_of
 from tests.helpers import Repo, mce, write
 

@@ -13,7 +13,7 @@ from mce.memory.document import Document, Store
 from mce.memory.entries import entries_of
 from mce.memory.load import Memory
 from mce.memory.window import measure
-from mce.state import open_state
+from mce.storage.state import open_state
 from tests.helpers import snapshot, write
 
 

@@ -3,12 +3,12 @@ from pathlib import Path
 
 import pytest
 
-from mce.checks.context import Context
 from mce.checks.run import find_conflicts
 from mce.checks.shortlist import shortlist
 from mce.memory.document import Document, Store
 from mce.memory.load import Memory
 from mce.project import open_project
+from mce.workspace import Workspace
 from tests.helpers import mce
 
 CASES = [
@@ -30,7 +30,7 @@ def scene(tmp_path):
     def make(rules="", **notes):
         documents = [Document(store.path / f"{name}.md", text, 0, store) for name, text in notes.items()]
         held = [Document(project.root / "CLAUDE.md", rules, 0)]
-        return Context(project, project.db), Memory([store], documents, held)
+        return Workspace(project, project.db), Memory([store], documents, held)
 
     return make
 
@@ -100,8 +100,8 @@ def test_a_pairs_id_survives_other_edits_and_a_judged_pair_gives_way(scene):
 
 def test_a_raised_or_ignored_conflict_is_not_asked_again(scene):
     for note in "Use yarn.", "Use yarn. <!-- mce-ignore conflict -->":
-        context, memory = scene("- Use pnpm.", a=note)
-        assert shortlist(context, memory, findings=find_conflicts(context, memory)) == []
+        workspace, memory = scene("- Use pnpm.", a=note)
+        assert shortlist(workspace, memory, findings=find_conflicts(workspace, memory)) == []
 
 
 def test_a_note_that_restates_a_rule_is_not_listed(scene):

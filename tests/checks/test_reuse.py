@@ -7,14 +7,14 @@ import time
 import pytest
 
 from mce.checks import stale_path
-from mce.checks.evidence.code import Code
-from mce.checks.evidence.syntax import has_word, words_in
 from mce.dream.result import Options
 from mce.dream.run import dream
-from mce.index.comments import without_comments
+from mce.evidence.code import Code
+from mce.evidence.syntax import has_word, words_in
+from mce.graph.comments import without_comments
 from mce.recall import checking
 from mce.recall.retrieve import retrieve
-from mce.state import RECALL_FOLDER
+from mce.storage.state import RECALL_FOLDER
 from tests.checks.staleness import context_of, source
 
 

@@ -4,8 +4,8 @@ import pytest
 import yaml
 
 from mce.checks import dangling_link
-from mce.checks.evidence import cited_files
-from mce.checks.evidence.paths import Paths
+from mce.evidence import cited_files
+from mce.evidence.paths import Paths
 from mce.memory.document import Document, Store, read_document
 from mce.memory.load import load_memory
 from mce.project import open_project

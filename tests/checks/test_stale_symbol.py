@@ -1,7 +1,7 @@
 import pytest
 
 from mce import git
-from mce.checks.evidence.syntax import defined_by
+from mce.evidence.syntax import defined_by
 from mce.memory.document import read_document
 from tests.checks.staleness import DAY, context_of, episode, note, repaired, stale
 

@@ -1,8 +1,8 @@
 import pytest
 
 from mce.checks import drifted, stale_value
-from mce.checks.evidence.literals import agrees
 from mce.checks.finding import splice
+from mce.evidence.literals import agrees
 from mce.memory.document import read_document
 from tests.checks.staleness import DAY, context_of, note
 

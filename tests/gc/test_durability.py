@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from mce.files import write_atomically
-from mce.state import open_state
+from mce.storage.state import open_state
 
 fcntl = pytest.importorskip("fcntl")
 

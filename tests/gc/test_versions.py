@@ -14,7 +14,7 @@ from mce.gc.restore import restorable, restore
 from mce.gc.session import changing
 from mce.gc.undo import undo
 from mce.gc.versions import keep, keep_note, read_version, thin, timestamp, versions_of
-from mce.state import MIGRATIONS, make_private, migrate, open_state
+from mce.storage.state import MIGRATIONS, make_private, migrate, open_state
 from tests.gc.runs import NOTES, apply, exact, rot
 from tests.gc.test_lost_notes import DEPLOY, STYLE, call, holders, lost
 

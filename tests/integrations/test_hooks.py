@@ -127,7 +127,7 @@ def test_hooks_import_nothing_heavy(shop, monkeypatch):
     monkeypatch.setenv("PYTHONPROFILEIMPORTTIME", "1")
     done = shop.mce("hook", "session-start")
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
-    assert "is gone" in done.stdout and "mce.schedule" in imported
+    assert "is gone" in done.stdout and "mce.storage.schedule" in imported
     assert not imported & {"click", "sqlite3", "subprocess", "dataclasses"}
 
 

@@ -12,7 +12,7 @@ from mce.dream.result import Options
 from mce.dream.run import dream
 from mce.integrations import nightly
 from mce.project import host_folder
-from mce.state import lock_file, make_private, open_state
+from mce.storage.state import lock_file, make_private, open_state
 from tests.helpers import SOURCE, Repo, snapshot, write
 from tests.lent_environment import lend_environment
 

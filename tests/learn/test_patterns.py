@@ -10,10 +10,10 @@ import jsonschema
 import pytest
 
 from mce.errors import MceError
+from mce.integrations.graduate import graduate
 from mce.learn import outcomes, signals
 from mce.learn.citing import add_to_review
 from mce.learn.exchanges import exchanges
-from mce.learn.graduate import graduate
 from mce.project import shared_state_dir
 from mce.review import decide
 from mce.review.inbox import refresh_inbox

@@ -5,8 +5,8 @@ from pathlib import Path
 import pytest
 
 from mce.errors import MceError
+from mce.integrations.scan.run import Limits, scan
 from mce.learn.history import open_history
-from mce.learn.scan import Limits, scan
 from tests.helpers import mce, write
 
 TOKEN = "ghp_" + "a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8"

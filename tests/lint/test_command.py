@@ -4,9 +4,9 @@ from pathlib import Path
 import pytest
 
 from mce.checks.finding import Finding
-from mce.lint.formats import github, sarif
-from mce.lint.result import Checked
-from mce.lint.run import check
+from mce.dream.lint.formats import github, sarif
+from mce.dream.lint.result import Checked
+from mce.dream.lint.run import check
 from tests.helpers import Repo, mce, snapshot
 
 

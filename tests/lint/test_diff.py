@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from mce.lint.run import check
+from mce.dream.lint.run import check
 from tests.helpers import SOURCE, Repo, snapshot
 from tests.lint.conftest import RULES
 

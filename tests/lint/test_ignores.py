@@ -1,7 +1,7 @@
 import pytest
 
+from mce.dream.lint.run import check
 from mce.errors import MceError
-from mce.lint.run import check
 
 CITE = "Start at `src/old.py`."
 STALE, UNUSED = "stale-path", "unused-ignore"

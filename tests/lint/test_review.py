@@ -1,6 +1,6 @@
 import pytest
 
-from mce.lint.run import check
+from mce.dream.lint.run import check
 from tests.helpers import Repo
 
 

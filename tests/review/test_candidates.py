@@ -5,9 +5,9 @@ from dataclasses import replace
 import pytest
 
 from mce.checks.conflict import check
-from mce.checks.context import Context
 from mce.memory.document import Document, Store, read_document
 from mce.review.candidates import write_candidates
+from mce.workspace import Workspace
 
 DECISION = "Retry must also cover a 503."
 ADDED = f"Newer decision: {DECISION}"
@@ -19,7 +19,7 @@ def propose(repo, inbox, decision=DECISION):
     store = Store("given", repo.root / "notes", "")
     notes = [Document(store.path / name, decision, 0, store) for name in ("a.md", "b.md")]
     rules = read_document(repo.root / "CLAUDE.md")
-    found = check(Context(repo.project, repo.project.db), notes, [rules])
+    found = check(Workspace(repo.project, repo.project.db), notes, [rules])
     conflicts = [replace(finding, id=finding.path.stem) for finding in found]
     for patch in write_candidates(repo.project, inbox, conflicts, {rules.path: rules}):
         subprocess.run(patch.command, shell=True, check=True)

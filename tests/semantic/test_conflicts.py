@@ -1,10 +1,10 @@
 import pytest
 
-from mce import semantic as library
 from mce.checks.conflict import check
-from mce.checks.context import Context
 from mce.memory.document import Document, Store
 from mce.project import open_project
+from mce.text import semantic as library
+from mce.workspace import Workspace
 
 
 @pytest.fixture
@@ -16,7 +16,7 @@ def conflicts(semantic, tmp_path):
     def run(rule, *notes):
         documents = [Document(store.path / f"{n}.md", text, 0, store) for n, text in enumerate(notes)]
         rules = [Document(project.root / "CLAUDE.md", rule, 0)]
-        return list(check(Context(project, project.db), documents, rules))
+        return list(check(Workspace(project, project.db), documents, rules))
 
     return run
 

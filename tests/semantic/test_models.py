@@ -6,8 +6,8 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
-from mce import semantic as library
-from mce.semantic.cache import FILE
+from mce.text import semantic as library
+from mce.text.semantic.cache import FILE
 from tests.helpers import SOURCE, mce, write
 
 pytestmark = pytest.mark.usefixtures("models")

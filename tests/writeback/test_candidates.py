@@ -7,9 +7,9 @@ import sys
 import pytest
 
 from mce.errors import MceError
+from mce.integrations.mem0.config import load_config
+from mce.integrations.mem0.scope import scope_of
 from mce.review.ledger import open_ledger
-from mce.writeback.config import load_config
-from mce.writeback.scope import scope_of
 from tests.helpers import SOURCE, Repo, snapshot
 
 TOKEN = "ghp_" + "aB3dE6gH9jK2mN5pQ8sT1vW4yZ7cF0iL3oR6"

@@ -7,7 +7,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 
 from mce.errors import MceError
-from mce.writeback.config import load_config
+from mce.integrations.mem0.config import load_config
 
 CARDS = "Cards are charged through Stripe in `src/billing.py`."
 

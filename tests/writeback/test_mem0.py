@@ -9,12 +9,12 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 
 from mce.errors import MceError
+from mce.integrations.mem0.config import load_config
+from mce.integrations.mem0.scope import scope_of
+from mce.integrations.mem0.store import open_store
 from mce.recall.budget import count_tokens
 from mce.review.ledger import open_ledger
-from mce.state import open_state
-from mce.writeback.config import load_config
-from mce.writeback.scope import scope_of
-from mce.writeback.store import open_store
+from mce.storage.state import open_state
 from tests.helpers import Repo, snapshot
 
 CARDS = "Cards are charged through Stripe in `src/billing.py`."

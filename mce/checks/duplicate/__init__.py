@@ -6,31 +6,31 @@ One survives and gains whatever only the others held. They are archived, and lin
 from collections.abc import Iterator
 from functools import cache, partial
 
-from mce.checks.context import Context
 from mce.checks.duplicate.merge import merge_edits
 from mce.checks.duplicate.sameness import groups_of_equals
 from mce.checks.duplicate.titles import listings
 from mce.checks.finding import Edit, Finding, Fix, Place
 from mce.checks.local_notes import local_only
-from mce.memory.dates import sortable
 from mce.memory.document import Document, has_index_name
 from mce.memory.links import Links
 from mce.memory.load import Memory
+from mce.text.dates import sortable
+from mce.workspace import Workspace
 
 
-def check(context: Context, memory: Memory) -> Iterator[Finding]:
+def check(workspace: Workspace, memory: Memory) -> Iterator[Finding]:
     for links in memory.links.values():
         notes = [note for note in links.notes if not note.is_index and note.path not in memory.aside]
         groups = list(groups_of_equals(notes, cache(partial(listings, links))))
-        local = local_only(context, links, [note.path for group in groups for note in group])
+        local = local_only(workspace, links, [note.path for group in groups for note in group])
         for group in groups:
             # A note that stays on this machine can neither stand in for a shared one nor add to it.
             for is_local in (False, True):
                 if len(copies := [note for note in group if (note.path in local) == is_local]) > 1:
-                    yield from _findings(context, memory, links, copies)
+                    yield from _findings(workspace, memory, links, copies)
 
 
-def _findings(context: Context, memory: Memory, links: Links, group: list[Document]) -> Iterator[Finding]:
+def _findings(workspace: Workspace, memory: Memory, links: Links, group: list[Document]) -> Iterator[Finding]:
     obstacles = {note: obstacle_to_archiving(memory, links, note) for note in group}
     survivor = min(
         group,
@@ -55,7 +55,7 @@ def _findings(context: Context, memory: Memory, links: Links, group: list[Docume
                 copy.path.name,
                 f"This note repeats `{survivor.path.name}`",
                 f"both have the same {same}, apart from case, spacing and markup",
-                context.project.show(survivor.path),
+                workspace.project.show(survivor.path),
                 other=Place(survivor.path, 1),
                 fix=None if obstacles[copy] else fix,
                 advice=f"merge by hand: {obstacles[copy] or 'the frontmatter is too unusual to extend'}",

@@ -6,12 +6,12 @@ from itertools import groupby
 from mce.checks.finding import Edit, Fix, splice
 from mce.checks.fold.order import OTHER, Candidate, Rank, is_rule, leaving_order, linked_notes, title_entry
 from mce.checks.fold.topics import Topic, distribute, gap
-from mce.markup import count
 from mce.memory.document import MAX_BYTES, Document
 from mce.memory.entries import Entry, entries_of
 from mce.memory.links import Links, is_topic_index
 from mce.memory.load import Memory
 from mce.memory.window import measure
+from mce.text.markup import count
 
 ROOMY = 0.7
 """How full a fold leaves the window. Claude Code asks its model for the same: 140 lines."""

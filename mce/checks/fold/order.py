@@ -6,11 +6,11 @@ from collections import Counter
 from enum import IntEnum
 from typing import NamedTuple
 
-from mce.markup import one_line
 from mce.memory.document import Document
 from mce.memory.entries import Entry, entries_of
 from mce.memory.links import Links, is_topic_index
 from mce.memory.load import Memory
+from mce.text.markup import one_line
 
 MAX_TOPICS = 10
 SMALLEST_TOPIC = 5

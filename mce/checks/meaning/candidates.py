@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby, islice
 from typing import NamedTuple
 
-from mce.checks.context import Context
 from mce.checks.meaning.clauses import is_asserted
 from mce.checks.meaning.neighbours import Neighbours, Weights
 from mce.checks.meaning.reading import Reading, Sentence, features, read
 from mce.memory.document import Document
+from mce.workspace import Workspace
 
 MAX_DEMANDS = 12
 """How many sentences of a longer note are held against the rules."""
@@ -35,15 +35,15 @@ class Candidate(NamedTuple):
     """From 0 to 1."""
 
 
-def among_notes(context: Context, notes: Sequence[Document]) -> list[Candidate]:
+def among_notes(workspace: Workspace, notes: Sequence[Document]) -> list[Candidate]:
     """Each note with the few that are most like it. `b` is the earlier of the two in `notes`."""
-    known, key = context.shared(_known), tuple(notes)
+    known, key = workspace.shared(_known), tuple(notes)
     if key not in known:
-        known[key] = _among([read(context, note) for note in notes])
+        known[key] = _among([read(workspace, note) for note in notes])
     return known[key]
 
 
-def _known(_: Context) -> dict[tuple[Document, ...], list[Candidate]]:
+def _known(_: Workspace) -> dict[tuple[Document, ...], list[Candidate]]:
     return {}
 
 

@@ -6,12 +6,12 @@ from heapq import nlargest
 from itertools import chain, islice, zip_longest
 from typing import NamedTuple
 
-from mce import semantic
-from mce.checks.context import Context
 from mce.checks.meaning.amounts import is_number
 from mce.checks.meaning.candidates import demands
 from mce.checks.meaning.clauses import clauses_of
 from mce.checks.meaning.reading import Reading, Sentence
+from mce.text import semantic
+from mce.workspace import Workspace
 
 MAX_NOTE_SENTENCES = 8_000
 MAX_RULE_SENTENCES = 2_000
@@ -65,26 +65,26 @@ class Judged(NamedTuple):
         return f"a model finds that they may {'say the same' if self.is_repeat else 'disagree'}"
 
 
-def judge(context: Context, notes: Sequence[Reading], rules: Sequence[Reading]) -> list[Judged]:
+def judge(workspace: Workspace, notes: Sequence[Reading], rules: Sequence[Reading]) -> list[Judged]:
     """Nothing, unless this pass may use models and they are there. Worked out once for a pass."""
-    if not (context.use_models and notes and semantic.available(semantic.QUICK, semantic.ENTAILMENT)):
+    if not (workspace.use_models and notes and semantic.available(semantic.QUICK, semantic.ENTAILMENT)):
         return []
-    known, key = context.shared(_known), (*notes, None, *rules)
+    known, key = workspace.shared(_known), (*notes, None, *rules)
     if key not in known:
-        known[key] = list(_judge(context, notes, rules))
+        known[key] = list(_judge(workspace, notes, rules))
     return known[key]
 
 
-def _known(_: Context) -> dict[object, list[Judged]]:
+def _known(_: Workspace) -> dict[object, list[Judged]]:
     return {}
 
 
-def _judge(context: Context, notes: Sequence[Reading], rules: Sequence[Reading]) -> Iterator[Judged]:
-    cache = context.project.state_dir
+def _judge(workspace: Workspace, notes: Sequence[Reading], rules: Sequence[Reading]) -> Iterator[Judged]:
+    cache = workspace.project.state_dir
     said = _sides([note for note in notes if not (note.is_listing or note.is_record)], MAX_NOTE_SENTENCES)
     held = _sides(rules, MAX_RULE_SENTENCES)
     for others, is_rule in (held, True), (said, False):
-        pairs = nlargest(MAX_JUDGED, _close(context, said, others), key=lambda pair: pair[0])
+        pairs = nlargest(MAX_JUDGED, _close(workspace, said, others), key=lambda pair: pair[0])
         forth = semantic.entail([(b.text, a.text) for _, a, b in pairs], cache=cache).tolist()
         for (closeness, a, b), one in zip(pairs, forth, strict=True):
             other = one
@@ -113,12 +113,12 @@ def _claims(reading: Reading) -> Iterator[Side]:
             yield Side(reading, sentence, _MARKUP.sub("", sentence.statement.text))
 
 
-def _close(context: Context, said: list[Side], others: list[Side]) -> Iterator[tuple[float, Side, Side]]:
+def _close(workspace: Workspace, said: list[Side], others: list[Side]) -> Iterator[tuple[float, Side, Side]]:
     """Each sentence with its nearest in other documents. Two wordings make only one pair."""
     if not said or not others:
         return
     ours, theirs = (
-        semantic.embed([side.text for side in sides], cache=context.project.state_dir)
+        semantic.embed([side.text for side in sides], cache=workspace.project.state_dir)
         for sides in (said, others)
     )
     seen = set()

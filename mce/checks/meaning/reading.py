@@ -4,13 +4,13 @@ import re
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
-from mce.checks.context import Context
 from mce.checks.finding import Place
 from mce.checks.meaning import words as w
 from mce.checks.meaning.topics import TOPICS
 from mce.memory.document import Document
 from mce.memory.links import is_topic_index
 from mce.memory.statements import Statement, statements_of
+from mce.workspace import Workspace
 
 SHORT_NOTE = 60
 """Distinct terms: about a paragraph."""
@@ -77,14 +77,14 @@ def is_link(text: str) -> bool:
     return text.startswith("[") and bool(_LINK.fullmatch(text))
 
 
-def read(context: Context, document: Document) -> Reading:
-    readings = context.shared(_readings)
+def read(workspace: Workspace, document: Document) -> Reading:
+    readings = workspace.shared(_readings)
     if document not in readings:
         readings[document] = Reading(document)
     return readings[document]
 
 
-def _readings(_: Context) -> dict[Document, Reading]:
+def _readings(_: Workspace) -> dict[Document, Reading]:
     return {}
 
 

@@ -6,10 +6,10 @@ from collections.abc import Callable, Collection, Iterator
 from contextlib import closing, suppress
 
 from mce.errors import MceError
-from mce.index.damage import mending
-from mce.index.fresh import current_index
-from mce.index.queries import CodeQueries
-from mce.index.schema import open_reader
+from mce.graph.damage import mending
+from mce.graph.fresh import current_index
+from mce.graph.queries import CodeQueries
+from mce.graph.schema import open_reader
 from mce.integrations.dashboard.site import Fields, Json, Site
 from mce.project import Project
 from mce.recall.catalog import open_catalog

@@ -5,7 +5,7 @@ import sqlite3
 from mce.checks.export import finding_json
 from mce.checks.run import run_checks
 from mce.checks.scope import set_siblings_aside
-from mce.index.queries import CodeQueries
+from mce.graph.queries import CodeQueries
 from mce.integrations.dashboard.site import Json, Site
 from mce.memory.claims import claims_of
 from mce.memory.load import load_memory

@@ -7,7 +7,6 @@ from difflib import SequenceMatcher
 
 from mce.errors import MceError
 from mce.integrations.dashboard.site import Fields, Json, Site
-from mce.markup import one_line
 from mce.memory.statements import statements_of
 from mce.redact import redact
 from mce.review import decide
@@ -17,6 +16,7 @@ from mce.review.ledger import open_ledger, read_proposals
 from mce.review.proposal import OPEN, Evidence, Proposal
 from mce.review.sources import Scene, load_scene
 from mce.review.sync import settle
+from mce.text.markup import one_line
 
 DECISIONS = ("approved", "monitor", "rejected", "new")
 _CHANGES = {"verdict", "keep", "remove", "file", "text"}
@@ -155,7 +155,7 @@ def _follow_up(site: Site, changed: Sequence[Proposal]) -> None:
     """Writing the patches can take seconds, which the next decision need not wait for."""
 
     def work() -> Json:
-        from mce.writeback.approvals import send_command
+        from mce.integrations.mem0.approvals import send_command
 
         warnings: list[str] = []
         _, steps = decide.follow_up(site.project, changed, warnings)

@@ -15,8 +15,8 @@ from contextlib import contextmanager, suppress
 from typing import Any, NamedTuple
 
 from mce.errors import MceError
-from mce.markup import one_line
 from mce.review.given import MAX_BYTES, parse
+from mce.text.markup import one_line
 
 FLAGS = (
     "--print",

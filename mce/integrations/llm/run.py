@@ -14,10 +14,9 @@ from mce.gc.session import changing
 from mce.integrations.llm.client import ask, find_client
 from mce.integrations.llm.prompt import Prompt, make_prompt, with_errors
 from mce.integrations.llm.settings import LlmOptions
+from mce.integrations.scan.run import summary_of
 from mce.learn.citing import add_to_review
 from mce.learn.history import Turn, open_history
-from mce.learn.scan import summary_of
-from mce.markup import count
 from mce.project import Project
 from mce.review import decide
 from mce.review.inbox import refresh_inbox
@@ -29,6 +28,7 @@ from mce.review.patches import Patch
 from mce.review.proposal import MODEL, OPEN, Proposal
 from mce.review.sources import load_scene
 from mce.review.sync import settle
+from mce.text.markup import count
 from mce.transcripts.plain import LARGEST_MARKDOWN
 
 UNVERIFIED = "[unverified]"

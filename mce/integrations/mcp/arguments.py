@@ -7,8 +7,8 @@ from typing import Annotated
 from pydantic import Field
 
 from mce.errors import MceError
-from mce.markup import one_line
 from mce.project import Project
+from mce.text.markup import one_line
 
 Limit = Annotated[int, Field(ge=1, le=200, description="The most results.")]
 Offset = Annotated[int, Field(ge=0, le=10**9, description="How many results to skip, to go on after a cut.")]

@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Sequence
 from itertools import islice
 
-from mce.markup import count, one_line
 from mce.redact import redact
+from mce.text.markup import count, one_line
 
 MAX_CHARACTERS = 16_000
 MAX_ROW = 2_000

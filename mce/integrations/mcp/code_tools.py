@@ -8,15 +8,15 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from mce.errors import MceError
-from mce.index import lines
-from mce.index.damage import mending
-from mce.index.fresh import current_index
-from mce.index.queries import CodeQueries
-from mce.index.results import Commit, Edge, Symbol
+from mce.graph import lines
+from mce.graph.damage import mending
+from mce.graph.fresh import current_index
+from mce.graph.queries import CodeQueries
+from mce.graph.results import Commit, Edge, Symbol
 from mce.integrations.mcp.arguments import FilePath, Limit, Name, Offset, inside
 from mce.integrations.mcp.bounds import page, with_warnings
-from mce.markup import count
 from mce.project import Project
+from mce.text.markup import count
 
 _FILES_PER_COMMIT = 15
 

@@ -7,16 +7,16 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from mce.checks.finding import Finding
+from mce.dream.lint.run import check
 from mce.errors import MceError
 from mce.gc.capture import MAX_CHARACTERS, capture
 from mce.integrations.mcp.arguments import FilePath, Limit, Offset, inside, resolved
 from mce.integrations.mcp.bounds import page, with_warnings
-from mce.lint.run import check
-from mce.markup import count, one_line
 from mce.memory.load import load_memory
 from mce.project import Project
 from mce.recall.retrieve import MAX_ITEMS, MAX_TOKENS, retrieve
 from mce.settings import load_settings
+from mce.text.markup import count, one_line
 
 
 @dataclass(frozen=True)

@@ -15,8 +15,8 @@ from mce import __version__
 from mce.errors import MceError
 from mce.integrations.mcp.code_tools import CodeTools
 from mce.integrations.mcp.memory_tools import MemoryTools
-from mce.markup import one_line
 from mce.project import Project
+from mce.text.markup import one_line
 
 _INSTRUCTIONS = (
     "This project's memory notes, checked against its code, and a graph of that code and its history. "

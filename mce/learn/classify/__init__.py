@@ -7,14 +7,14 @@ from collections.abc import Iterable, Sequence
 from math import exp, log
 from typing import TYPE_CHECKING, NamedTuple
 
-from mce import semantic
 from mce.learn.classify import weights
 from mce.learn.classify.features import Setting, features, passages, tail_of, unquoted, words_of
 from mce.learn.classify.languages import foreign_kind
 from mce.learn.own_words import split_pastes
+from mce.text import semantic
 
 if TYPE_CHECKING:
-    from mce.semantic.networks import Floats
+    from mce.text.semantic.networks import Floats
 
 KINDS = ("correction", "preference", "decision", "pain")
 THRESHOLD = 0.6

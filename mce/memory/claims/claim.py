@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from mce.memory.claims.wording import Source, says_gone
-from mce.memory.markdown import Block
+from mce.text.markdown import Block
 
 Kind = Literal["path", "symbol", "command"]
 Form = Literal["entry", "citation", "code", "link", "bare", "fence", "tree"]

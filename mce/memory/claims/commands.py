@@ -9,7 +9,7 @@ from mce.memory.claims.claim import Claim, Form, Spot
 from mce.memory.claims.runners import RUNNERS, Request, read_requests
 from mce.memory.claims.wording import Source
 from mce.memory.document import Document
-from mce.memory.markdown import Block
+from mce.text.markdown import Block
 
 MAX_LINE = 1000
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from mce.memory.claims.claim import Claim, Spot
 from mce.memory.claims.tokens import paths_in, read_path
 from mce.memory.claims.wording import Source
-from mce.memory.markdown import Block
+from mce.text.markdown import Block
 
 _SHELLS = frozenset({"bash", "sh", "shell", "zsh", "fish", "console", "powershell", "pwsh", "ps1"})
 _PLAIN = frozenset({"", "text", "txt", "plain", "plaintext", "tree"})

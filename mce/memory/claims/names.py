@@ -9,7 +9,7 @@ from mce.memory.claims.claim import Claim, Spot
 from mce.memory.claims.tokens import is_compound
 from mce.memory.claims.wording import Source
 from mce.memory.document import Document
-from mce.memory.markdown import Block
+from mce.text.markdown import Block
 
 _NAME = re.compile(
     r"(?:(?<![\w./$<{@\\-])|(?<=\)/))"

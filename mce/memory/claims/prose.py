@@ -8,7 +8,7 @@ from urllib.parse import unquote
 from mce.memory.claims.claim import Claim, Spot
 from mce.memory.claims.tokens import MAX_LENGTH, calls_in, paths_in, read_path, read_symbol
 from mce.memory.claims.wording import Source
-from mce.memory.markdown import Block, Inline
+from mce.text.markdown import Block, Inline
 
 _TARGET = re.compile(r"(?:mdc:)?([^#?]*)")  # Cursor's rules link to files with `mdc:`.
 _ONE_SPACED_PATH = re.compile(r"(?:[A-Za-z]:\\|[\w.-]*/)[^.]* [^.]*\.\w+")

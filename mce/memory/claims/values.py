@@ -9,7 +9,7 @@ from mce.memory.claims.claim import Claim, Spot
 from mce.memory.claims.tokens import is_compound
 from mce.memory.claims.wording import Source
 from mce.memory.document import Document
-from mce.memory.markdown import Block
+from mce.text.markdown import Block
 
 _NUMBER = r"-?(?:0[xXoObB][\da-fA-F_]++|\d(?:[\d_]|,(?=\d{3}\b))*+(?:\.\d++)?(?:[eE]-?\d++)?)"
 _STATEMENT = re.compile(

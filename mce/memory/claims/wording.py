@@ -8,7 +8,7 @@ from bisect import bisect_right
 from functools import cached_property
 
 from mce.memory.document import Document
-from mce.memory.markdown import Block, sentences
+from mce.text.markdown import Block, sentences
 
 # How far a cue can stand from its reference, in characters.
 MAX_REACH = 400

@@ -1,0 +1,20 @@
+"""Our own JSON. Keys may be added, never renamed."""
+
+import json
+from typing import Any
+
+from mce.checks.export import finding_json
+from mce.dream.lint.result import Checked
+
+
+def as_data(checked: Checked) -> dict[str, Any]:
+    return {
+        "findings": [finding_json(checked.project, finding) for finding in checked.findings],
+        "files": checked.files,
+        "ignored": checked.ignored,
+        "warnings": checked.warnings,
+    }
+
+
+def render(checked: Checked) -> str:
+    return json.dumps(as_data(checked), indent=2)

@@ -1,0 +1,141 @@
+"""Run the checks and change nothing."""
+
+import os
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from mce.checks.finding import LEVELS, Finding
+from mce.checks.ignores import Ignores
+from mce.checks.run import by_importance, find_conflicts, identify, run_checks
+from mce.dream.lint.result import Checked
+from mce.dream.lint.shallow import unproved
+from mce.errors import MceError
+from mce.graph import Progress
+from mce.graph.build import refresh_history
+from mce.graph.damage import mending
+from mce.graph.pool import collecting_rarely
+from mce.memory.document import Document, read_document
+from mce.memory.load import Memory, load_memory
+from mce.project import Project
+from mce.settings import load_settings
+from mce.workspace import Workspace
+
+
+@collecting_rarely()
+@mending
+def check(
+    project: Project,
+    files: Sequence[Path] = (),
+    *,
+    diff: str | None = None,
+    patch: bool = False,
+    progress: Progress | None = None,
+) -> Checked:
+    """Check `files`, or every store and instruction file. `diff` keeps what changed since that revision."""
+    named = [_locate(project, file) for file in files]
+    found = load_memory(project, load_settings(project))
+    with ExitStack() as stack:
+        change = base = None
+        if diff is not None:
+            from mce.dream.lint.change import Change, fork_point
+
+            base = fork_point(project, diff)
+        warnings = [] if named else [f"{project.show(path)}: {text}" for path, text in found.remarks]
+        workspace = Workspace(project, refresh_history(project, warnings, progress), warnings=warnings)
+        workspace.use_models = False
+        if found.notes and not named:
+            from mce.checks.scope import set_siblings_aside
+
+            found = set_siblings_aside(workspace, found)
+        memory, only = _including(found, named), set(named) or None
+        if base:
+            from mce.dream.lint.uncommitted import as_committed
+
+            workspace.changed = frozenset()
+            workspace, draft = stack.enter_context(
+                as_committed(workspace, warm_up=lambda real: run_checks(real, memory, only))
+            )
+            change = Change(project, base, draft)
+            workspace.changed = change.paths
+        documents = _covered(workspace, memory, only)
+        findings, conflicts = _as_decided(workspace, memory, run_checks(workspace, memory, only))
+        if any(document.store for document in documents):
+            others = [note.path for note in found.notes if only and note.path not in only]
+            findings += conflicts(workspace, found, gone=others)
+        findings = [f for f in findings if f.is_raised and (only is None or f.path in only)]
+        ignores = workspace.shared(Ignores)
+        if project.is_shallow:  # An ignore may be for a finding that only the full history shows.
+            workspace.warnings.append(unproved(workspace, documents, {finding.ref for finding in findings}))
+        elif not change:  # Checks skip what the change did not touch, so some ignores go unasked.
+            findings += identify(workspace, memory, ignores.unused(documents, in_settings=not named))
+        if change:
+            findings = change.narrow(findings)
+        ignored = sum(only is None or path in only for path in ignores.silenced.values())
+        text = ""
+        if patch:
+            from mce.dream.lint.repairs import repairs
+
+            text = repairs(workspace, memory, findings)
+        warnings = list(dict.fromkeys(workspace.warnings))
+        return Checked(project, _in_order(findings), len(documents), ignored, warnings, text)
+
+
+def _as_decided(
+    workspace: Workspace, memory: Memory, findings: list[Finding]
+) -> tuple[list[Finding], Callable[..., list[Finding]]]:
+    """`findings` less the rejected, and the way to find conflicts. With no ledger, its code is not loaded."""
+    if not os.path.exists(workspace.project.state_dir / "state.db"):
+        return findings, find_conflicts
+    from mce.review.ledger import read_proposals
+    from mce.review.sources import Scene
+    from mce.review.sync import open_conflicts, without_rejected
+
+    proposals = read_proposals(workspace.project, workspace.warnings)
+    kept = without_rejected(Scene(workspace.project, memory), proposals, findings)
+    return kept, partial(open_conflicts, proposals=proposals)
+
+
+def _in_order(findings: list[Finding]) -> list[Finding]:
+    """Errors first, and then as they stand in each file."""
+    return sorted(by_importance(findings), key=lambda f: (LEVELS.index(f.severity), str(f.path), f.line))
+
+
+def _locate(project: Project, file: Path) -> Path:
+    """Look in the current folder and in the project: first in the project, if we stand outside it."""
+    here = Path.cwd()
+    folders = (here, project.root) if here.is_relative_to(project.top) else (project.root, here)
+    for path in (folder / os.path.expanduser(file) for folder in folders):
+        if path.is_dir():
+            raise MceError(f"{file} is a folder", hint="Name files, or give a store as --memory-dir.")
+        if os.path.lexists(path):
+            return Path(os.path.realpath(path.parent), path.name)
+    raise MceError(f"{file} does not exist", hint="Give its path from here or from the project.")
+
+
+def _including(memory: Memory, named: Sequence[Path]) -> Memory:
+    """Any other file that the user names is treated as an instruction file."""
+    known = memory.documents.keys() | {each.path for each in memory.unreadable}
+    read = [read_document(path) for path in dict.fromkeys(named) if path not in known]
+    return replace(
+        memory,
+        instructions=[*memory.instructions, *(each for each in read if isinstance(each, Document))],
+        unreadable=[*memory.unreadable, *(each for each in read if not isinstance(each, Document))],
+    )
+
+
+def _covered(workspace: Workspace, memory: Memory, only: set[Path] | None) -> list[Document]:
+    documents = []
+    for path, document in memory.documents.items():
+        if path in memory.aside or (only is not None and path not in only):
+            continue
+        if not document.universal:
+            documents.append(document)
+        elif only:
+            shown = workspace.project.show(path)
+            workspace.warnings.append(
+                f"all projects share {shown}, so it was not held against this one's code"
+            )
+    return documents

@@ -1,0 +1,212 @@
+"""When each line of a tracked document was written, and what the code defined then."""
+
+import os
+import re
+import zlib
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Iterable
+from functools import cache, partial
+from typing import Any
+
+from mce import git
+from mce.errors import GitError
+from mce.evidence.bodies import may_define
+from mce.evidence.code import is_source
+from mce.evidence.past import MAX_VERSIONS, Past
+from mce.evidence.removals import Removal
+from mce.evidence.syntax import has_word, is_foreign
+from mce.evidence.tree import Tree
+from mce.evidence.verdict import Commit, Verdict
+from mce.history.log import safe_subject
+from mce.memory.claims import Claim, claims_of
+from mce.memory.claims.names import embedded_claims
+from mce.memory.claims.wording import without_names
+from mce.memory.document import Document
+from mce.workspace import Workspace
+
+_MOST_CITING = 20
+_BLAMED = re.compile(rb"^([0-9a-f]{40,64}) \d+ (\d+)|^committer-time (\d+)", re.MULTILINE)
+
+
+def blame_of(workspace: Workspace, document: Document) -> dict[str, list[Any]]:
+    """For each line of a tracked document, the commit that wrote it and its time."""
+    path, past = workspace.shared(Tree).path_of(document), workspace.shared(Past)
+    if not (path and past.commits(path)):
+        return {}
+    text = document.text.encode(errors="replace")
+
+    def blame() -> dict[str, list[Any]]:
+        options = ("--porcelain", "-w", "--no-textconv", "--contents", "-")
+        output = git.run(past.top, "blame", *options, "--", path, stdin=text)
+        shas, times, sha = {}, {}, ""
+        for found, line, time in _BLAMED.findall(output):
+            if found:
+                shas[line.decode()] = sha = found.decode() if found.strip(b"0") else ""
+            else:
+                times[sha] = int(time) if sha else 0
+        return {line: [sha, times[sha]] for line, sha in shas.items()}
+
+    try:
+        lines: dict[str, list[Any]] = past.lasting.get(_question(past, path, document), blame)
+    except GitError:  # It is no longer tracked, or git failed. Neither is an answer to keep.
+        return {}
+    return lines
+
+
+def blame_all(workspace: Workspace, documents: Iterable[Document]) -> None:
+    """Get `blame_of` ready for many documents, with git running on every core."""
+    tree, past = workspace.shared(Tree), workspace.shared(Past)
+    paths = {document: path for document in documents if (path := tree.path_of(document))}
+    past.trace(paths.values())
+    new = [each for each, path in paths.items() if _question(past, path, each) not in past.lasting.answers]
+    git.side_by_side(partial(blame_of, workspace), new)
+
+
+def _question(past: Past, path: str, document: Document) -> str:
+    return f"blame {path} {past.version(path)} {zlib.crc32(document.text.encode(errors='replace'))}"
+
+
+def written_in(workspace: Workspace, document: Document, at: int) -> str:
+    """The commit that wrote the line at a position. Empty if none did."""
+    sha: str = blame_of(workspace, document).get(str(document.line_of(at)), [""])[0]
+    return sha
+
+
+def written_since(workspace: Workspace, document: Document, claim: Claim, verdict: Verdict) -> bool:
+    """Whether git shows that a mention was written when its target was already gone, or as it went.
+
+    A mention that no commit has is undated. An uncommitted edit to its line, such as ours, keeps its date.
+    """
+    path, past = workspace.shared(Tree).path_of(document), workspace.shared(Past)
+    committed = workspace.shared(_Committed).version(document) if path and verdict.commit else None
+    line = committed and workspace.shared(_Committed).line_of(document, claim)
+    if not (committed and line and verdict.commit):
+        return False
+    sha, parent = blame_of(workspace, committed).get(str(line), [""])[0], f"{verdict.commit.sha}^"
+    if not sha:
+        return True  # Git failed, so the line may be of any age.
+    name = claim.name.rpartition(".")[2] if claim.kind == "symbol" else ""
+
+    def knew_target() -> bool:
+        if git.run(past.top, "rev-list", "-1", sha, f"^{parent}", "--") == b"":
+            return True
+        if name:
+            return has_word(past.code(sha, verdict.was), name.encode())
+        return bool(git.run(past.top, "ls-tree", "--full-tree", sha, "--", f":(literal){verdict.was}"))
+
+    try:
+        if past.lasting.get(f"saw {verdict.was} {name} {sha} {parent}", knew_target):
+            return False
+    except GitError:
+        return True
+    # The line is newer, but the sentence may not be: it was wrapped again, moved here from another document,
+    # or had its other names brought up to date.
+    wording = _wording(claim.sentence)
+    return not any(wording in text for text in workspace.shared(_Committed).citing(parent, claim.ref))
+
+
+def _wording(text: str) -> str:
+    return without_names(" ".join(text.split()))
+
+
+class _Committed:
+    """Documents as commits have them."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self._tree, self._past = workspace.shared(Tree), workspace.shared(Past)
+        self.version = cache(self._version)
+        self.citing = cache(self._citing)
+        self._lines = cache(self._committed_lines)
+
+    def _text(self, revision: str, path: str) -> str:
+        return self._past.source(revision, path).removesuffix(b"\n").decode(errors="replace")
+
+    def _citing(self, revision: str, ref: str) -> list[str]:
+        """The wording of the documents that held `ref` at a revision."""
+        command = ("grep", "-lzIF", "-e", ref, revision, "--", "*.md", "*.mdc")
+        try:
+            found = self._past.lasting.get(
+                f"citing {revision} {ref}", lambda: git.paths(self._past.top, *command, ok=(0, 1))
+            )
+        except GitError:
+            return []
+        paths = [each.partition(":")[2] for each in found[:_MOST_CITING]]
+        self._past.fetch((revision, path) for path in paths)
+        return [_wording(self._text(revision, path)) for path in paths]
+
+    def _version(self, document: Document) -> Document | None:
+        text = self._text("HEAD", self._tree.path_of(document))
+        return (document if text == document.text else document.with_text(text)) if text else None
+
+    def line_of(self, document: Document, claim: Claim) -> int | None:
+        """The line of the committed version that holds the same mention."""
+        line = document.line_of(claim.start)
+        if self.version(document) is document:
+            return line
+        candidates = self._lines(document).get(claim.name)
+        if not candidates:
+            return None
+        index = bisect_left(candidates, line)
+        return min(candidates[max(index - 1, 0) : index + 1], key=lambda each: abs(each - line))
+
+    def _committed_lines(self, document: Document) -> dict[str, list[int]]:
+        committed, lines = self.version(document), defaultdict(list)
+        assert committed
+        for claim in (*claims_of(committed), *embedded_claims(committed)):
+            lines[claim.name].append(committed.line_of(claim.start))
+        return {name: sorted(numbers) for name, numbers in lines.items()}
+
+
+def predates(workspace: Workspace, document: Document, at: int, name: str, removal: Removal) -> bool:
+    """Whether a line was written before the code first had a name, and so means something else by it."""
+    sha, time = blame_of(workspace, document).get(str(document.line_of(at)), ["", 0])
+    if not sha or time >= removal.commit.time:
+        return False
+    past = workspace.shared(Past)
+    return not past.lasting.get(
+        f"held {name} {sha} {removal.path}",
+        lambda: name.encode() in past.code(sha, removal.path) or bool(_sources_with(past, sha, name)),
+    )
+
+
+def knew(workspace: Workspace, document: Document, at: int, name: str, removal: Removal) -> bool:
+    """Whether a line was written while the code had a name."""
+    sha, past = written_in(workspace, document, at), workspace.shared(Past)
+    question = f"knew {name} {sha} {removal.path}"
+    return bool(sha and past.lasting.get(question, lambda: name.encode() in past.code(sha, removal.path)))
+
+
+def lost_since(workspace: Workspace, sha: str, name: str) -> Removal | None:
+    """The commit that lost a definition which `sha` had, though the main line may never have had it."""
+    past = workspace.shared(Past)
+    row = past.memo.get(f"lost {name} {sha}", lambda: _lost(past, sha, name))
+    return Removal(Commit(*row[1:]), row[0], True) if row else None
+
+
+def trace_losses(workspace: Workspace, questions: Iterable[tuple[str, str]]) -> None:
+    """Get `lost_since` ready for many pairs of a commit and a name."""
+    past = workspace.shared(Past)
+    new = {(sha, name) for sha, name in questions if sha and f"lost {name} {sha}" not in past.memo.answers}
+    git.side_by_side(lambda question: lost_since(workspace, *question), sorted(new))
+
+
+def _sources_with(past: Past, sha: str, name: str) -> list[str]:
+    try:
+        found = git.run(past.top, "grep", "-lzwIF", "-e", name, sha, "--", ok=(0, 1))
+    except GitError:
+        return []
+    paths = [each.partition(":")[2] for each in os.fsdecode(found).split("\0")]
+    return [path for path in paths if is_source(path) and not is_foreign(path)]
+
+
+def _lost(past: Past, sha: str, name: str) -> list[Any] | None:
+    for path in past.lasting.get(f"with {name} {sha}", lambda: _sources_with(past, sha, name)):
+        if may_define(past.code(sha, path), name.encode()):
+            options = ("--ancestry-path", "--full-history", "--topo-order", "--reverse", "--format=%H %ct %s")
+            log = git.ask(past.top, "log", *options, f"{sha}..HEAD", "--", f":(literal){path}") or ""
+            for line in log.splitlines()[:MAX_VERSIONS]:
+                commit, time, subject = f"{line} ".split(" ", 2)
+                if not may_define(past.code(commit, path), name.encode()):
+                    return [path, commit, int(time), safe_subject(subject.strip())]
+    return None

@@ -1,0 +1,235 @@
+"""Which names the code holds now. A name that survives only in comments or documents is not held."""
+
+import hashlib
+import os
+import stat
+from bisect import insort
+from collections.abc import Iterable
+from contextlib import suppress
+from functools import cached_property, lru_cache
+
+from mce.evidence import cache
+from mce.evidence.bodies import code_of, may_define
+from mce.evidence.past import Past
+from mce.evidence.syntax import (
+    SOURCE_EXTENSIONS,
+    extension_of,
+    has_word,
+    is_foreign,
+    is_test,
+    without_labels,
+    words_in,
+)
+from mce.evidence.tree import Tree, warn_once
+from mce.graph.comments import without_comments
+from mce.memory.own_output import reads_as_own_output
+from mce.workspace import Workspace
+
+MAX_FILE_BYTES = 4 * 1024 * 1024
+
+# Up to this many, looking for each name is quicker than splitting a file into words.
+_FEW_NAMES = 24
+_MOVING_SECONDS = 30 * 24 * 3600
+_FILES_KEPT = 2048
+_WORD_BYTES_KEPT = 64 * 1024 * 1024
+# Past this many answers, most are for notes that have changed since, and all are dropped.
+_MOST_NAMES = 200_000
+_DOCUMENTS = "adoc ipynb markdown md mdc mdx pdf rst txt"
+_DATA = "csv diff gif ico jpeg jpg jsonl lock log map patch png snap sum svg tsv webp woff woff2"
+_NOT_CODE = frozenset(f"{_DOCUMENTS} {_DATA}".split())
+
+
+def is_source(path: str) -> bool:
+    return extension_of(path) in SOURCE_EXTENSIONS
+
+
+def _is_code(path: str) -> bool:
+    """Source, templates and settings. Data deep inside a hidden folder is a tool's record of past work."""
+    extension = extension_of(path)
+    is_record = extension == "json" and path.startswith(".") and path.count("/") > 1
+    return extension not in _NOT_CODE and not is_record
+
+
+class Code:
+    """Searches the whole checkout once for each batch of new names."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace, self._db = workspace, workspace.db
+        self._tree = workspace.shared(Tree)
+        self._code_of = lru_cache(_FILES_KEPT)(lambda path: code_of(path, self.read(path)))
+        # Each file's distinct words, for the next batch, which then need not read and split the file.
+        self._words: dict[str, bytes] = {}
+        self._room = _WORD_BYTES_KEPT
+
+    @cached_property
+    def _files(self) -> dict[str, tuple[int, int]]:
+        """Each file of code, with its size and time of change."""
+        files = {}
+        # Code that was split off into a submodule still exists.
+        for path in filter(_is_code, (*self._tree.paths.spelling.values(), *self._tree.in_submodules)):
+            with suppress(OSError):
+                status = os.lstat(self._tree.top + path)
+                if stat.S_ISREG(status.st_mode) and status.st_size <= MAX_FILE_BYTES:
+                    files[path] = status.st_size, status.st_ctime_ns
+        return files
+
+    @cached_property
+    def _not_on_disk(self) -> list[str]:
+        return [*self._tree.missing_submodules, *sorted(filter(_is_code, self._tree.left_out))]
+
+    @cached_property
+    def _pinned(self) -> dict[str, int]:
+        """When each missing submodule was last given another commit."""
+        past = self._workspace.shared(Past)
+        return {path: each[0].time for path in self._tree.missing_submodules if (each := past.commits(path))}
+
+    def is_all_here(self, *, vendored: bool = True, since: int = 0) -> bool:
+        """Whether all the code is on disk, so that a name's absence proves something. Warns if it is not.
+
+        Code that was removed at the time `since` cannot have gone to a submodule that was pinned long before.
+        """
+        missing = [
+            path
+            for path in self._not_on_disk
+            if (vendored or not is_foreign(path)) and self._pinned.get(path, since) >= since - _MOVING_SECONDS
+        ]
+        if missing:
+            is_submodule = missing[0] in self._tree.missing_submodules
+            command = (
+                "git submodule update --init --recursive" if is_submodule else "git sparse-checkout disable"
+            )
+            warning = f"some names were not checked, as {missing[0]} is not checked out and may define them"
+            warn_once(self._workspace, f"{warning}; `{command}` brings it")
+        return not (missing or self._tree.is_unknown)
+
+    @cached_property
+    def _state(self) -> str:
+        return hashlib.sha256(ascii([self._files, self._not_on_disk]).encode()).hexdigest()
+
+    @cached_property
+    def memo(self) -> cache.Memo:
+        """For answers that hold until a file of code changes."""
+        return cache.Memo(self._db, "code", self._state)
+
+    def holding(self, names: set[str], *, labels: bool = True) -> set[str]:
+        """Those of `names` that some code holds as a whole word. `labels` counts tests' strings and keys."""
+        if not names:
+            return set()
+        known, topic = self._holders, "held" if labels else "used"
+        if new := {name for name in names if name not in known[topic]}:
+            known[topic] |= dict.fromkeys(new, "") | self._find_holders(topic, new, self._source_first)
+            cache.save(self._db, "holders", self._state, known)
+        return {name for name in names if known[topic][name]}
+
+    @cached_property
+    def _holders(self) -> dict[str, dict[str, str]]:
+        """For each name that was asked about, one file that holds it, or nothing if none does.
+
+        What earlier runs found stands, but for the files that changed since.
+        """
+        state, saved = cache.load(self._db, "holders")
+        known: dict[str, dict[str, str]] = saved or {"held": {}, "used": {}}
+        if state == self._state:
+            return known
+        stamped, stamps = cache.load(self._db, "stamps")
+        if not state or stamped != state or sum(map(len, known.values())) > _MOST_NAMES:
+            known, stamps = {"held": {}, "used": {}}, {}
+        same = {path for path, stamp in self._files.items() if stamps.get(path) == list(stamp)}
+        for topic, holders in known.items():
+            doubted = {name for name, path in holders.items() if path not in same}
+            known[topic] = {name: path for name, path in holders.items() if not path or path in same}
+            known[topic] |= self._find_holders(topic, doubted, self._files.keys() - same)
+        cache.save(self._db, "stamps", self._state, self._files)
+        cache.save(self._db, "holders", self._state, known)
+        return known
+
+    @cached_property
+    def _source_first(self) -> list[str]:
+        return sorted(self._files, key=is_source, reverse=True)
+
+    def _find_holders(self, topic: str, names: set[str], paths: Iterable[str]) -> dict[str, str]:
+        wanted, found = {name.encode() for name in names}, {}
+        for path in paths:
+            if not wanted:
+                break
+            if (likely := self._among(path, wanted)) and b"\0" not in (source := self.read(path))[:8000]:
+                if reads_as_own_output(source, anywhere=not is_source(path)):
+                    continue
+                code = without_comments(path, source)
+                code = without_labels(code) if topic == "used" and is_test(path) else code
+                held = {name for name in likely if has_word(code, name)}
+                found.update(dict.fromkeys(map(bytes.decode, held), path))
+                wanted -= held
+        return found
+
+    def _among(self, path: str, names: set[bytes]) -> set[bytes]:
+        """The names that a file may hold: a quick test that lets most files be skipped."""
+        listed = self._words.get(path)
+        if len(names) <= _FEW_NAMES:
+            text = self.read(path) if listed is None else listed
+            return {name for name in names if name in text}
+        if listed is not None:
+            return names.intersection(listed.split())
+        words = words_in(self.read(path))
+        if self._room > 0:
+            self._words[path] = b" ".join(words)
+            self._room -= len(self._words[path])
+        return names & words
+
+    def file_holds(self, path: str, name: str) -> bool:
+        """Whether one file's code holds a name as a whole word."""
+        return bool(self.memo.get(f"in {name} {path}", lambda: has_word(self._code_of(path), name.encode())))
+
+    def homes(self, names: set[str]) -> dict[str, list[str]]:
+        """For each name, the project's own files that define it or give it a value.
+
+        None is known while a part of the code is not on disk: the one that is meant may be there.
+        """
+        if not (names and self.is_all_here(vendored=False)):
+            return {name: [] for name in names}
+        known = self._homes
+        if new := names - known.keys():
+            known.update((name, []) for name in new)
+            self._find_homes(known, new, self._stamps)
+        return {name: known[name] for name in names}
+
+    @cached_property
+    def _stamps(self) -> dict[str, str]:
+        return {
+            path: f"{size} {time}"
+            for path, (size, time) in self._files.items()
+            if is_source(path) and not is_foreign(path)
+        }
+
+    @cached_property
+    def _homes(self) -> dict[str, list[str]]:
+        """The homes that earlier runs found. Only the files that changed since are read again."""
+        state, saved = cache.load(self._db, "homes")
+        stamps: dict[str, str] = saved[0] if saved else {}
+        known: dict[str, list[str]] = saved[1] if saved else {}
+        if state != self._state and known:
+            same = {path for path, stamp in self._stamps.items() if stamps.get(path) == stamp}
+            known = {name: [path for path in paths if path in same] for name, paths in known.items()}
+            self._find_homes(known, set(known), self._stamps.keys() - same)
+        return known
+
+    def _find_homes(self, known: dict[str, list[str]], names: set[str], paths: Iterable[str]) -> None:
+        wanted = {name.encode() for name in names}
+        for path in paths:
+            source = self.read(path) if (among := self._among(path, wanted)) else b""
+            likely = [name for name in among if may_define(source, name)]
+            if likely and b"\0" not in source[:8000]:
+                code = without_comments(path, source)
+                for name in likely:
+                    if may_define(code, name):
+                        insort(known[name.decode()], path)
+        cache.save(self._db, "homes", self._state, [self._stamps, known])
+
+    def read(self, path: str) -> bytes:
+        """A file of code as it is now. Empty if it is none, or cannot be read."""
+        if path in self._files:
+            with suppress(OSError), open(self._tree.top + path, "rb") as file:
+                source = file.read(MAX_FILE_BYTES)
+                # A name in a source with NULs, such as one in UTF-16, is still there.
+                return source.replace(b"\0", b"") if is_source(path) else source
+        return b""

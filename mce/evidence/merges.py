@@ -1,0 +1,108 @@
+"""Whether a branch was merged, and by which commit."""
+
+import re
+
+from mce import git
+from mce.errors import GitError
+from mce.evidence import cache
+from mce.evidence.branches import Branches
+from mce.evidence.past import Past
+from mce.evidence.tree import warn_once
+from mce.evidence.verdict import Commit
+from mce.history.log import safe_subject
+from mce.workspace import Workspace
+
+# The commits after a branch's start that are compared with it, of those that touch its files.
+MAX_SQUASH_CANDIDATES = 300
+MAX_SQUASH_FILES = 500
+
+_TRUNKS = ("main", "master", "trunk", "develop")
+# These live on after a merge.
+_LASTING = re.compile(r"main|master|trunk|dev|develop|development|staging|next|stable|production|release.*")
+_FORMAT = "--format=%H %ct %s"
+_DIFF = ("--no-ext-diff", "--no-textconv", "--no-renames")
+
+
+class Merges:
+    def __init__(self, workspace: Workspace) -> None:
+        self._top, self._db = workspace.project.top, workspace.db
+        self._workspace = workspace
+        self._tips: dict[str, set[str]] = {}
+        fields = "--format=%(objectname) %(refname)"
+        if workspace.shared(Branches).head:
+            for line in self._lines("for-each-ref", fields, "refs/heads", "refs/remotes"):
+                sha, ref = line.split(" ", 1)
+                name = ref.split("/", 2 if ref.startswith("refs/heads/") else 3)[-1]
+                self._tips.setdefault(name, set()).add(sha)
+        self._trunks = sorted({sha for name in (*_TRUNKS, "HEAD") for sha in self._tips.get(name, ())})
+
+    def _lines(self, *args: str) -> list[str]:
+        return git.lines(self._top, *args)
+
+    def merge_of(self, branch: str) -> Commit | None:
+        """None if it has work that is not merged, or if the history does not tell."""
+        if not self._trunks or _LASTING.fullmatch(branch):
+            return None
+        tips = sorted(self._tips.get(branch, ()))
+        topic, state = (
+            f"merge {branch}",
+            " ".join([self._workspace.shared(Past).depth, *self._trunks, "|", *tips]),
+        )
+        saved, answer = cache.load(self._db, topic)
+        if saved != state:
+            try:
+                answer = safe_subject(self._find(branch, tips) or "")
+            except GitError as error:
+                warn_once(self._workspace, f"whether `{branch}` was merged is not known: {error}")
+                return None
+            cache.save(self._db, topic, state, answer)
+        if not answer:
+            return None
+        sha, time, subject = f"{answer} ".split(" ", 2)
+        return Commit(sha, int(time), subject.strip())
+
+    def _find(self, branch: str, tips: list[str]) -> str | None:
+        if not tips:
+            return self._by_subject(branch)
+        merges = [self._by_parent(tip) or self._by_patch(tip) for tip in tips]
+        return merges[0] if all(merges) else None
+
+    def _by_subject(self, branch: str) -> str | None:
+        name = re.escape(branch)
+        says = re.compile(
+            rf"\S+ \d+ Merge(?: pull request #\d+ from [^/ ]+/{name}(?: |$)|d in {name} "
+            rf"| (?:remote-tracking )?branch '(?:origin/)?{name}'(?! of ))"
+        )
+        found = self._lines("log", _FORMAT, "-F", f"--grep={branch}", *self._trunks, "--")
+        return next(filter(says.match, found), None)
+
+    def _by_parent(self, tip: str) -> str | None:
+        """A tip on the main line proves nothing: a branch that was only just made is there too."""
+        for line in self._lines("log", "--merges", "--format=%P|%H %ct %s", *self._trunks, f"^{tip}", "--"):
+            parents, _, commit = line.partition("|")
+            if tip in parents.split()[1:] and not self._is_main_line(tip):
+                return commit
+        return None
+
+    def _is_main_line(self, tip: str) -> bool:
+        return tip in self._lines("rev-list", "--first-parent", *self._trunks, "--")
+
+    def _by_patch(self, tip: str) -> str | None:
+        """The commit that makes the same change as the whole branch."""
+        base = git.answer(self._top, "merge-base", tip, *self._trunks)
+        files = git.paths(self._top, "diff", *_DIFF, "-z", "--name-only", base, tip, "--") if base else []
+        if not base or not 0 < len(files) <= MAX_SQUASH_FILES:
+            return None
+        specs = [f":(top,literal){file}" for file in files]
+        own = self._patch_ids("diff", *_DIFF, "-U0", base, tip, "--")
+        later = self._lines("rev-list", "--no-merges", *self._trunks, f"^{base}", "--", *specs)
+        if not later:
+            return None
+        first = later[-MAX_SQUASH_CANDIDATES:]
+        theirs = self._patch_ids("show", *_DIFF, "-U0", "--format=commit %H", *first, "--", *specs)
+        sha = next((theirs[each] for each in own if each in theirs), None)
+        return sha and self._lines("log", "-1", _FORMAT, sha, "--")[0]
+
+    def _patch_ids(self, *args: str) -> dict[str, str]:
+        ids = git.run(self._top, "patch-id", "--stable", stdin=git.run(self._top, *args)).decode().split()
+        return dict(zip(ids[::2], ids[1::2], strict=True))

@@ -1,0 +1,236 @@
+"""Verdicts on path claims."""
+
+import os
+import posixpath
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from pathlib import PurePosixPath
+
+from mce import git
+from mce.evidence.ages import Ages
+from mce.evidence.branches import Branches
+from mce.evidence.code import Code, is_source
+from mce.evidence.fates import fate_of
+from mce.evidence.pairings import Pairings
+from mce.evidence.pathset import PathSet
+from mce.evidence.syntax import is_foreign
+from mce.evidence.tree import Lookup, Tree, alternatives, search
+from mce.evidence.unborn import never_existed
+from mce.evidence.verdict import ELSEWHERE, MISSING, OUTSIDE, PRESENT, UNKNOWN, Verdict
+from mce.history.lineage import Lineage
+from mce.memory.claims import Claim, claims_of
+from mce.memory.document import Document
+from mce.workspace import Workspace
+
+Judged = tuple[Document, Claim, Verdict]
+
+
+class Paths:
+    """Judges claims in batches, and keeps each answer for the next round."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+        self._tree = workspace.shared(Tree)
+        self._branches = workspace.shared(Branches)
+        self._pairings = Pairings(workspace.project.top)
+        self._verdicts: dict[tuple[Lookup, bool], Verdict] = {}
+        self._ignored: dict[str, bool] = {}
+        self._outlived: dict[str, bool] = {}
+
+    def judge(self, documents: Sequence[Document]) -> list[Judged]:
+        """A verdict on every path claim of the documents, by the evidence alone."""
+        judged = list(self._by_history(documents))
+        suspects = [(claim, verdict) for _, claim, verdict in judged if verdict.was]
+        self._ask_ignored({verdict.was for _, verdict in suspects})
+        loose = {
+            claim: posixpath.basename(claim.name)
+            for claim, verdict in suspects
+            if _may_be_made_by_code(claim, verdict) and claim.is_current
+        }
+        used = self._workspace.shared(Code).holding(set(loose.values()))
+        doubtful = {
+            claim for claim, verdict in suspects if self._ignored[verdict.was] or loose.get(claim) in used
+        }
+        return [
+            (document, claim, UNKNOWN if claim in doubtful else verdict)
+            for document, claim, verdict in judged
+        ]
+
+    def _by_history(self, documents: Sequence[Document]) -> Iterator[Judged]:
+        with Lineage(self._workspace.db) as self._lineage:
+            for document in documents:
+                claims = (claim for claim in claims_of(document) if claim.kind == "path")
+                verdicts = {claim: self._of_claim(document, claim) for claim in claims}
+                for claim, place in never_existed(self._tree, document, list(verdicts.items())):
+                    if self._is_traceless(place, self._tree.lookup(claim, document)):
+                        verdicts[claim] = MISSING._replace(was=place)
+                known = _known_to_be_gone(verdicts)
+                for claim, verdict in verdicts.items():
+                    if verdict.was and (claim in known or self._means_another(document, claim, verdict)):
+                        verdict = UNKNOWN
+                    yield document, claim, verdict
+
+    def _of_claim(self, document: Document, claim: Claim) -> Verdict:
+        key = self._tree.lookup(claim, document), claim.is_listed
+        if key not in self._verdicts:
+            self._verdicts[key] = self._verdict(*key)
+        return self._verdicts[key]
+
+    def _is_traceless(self, place: str, lookup: Lookup) -> bool:
+        lookup = lookup._replace(places=(place, *lookup.places))
+        return bool(self._branches.head) and not (search(self._gone, lookup) or self._unseen(lookup, []))
+
+    def _means_another(self, document: Document, claim: Claim, verdict: Verdict) -> bool:
+        if document.store and _is_beside(document, claim):
+            return True
+        is_lone_folder = _is_lone_folder(claim)
+        if is_lone_folder and self._is_kind_of_folder(verdict):
+            return True
+        return (_is_lone(claim) or is_lone_folder) and self._workspace.shared(Ages).began_after(
+            document, verdict
+        )
+
+    def _is_kind_of_folder(self, verdict: Verdict) -> bool:
+        """Whether other folders of the name outlived this one, as when each module has its `adapters/`."""
+        if verdict.commit is None or verdict.now or verdict.was not in self._gone.folders:
+            return False
+        if verdict.was not in self._outlived:
+            namesakes = self._gone.ending_in(posixpath.basename(verdict.was))
+            others = (path for path in namesakes if path in self._gone.folders and not is_foreign(f"{path}/"))
+            fates = (
+                fate_of(path, self._lineage, self._pairings, self._gone, self._tree.paths) for path in others
+            )
+            self._outlived[verdict.was] = any(
+                fate.commit and fate.commit.time > verdict.commit.time for fate in fates
+            )
+        return self._outlived[verdict.was]
+
+    @cached_property
+    def _gone(self) -> PathSet:
+        return PathSet(self._lineage.gone())
+
+    @cached_property
+    def _unsettled(self) -> PathSet:
+        return PathSet(self._branches.staged_deletions)
+
+    def _verdict(self, lookup: Lookup, is_listed: bool) -> Verdict:
+        if lookup.is_outside:
+            return OUTSIDE
+        verdicts = [self._single(each, is_listed) for each in alternatives(lookup)]
+        if stale := next((verdict for verdict in verdicts if verdict.was), None):
+            return stale._replace(is_part=lookup.is_part or len(verdicts) > 1)
+        return verdicts[0] if len(set(verdicts)) == 1 else UNKNOWN
+
+    def _single(self, lookup: Lookup, is_listed: bool) -> Verdict:
+        present = self._tree.paths
+        if any(place in present for place in lookup.places):
+            return PRESENT
+        if self._tree.find(lookup) and not self._is_anchored(lookup, is_listed):
+            return PRESENT
+        if "/" not in lookup.suffix and not is_listed and self._borrowed.ending_in(lookup.suffix):
+            return UNKNOWN
+        former = [
+            path for path in search(self._gone, lookup) if path in lookup.places or not is_foreign(path)
+        ]
+        if not former and not (is_listed and lookup.places):
+            return UNKNOWN
+        if unseen := self._unseen(lookup, former):
+            return unseen
+        if not former:
+            is_plain = not any(sign in lookup.places[0] for sign in "*?{")
+            return MISSING._replace(was=lookup.places[0]) if is_plain else UNKNOWN
+        is_lone = bool(lookup.suffix) and "/" not in lookup.suffix and not is_listed
+        if lookup.is_folder or is_lone:
+            kind = self._gone.folders if lookup.is_folder else self._gone.spelling
+            former = [path for path in former if path in kind]
+        if lookup.is_folder and is_lone and set(former).isdisjoint(lookup.places):
+            return UNKNOWN  # A lone word and a slash may be any folder, or the prefix of a branch.
+        fates = [fate_of(path, self._lineage, self._pairings, self._gone, present) for path in former]
+        if not fates or UNKNOWN in fates:
+            return UNKNOWN
+        latest = max(fates, key=lambda fate: (fate.commit.time if fate.commit else 0, fate.was))
+        if (
+            is_lone
+            and latest.commit
+            and not self._workspace.shared(Code).is_all_here(since=latest.commit.time)
+        ):
+            return UNKNOWN
+        if len({fate.now for fate in fates}) > 1:
+            return latest._replace(is_certain=False)
+        return latest
+
+    def _is_anchored(self, lookup: Lookup, is_listed: bool) -> bool:
+        """Whether the path meant a place that is gone, though another ends in the same words."""
+        if not any(place in self._gone for place in lookup.places):
+            return False
+        first = lookup.suffix.partition("/")[0]
+        return is_listed or ("/" in lookup.suffix and first in self._tree.paths.folders)
+
+    def _unseen(self, lookup: Lookup, former: list[str]) -> Verdict | None:
+        """The verdict on a path that may exist though git's list of this checkout lacks it."""
+        branches = self._branches
+        places = (*lookup.places, *former)
+        if any(map(self._tree.hides, places)):
+            return UNKNOWN
+        is_elsewhere = (
+            any(map(branches.in_other_worktree, places))
+            or any(place in self._unsettled for place in places)
+            or any(self._is_on_a_branch(place, is_gone=bool(former)) for place in places)
+            or (not former and bool(search(branches.elsewhere, lookup)))
+        )
+        return ELSEWHERE if is_elsewhere else None
+
+    def _is_on_a_branch(self, place: str, *, is_gone: bool) -> bool:
+        """A branch that added a file before its deletion, such as a squash-merged one, does not count."""
+        return self._branches.brings_back(place) if is_gone else place in self._branches.elsewhere
+
+    @cached_property
+    def _borrowed(self) -> PathSet:
+        return PathSet(self._tree.in_submodules)
+
+    def _ask_ignored(self, paths: set[str]) -> None:
+        """What is ignored now is generated or private, and may be there on another machine."""
+        new = sorted(paths - self._ignored.keys())
+        ignored: set[str] = set()
+        if new and self._workspace.project.checkout:
+            slashes = {path: "/" if path in self._gone.folders or "." not in path[1:] else "" for path in new}
+            names = b"".join(os.fsencode(f"./{path}{slash}") + b"\0" for path, slash in slashes.items())
+            options = ("-z", "--stdin", "--no-index")
+            answer = git.paths(self._workspace.project.top, "check-ignore", *options, stdin=names, ok=(0, 1))
+            ignored = {posixpath.normpath(path) for path in answer}
+        self._ignored.update((path, path in ignored) for path in new)
+
+
+def _known_to_be_gone(verdicts: dict[Claim, Verdict]) -> set[Claim]:
+    """A document that says once that a path was removed, or comes and goes, need not say so each time."""
+    stale = {claim: verdict.was for claim, verdict in verdicts.items() if verdict.was and not claim.is_listed}
+    told = {was for claim, was in stale.items() if claim.is_said_to_be_gone and not verdicts[claim].is_part}
+    return {
+        claim
+        for claim, was in stale.items()
+        if claim.is_current and (was in told or not told.isdisjoint(map(str, PurePosixPath(was).parents)))
+    }
+
+
+def _may_be_made_by_code(claim: Claim, verdict: Verdict) -> bool:
+    """A lone name such as `state.json` may be a file that the program reads or writes when it runs."""
+    is_unborn = verdict.commit is None and not claim.is_listed and not claim.name.endswith("/")
+    return (is_unborn or _is_lone(claim)) and not is_source(claim.name)
+
+
+def _is_lone(claim: Claim) -> bool:
+    """Whether it is a file's name without a folder, which fits any file of that name in any project."""
+    return "/" not in claim.name.removeprefix("./") and not claim.is_listed and claim.form != "link"
+
+
+def _is_lone_folder(claim: Claim) -> bool:
+    """Whether it is one word and a slash. In `**ports/**` the stars are emphasis, and no pattern."""
+    is_bold = claim.source.text.endswith("**", 0, claim.start)
+    return claim.form in ("code", "bare") and "/" not in claim.name.rstrip("/*" if is_bold else "/")
+
+
+def _is_beside(document: Document, claim: Claim) -> bool:
+    """Whether a note names a file of its own store, which a store outside the checkout hides from git."""
+    assert document.store
+    folders = (document.path.parent, document.store.path)
+    return claim.name.endswith(".md") and any(os.path.lexists(folder / claim.name) for folder in folders)

@@ -1,0 +1,161 @@
+"""The definitions that commits took out of the code, read from patches in one bounded pass."""
+
+from collections.abc import Iterator
+from functools import cached_property, lru_cache
+from typing import NamedTuple
+
+from mce import git
+from mce.errors import GitError
+from mce.evidence import cache
+from mce.evidence.past import Past
+from mce.evidence.syntax import (
+    SOURCE_EXTENSIONS,
+    declared_by,
+    defined_by,
+    extension_of,
+    is_foreign,
+    is_test,
+)
+from mce.evidence.tree import Tree
+from mce.evidence.verdict import Commit
+from mce.history.lineage import Lineage
+from mce.history.log import safe_subject
+from mce.memory.claims.tokens import is_compound
+from mce.workspace import Workspace
+
+MAX_COMMITS = 5000
+MAX_PATCH_BYTES = 256 * 1024 * 1024
+MAX_LINE_BYTES = 400
+MAX_FILES_PER_NAME = 12
+
+_WEAK = "?"  # Before a name that was declared and not defined.
+_BULKY = ("vendor", "node_modules", "third_party", "dist")
+PATCH = ("-p", "-U0", "-M", "-l1000", "--text", "--src-prefix=a/", "--dst-prefix=b/")
+
+
+def source_pathspecs(workspace: Workspace) -> list[str]:
+    """Pathspecs for the source files. Git tries each on every file of every commit, so there are few."""
+    with Lineage(workspace.db) as lineage:
+        paths = lineage.ever().union(workspace.shared(Tree).paths.spelling)
+    folders = {part for folder in {path.rpartition("/")[0] for path in paths} for part in folder.split("/")}
+    extensions = {extension_of(path) for path in paths} & SOURCE_EXTENSIONS
+    return [
+        *(f"*.{extension}" for extension in sorted(extensions or SOURCE_EXTENSIONS)),
+        *(f":(exclude,glob)**/{folder}/**" for folder in _BULKY if folder in folders),
+    ]
+
+
+class Removal(NamedTuple):
+    commit: Commit
+    path: str
+    is_definition: bool
+    """False for a field, a key or an environment variable."""
+
+
+class Removals:
+    """The commits that removed a line defining a name. It may be defined elsewhere still.
+
+    A merge counts as one change to the main line, so a removal inside it is seen.
+    """
+
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+        self._past = workspace.shared(Past)
+        self._is_whole = True
+
+    def of(self, name: str) -> list[Removal]:
+        """The newest for each file: definitions first, and then newest first."""
+        known, question = self._past.memo.answers, f"removals {name}"
+        rows = known.get(question)
+        if rows is None:
+            commits, names = self._all
+            rows = [
+                [sha, *commits[sha], path, not sign]
+                for sign in ("", _WEAK)
+                for path, sha in names.get(sign + name, {}).items()
+            ]
+            if self._is_whole:
+                known[question] = rows
+        return [Removal(Commit(*row[:3]), *row[3:]) for row in rows]
+
+    @cached_property
+    def _all(self) -> tuple[dict[str, list[str | int]], dict[str, dict[str, str]]]:
+        workspace, head, depth = self._workspace, self._past.head, self._past.depth
+        if not head:
+            return {}, {}
+        state, answer = cache.load(workspace.db, "removals")
+        if state == f"{head} {depth}":
+            return answer[0], answer[1]
+        last, _, last_depth = state.partition(" ")
+        is_behind = (
+            last_depth == depth
+            and last.isalnum()
+            and git.ask(workspace.project.top, "merge-base", last, head) == last
+        )
+        commits: dict[str, list[str | int]] = answer[0] if is_behind else {}
+        earlier: dict[str, dict[str, str]] = answer[1] if is_behind else {}
+        names: dict[str, dict[str, str]] = {}
+        try:
+            for name, commit, path in _removed(workspace, f"{last}..{head}" if is_behind else head):
+                places = names.setdefault(name, {})
+                if path not in places and _has_room(name, places, path):
+                    places[path] = commit.sha
+                    commits[commit.sha] = [commit.time, safe_subject(commit.subject)]
+        except GitError as error:
+            workspace.warnings.append(f"symbols were checked against only a part of the history: {error}")
+            self._is_whole = False
+            return commits, names
+        for name, older in earlier.items():
+            places = names.setdefault(name, {})
+            places.update({path: sha for path, sha in older.items() if path not in places})
+        cache.save(workspace.db, "removals", f"{head} {depth}", [commits, names])
+        return commits, names
+
+
+def _has_room(name: str, places: dict[str, str], path: str) -> bool:
+    """Of a name that was only declared, one place is kept, and a second if the first is a test."""
+    if name[0] != _WEAK:
+        return len(places) < MAX_FILES_PER_NAME
+    return not places or (all(map(is_test, places)) and not is_test(path))
+
+
+def _names_in(line: bytes) -> list[str]:
+    if names := list(defined_by(line)):
+        return names
+    name = declared_by(line)
+    return [_WEAK + name] if name and is_compound(name) else []
+
+
+def _removed(workspace: Workspace, revisions: str) -> Iterator[tuple[str, Commit, str]]:
+    options = (
+        "--first-parent",
+        "-m",
+        "--diff-filter=DMR",
+        f"--max-count={MAX_COMMITS}",
+        "--format=%x00%H %ct %s",
+    )
+    names_in = lru_cache(maxsize=1 << 16)(_names_in)  # Most lines come again and again.
+    commit, path, size, in_header, is_ours = Commit("", 0, ""), "", 0, False, True
+    with git.stream(
+        workspace.project.top, "log", *options, *PATCH, revisions, "--", *workspace.shared(source_pathspecs)
+    ) as lines:
+        for line in lines:
+            size += len(line)
+            sign = line[:1]
+            if sign == b"+":
+                continue
+            if sign == b"-":
+                if in_header:
+                    path = line[4:].decode(errors="replace").strip().strip('"').removeprefix("a/")
+                    is_ours = not is_foreign(path)
+                elif is_ours and len(line) <= MAX_LINE_BYTES:
+                    for name in names_in(line[1:].removeprefix(b"\xef\xbb\xbf")):
+                        yield name, commit, path
+            elif sign in b"d@":
+                in_header = sign == b"d"
+            elif sign == b"\0":
+                if size > MAX_PATCH_BYTES:
+                    workspace.warnings.append(f"symbols removed before {commit.stamp} were not looked for")
+                    return
+                sha, time, subject = line[1:].decode(errors="replace").split(" ", 2)
+                commit = Commit(sha, int(time), subject.strip())

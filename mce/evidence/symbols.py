@@ -1,0 +1,262 @@
+"""Verdicts on symbol claims: a symbol is gone if code once defined it, and no code holds it now."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import cached_property
+
+from mce.evidence.ages import Ages
+from mce.evidence.authorship import blame_all, knew, lost_since, predates, trace_losses, written_in
+from mce.evidence.code import Code, is_source
+from mce.evidence.past import Past
+from mce.evidence.removals import Removal, Removals
+from mce.evidence.successors import left_type
+from mce.evidence.syntax import SOURCE_EXTENSIONS, has_word, is_test
+from mce.evidence.tree import Tree
+from mce.evidence.unsettled import unsettled
+from mce.evidence.verdict import MISSING, PRESENT, UNKNOWN, Verdict
+from mce.memory.claims import Claim, claims_of
+from mce.memory.claims.names import embedded_claims, member_claim, placed_claims
+from mce.memory.claims.tokens import is_compound
+from mce.memory.document import Document
+from mce.workspace import Workspace
+
+Judged = tuple[Document, Claim, Verdict]
+
+# A name of three words is the project's own, whatever variable stands before it.
+_JOINTS_OF_A_RARE_NAME = 2
+_JOINT = re.compile(r"[a-z0-9](?=_|[A-Z])")
+# After a name that was real, these tell of a flow of calls or of a parameter, and not of a rename or a plan.
+_NO_CUE = re.compile(r"[`*\s]*(?:(?:→|->|=>|⇒)(?!\s*+`\w++(?:\(\))?`\W*$)|\(optional\))", re.MULTILINE)
+_RECEIVERS = frozenset({"self", "this", "cls"})
+_FILE_EXTENSIONS = SOURCE_EXTENSIONS | {
+    "md",
+    "json",
+    "yml",
+    "yaml",
+    "toml",
+    "txt",
+    "html",
+    "css",
+    "lock",
+    "log",
+}
+
+
+class Symbols:
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+        self._removals = workspace.shared(Removals)
+        self._code = workspace.shared(Code)
+        self._tree = workspace.shared(Tree)
+
+    def judge(self, documents: Sequence[Document]) -> list[Judged]:
+        """A verdict on each symbol that is listed or whose definition was ever removed.
+
+        The verdict `moved` is on a member that left its type or file, while the name lives on.
+        """
+        in_files = [each for document in documents for each in self._in_files(document)]
+        placed = {(document, claim.name_end) for document, claim, _ in in_files}
+        claims = [
+            (document, claim)
+            for document in documents
+            for claim in (*claims_of(document), *embedded_claims(document))
+            if claim.kind == "symbol" and (document, claim.name_end) not in placed
+        ]
+        asked = [
+            (document, claim, names)
+            for document, claim in claims
+            if (names := self._doubtful(document, claim))
+        ]
+        absent = self._absent({name for _, _, names in asked for name in names})
+        doubted = self._doubted({name: self._last_removal(name) for name in absent})
+        members = [claim for _, claim, names in asked if absent.isdisjoint(names) and _owner(claim)]
+        homes = self._code.homes({part for claim in members for part in claim.name.split(".")[-2:]})
+        judged = []
+        for document, claim, names in asked:
+            name = next((name for name in names if name in absent), None)
+            if name is None:
+                verdict = self._as_member(claim, homes)
+            else:
+                verdict = UNKNOWN if name in doubted else self._as_gone(document, claim, name)
+            is_vouched = name and verdict.commit and self._was_meant(document, claim, name)
+            judged.append((document, replace(claim, is_vouched=True) if is_vouched else claim, verdict))
+        judged += (*in_files, *self._lost_in_merges(claims))
+        if judged:
+            self._code.memo.save()
+        self._workspace.shared(Past).save()
+        return judged
+
+    def _last_removal(self, name: str) -> str:
+        commits = [each.commit for each in self._removals.of(name)]
+        return max(commits, key=lambda commit: commit.time).sha if commits else ""
+
+    def _doubted(self, removed_in: dict[str, str]) -> set[str]:
+        """The absent names that may still exist: in code that is not on disk, or in unsettled work."""
+        times = {name: [each.commit.time for each in self._removals.of(name)] for name in removed_in}
+        away = {name for name in removed_in if not self._code.is_all_here(since=max(times[name], default=0))}
+        return away | unsettled(self._workspace, {n: sha for n, sha in removed_in.items() if n not in away})
+
+    def _lost_in_merges(self, claims: list[tuple[Document, Claim]]) -> Iterator[Judged]:
+        """Calls whose removal the main line does not show, as when a merge took the other side's file."""
+        calls = [
+            (document, claim)
+            for document, claim in claims
+            if claim.form == "code"
+            and claim.ref.startswith(f"{claim.name}(")
+            and "." not in claim.name
+            and is_compound(claim.name)
+            and not self._removals.of(claim.name)
+        ]
+        held = self._code.holding({claim.name for _, claim in calls})
+        calls = [
+            (document, claim) for document, claim in calls if claim.name not in held and claim.is_current
+        ]
+        blame_all(self._workspace, (document for document, _ in calls))
+        shas = [written_in(self._workspace, document, claim.start) for document, claim in calls]
+        trace_losses(self._workspace, zip(shas, (claim.name for _, claim in calls), strict=True))
+        for sha, (document, claim) in zip(shas, calls, strict=True):
+            removal = lost_since(self._workspace, sha, claim.name) if sha else None
+            if removal and not self._doubted({claim.name: removal.commit.sha}):
+                yield document, claim, _deleted(removal)
+
+    @cached_property
+    def _modules(self) -> set[str]:
+        """The names of files and folders, which can stand before a dot or be cited alone."""
+        paths = self._tree.paths
+        return {path.rpartition("/")[2].partition(".")[0] for path in (*paths.spelling, *paths.folders)}
+
+    def _absent(self, names: set[str]) -> set[str]:
+        """A definition outside the tests is not kept alive by a test's title or mock."""
+        shipped = {
+            name
+            for name in names
+            if is_compound(name)
+            and (removed := self._removals.of(name))
+            and removed[0].is_definition
+            and not is_test(removed[0].path)
+        }
+        return names - self._code.holding(names - shipped) - self._code.holding(shipped, labels=False)
+
+    def _doubtful(self, document: Document, claim: Claim) -> list[str]:
+        """The parts of a dotted name that must be in the code for it to stand."""
+        *owners, name = parts = claim.name.split(".")
+        removed = self._removals.of
+        if claim.is_listed:
+            return [part for part in parts if part == name or (part[:1].isupper() and removed(part))]
+        if owners and name in _FILE_EXTENSIONS and "(" not in claim.ref:
+            return []
+        names = [part for part in parts if (part == name or part[:1].isupper()) and removed(part)]
+        if names and owners and not self._is_ours(owners, removed(names[0])[0]):
+            return [
+                part
+                for part in names
+                if len(_JOINT.findall(part)) >= _JOINTS_OF_A_RARE_NAME
+                or (is_compound(part) and claim.form != "fence" and self._knew(document, removed(part)[0]))
+            ]
+        return names
+
+    def _is_ours(self, owners: list[str], removal: Removal) -> bool:
+        """Whether what stands before the dot is the project's own, and no library with a name in common."""
+        first = owners[0]
+        in_path = first in removal.path.replace(".", "/").split("/")
+        return first in _RECEIVERS or first[0].isupper() or in_path or first in self._modules
+
+    def _began_after(self, document: Document, removal: Removal) -> bool:
+        return self._workspace.shared(Ages).began_after(document, _deleted(removal))
+
+    def _knew(self, document: Document, removal: Removal) -> bool:
+        """Whether the document was in the checkout while the code had the definition."""
+        is_inside = self._tree.folder_of(document) is not None
+        return is_inside and removal.is_definition and not self._began_after(document, removal)
+
+    def _as_gone(self, document: Document, claim: Claim, name: str) -> Verdict:
+        removed = self._removals.of(name)
+        if not removed:
+            return UNKNOWN if name in self._modules else MISSING
+        removal = removed[0]
+        is_faint = not is_compound(name) or not removal.is_definition or claim.form == "fence"
+        if is_faint and not claim.is_listed and self._began_after(document, removal):
+            return UNKNOWN
+        if claim.form == "bare" and "(" not in claim.ref and not self._is_code(document, claim, removal):
+            return UNKNOWN
+        is_sample = claim.block is not None and claim.block.kind == "fence"
+        if not removal.is_definition and (is_sample or name in self._modules):
+            return UNKNOWN
+        if not removal.is_definition and name.isupper() and all(is_test(each.path) for each in removed):
+            return UNKNOWN  # A variable that tests set is most often another program's.
+        is_short = len(_JOINT.findall(name)) < _JOINTS_OF_A_RARE_NAME and not claim.is_listed
+        if is_short and claim.is_current and predates(self._workspace, document, claim.start, name, removal):
+            return UNKNOWN
+        return _deleted(removal)
+
+    def _is_code(self, document: Document, claim: Claim, removal: Removal) -> bool:
+        """Whether a name in plain prose means the definition. One of two words may be a product's."""
+        return (
+            removal.is_definition
+            and not is_test(removal.path)
+            and (
+                len(_JOINT.findall(claim.name)) >= _JOINTS_OF_A_RARE_NAME
+                or _is_term(claim)
+                or knew(self._workspace, document, claim.start, claim.name, removal)
+            )
+        )
+
+    def _was_meant(self, document: Document, claim: Claim, name: str) -> bool:
+        """An example, say, that the code had when the line was written was no invention."""
+        removal = self._removals.of(name)[0]
+        if claim.form != "code" or not is_compound(name) or is_test(removal.path):
+            return False
+        excuse = claim.excuse
+        is_weak = excuse in ("example", "instance", "sample", "generated") or (
+            excuse in ("removed", "planned") and _NO_CUE.match(claim.source.text, claim.end)
+        )
+        return bool(is_weak) and knew(self._workspace, document, claim.start, name, removal)
+
+    def _as_member(self, claim: Claim, homes: dict[str, list[str]]) -> Verdict:
+        owner, name = _owner(claim), claim.name.rpartition(".")[2]
+        removal = left_type(self._workspace, owner, name, homes) if owner in homes and name in homes else None
+        return Verdict("moved", removal.commit, removal.path) if removal else PRESENT
+
+    def _in_files(self, document: Document) -> Iterator[Judged]:
+        """Symbols that are said to be in a file, where the file is still there."""
+        members = [(claim, path) for path in claims_of(document) if (claim := member_claim(path))]
+        for claim, path in (*members, *placed_claims(document)):
+            if len(found := self._tree.find(self._tree.lookup(path, document))) == 1:
+                verdict = self._in_file(found[0], claim.name.rpartition(".")[2])
+                # Prose may mean a use, so only a definition that went to one other file counts.
+                if claim.start == path.start or verdict.now:
+                    yield document, claim, verdict
+
+    def _in_file(self, path: str, name: str) -> Verdict:
+        if not is_source(path) or self._code.file_holds(path, name):
+            return PRESENT
+        removed = self._removals.of(name)
+        removal = next((each for each in removed if each.path == path), None)
+        if removed and not removal and is_compound(name) and not self._code.holding({name}):
+            removal = removed[0]  # The file had another name then, or is one of very many that had it.
+        if not removal or has_word(self._workspace.shared(Past).code("HEAD", path), name.encode()):
+            return UNKNOWN
+        homes = self._code.homes({name})[name]
+        if not homes:
+            return UNKNOWN if self._doubted({name: self._last_removal(name)}) else _deleted(removal)
+        return Verdict("moved", removal.commit, path, homes[0] if len(homes) == 1 else None)
+
+
+def _deleted(removal: Removal) -> Verdict:
+    return Verdict("deleted", removal.commit, removal.path)
+
+
+def _is_term(claim: Claim) -> bool:
+    """Whether it is a whole item of a list, or the bold word that one opens with."""
+    if not claim.block:
+        return False
+    text = claim.source.text
+    before, after = text[claim.block.start : claim.start], text[claim.end : claim.block.end]
+    return (before == "**" and after.startswith(("**", ":**"))) or not (before or after.strip())
+
+
+def _owner(claim: Claim) -> str:
+    """The type in `Type.member`."""
+    owner = claim.name.rpartition(".")[0].rpartition(".")[2]
+    return owner if owner[:1].isupper() else ""

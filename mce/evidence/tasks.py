@@ -1,0 +1,190 @@
+"""Whether the project defines the script, target or task that a call asks for."""
+
+import os
+import posixpath
+import re
+from collections.abc import Iterable
+from fnmatch import translate
+from pathlib import Path
+
+from mce import git
+from mce.errors import GitError
+from mce.evidence import cache
+from mce.evidence.ages import Ages
+from mce.evidence.branches import Branches
+from mce.evidence.manifests import FAMILIES, MAX_BYTES, Manifest, parse
+from mce.evidence.tree import Tree, warn_once
+from mce.evidence.verdict import MISSING, PRESENT, UNKNOWN, Commit, Verdict
+from mce.files import is_within
+from mce.history.lineage import Lineage
+from mce.memory.claims.commands import Call
+from mce.memory.document import Document
+from mce.workspace import Workspace
+
+_PLACEHOLDER = re.compile(
+    r"(?:^|[-_:])(?:foo|bar|x+|xyz|my|your|some|name)(?:$|[-_:])|^(?:script|task|target|command|recipe)s?$|^[A-Z_]+$"
+)
+_GENERATORS = ("CMakeLists.txt", "configure", "configure.ac", "Makefile.am", "Makefile.in", "Makefile.PL")
+# Unlike a skill or a note, these speak of the folder that they are in.
+_GUIDES = frozenset({"claude.md", "agents.md", "gemini.md", "copilot-instructions.md"})
+
+
+class Tasks:
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+        self._tree = workspace.shared(Tree)
+        self._manifests: dict[str, dict[str, Manifest]] = {}
+        self._removals: dict[str, Verdict] = {}
+        self._ever: dict[str, list[str]] = {}
+
+    def judge(self, document: Document, calls: list[Call]) -> list[Verdict]:
+        verdicts = [self._verdict(document, call) for call in calls]
+        pairs = list(zip(calls, verdicts, strict=True))
+        # With no commit as proof, most of the document's calls must show that it means these manifests.
+        balance = dict.fromkeys(FAMILIES, 0)
+        for (family, _), state in {(call.request[:2], verdict.state) for call, verdict in pairs}:
+            balance[family] += (state in ("present", "deleted")) - (state == "missing")
+        return [UNKNOWN if v == MISSING and balance[call.request.family] < 0 else v for call, v in pairs]
+
+    def _of(self, family: str) -> dict[str, Manifest]:
+        if family not in self._manifests:
+            paths = _manifests_among(family, self._tree.paths.spelling.values())
+            self._manifests[family] = {path: self._read(family, path) for path in paths}
+        return self._manifests[family]
+
+    def _read(self, family: str, path: str) -> Manifest:
+        try:
+            if os.path.isfile(full := self._tree.top + path) and is_within(Path(full), Path(self._tree.top)):
+                with open(full, "rb") as file:
+                    return parse(family, path, file.read(MAX_BYTES + 1))
+        except OSError:
+            pass
+        return Manifest(patterns=["*"])
+
+    def _verdict(self, document: Document, call: Call) -> Verdict:
+        family, name, folder, package, is_explicit = call.request
+        manifests = self._of(family)
+        homes = [self._tree.folder_of(document) or "", self._workspace.project.prefix.rstrip("/"), ""]
+        starts = {posixpath.dirname(path) for path in manifests if _is_main(family, path)}
+        scope = None
+        if folder or package:
+            places = self._folders(folder or package or "", homes)
+            if package:
+                named = [p for p, m in manifests.items() if package in (m.package, m.package.split("/")[-1])]
+                places = [posixpath.dirname(path) for path in named] or places
+            if len(places) != 1:
+                return UNKNOWN
+            if places[0] in starts:
+                scope = places[0]
+                homes = [scope]
+        reach = {path: each for path, each in manifests.items() if _serves(family, path, scope)}
+        if any(name in manifest.tasks for manifest in reach.values()):
+            return PRESENT
+        if not self._tree.left_out.isdisjoint(reach):
+            return UNKNOWN
+        if not all(self._folders(each, [*homes, *call.visited]) for each in call.visited):
+            return UNKNOWN
+        # Yarn finds a name with a colon in any workspace, and mise inherits the tasks of parent folders.
+        if (family == "mise" or ":" in name) and any(name in each.tasks for each in manifests.values()):
+            return UNKNOWN
+        if self._may_work(family, name, homes):
+            for path, each in reach.items():
+                if each.problem and posixpath.dirname(path) in homes:
+                    warn_once(self._workspace, f"commands were not checked against {path}: {each.problem}")
+            return UNKNOWN
+        verdict = self._removal(family, name, scope)
+        is_guide = document.store is None and document.path.name.lower() in _GUIDES
+        if verdict.commit and (is_guide or not self._workspace.shared(Ages).began_after(document, verdict)):
+            is_ignored = verdict.was not in manifests and os.path.lexists(self._tree.top + verdict.was)
+            if is_ignored or self._may_work(family, name, [posixpath.dirname(verdict.was)]):
+                return UNKNOWN
+            is_defined = any(verdict.now in each.tasks for each in reach.values())
+            return verdict if is_defined else verdict._replace(now=None)
+        is_sure = (
+            verdict == MISSING
+            and is_explicit
+            and is_guide
+            and not _PLACEHOLDER.search(name)
+            and starts.intersection(homes)
+            and not any(each.is_open or each.may_define(name) for each in reach.values())
+            and not any(name in each.tasks for each in manifests.values())
+        )
+        return MISSING if is_sure else UNKNOWN
+
+    def _folders(self, written: str, homes: list[str]) -> list[str]:
+        """The folders of the checkout that a written one can mean."""
+        paths = self._tree.paths
+        for home in homes:
+            place = posixpath.normpath(posixpath.join(home, written))
+            if place == "." or place in paths.folders:
+                return ["" if place == "." else place]
+        return [path for path in paths.ending_in(posixpath.normpath(written)) if path in paths.folders]
+
+    def _may_work(self, family: str, name: str, homes: list[str]) -> bool:
+        """Whether a runner started in one of these folders could know the name with no definition of it."""
+        paths, manifests = self._tree.paths, self._of(family)
+        signs = ["server.js"] if (family, name) == ("npm", "start") else []
+        if family == "make":  # Targets may be generated, built by implicit rules, or named after folders.
+            signs = [*_GENERATORS, f"{name}.c", f"{name}.cpp"]
+            if any(each.is_open for each in manifests.values()) and paths.ending_in(name):
+                return True
+        if any(posixpath.join(home, file) in paths for home in homes for file in signs):
+            return True
+        for path, manifest in manifests.items():
+            folder = posixpath.dirname(path)
+            if folder in homes or not _is_main(family, path):
+                included = (posixpath.normpath(posixpath.join(folder, each)) for each in manifest.includes)
+                is_whole = all(each in manifests and not _is_main(family, each) for each in included)
+                if manifest.may_define(name) or (folder in homes and not is_whole):
+                    return True
+        return False
+
+    def _removal(self, family: str, name: str, scope: str | None) -> Verdict:
+        topic = f"task {family} {name} {scope}"
+        if topic not in self._removals:
+            self._removals[topic] = self._look_up(topic, family, name, scope)
+        return self._removals[topic]
+
+    def _look_up(self, topic: str, family: str, name: str, scope: str | None) -> Verdict:
+        from mce.evidence.task_history import removal
+
+        top, db, head = self._workspace.project.top, self._workspace.db, self._workspace.shared(Branches).head
+        if head is None:
+            return MISSING
+        state, answer = cache.load(db, topic)
+        if state == head:
+            return Verdict("deleted", Commit(*answer[0]), *answer[1:]) if answer else MISSING
+        if family not in self._ever:
+            with Lineage(db) as lineage:
+                self._ever[family] = sorted({*_manifests_among(family, lineage.ever()), *self._of(family)})
+        watch = git.Watch()
+        try:
+            verdict = removal(top, family, name, [p for p in self._ever[family] if _serves(family, p, scope)])
+        except GitError as error:
+            self._workspace.warnings.append(f"The history of `{name}` could not be read: {error}")
+            return UNKNOWN
+        if watch.failure:
+            return UNKNOWN
+        # A shallow clone may be deepened, and uncommitted work undone, while HEAD stays.
+        if verdict.commit:
+            cache.save(db, topic, head, [verdict.commit, verdict.was, verdict.now])
+        elif verdict == MISSING and not self._workspace.project.is_shallow:
+            cache.save(db, topic, head, None)
+        return verdict
+
+
+def _is_main(family: str, path: str) -> bool:
+    kind = FAMILIES[family]
+    return not kind.parts or posixpath.basename(path) in kind.main.split()
+
+
+def _serves(family: str, path: str, scope: str | None) -> bool:
+    """Whether a runner that starts in the folder `scope`, or anywhere, may read a manifest."""
+    return scope is None or posixpath.dirname(path) == scope or not _is_main(family, path)
+
+
+def _manifests_among(family: str, paths: Iterable[str]) -> list[str]:
+    globs = FAMILIES[family].globs
+    by_name = re.compile("|".join(translate(glob) for glob in globs if "/" not in glob))
+    by_path = re.compile("|".join(translate(glob) for glob in globs if "/" in glob) or "$^")
+    return [path for path in paths if by_name.match(path, path.rfind("/") + 1) or by_path.match(path)]

@@ -1,0 +1,81 @@
+"""Symbols that the checkout lacks, but that work in progress has: uncommitted, or on another branch."""
+
+import os
+from collections.abc import Mapping
+from functools import partial
+
+from mce import git
+from mce.errors import GitError
+from mce.evidence import cache
+from mce.evidence.branches import Branches
+from mce.evidence.past import Past
+from mce.evidence.removals import MAX_LINE_BYTES, MAX_PATCH_BYTES, PATCH, source_pathspecs
+from mce.evidence.syntax import declared_by, defined_by, has_word, lines_with, words_in
+from mce.workspace import Workspace
+
+
+def unsettled(workspace: Workspace, removed_in: Mapping[str, str]) -> set[str]:
+    """The names that uncommitted work took out of the code, or that an unmerged branch puts in.
+
+    Each name comes with the last commit that removed it, which is empty if HEAD's history never had it.
+    """
+    branches, past = workspace.shared(Branches), workspace.shared(Past)
+    if not (removed_in and branches.head):
+        return set()
+    found = {name for name in removed_in if _is_uncommitted_removal(workspace, name)}
+    if branches.ahead:
+        memo = cache.Memo(workspace.db, "branches", " ".join([branches.head, *branches.ahead]), past.watch)
+        for name, commit in removed_in.items():
+            if memo.get(f"{name} {commit}", partial(_is_on_a_branch, workspace, name, commit)):
+                found.add(name)
+        memo.save()
+    return found
+
+
+def _is_uncommitted_removal(workspace: Workspace, name: str) -> bool:
+    word, past = name.encode(), workspace.shared(Past)
+    paths = [path for path, words in workspace.shared(_uncommitted_words).items() if word in words]
+    return any(has_word(past.code("HEAD", path), word) for path in paths)
+
+
+def _is_on_a_branch(workspace: Workspace, name: str, removed_in: str) -> bool:
+    """A name that was removed counts only if a branch that has the removal defines it again."""
+    word, past = name.encode(), workspace.shared(Past)
+    paths = [path for path, words in workspace.shared(_branch_words).items() if word in words]
+    if not (paths and removed_in):
+        return bool(paths)
+    versions = [(tip, path) for tip in workspace.shared(Branches).tips_after(removed_in) for path in paths]
+    past.fetch(versions)
+    return any(word in past.source(*each) and _defines(past.code(*each), name) for each in versions)
+
+
+def _defines(code: bytes, name: str) -> bool:
+    lines = (line for line in lines_with(code, name.encode()) if len(line) <= MAX_LINE_BYTES)
+    return any(name in defined_by(line) or name == declared_by(line) for line in lines)
+
+
+def _uncommitted_words(workspace: Workspace) -> dict[str, set[bytes]]:
+    """For each source file with uncommitted changes, the words that HEAD has in it."""
+    past, pathspecs = workspace.shared(Past), workspace.shared(source_pathspecs)
+    options = ("-z", "--name-only", "--no-renames", "--diff-filter=DM")
+    changed = git.paths(past.top, "diff-index", *options, "HEAD", "--", *pathspecs)
+    past.fetch(("HEAD", path) for path in changed)
+    return {path: words_in(past.source("HEAD", path)) for path in changed}
+
+
+def _branch_words(workspace: Workspace) -> dict[str, set[bytes]]:
+    """For each source file that other branches changed, the words of the lines that they add."""
+    command = ("log", "--format=", *PATCH, *workspace.shared(Branches).ahead)
+    try:
+        with git.stream(workspace.project.top, *command, "--", *workspace.shared(source_pathspecs)) as output:
+            patch = output.read(MAX_PATCH_BYTES)
+    except GitError as error:
+        workspace.warnings.append(f"other branches were not searched for symbols: {error}")
+        return {}
+    words: dict[str, set[bytes]] = {}
+    for file in patch.split(b"\ndiff --git "):
+        # The first such line is the header, such as `+++ b/path`.
+        if lines := [line[1:] for line in file.split(b"\n") if line.startswith(b"+")]:
+            path = os.fsdecode(lines[0].rstrip(b'\t"').partition(b"/")[2])
+            words.setdefault(path, set()).update(words_in(b"\n".join(lines[1:])))
+    return words

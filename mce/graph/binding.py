@@ -1,0 +1,270 @@
+"""The scopes and symbols of one file, and the names that it binds."""
+
+import dataclasses
+import functools
+import re
+from collections import defaultdict
+from typing import Any
+
+from tree_sitter import Node
+
+from mce.graph import facts
+from mce.graph.definitions import SymbolTable
+from mce.graph.facts import OPERATORS, STARS, Expr
+from mce.graph.languages.base import Language, Link, text, then
+from mce.graph.matches import Match, find_matches
+from mce.graph.scopes import ANY_TIME, MAX_NESTING, Binding, Scope, Scopes
+
+SHORT = 100
+_DOTTED = re.compile(rb"[A-Za-z_][\w.]*")
+_MAX_DOTTED = 30_000
+_UNSEEN: Any = object()
+
+
+@functools.cache
+def _dotted_names(language: Language) -> dict[bytes, Expr | None]:
+    """Expressions such as `self.name`, which recur and read the same everywhere."""
+    return {}
+
+
+class BoundFile:
+    def __init__(self, language: Language, source: bytes) -> None:
+        self.language, self.source = language, source
+        self.root, self.found = find_matches(language, source)
+        self.table = SymbolTable(source)
+        self.top = Scope(0, len(source) + 1, "file")
+        self.bodies: dict[int, Scope] = {}
+        self.values: dict[int, list[Binding]] = defaultdict(list)
+        self.bases: dict[int, list[Expr | None]] = defaultdict(list)
+        self.twins: dict[int, int] = {}
+        self.variables: set[int] = set()
+        self.links: list[Link] = []
+        # The scopes that give a type members from outside: the type as written, and (name, key) pairs.
+        self.extensions: dict[Scope, tuple[Expr, list[tuple[str, int]]]] = {}
+        self.implemented: dict[Scope, Expr | None] = {}
+        self._defined: set[int] = set()
+        self.dotted = _dotted_names(language)
+        if len(self.dotted) > _MAX_DOTTED:
+            self.dotted.clear()
+        self._open_scopes()
+        self._bind_links()
+        self._bind_names()
+        for scope, (owner, _) in self.extensions.items():
+            # Only now are all the names known that the type may go by.
+            scope.owner = self.scopes.settle(owner, scope.parent or self.top, scope.start)
+        for scope in self.bodies.values() if self.extensions else ():
+            if scope.parent in self.extensions and scope.parent.kind == "block":
+                scope.owner = scope.parent.owner
+
+    def _open_scopes(self) -> None:
+        scopes: dict[int, Scope] = {}
+        owners: dict[Scope, Node] = {}
+        definitions: dict[Scope, tuple[str, Node, Match]] = {}
+        for role, matches in self.found.items():
+            family, _, kind = role.partition(".")
+            if family not in ("scope", "function", "definition"):
+                continue
+            for match in matches:
+                node = match.get("scope", match[role])[0]
+                if not (scope := scopes.get(node.id)):
+                    scope = scopes[node.id] = Scope(*node.byte_range, "block")
+                if family == "function" or kind in ("function", "method"):
+                    scope.kind = "function"
+                elif family == "definition":
+                    scope.kind = kind
+                scope.detached |= kind == "detached"
+                if family == "definition":
+                    definitions[scope] = (kind, match[role][0], match)
+                if "owner" in match:
+                    owners[scope] = match["owner"][0]
+        ordered = sorted(scopes.values(), key=lambda scope: (scope.start, -scope.end, scope.kind == "block"))
+        loops = [match["loop"][0].byte_range for match in self.found["loop"]]
+        self.scopes = Scopes(self.language, [self.top, *ordered], loops)
+        real = set()
+        for scope, (_, node, match) in definitions.items():
+            scope.traits = self.language.traits(node)
+            if "declaration" not in scope.traits:
+                real.add((scope.parent, self._text(match["name"][0])))
+        for scope in ordered:
+            parent = scope.parent or self.top
+            scope.source, scope.qualified = parent.source, parent.qualified
+            if scope in owners and (owner := self.language.expression(owners[scope])):
+                scope.owner, scope.owner_name = self.scopes.settle(owner, parent, scope.start), str(owner[-1])
+                scope.qualified = f"{parent.qualified}{scope.owner_name}."
+                if self.language.extenders:
+                    self.extensions[scope] = (owner, [])
+            if scope in definitions and scope.depth < MAX_NESTING:
+                kind, node, match = definitions[scope]
+                place = (parent, self._text(match["name"][0]))
+                if "declaration" not in scope.traits or place not in real:
+                    real.add(place)
+                    self._define(scope, kind, node, match)
+
+    def _define(self, scope: Scope, kind: str, node: Node, match: Match) -> None:
+        parent, name_node = scope.parent or self.top, match["name"][0]
+        if parent.kind == "block" and parent.owner_name:
+            scope.owner, scope.owner_name = parent.owner, parent.owner_name
+        elif (
+            scope.kind == "function" and not scope.owner and not (scope.detached and "plain" in scope.traits)
+        ):
+            scope.owner = parent.owner if parent.has_members else None
+        if kind == "function" and (scope.owner or scope.owner_name):
+            kind = "method"
+        kind = "constant" if kind == "object" else kind
+        symbol = self.table.add(kind, name_node, node, scope.source, scope.qualified)
+        key = scope.key = scope.source = symbol.key
+        scope.qualified = f"{symbol.qualified}."
+        self.bodies[key] = scope
+        self._defined.add(name_node.start_byte)
+        if "nominal" in scope.traits:
+            scope.kind = "class"
+        if scope.kind in ("class", "interface", "enum", "object"):
+            scope.owner = (key,)
+        if "type" in match:
+            value = self.language.annotation(match["type"][0])
+            self.values[key].append(Binding(value, scope, scope.start, declared=True))
+        if "unbound" in scope.traits:
+            return
+        if scope.owner_name and (extension := self.extensions.get(scope) or self.extensions.get(parent)):
+            extension[1].append((symbol.name, key))
+            return
+        home, name = (
+            (self.top, f"{scope.owner_name}.{symbol.name}") if scope.owner_name else (parent, symbol.name)
+        )
+        if kind in ("interface", "type"):
+            # A value of the same name may yet come, and then this is its twin.
+            name = f"{name} type"
+        home.names.setdefault(name, []).append(Binding((key,), home, 0, scope.start, settled=True))
+
+    def _bind_links(self) -> None:
+        for match in self.found["link"]:
+            for link in self.language.links(match["link"][0]):
+                self.links.append(link)
+                if link.local and link.local != STARS:
+                    at = link.node.start_byte
+                    scope = self.scopes.at(at)
+                    scope.names.setdefault(link.local, []).append(Binding(link.value, scope, at, at))
+
+    def _bind_names(self) -> None:
+        outer = {(self.scopes.at(m["outer"][0].start_byte), text(m["outer"][0])) for m in self.found["outer"]}
+        receivers = {m["bind.receiver"][0].start_byte for m in self.found["bind.receiver"]}
+        assignments = []
+        # Fields come last, since the name of their object must be bound by then.
+        for role in ("bind.type", "bind.parameter", "bind.hoisted", "bind", "assign", "bind.field"):
+            for match in sorted(self.found[role], key=lambda match: match[role][0].start_byte):
+                node = match[role][0]
+                scope = self.scopes.at(node.start_byte)
+                binding = self._binding(role, node, match, scope)
+                if role == "bind.parameter":
+                    if node.start_byte in receivers and scope.owner and "plain" not in scope.traits:
+                        binding.value, binding.declared = (facts.RECEIVER,), True
+                    elif self._text(node) != self.language.this:
+                        scope.parameters.append(binding)
+                if self.language.visible:
+                    binding.start, end = self.language.visible(node)
+                    binding.end = end or scope.end
+                home = self._home(role, match, scope)
+                if not home:
+                    continue
+                is_name = not node.child_count and node.type.endswith("identifier")
+                whole = binding.value
+                for target, value in [(node, whole)] if is_name else self.language.targets(node, whole):
+                    name = self._text(target)
+                    part = binding if value is whole else dataclasses.replace(binding, value=value)
+                    if role == "assign" or (outer and (scope, name) in outer):
+                        assignments.append((name, part))
+                    elif target.start_byte not in self._defined:
+                        self._bind(home, name, target, part, is_symbol=role != "bind.type")
+        for name, binding in assignments:
+            self._assign(name, binding)
+        for scope in {self.top, *(scope.parent or self.top for scope in self.bodies.values())}:
+            self._pair_types(scope)
+
+    def _binding(self, role: str, node: Node, match: Match, scope: Scope) -> Binding:
+        at = node.start_byte
+        if "type" in match:
+            return Binding(self.language.annotation(match["type"][0]), scope, at, at, declared=True)
+        if role == "bind.parameter":
+            return Binding(self.language.untyped(node), scope, at, at)
+        if "each" in match:
+            each = match["each"][0]
+            return Binding(then(self.expression(each), facts.ELEMENT), scope, at, each.end_byte)
+        if "value" in match:
+            value = match["value"][0]
+            return Binding(self.expression(value), scope, at, value.end_byte, node)
+        return Binding(None, scope, at, at)
+
+    def _home(self, role: str, match: Match, scope: Scope) -> Scope | None:
+        """The scope that owns the names which a match binds."""
+        if role != "bind.field":
+            return scope.function() if role == "bind.hoisted" else scope
+        at = match[role][0].start_byte
+        written = self.expression(match["object"][0]) if "object" in match else (facts.RECEIVER,)
+        receiver = self.scopes.settle(written, scope, at)
+        if receiver and receiver == self.scopes.settle((facts.RECEIVER,), scope, at):
+            return self.bodies.get(receiver[0])
+        return None
+
+    def _bind(self, home: Scope, name: str, node: Node, binding: Binding, *, is_symbol: bool) -> None:
+        value = binding.value
+        imported = value and isinstance(value[0], tuple) and value[0][0] == facts.IMPORT
+        if not is_symbol and home.has_members:
+            home.generics = home.generics or {}
+            home.generics[name] = binding
+            return
+        is_apart = home.owner and node.type == self.language.field_node
+        bindings = home.names.setdefault(f".{name}" if is_apart else name, [])
+        if not home.has_members or (imported and OPERATORS.isdisjoint(value or ())):
+            bindings.append(binding)
+        elif not bindings:
+            kind = "field" if home.owner else "constant" if name.isupper() else "variable"
+            key = self.table.add_variable(kind, node, home.source, home.qualified).key
+            self.variables.add(key)
+            self.values[key].append(binding)
+            bindings.append(Binding((key,), home, 0, binding.start, settled=True))
+        else:
+            self._add_value(bindings, binding)
+
+    def _add_value(self, bindings: list[Binding], binding: Binding) -> None:
+        """Give a member or a top-level name another value."""
+        first = bindings[0].value
+        if first and first[0] in self.variables:
+            values = self.values[first[0]]
+            values.insert(0 if binding.declared and not values[0].declared else len(values), binding)
+        elif binding.scope.has_members and binding.value and OPERATORS.isdisjoint(binding.value):
+            # An alias replaces a definition. `f = decorate(f)`, or an instance's own attribute, leaves it.
+            bindings.append(binding)
+
+    def _assign(self, name: str, binding: Binding) -> None:
+        scope: Scope | None = binding.scope
+        while scope and (name not in scope.names or (scope.has_members and scope.owner)):
+            scope = scope.parent
+        if scope and scope.has_members:
+            self._add_value(scope.names[name], binding)
+        elif scope:
+            if scope.function() is not binding.scope.function():
+                binding.start, binding.target = ANY_TIME, None
+            scope.names[name].append(binding)
+
+    def _pair_types(self, scope: Scope) -> None:
+        for entry in [name for name in scope.names if name.endswith(" type")]:
+            types = scope.names.pop(entry)[:1]
+            value = scope.names.setdefault(entry.removesuffix(" type"), types)[0].value
+            if value and types[0].value and value != types[0].value and isinstance(value[0], int):
+                self.twins[value[0]] = types[0].value[0]
+
+    def _text(self, node: Node) -> str:
+        """As `text`, in a third of the time."""
+        return self.source[node.start_byte : node.end_byte].decode(errors="replace")
+
+    def expression(self, node: Node) -> Expr | None:
+        start, end = node.byte_range
+        if end - start > SHORT or self.language.extenders:
+            return self.language.expression(node)
+        written = self.source[start:end]
+        expr: Expr | None = self.dotted.get(written, _UNSEEN)
+        if expr is _UNSEEN:
+            expr = self.language.expression(node)
+            if _DOTTED.fullmatch(written) and not node.has_error:
+                self.dotted[written] = expr
+        return expr

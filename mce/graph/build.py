@@ -1,0 +1,137 @@
+"""Building and refreshing the index."""
+
+import sqlite3
+import time
+from collections.abc import Callable, Collection
+from contextlib import closing
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from mce import git
+from mce.errors import GitError, MceError
+from mce.graph import Progress, listing, location, schema
+from mce.graph.blobs import DamagedError
+from mce.graph.languages import LANGUAGES
+from mce.graph.pool import collecting_rarely
+from mce.history import tables as history
+from mce.project import Project
+
+
+class Refreshed(NamedTuple):
+    """The index that was used, what it now holds, and what this refresh did."""
+
+    db: Path
+    files: int
+    symbols: int
+    parsed: int
+    removed: int
+    new_commits: int
+    warnings: list[str]
+
+
+class _Unusable(Exception):
+    """The file is of another version, or is not as we left it."""
+
+
+@collecting_rarely()
+def refresh(
+    project: Project,
+    *,
+    only: Literal["code", "history"] | None = None,
+    languages: Collection[str] | None = None,
+    max_files: int | None = None,
+    max_commits: int | None = None,
+    since: str | None = None,
+    line_counts: bool = True,
+    progress: Progress | None = None,
+    asked_for: bool = False,
+) -> Refreshed:
+    """Bring the index up to date in one transaction, so a reader sees the old state or the new.
+
+    The files of a home folder are read only once the user has `asked_for` that.
+    """
+    if unknown := sorted(set(languages or ()) - LANGUAGES.keys()):
+        raise MceError(f"unknown language: {', '.join(unknown)}", hint=f"Choose from {', '.join(LANGUAGES)}.")
+    warnings: list[str] = []
+    is_off_limits = not asked_for and location.is_off_limits(project)
+    if is_off_limits and only != "history":
+        command = project.command("index")
+        warnings.append(
+            f"{project.root} holds your home folder, so it was not indexed; `{command}` does that"
+        )
+        only = "history"
+    found = listing.list_own(project) if only == "history" else listing.list_files(project, warnings)
+    path = location.choose(project, found.tracked_own, warnings, aside=is_off_limits)
+    for own in location.index_files(path):
+        found.files.pop(project.show(own), None)
+
+    def fill(db: sqlite3.Connection) -> Refreshed:
+        parsed = removed = commits = 0
+        if project.holds_home_folder and not is_off_limits:
+            db.execute("REPLACE INTO meta VALUES ('asked_for', 1)")
+        if only != "history":
+            from mce.graph.code import Update
+
+            update = Update(db, project.root, progress or (lambda label, done, total: None), warnings)
+            limit = listing.MAX_FILES if max_files is None else max_files
+            update.run(listing.at_most(limit, found.files, warnings), languages)
+            parsed, removed = len(update.parsed), update.removed
+        if only != "code":
+            db.execute("SAVEPOINT history")
+            watch = git.Watch()
+            try:
+                commits = history.update_history(
+                    db,
+                    project,
+                    max_commits=max_commits,
+                    since=since,
+                    line_counts=line_counts,
+                    progress=progress,
+                )
+            except GitError as error:
+                db.execute("ROLLBACK TO history")
+                warnings.append(f"the history was not read: {error}")
+            else:
+                if watch.failure:
+                    warnings.append(f"a part of the history was not read: {watch.failure}")
+            if watch.failure:
+                db.execute("DELETE FROM history_state")  # So the next refresh reads all of it again.
+        files, symbols = db.execute("SELECT (SELECT count(*) FROM files), count(*) FROM symbols").fetchone()
+        return Refreshed(path, files, symbols, parsed, removed, commits, warnings)
+
+    try:
+        with location.locked(path):
+            try:
+                return _transact(path, fill)
+            except (_Unusable, sqlite3.DatabaseError, DamagedError) as error:
+                if getattr(error, "sqlite_errorcode", 0) & 0xFF in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_FULL):
+                    raise
+                if not isinstance(error, _Unusable):
+                    warnings.append(f"the index was damaged ({error}), and has been rebuilt")
+            location.discard(path)
+            return _transact(path, fill)
+    except sqlite3.Error as error:
+        raise MceError(f"cannot write the index {path}: {error}", hint="Choose another --db.") from error
+
+
+def refresh_history(project: Project, warnings: list[str], progress: Progress | None = None) -> Path:
+    """All that the checks need of the index: they read the few source files that matter by themselves."""
+    done = refresh(project, only="history", line_counts=False, progress=progress)
+    warnings += done.warnings
+    return done.db
+
+
+def _transact(path: Path, fill: Callable[[sqlite3.Connection], Refreshed]) -> Refreshed:
+    with closing(schema.open_writer(path)) as db:
+        kinds = {kind for (kind,) in db.execute("SELECT type FROM sqlite_schema")}
+        if kinds and ("trigger" in kinds or not schema.is_current(db)):
+            raise _Unusable
+        db.execute("BEGIN IMMEDIATE")
+        if not kinds:
+            schema.execute_all(db, schema.TABLES + history.SCHEMA)
+            db.execute(f"PRAGMA user_version = {schema.VERSION}")
+        refreshed = fill(db)
+        schema.execute_all(db, schema.INDEXES)
+        db.execute("REPLACE INTO meta VALUES ('indexed_at', ?)", (int(time.time()),))
+        db.execute("COMMIT")
+        return refreshed

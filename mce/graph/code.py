@@ -1,0 +1,155 @@
+"""Bringing the code tables up to date with the files."""
+
+import os
+import sqlite3
+import time
+from array import array
+from collections.abc import Collection
+from pathlib import Path
+
+from mce.graph import Progress
+from mce.graph import tree as questions
+from mce.graph.blobs import DamagedError, unpack
+from mce.graph.facts import KEY_BITS, Outline
+from mce.graph.languages import is_test, language_name
+from mce.graph.pool import map_on_cores
+from mce.graph.rows import Names, insert_flat
+from mce.graph.scan import MAX_SOURCE_BYTES, Job, Scanned, scan
+
+# A file written this recently can change again without a new time stamp, so its stamp is not trusted.
+_RACY_NS = 2_000_000_000
+_UNTRUSTED = 0
+# Less work than this is done before a pool could start.
+_INLINE_SOURCE_BYTES = 300_000
+_INLINE_USE_BYTES = 150_000
+
+
+def stamp(status: os.stat_result) -> int:
+    return hash((status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino))
+
+
+class Update:
+    """One pass over the files, inside the caller's transaction."""
+
+    def __init__(self, db: sqlite3.Connection, root: Path, progress: Progress, warnings: list[str]) -> None:
+        self._db, self._root, self._progress, self._warnings = db, root, progress, warnings
+        self._names = Names(db)
+        self._ids: dict[str, int] = {}
+        self._changed: set[int] = set()  # Keys of the questions whose answers may differ.
+        self._is_first = False
+        self.parsed: set[int] = set()
+        self.removed = 0
+
+    def run(self, files: dict[str, os.stat_result], languages: Collection[str] | None) -> None:
+        try:
+            self._run(files, languages)
+        except (TypeError, ValueError, LookupError, AttributeError, OverflowError) as error:
+            # Checking the shape of all facts would double the work. A fault of ours recurs in the rebuild.
+            if self._is_first:
+                raise
+            raise DamagedError(f"malformed facts: {error}") from error
+
+    def _run(self, files: dict[str, os.stat_result], languages: Collection[str] | None) -> None:
+        rows = self._db.execute("SELECT path, id, stamp, parsed, hash, language FROM files")
+        known = {row[0]: row for row in rows}
+        self._is_first = not known
+        self._ids = {path: row[1] for path, row in known.items()}
+        jobs, root, recent = [], str(self._root), time.time_ns() - _RACY_NS
+        for path, status in files.items():
+            row = known.get(path)
+            language = row[5] if row else language_name(path)
+            wanted = language is not None and (languages is None or language in languages)
+            parse = wanted and status.st_size <= MAX_SOURCE_BYTES
+            if not row or row[3] != parse:
+                jobs.append(Job(root, path, status.st_size, parse, None))
+            elif row[2] != stamp(status):
+                jobs.append(Job(root, path, status.st_size, parse, row[4]))
+        worthwhile = sum(job.size for job in jobs if job.parse) > _INLINE_SOURCE_BYTES
+        results = map_on_cores(scan, jobs, worthwhile=worthwhile)
+        for done, (scanned, job) in enumerate(zip(results, jobs, strict=True), 1):
+            status = files[job.path]
+            seen = stamp(status) if max(status.st_mtime_ns, status.st_ctime_ns) < recent else _UNTRUSTED
+            if scanned.hash == job.known_hash:
+                self._db.execute("UPDATE files SET stamp = ? WHERE path = ?", (seen, job.path))
+            else:
+                self._store(job, scanned, seen)
+            self._progress("Parsing", done, len(jobs))
+        is_same_set = known.keys() == files.keys()
+        for path in () if is_same_set else known.keys() - files.keys():
+            self._remove(path)
+        if known and not is_same_set:
+            folders = questions.folders_of(known) ^ questions.folders_of(files)
+            self._changed.update(map(questions.folder_key, folders))
+        if self._changed or self.parsed:
+            self._resolve(sorted(self.parsed | self._affected()))
+        self._names.save()
+
+    def _store(self, job: Job, scanned: Scanned, seen: int) -> None:
+        db, path = self._db, job.path
+        if scanned.problem:
+            self._warnings.append(f"{path} was not parsed: {scanned.problem}")
+        file = self._ids.get(path)
+        if not self._is_first:
+            self._changed.update([questions.content_key(path)] if file else questions.existence_keys(path))
+        if file:
+            self._clear(file, unpack(scanned.outline) if scanned.outline else {})
+        elif scanned.outline and not self._is_first:
+            # Only names looked up across the project can have been asked of a new file.
+            places = [place for place in unpack(scanned.outline) if place[0] == questions.EVERYWHERE]
+            self._changed.update(questions.entry_key(0, *place) for place in places)
+        # None and booleans take the slow way into SQLite.
+        row = (file or 0, path, language_name(path) or "", job.size, scanned.lines, scanned.hash)
+        cursor = db.execute(
+            "REPLACE INTO files VALUES (nullif(?,0),?,nullif(?,''),?,?,?,?,?,?)",
+            (*row, int(is_test(path)), int(bool(scanned.outline)), seen),
+        )
+        file = self._ids[path] = cursor.lastrowid or 0
+        if scanned.symbols is None:
+            return
+        self.parsed.add(file)
+        base, names = file << KEY_BITS, self._names
+        db.execute("INSERT INTO facts VALUES (?,?,?)", (file, scanned.outline, scanned.uses))
+        values: list[object] = []
+        for symbol in scanned.symbols:
+            key, parent, kind, name = symbol[:4]
+            values += (base | key, file, parent and base | parent, kind, names[name])
+            values += symbol[4:]
+        insert_flat(db, "symbols", "(?,?,nullif(?,0),?,?,?,?,?,?,?)", values)
+
+    def _remove(self, path: str) -> None:
+        file = self._ids.pop(path)
+        self._changed.update(questions.existence_keys(path))
+        self._clear(file, {})
+        self._db.execute("DELETE FROM files WHERE id = ?", (file,))
+        self.removed += 1
+
+    def _clear(self, file: int, new: Outline) -> None:
+        """Delete a file's rows, and note where its outline differs from the new one."""
+        row = self._db.execute("SELECT outline FROM facts WHERE file = ?", (file,)).fetchone()
+        old: Outline = unpack(row[0]) if row else {}
+        self._changed.update(questions.entry_key(file, *place) for place, _ in old.items() ^ new.items())
+        for table in ("symbols", "edges", "facts", "lookups"):
+            self._db.execute(f"DELETE FROM {table} WHERE file = ?", (file,))
+
+    def _affected(self) -> set[int]:
+        rows = self._db.execute("SELECT file, keys FROM lookups")
+        return {file for file, keys in rows if not self._changed.isdisjoint(array("I", keys))}
+
+    def _resolve(self, files: list[int]) -> None:
+        from mce.graph.edges import NAME, ROW, WIDTH, Linker
+
+        db = self._db
+        outlines = dict(db.execute("SELECT file, outline FROM facts"))
+        linker = Linker(questions.Tree(self._root, self._ids, outlines))
+        jobs = [db.execute("SELECT file, uses FROM facts WHERE file = ?", (f,)).fetchone() for f in files]
+        worthwhile = sum(len(uses) for _, uses in jobs) > _INLINE_USE_BYTES
+        results = map_on_cores(linker, jobs, worthwhile=worthwhile)
+        for done, (linked, file) in enumerate(zip(results, files, strict=True), 1):
+            if file not in self.parsed:
+                db.execute("DELETE FROM edges WHERE file = ?", (file,))
+            names = list(map(self._names.__getitem__, linked.names))
+            values = linked.values
+            values[NAME::WIDTH] = map(names.__getitem__, values[NAME::WIDTH])
+            insert_flat(db, "edges", ROW, values)
+            db.execute("REPLACE INTO lookups VALUES (?,?)", (file, linked.asked))
+            self._progress("Resolving", done, len(files))

@@ -1,0 +1,51 @@
+"""From a file's stored uses to its rows in `edges`."""
+
+from array import array
+from typing import NamedTuple
+
+from mce.graph.blobs import unpack
+from mce.graph.facts import KEY_BITS
+from mce.graph.languages import NOMINAL, language_name
+from mce.graph.namespaced.resolve import FileResolver
+from mce.graph.resolve import Resolver
+from mce.graph.schema import EdgeKind
+from mce.graph.tree import Tree
+
+ROW = "(?,?,?,?,?,nullif(?,0),nullif(?,0),nullif(?,0))"
+WIDTH, NAME = 8, 4
+
+
+class Linked(NamedTuple):
+    names: list[str]
+    # One row of `edges` after another, with 0 for NULL and a place in `names` for the name.
+    values: list[int]
+    asked: bytes
+
+
+class Linker:
+    """Resolves one file after another, and remembers what they have in common."""
+
+    def __init__(self, tree: Tree) -> None:
+        self._tree, self._resolver = tree, Resolver(tree)
+
+    def __call__(self, job: tuple[int, bytes]) -> Linked:
+        file, uses = job
+        self._resolver.begin_file()
+        is_nominal = language_name(self._tree.paths[file]) in NOMINAL
+        resolver = FileResolver(self._tree, file) if is_nominal else self._resolver
+        calls, references, base = EdgeKind.calls.value, EdgeKind.references.value, file << KEY_BITS
+        targets, places = unpack(uses)
+        names: dict[str, int] = {}
+        found: list[tuple[int, int, int, int] | None] = []
+        for kind, name, expr in targets:
+            other, key = resolver.target(file, expr, is_call=kind == calls) if expr else (0, 0)
+            target = other << KEY_BITS | key if other and key else 0
+            is_edge = target or kind != references
+            found.append((kind, names.setdefault(name, len(names)), target, other or 0) if is_edge else None)
+        values: list[int] = []
+        position = 0
+        for number, line, source in places:
+            if edge := found[number]:
+                values += (file, position, edge[0], line, edge[1], source and base | source, edge[2], edge[3])
+                position += 1
+        return Linked(list(names), values, array("I", sorted(self._tree.asked)).tobytes())

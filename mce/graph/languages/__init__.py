@@ -1,0 +1,62 @@
+"""The table of languages. Each is a query file and a module here: `base.py` says what they hold."""
+
+import functools
+import importlib
+import re
+from typing import TYPE_CHECKING, NamedTuple
+
+if TYPE_CHECKING:
+    from mce.graph.languages.base import Language
+
+
+class Listed(NamedTuple):
+    """A row of the table. The module of its name has `language(ending) -> Language`."""
+
+    endings: tuple[str, ...]
+    # The languages whose declarations it can use. With any, it has a `DIALECT` instead: `nominal/model.py`.
+    family: tuple[str, ...] = ()
+
+
+LANGUAGES = {
+    "python": Listed((".py", ".pyi")),
+    "javascript": Listed((".js", ".jsx", ".mjs", ".cjs")),
+    "typescript": Listed((".ts", ".tsx", ".mts", ".cts")),
+    "go": Listed((".go",)),
+    "rust": Listed((".rs",)),
+    "java": Listed((".java",), family=("java",)),
+    "c": Listed((".c", ".h"), family=("c", "cpp")),
+    "cpp": Listed((".cc", ".cpp", ".cxx", ".hh", ".hpp", ".hxx"), family=("c", "cpp")),
+}
+NOMINAL = {name: row.family for name, row in LANGUAGES.items() if row.family}
+_BY_ENDING = {ending: name for name, row in LANGUAGES.items() for ending in row.endings}
+# Compiled on first use, since every query imports this module.
+_TEST = (
+    r"(?:^|/)(?:(?i:tests?|specs?|e2e|testdata)|__tests__|__mocks__|\w+[_-]tests)/"
+    r"|(?:^|/)(?:test_[^/]*|tests?\.\w+|conftest\.py)$"
+    r"|(?:[._-](?:test|spec)|[a-z0-9]Tests?)\.\w+$"
+)
+
+
+def _ending(path: str) -> str:
+    return path[path.rfind(".") :].lower()
+
+
+def language_name(path: str) -> str | None:
+    """The language of the file at `path`, if we have a grammar for it."""
+    return _BY_ENDING.get(_ending(path))
+
+
+def is_test(path: str) -> bool:
+    """Whether the path is that of a test, or of something kept among tests."""
+    return bool(re.search(_TEST, path))
+
+
+def language_of(path: str) -> "Language":
+    """The rules for a file that `language_name` knows."""
+    return _load(_ending(path))
+
+
+@functools.cache
+def _load(ending: str) -> "Language":
+    language: Language = importlib.import_module(f"{__name__}.{_BY_ENDING[ending]}").language(ending)
+    return language

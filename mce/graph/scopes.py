@@ -1,0 +1,240 @@
+"""Lexical scopes: what a name means at a place in one file."""
+
+from __future__ import annotations
+
+from bisect import bisect_right
+from dataclasses import dataclass, field
+from operator import attrgetter
+from typing import TYPE_CHECKING
+
+from mce.graph.facts import (
+    ANY,
+    FIRST,
+    FREE,
+    FUNCTION,
+    IMPORT,
+    INSTANCE,
+    NEAR_STARS,
+    NOTHING,
+    RECEIVER,
+    STARRED,
+    SUPER,
+    TOP,
+    Expr,
+)
+from mce.graph.languages.base import MAX_STEPS, Language
+
+if TYPE_CHECKING:
+    from collections.abc import Collection, Iterable
+
+    from tree_sitter import Node
+
+MAX_NESTING = 64  # Scopes below this depth, and names defined through more names, are unknown.
+MAX_ALTERNATIVES = 6  # So is a name that may hold more values than this.
+ANY_TIME = -1  # The start of an assignment in a closure.
+_TYPES = frozenset({"class", "interface", "object"})
+
+
+@dataclass(slots=True, eq=False)
+class Binding:
+    """One place that gives a name a value, from `start` on."""
+
+    value: Expr | None
+    scope: Scope  # Where `value` is written.
+    at: int
+    start: int = 0
+    target: Node | None = None  # The left side, if this is an assignment.
+    declared: bool = False  # The type is written down, so assignments do not matter.
+    settled: bool = False  # `value` no longer starts with a name.
+    end: int | None = None  # Where the name stops being visible, in a language that has `visible`.
+
+    def surely_precedes(self, at: int) -> bool:
+        """Whether this is a statement of its own, in a block that also holds that later place."""
+        statement = self.target and (parent := self.target.parent) and parent.parent
+        if not statement or not statement.type.endswith(("_statement", "_declaration")):
+            return False
+        block = statement.parent
+        return block is not None and at < block.end_byte
+
+
+@dataclass(slots=True, eq=False)
+class Scope:
+    start: int
+    end: int
+    kind: str  # "file", "block", "function", or a kind of symbol that has members.
+    parent: Scope | None = None
+    depth: int = 0
+    key: int = TOP  # The symbol that this scope is, if any.
+    source: int = TOP  # The nearest symbol, here or around.
+    qualified: str = ""
+    traits: Collection[str] = ()
+    detached: bool = False
+    owner: Expr | None = None  # The type that a method belongs to.
+    owner_name: str = ""  # Its name, if the method is declared outside it.
+    names: dict[str, list[Binding]] = field(default_factory=dict)
+    generics: dict[str, Binding] | None = None  # A type's parameters, which are not its members.
+    results: list[Binding] = field(default_factory=list)
+    parameters: list[Binding] = field(default_factory=list)
+
+    @property
+    def has_members(self) -> bool:
+        return self.kind not in ("block", "function")
+
+    def function(self) -> Scope:
+        """The nearest scope that is more than a block."""
+        scope = self
+        while scope.kind == "block" and scope.parent:
+            scope = scope.parent
+        return scope
+
+
+def merge(values: Iterable[Expr | None]) -> Expr | None:
+    """One expression for a name that may hold any of `values`."""
+    distinct = [value for value in dict.fromkeys(values) if value != NOTHING]
+    if len(distinct) == 1:
+        return distinct[0]
+    # Alternatives do not nest, or an expression could double with each line.
+    simple = all(value and (isinstance(value[0], int) or value[0][0] != ANY) for value in distinct)
+    return ((ANY, *distinct),) if simple and 0 < len(distinct) <= MAX_ALTERNATIVES else None
+
+
+def _innermost(bindings: list[Binding], at: int) -> list[Binding]:
+    """The last variable declared before a place. Failing that, the definitions, which hold throughout."""
+    if len(bindings) > 4 * MAX_NESTING:
+        return [Binding(None, bindings[0].scope, 0, settled=True)]
+    for binding in reversed(bindings):
+        if binding.end is not None and binding.start <= at < binding.end:
+            return [binding]
+    return [binding for binding in bindings if binding.end is None]
+
+
+class Scopes:
+    """The scopes of a file, by position."""
+
+    def __init__(self, language: Language, scopes: list[Scope], loops: list[tuple[int, int]]) -> None:
+        """`scopes` starts with the file's own, and has each one before those inside it."""
+        self._language = language
+        self._special = {SUPER, RECEIVER, language.this}
+        self._depth = 0
+        self._starts, self._owners = [0], [scopes[0]]
+        self._loops: list[tuple[int, int]] = []  # Only the outermost.
+        for loop in sorted(loops):
+            if not self._loops or loop[0] >= self._loops[-1][1]:
+                self._loops.append(loop)
+        stack = [scopes[0]]
+        for scope in scopes[1:]:
+            self._close(stack, scope.start)
+            scope.parent, scope.depth = stack[-1], len(stack)
+            stack.append(scope)
+            self._starts.append(scope.start)
+            self._owners.append(scope if scope.depth <= MAX_NESTING else stack[MAX_NESTING])
+        self._close(stack, scopes[0].end)
+
+    def _close(self, stack: list[Scope], position: int) -> None:
+        while len(stack) > 1 and stack[-1].end <= position:
+            self._starts.append(stack.pop().end)
+            self._owners.append(stack[min(len(stack) - 1, MAX_NESTING)])
+
+    def release(self) -> None:
+        """Break the cycles between scopes and bindings, so that the syntax tree is freed at once."""
+        for scope in self._owners:
+            scope.names, scope.results, scope.parameters, scope.generics = {}, [], [], None
+
+    def at(self, position: int) -> Scope:
+        return self._owners[bisect_right(self._starts, position) - 1]
+
+    def settle(self, expr: Expr | None, scope: Scope, at: int) -> Expr | None:
+        """Replace the name that starts `expr` by what it means at that place."""
+        if not expr:
+            return expr
+        head = expr[0]
+        if head.__class__ is str:
+            start = self._lookup(head, scope, at)
+        elif head.__class__ is tuple and head[0] == FUNCTION:
+            start = ((FUNCTION, *(self.settle(part, scope, at) or None for part in head[1:])),)
+        elif head.__class__ is tuple and head[0] == ANY:
+            start = merge(self.settle(part, scope, at) for part in head[1:])
+        else:
+            return expr
+        return start + expr[1:] if start and len(start) < MAX_STEPS else None
+
+    def value(self, binding: Binding) -> Expr | None:
+        if not binding.settled:
+            if self._depth >= MAX_NESTING:
+                return None
+            # Unknown while it is being worked out, which ends a cycle.
+            written, binding.value, binding.settled = binding.value, None, True
+            self._depth += 1
+            binding.value = self.settle(written, binding.scope, binding.at)
+            self._depth -= 1
+        return binding.value
+
+    def merged(self, bindings: list[Binding]) -> Expr | None:
+        """The value of a name, seen from anywhere."""
+        if bindings and (bindings[0].declared or len(bindings) == 1):
+            return self.value(bindings[0])
+        return merge(map(self.value, bindings)) if len(bindings) <= MAX_NESTING else None
+
+    def _lookup(self, name: str, origin: Scope, at: int) -> Expr | None:
+        if origin.depth >= MAX_NESTING:
+            return None
+        scope: Scope | None = origin
+        direct = True  # No function lies between the use and `scope`.
+        member: Expr | None = None
+        language = self._language
+        special, starred = name in self._special, False
+        while scope:
+            bindings = scope.names.get(name)
+            if bindings and language.visible and not scope.has_members:
+                bindings = _innermost(bindings, at)
+            if bindings and (scope.kind not in _TYPES or self._sees(direct, bindings, at)):
+                if len(bindings) == 1:
+                    found = bindings[0].value if bindings[0].settled else self.value(bindings[0])
+                else:
+                    flows = direct and not bindings[0].declared
+                    found = self.merged(self._reaching(bindings, at) if flows else bindings)
+                return ((FIRST, member, found),) if member and (starred or scope.kind == "file") else found
+            if scope.generics and name in scope.generics:
+                return self.value(scope.generics[name])
+            if scope.owner:
+                if name == SUPER:
+                    return (*scope.owner, SUPER)
+                if special:
+                    return scope.owner if "static" in scope.traits else (*scope.owner, INSTANCE)
+                if language.implicit_this and not member:
+                    member = (*scope.owner, name)
+            elif special and scope.detached:
+                return None
+            if language.visible and not special:
+                if stars := scope.names.get(NEAR_STARS, [])[:MAX_ALTERNATIVES]:
+                    # Stars that rest on other stars are left out, or the expression would double with each.
+                    plain = [
+                        v for v in map(self.value, stars) if v and (isinstance(v[0], int) or v[0][0] != FIRST)
+                    ]
+                    if plain:
+                        member, starred = ((FIRST, member, *(((STARRED, v, name),) for v in plain)),), True
+                if "closed" in scope.traits:
+                    return ((FIRST, member, ((IMPORT, name),)),) if member else ((IMPORT, name),)
+            direct = direct and scope.kind != "function"
+            scope = scope.parent
+        free = None if special else ((FREE, name),)
+        return ((FIRST, member, free),) if member else free
+
+    def _sees(self, direct: bool, bindings: list[Binding], at: int) -> bool:
+        """Whether a bare name can mean a member of the type around it."""
+        if self._language.implicit_this:
+            return True
+        # Without a keyword for the object, a class's body is code that runs from the top.
+        return direct and not self._language.this and bindings[0].start <= at
+
+    def _reaching(self, bindings: list[Binding], at: int) -> list[Binding]:
+        """The bindings whose value the name can have at that place."""
+        if len(bindings) > MAX_NESTING:
+            return bindings
+        before = sorted((binding for binding in bindings if binding.start <= at), key=attrgetter("start"))
+        certain = next((i for i in range(len(before) - 1, 0, -1) if before[i].surely_precedes(at)), 0)
+        reaching = [binding for i, binding in enumerate(before) if i >= certain or binding.start == ANY_TIME]
+        index = bisect_right(self._loops, (at, at)) - 1
+        if reaching and index >= 0 and at < self._loops[index][1]:
+            reaching += [binding for binding in bindings if at < binding.start <= self._loops[index][1]]
+        return reaching or bindings

@@ -1,0 +1,173 @@
+"""The project as the resolver sees it. Every question leaves a key in `asked`.
+
+A file's edges depend on nothing but its own text and the answers. So after a change, exactly the files that
+asked a question whose answer may differ are resolved again, and the rows equal those of a fresh build.
+"""
+
+import functools
+import posixpath
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+from typing import Any
+from zlib import crc32
+
+from mce.graph.blobs import unpack
+from mce.graph.facts import SHAPE, Outline, Shape
+from mce.graph.languages import language_name
+from mce.graph.scan import MAX_SOURCE_BYTES
+
+EVERYWHERE = -1  # The owner, in an outline, of names that are looked up across the project.
+_SKETCH_BITS = 2048
+
+
+def _key(question: str, subject: str) -> int:
+    return crc32(f"{question}:{subject}".encode(errors="replace"))
+
+
+def _file_key(path: str) -> int:
+    return crc32(path.encode())
+
+
+def entry_key(file: int, owner: int, name: str) -> int:
+    file = 0 if owner == EVERYWHERE else file
+    return crc32(name.encode(), (file * 2654435761 + owner) & 0xFFFFFFFF)
+
+
+def _bit(place: tuple[int, str]) -> int:
+    """An entry's bit in the sketch of its outline. Where that is not set, there is no such entry."""
+    return 1 << hash(place) % _SKETCH_BITS
+
+
+def content_key(path: str) -> int:
+    return _key("content", path)
+
+
+def existence_keys(path: str) -> Iterator[int]:
+    """The questions whose answers a new or deleted file can change, but for whether its folders exist."""
+    folder, name = posixpath.split(path)
+    yield from (_file_key(path), content_key(path), _key("named", name), _key("list", folder))
+
+
+def folder_key(folder: str) -> int:
+    return _key("folder", folder)
+
+
+def folders_of(paths: Iterable[str]) -> set[str]:
+    """Every folder that holds one of `paths`, at any depth."""
+    folders: set[str] = set()
+    for path in paths:
+        while (path := path.rpartition("/")[0]) and path not in folders:
+            folders.add(path)
+    return folders
+
+
+class Tree:
+    def __init__(self, root: Path, ids: dict[str, int], packed: dict[int, bytes]) -> None:
+        self.asked: set[int] = set()
+        self.ids = ids
+        self.paths = {file: path for path, file in ids.items()}
+        self._root, self._packed = root, packed
+        self._outlines: dict[int, Outline] = {}
+        self._shapes: dict[tuple[int, int], tuple[Shape, int]] = {}
+        self._lasting: dict[tuple[int, int, str], tuple[Any, int]] = {}
+        self._sketches: dict[int, int] = {}
+        self._declaring: dict[tuple[str, ...], dict[str, list[int]]] = {}
+        self._parsed: dict[tuple[str, object], Any] = {}
+
+    def first(self, *paths: str) -> str | None:
+        """The first of `paths` that is a file of the project."""
+        for path in paths:
+            self.asked.add(_file_key(path))
+            if path in self.ids:
+                return path
+        return None
+
+    def has_folder(self, folder: str) -> bool:
+        self.asked.add(folder_key(folder))
+        return folder in self._folders
+
+    def named(self, name: str) -> list[str]:
+        """The files with this base name, anywhere."""
+        self.asked.add(_key("named", name))
+        return self._by_part[1].get(name, [])
+
+    def files_in(self, folder: str) -> list[str]:
+        """The files directly in a folder."""
+        self.asked.add(_key("list", folder))
+        return self._by_part[0].get(folder, [])
+
+    def settings(self, path: str, parse: Callable[[bytes], Any]) -> Any:
+        """A file of the project, such as `tsconfig.json`, parsed once. None if missing or malformed."""
+        self.asked.add(content_key(path))
+        if (path, parse) not in self._parsed:
+            try:
+                self._parsed[path, parse] = parse(self._read(path)) if path in self.ids else None
+            except (OSError, ValueError, RecursionError):
+                self._parsed[path, parse] = None
+        return self._parsed[path, parse]
+
+    def _read(self, path: str) -> bytes:
+        with open(self._root / path, "rb") as file:
+            return file.read(MAX_SOURCE_BYTES)
+
+    def entry(self, file: int, owner: int, name: str, missing: Any = None) -> Any:
+        """One entry of a file's outline."""
+        self.asked.add(entry_key(file, owner, name))
+        if (outline := self._outlines.get(file)) is None:
+            # A name of a package is asked of each of its files, and most were forgotten and lack it.
+            if not self._sketches.get(file, -1) & _bit((owner, name)):
+                return missing
+            outline = self._outlines[file] = unpack(self._packed[file]) if file in self._packed else {}
+        return outline.get((owner, name), missing)
+
+    def lasting_entry(self, file: int, owner: int, name: str) -> Any:
+        """An entry that outlives `forget_outlines`: for one that is asked of every file in a folder."""
+        place = file, owner, name
+        if (known := self._lasting.get(place)) is None:
+            known = self._lasting[place] = self.entry(*place), entry_key(*place)
+        self.asked.add(known[1])
+        return known[0]
+
+    def shape(self, file: int, key: int) -> Shape:
+        """What the outline says of a symbol."""
+        if (known := self._shapes.get((file, key))) is None:
+            known = self._shapes[file, key] = (
+                Shape(*self.entry(file, key, SHAPE)),
+                entry_key(file, key, SHAPE),
+            )
+        self.asked.add(known[1])
+        return known[0]
+
+    def everywhere(self, languages: tuple[str, ...], name: str) -> Iterator[tuple[int, Any]]:
+        """Each file of these languages that has an EVERYWHERE entry of this name, with the entry."""
+        self.asked.add(entry_key(0, EVERYWHERE, name))
+        if (files := self._declaring.get(languages)) is None:
+            files = self._declaring[languages] = defaultdict(list)
+            for path, file in sorted(self.ids.items()):
+                if language_name(path) in languages and file in self._packed:
+                    for owner, declared in unpack(self._packed[file]):
+                        if owner == EVERYWHERE:
+                            files[declared].append(file)
+        return ((file, self.entry(file, EVERYWHERE, name)) for file in files.get(name, ()))
+
+    def forget_outlines(self, keep: int) -> None:
+        """Free memory, if more than `keep` outlines are loaded."""
+        if len(self._outlines) > keep:
+            for file in self._outlines.keys() - self._sketches.keys():
+                self._sketches[file] = sum(set(map(_bit, self._outlines[file])))
+            self._outlines.clear()
+            self._shapes.clear()
+
+    @functools.cached_property
+    def _folders(self) -> set[str]:
+        return folders_of(self.ids)
+
+    @functools.cached_property
+    def _by_part(self) -> tuple[dict[str, list[str]], dict[str, list[str]]]:
+        by_folder, by_name = defaultdict(list), defaultdict(list)
+        for path in sorted(self.ids):
+            folder, _, name = path.rpartition("/")
+            by_folder[folder].append(path)
+            by_name[name].append(path)
+        return by_folder, by_name

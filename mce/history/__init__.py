@@ -1,0 +1,1 @@
+"""What git recorded: commits, renames, removals and blame. Paths are relative to the top of the checkout."""

@@ -1,0 +1,1 @@
+"""`mce scan`: a folder as a trajectory for a dream."""

@@ -1,0 +1,1 @@
+"""Reading and writing text: Markdown, sentences, words, dates and shell commands."""
