@@ -1,10 +1,7 @@
 """The tables of checks, and running them."""
 
-import hashlib
-from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import replace
-from functools import cache
 from pathlib import Path
 
 from mce import git
@@ -24,6 +21,7 @@ from mce.checks import (
     unreadable,
 )
 from mce.checks.finding import LEVELS, SEVERITIES, Finding
+from mce.checks.ids import identify
 from mce.checks.ignores import Ignores
 from mce.checks.stale import BY_HAND
 from mce.memory.document import Document
@@ -51,7 +49,6 @@ CODE_CHECKS: tuple[Callable[[Workspace, Sequence[Document]], Iterable[Finding]],
     drifted.check,
 )
 _REFS_SHOWN = 5
-_LONGEST_KEY = 10_000
 _RANKS = {name: rank for rank, name in enumerate((*LEVELS, *SEVERITIES))}
 
 
@@ -144,31 +141,6 @@ def _summed_up(memory: Memory, finding: Finding) -> list[Path]:
         for pointer, note in memory.links[index.store].outgoing(index)
         if note and note is not index and start <= pointer.start < end
     ]
-
-
-def identify(workspace: Workspace, memory: Memory, findings: Iterable[Finding]) -> list[Finding]:
-    """Give each finding an id made from its own line's text, which edits to other lines don't change."""
-    seen: Counter[str] = Counter()
-    line_key, named = cache(_line_key), []
-    for finding in findings:
-        document = memory.documents.get(finding.path)
-        # An id made from a password's line would let anyone who sees it test guesses.
-        whole_file = finding.ref == finding.path.name or finding.kind == secret.KIND
-        line = line_key(document, finding.line) if document and not whole_file else ""
-        other = (
-            f"{workspace.project.show(finding.other.path)}\0{finding.other.quote}" if finding.other else ""
-        )
-        key = "\0".join((finding.kind, workspace.project.show(finding.path), finding.ref, line, other))
-        seen[key] += 1
-        digest = hashlib.sha256(f"{key}\0{seen[key]}".encode(errors="surrogatepass"))
-        named.append(replace(finding, id=digest.hexdigest()[:12]))
-    return named
-
-
-def _line_key(document: Document, line: int) -> str:
-    """The line's text, or its hash if it is long enough to hold very many findings."""
-    text = document.text[slice(*document.line_span(line))].strip()
-    return text if len(text) <= _LONGEST_KEY else hashlib.sha256(text.encode(errors="replace")).hexdigest()
 
 
 def by_importance(findings: Iterable[Finding]) -> list[Finding]:

@@ -4,8 +4,8 @@ import shlex
 import sqlite3
 
 from mce.checks.finding import Finding
+from mce.checks.ids import identify
 from mce.checks.ignores import Ignores
-from mce.checks.run import identify
 from mce.gc.snapshots import is_gone, path_of, take_snapshot, watched
 from mce.gc.versions import Version, version_from
 from mce.memory.load import Memory

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from mce.checks.export import finding_json
+from mce.checks.ids import identify
 from mce.checks.ignores import Ignores
-from mce.checks.run import by_importance, code_findings, identify
+from mce.checks.run import by_importance, code_findings
 from mce.checks.scope import set_siblings_aside
 from mce.graph.build import refresh_history
 from mce.graph.pool import collecting_rarely

@@ -178,7 +178,7 @@ def test_a_name_and_its_repeats_are_one_symbol(tmp_path):
         "A.java": "class A { A() {} Object f() { return new A(); } }",
         "main.c": '#include "lib.h"\nvoid f() { port(); run(1); }',
     }
-    with CodeQueries(refresh(open_project(write(tmp_path, files | C)), only="code").db) as queries:
+    with CodeQueries(refresh(open_project(write(tmp_path / "app", files | C)), only="code").db) as queries:
         assert [len(queries.callers(name).calls) for name in ("A", "port")] == [1, 1]
         assert queries.callers("run").status == "ambiguous"  # One of them is static.
 

@@ -8,8 +8,9 @@ from functools import partial
 from pathlib import Path
 
 from mce.checks.finding import LEVELS, Finding
+from mce.checks.ids import identify
 from mce.checks.ignores import Ignores
-from mce.checks.run import by_importance, find_conflicts, identify, run_checks
+from mce.checks.run import by_importance, find_conflicts, run_checks
 from mce.dream.lint.result import Checked
 from mce.dream.lint.shallow import unproved
 from mce.errors import MceError

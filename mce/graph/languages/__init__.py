@@ -13,7 +13,7 @@ class Listed(NamedTuple):
     """A row of the table. The module of its name has `language(ending) -> Language`."""
 
     endings: tuple[str, ...]
-    # The languages whose declarations it can use. With any, it has a `DIALECT` instead: `nominal/model.py`.
+    # The languages whose declarations it can use. With any, it has a `DIALECT`: see `namespaced/model.py`.
     family: tuple[str, ...] = ()
 
 
