@@ -13,7 +13,7 @@ from tests.helpers import SOURCE
 
 CONSTANTS = {
     "A note, instruction file or subagent's log": "memory.document:MAX_BYTES",
-    "A note's snapshot": "gc.snapshots:MAX_BYTES",
+    "A note's snapshot or version": "gc.snapshots:MAX_BYTES",
     "A cited path or name": "memory.claims.tokens:MAX_LENGTH",
     "A cited command line": "memory.claims.commands:MAX_LINE",
     "A chain of `@` imports": "memory.instructions:MAX_IMPORT_DEPTH",
