@@ -27,6 +27,8 @@ from mce.gc.merge import merge
 from mce.graph.comments import without_comments
 from mce.graph.extract import extract
 from mce.history.log import _parse as parse_log
+from mce.hosts.transcripts.lines import Cursor
+from mce.hosts.transcripts.readers import READERS, events
 from mce.learn.steps import steps_of
 from mce.memory import window
 from mce.memory.claims import claims_of
@@ -42,8 +44,6 @@ from mce.memory.statements import statements_of
 from mce.redact import redact
 from mce.review.patches import FileChange, make_diff
 from mce.text.markdown import sentences
-from mce.transcripts.lines import Cursor
-from mce.transcripts.readers import READERS, events
 
 PROSE = [
     *" \n\r\t`*_-:#,.;/\\'\"[](){}<>|&$@=!?~%a1Aé😀\xa0\ufeff\x85\u2028\x0c",

@@ -14,13 +14,13 @@ from typing import NamedTuple
 
 from mce import git
 from mce.checks.finding import Finding
+from mce.hosts.transcripts.claude_code import host_folders, sessions_by_folder, tool_traces
 from mce.memory.document import Document, Store, read_document
 from mce.memory.load import Memory, load_memory
 from mce.memory.stores import find_stores, note_paths
 from mce.project import Project, find_checkout, linked_worktrees, memory_key
 from mce.settings import Settings
 from mce.text.markup import code, count
-from mce.transcripts.claude_code import host_folders, sessions_by_folder, tool_traces
 from mce.workspace import Workspace
 
 NEWEST_SESSIONS = 20

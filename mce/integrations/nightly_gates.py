@@ -10,6 +10,8 @@ from pathlib import Path
 
 from mce import git
 from mce.dream.finish import head_of
+from mce.hosts.transcripts.claude_code import host_folders, sessions_by_folder
+from mce.hosts.transcripts.readers import READERS
 from mce.learn.history_sources import Scope
 from mce.memory.load import Memory, load_memory
 from mce.memory.stores import folders_with_key
@@ -18,8 +20,6 @@ from mce.review.ledger import read_proposals
 from mce.settings import load_settings, settings_path
 from mce.storage import schedule
 from mce.text.markup import count
-from mce.transcripts.claude_code import host_folders, sessions_by_folder
-from mce.transcripts.readers import READERS
 
 MIN_AGE_DAYS = 3
 _MOST_FILES_WITHOUT_GIT = 200_000

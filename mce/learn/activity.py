@@ -4,6 +4,7 @@ from collections import defaultdict
 from datetime import datetime
 from functools import lru_cache, partial
 
+from mce.hosts.transcripts.events import SHELL
 from mce.learn.failures import Outcome, cause_of, names_a_cause
 from mce.learn.history import open_history
 from mce.learn.records import ToolCall
@@ -11,7 +12,6 @@ from mce.learn.steps import Step, steps_of
 from mce.learn.workflows import Work
 from mce.project import Project
 from mce.text.markup import one_line, portable
-from mce.transcripts.events import SHELL
 
 
 def conversations(project: Project, warnings: list[str]) -> list[Work]:

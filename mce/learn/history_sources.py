@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 from mce.errors import MceError
+from mce.hosts.transcripts.lines import require_records
+from mce.hosts.transcripts.readers import ENDINGS, host_of
 from mce.memory.own_output import is_own_output
 from mce.project import OWN_FOLDER, Project, find_checkout, linked_worktrees
-from mce.transcripts.lines import require_records
-from mce.transcripts.readers import ENDINGS, host_of
 
 
 class Scope:

@@ -3,9 +3,9 @@
 import re
 from itertools import groupby
 
+from mce.hosts.transcripts.plain import with_fences
 from mce.memory.own_output import SIGNATURE
 from mce.redact import redact
-from mce.transcripts.plain import with_fences
 
 _PASTE_TAG = re.compile(r'<(/?)pasted_content(?: id="[^"\n]{0,80}")?>')
 _MACHINE_LINE = re.compile(

@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import NamedTuple
 
-from mce.transcripts.events import Kind, Outcome
+from mce.hosts.transcripts.events import Kind, Outcome
 
 
 class Turn(NamedTuple):

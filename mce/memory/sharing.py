@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from mce.errors import MceError
+from mce.hosts.transcripts.claude_code import host_folders, sessions_by_folder
 from mce.memory.document import Store
 from mce.memory.stores import folders_with_key, native_store
 from mce.project import Project, host_folder, open_project
-from mce.transcripts.claude_code import host_folders, sessions_by_folder
 
 _NEWEST_SESSIONS = 5
 _SIGNS_OF_WORK = (".git", ".claude", "CLAUDE.md", "AGENTS.md")

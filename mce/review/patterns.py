@@ -11,6 +11,7 @@ from typing import Any
 from mce.checks.finding import Place
 from mce.errors import MceError
 from mce.hosts import HOSTS, follows_imports
+from mce.hosts.transcripts.events import utc_time
 from mce.project import Project
 from mce.review import destinations as d
 from mce.review.ledger import Ledger, now
@@ -20,7 +21,6 @@ from mce.review.proposal import CARRIED_OUT, Evidence, Proposal, stable_id
 from mce.review.sources import MAX_EVIDENCE, Scene
 from mce.review.stance import repeats
 from mce.text.markup import one_line, portable
-from mce.transcripts.events import utc_time
 
 KIND = "pattern"
 MAX_RULE = 1_000

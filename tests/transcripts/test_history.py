@@ -7,12 +7,12 @@ import pytest
 import zstandard
 
 from mce.errors import MceError
+from mce.hosts.transcripts import lines
 from mce.learn.history import days_ago, open_history
 from mce.learn.history_db import history_path
 from mce.learn.own_words import split_pastes
 from mce.memory.own_output import SIGNATURE
 from mce.project import host_folder, open_project
-from mce.transcripts import lines
 from tests.helpers import mce, write
 from tests.transcripts.writers import Reply, Run, append, claude_session, codex_session
 

@@ -11,6 +11,7 @@ from mce.dream.run import dream
 from mce.errors import MceError
 from mce.files import read_if_there, write_atomically
 from mce.gc.session import changing
+from mce.hosts.transcripts.plain import LARGEST_MARKDOWN
 from mce.integrations.llm.client import ask, find_client
 from mce.integrations.llm.prompt import Prompt, make_prompt, with_errors
 from mce.integrations.llm.settings import LlmOptions
@@ -29,7 +30,6 @@ from mce.review.proposal import MODEL, OPEN, Proposal
 from mce.review.sources import load_scene
 from mce.review.sync import settle
 from mce.text.markup import count
-from mce.transcripts.plain import LARGEST_MARKDOWN
 
 UNVERIFIED = "[unverified]"
 _ASKED = "llm-asked"

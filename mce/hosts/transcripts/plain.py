@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from mce.decoding import plain_text
-from mce.transcripts.events import Event, Record, Said, Session, string, table, text_of
+from mce.hosts.transcripts.events import Event, Record, Said, Session, string, table, text_of
 
 LARGEST_MARKDOWN = 16 * 1024 * 1024
 FENCE = re.compile(r" {0,3}(`{3,}(?!.*`)|~{3,})")

@@ -7,9 +7,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Literal
 
-from mce.project import claude_home, host_folder, memory_key
-from mce.transcripts import lines
-from mce.transcripts.events import (
+from mce.hosts.transcripts import lines
+from mce.hosts.transcripts.events import (
     OWN_SKILL,
     SHELL,
     Called,
@@ -25,6 +24,7 @@ from mce.transcripts.events import (
     tables,
     text_of,
 )
+from mce.project import claude_home, host_folder, memory_key
 
 # Bookkeeping, with copies of the whole prompt, may come before the first record that names a folder.
 HEAD_BYTES = 4 * 1024 * 1024

@@ -8,8 +8,8 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from mce.hosts import codex_home
-from mce.transcripts import lines
-from mce.transcripts.events import (
+from mce.hosts.transcripts import lines
+from mce.hosts.transcripts.events import (
     SHELL,
     Called,
     Ended,

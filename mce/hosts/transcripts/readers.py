@@ -6,8 +6,8 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-from mce.transcripts import claude_code, codex, gemini, lines, plain
-from mce.transcripts.events import Event, Record, Session
+from mce.hosts.transcripts import claude_code, codex, gemini, lines, plain
+from mce.hosts.transcripts.events import Event, Record, Session
 
 MARKDOWN_ENDINGS = (".md", ".markdown", ".txt")
 ENDINGS = (".jsonl", ".ndjson", ".jsonl.zst", *MARKDOWN_ENDINGS)

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from mce.decoding import from_json
 from mce.hosts import gemini_home
-from mce.transcripts import lines
-from mce.transcripts.events import (
+from mce.hosts.transcripts import lines
+from mce.hosts.transcripts.events import (
     SHELL,
     Called,
     Ended,

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from mce.decoding import EncodingError, refuse_wide
-from mce.transcripts.events import Record
+from mce.hosts.transcripts.events import Record
 
 LONGEST_LINE = 16 * 1024 * 1024
 _BUFFER = 256 * 1024
