@@ -9,7 +9,7 @@ from typing import Any
 
 from mce.cli.terminal import echo, echo_json, progress, warn
 from mce.errors import MceError
-from mce.graph.damage import mending
+from mce.graph.damage import rebuild_if_damaged
 from mce.graph.fresh import current_index, update_index
 from mce.graph.lines import call_lines, commit_lines, coupling_line, overview_lines, symbol_line, when
 from mce.graph.queries import CodeQueries
@@ -33,42 +33,42 @@ def index(project: Project, form: str, **limits: Any) -> None:
     echo(f"  new commits: {done['new_commits']:,}")
 
 
-@mending
+@rebuild_if_damaged
 def overview(project: Project, form: str) -> None:
     with _open(project) as queries:
         found = queries.overview()
     _show(form, found, overview_lines(found))
 
 
-@mending
+@rebuild_if_damaged
 def search(project: Project, form: str, text: str, limit: int) -> None:
     with _open(project) as queries:
         found = queries.search(text, limit)
     _show(form, found, map(symbol_line, found), "No symbol matches.")
 
 
-@mending
+@rebuild_if_damaged
 def symbols(project: Project, form: str, path: str) -> None:
     with _open(project) as queries:
         found = queries.file_symbols(_known_file(queries, project, path))
     _show(form, found, map(symbol_line, found), f"No symbols in {path}.")
 
 
-@mending
+@rebuild_if_damaged
 def callers(project: Project, form: str, name: str) -> None:
     with _open(project) as queries:
         found = queries.callers(name)
     _show(form, found, call_lines(name, found), f"No known call to {name}.")
 
 
-@mending
+@rebuild_if_damaged
 def callees(project: Project, form: str, name: str) -> None:
     with _open(project) as queries:
         found = queries.callees(name)
     _show(form, found, call_lines(name, found), f"No known call from {name} to the project's own code.")
 
 
-@mending
+@rebuild_if_damaged
 def coupling(project: Project, form: str, path: str, limit: int) -> None:
     with _open(project) as queries:
         found = queries.coupling(_known_file(queries, project, path), limit)
@@ -76,7 +76,7 @@ def coupling(project: Project, form: str, path: str, limit: int) -> None:
     _show(form, found, lines, f"No file has changed with {path}, sweeping commits aside.")
 
 
-@mending
+@rebuild_if_damaged
 def changes(project: Project, form: str, date: str | None) -> None:
     start = date or when(time.time() - 7 * 86400)
     with _open(project, line_counts=True) as queries:
@@ -84,7 +84,7 @@ def changes(project: Project, form: str, date: str | None) -> None:
     _show(form, found, map(commit_lines, found), f"No commits since {start}.")
 
 
-@mending
+@rebuild_if_damaged
 def edges(project: Project, form: str, kind: str | None) -> None:
     import json
 

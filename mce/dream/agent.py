@@ -22,7 +22,7 @@ from mce.gc.session import changing
 from mce.gc.undo import undone_fixes
 from mce.graph import Progress
 from mce.graph.build import refresh
-from mce.graph.damage import mending
+from mce.graph.damage import rebuild_if_damaged
 from mce.learn.agent_steps import read_steps
 from mce.learn.lessons import Lessons, extract
 from mce.memory.load import Memory
@@ -63,7 +63,7 @@ class Reflection:
         return self.dream.as_json() | {"agent": agent}
 
 
-@mending
+@rebuild_if_damaged
 def reflect_on(
     project: Project, name: str, options: Options, progress: Progress = lambda *_: None
 ) -> Reflection:

@@ -24,7 +24,7 @@ from mce.gc.snapshots import take_snapshot
 from mce.gc.undo import undone_fixes
 from mce.graph import Progress
 from mce.graph.build import refresh
-from mce.graph.damage import mending
+from mce.graph.damage import rebuild_if_damaged
 from mce.graph.pool import collecting_rarely
 from mce.graph.queries import CodeQueries
 from mce.learn.outcomes import measure
@@ -43,7 +43,7 @@ from mce.workspace import Workspace
 
 
 @collecting_rarely()
-@mending
+@rebuild_if_damaged
 def dream(project: Project, options: Options, progress: Progress = lambda *_: None) -> Dream:
     """Run the pass. No note changes unless `options.apply` is set."""
     settings = load_settings(project)

@@ -11,11 +11,11 @@ from mce.evidence.ages import Ages
 from mce.evidence.branches import Branches
 from mce.evidence.code import Code, is_source
 from mce.evidence.fates import fate_of
+from mce.evidence.never_existed import never_existed
 from mce.evidence.pairings import Pairings
 from mce.evidence.pathset import PathSet
 from mce.evidence.syntax import is_foreign
 from mce.evidence.tree import Lookup, Tree, alternatives, search
-from mce.evidence.unborn import never_existed
 from mce.evidence.verdict import ELSEWHERE, MISSING, OUTSIDE, PRESENT, UNKNOWN, Verdict
 from mce.history.lineage import Lineage
 from mce.memory.claims import Claim, claims_of

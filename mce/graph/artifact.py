@@ -15,7 +15,7 @@ from mce.errors import MceError
 from mce.files import is_within, require_within, write_atomically
 from mce.graph import Progress, listing, location, schema
 from mce.graph.blobs import DamagedError, unpack
-from mce.graph.snapshot import build_snapshot
+from mce.graph.shareable import build_shareable
 from mce.history import tables as history
 from mce.project import OWN_FOLDER, Project
 
@@ -59,9 +59,9 @@ def export_index(project: Project, output: Path | None = None, progress: Progres
             if file.read(4) not in (b"", zstandard.FRAME_HEADER):
                 raise MceError(f"{output} is no artifact, so it was left alone", hint="Choose another name.")
     with tempfile.TemporaryDirectory(prefix="mce-export-") as scratch:
-        snapshot, warnings = build_snapshot(project, Path(scratch), progress)
+        of_head, warnings = build_shareable(project, Path(scratch), progress)
         clean = Path(scratch, "clean.db")
-        with closing(_copy_rows(snapshot, clean)) as db:
+        with closing(_copy_rows(of_head, clean)) as db:
             if clean.stat().st_size > MAX_BYTES:
                 raise MceError(f"the index is past the {MAX_BYTES:,} bytes that an import takes")
             packer = zstandard.ZstdCompressor(_LEVEL, write_checksum=True)

@@ -116,7 +116,7 @@ class BoundFile:
         scope.qualified = f"{symbol.qualified}."
         self.bodies[key] = scope
         self._defined.add(name_node.start_byte)
-        if "nominal" in scope.traits:
+        if "class_like" in scope.traits:
             scope.kind = "class"
         if scope.kind in ("class", "interface", "enum", "object"):
             scope.owner = (key,)

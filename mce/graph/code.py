@@ -7,8 +7,7 @@ from array import array
 from collections.abc import Collection
 from pathlib import Path
 
-from mce.graph import Progress
-from mce.graph import tree as questions
+from mce.graph import Progress, codebase
 from mce.graph.blobs import DamagedError, unpack
 from mce.graph.facts import KEY_BITS, Outline
 from mce.graph.languages import is_test, language_name
@@ -78,8 +77,8 @@ class Update:
         for path in () if is_same_set else known.keys() - files.keys():
             self._remove(path)
         if known and not is_same_set:
-            folders = questions.folders_of(known) ^ questions.folders_of(files)
-            self._changed.update(map(questions.folder_key, folders))
+            folders = codebase.folders_of(known) ^ codebase.folders_of(files)
+            self._changed.update(map(codebase.folder_key, folders))
         if self._changed or self.parsed:
             self._resolve(sorted(self.parsed | self._affected()))
         self._names.save()
@@ -90,13 +89,13 @@ class Update:
             self._warnings.append(f"{path} was not parsed: {scanned.problem}")
         file = self._ids.get(path)
         if not self._is_first:
-            self._changed.update([questions.content_key(path)] if file else questions.existence_keys(path))
+            self._changed.update([codebase.content_key(path)] if file else codebase.existence_keys(path))
         if file:
             self._clear(file, unpack(scanned.outline) if scanned.outline else {})
         elif scanned.outline and not self._is_first:
             # Only names looked up across the project can have been asked of a new file.
-            places = [place for place in unpack(scanned.outline) if place[0] == questions.EVERYWHERE]
-            self._changed.update(questions.entry_key(0, *place) for place in places)
+            places = [place for place in unpack(scanned.outline) if place[0] == codebase.EVERYWHERE]
+            self._changed.update(codebase.entry_key(0, *place) for place in places)
         # None and booleans take the slow way into SQLite.
         row = (file or 0, path, language_name(path) or "", job.size, scanned.lines, scanned.hash)
         cursor = db.execute(
@@ -118,7 +117,7 @@ class Update:
 
     def _remove(self, path: str) -> None:
         file = self._ids.pop(path)
-        self._changed.update(questions.existence_keys(path))
+        self._changed.update(codebase.existence_keys(path))
         self._clear(file, {})
         self._db.execute("DELETE FROM files WHERE id = ?", (file,))
         self.removed += 1
@@ -127,7 +126,7 @@ class Update:
         """Delete a file's rows, and note where its outline differs from the new one."""
         row = self._db.execute("SELECT outline FROM facts WHERE file = ?", (file,)).fetchone()
         old: Outline = unpack(row[0]) if row else {}
-        self._changed.update(questions.entry_key(file, *place) for place, _ in old.items() ^ new.items())
+        self._changed.update(codebase.entry_key(file, *place) for place, _ in old.items() ^ new.items())
         for table in ("symbols", "edges", "facts", "lookups"):
             self._db.execute(f"DELETE FROM {table} WHERE file = ?", (file,))
 
@@ -140,7 +139,7 @@ class Update:
 
         db = self._db
         outlines = dict(db.execute("SELECT file, outline FROM facts"))
-        linker = Linker(questions.Tree(self._root, self._ids, outlines))
+        linker = Linker(codebase.Codebase(self._root, self._ids, outlines))
         jobs = [db.execute("SELECT file, uses FROM facts WHERE file = ?", (f,)).fetchone() for f in files]
         worthwhile = sum(len(uses) for _, uses in jobs) > _INLINE_USE_BYTES
         results = map_on_cores(linker, jobs, worthwhile=worthwhile)

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from mce.graph.languages import NOMINAL, language_name, language_of
+from mce.graph.languages import NAMESPACED, language_name, language_of
 
 if TYPE_CHECKING:
     from tree_sitter import Language, Node
@@ -72,7 +72,7 @@ def _grammar(name: str, ending: str) -> "Language":
 
     import tree_sitter
 
-    if name in NOMINAL:
+    if name in NAMESPACED:
         return tree_sitter.Language(importlib.import_module(f"mce.graph.languages.{name}").DIALECT.grammar())
     return tree_sitter.Language(language_of(f".{ending}").grammar())
 

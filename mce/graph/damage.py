@@ -12,25 +12,25 @@ Rest = ParamSpec("Rest")
 Result = TypeVar("Result")
 
 
-def mending(
+def rebuild_if_damaged(
     work: Callable[Concatenate[Project, Rest], Result],
 ) -> Callable[Concatenate[Project, Rest], Result]:
     """If `work` meets damage, have the index rebuilt, and do it once more."""
 
     @wraps(work)
-    def mended(project: Project, /, *args: Rest.args, **options: Rest.kwargs) -> Result:
+    def retrying(project: Project, /, *args: Rest.args, **options: Rest.kwargs) -> Result:
         try:
             return work(project, *args, **options)
         except sqlite3.DatabaseError as error:
-            if type(error) is not sqlite3.DatabaseError:
+            if type(error) is not sqlite3.DatabaseError:  # Its subclasses tell of locks and bad queries.
                 raise
-        _condemn(project)
+        _mark_for_rebuild(project)
         return work(project, *args, **options)
 
-    return mended
+    return retrying
 
 
-def _condemn(project: Project) -> None:
+def _mark_for_rebuild(project: Project) -> None:
     """Take the version off a damaged index: the next refresh then rebuilds it, under its lock."""
     from mce.graph import listing, location
     from mce.storage.state import is_sound

@@ -4,12 +4,12 @@ from array import array
 from typing import NamedTuple
 
 from mce.graph.blobs import unpack
+from mce.graph.codebase import Codebase
 from mce.graph.facts import KEY_BITS
-from mce.graph.languages import NOMINAL, language_name
+from mce.graph.languages import NAMESPACED, language_name
 from mce.graph.namespaced.resolve import FileResolver
 from mce.graph.resolve import Resolver
 from mce.graph.schema import EdgeKind
-from mce.graph.tree import Tree
 
 ROW = "(?,?,?,?,?,nullif(?,0),nullif(?,0),nullif(?,0))"
 WIDTH, NAME = 8, 4
@@ -25,14 +25,14 @@ class Linked(NamedTuple):
 class Linker:
     """Resolves one file after another, and remembers what they have in common."""
 
-    def __init__(self, tree: Tree) -> None:
-        self._tree, self._resolver = tree, Resolver(tree)
+    def __init__(self, codebase: Codebase) -> None:
+        self._codebase, self._resolver = codebase, Resolver(codebase)
 
     def __call__(self, job: tuple[int, bytes]) -> Linked:
         file, uses = job
         self._resolver.begin_file()
-        is_nominal = language_name(self._tree.paths[file]) in NOMINAL
-        resolver = FileResolver(self._tree, file) if is_nominal else self._resolver
+        is_namespaced = language_name(self._codebase.paths[file]) in NAMESPACED
+        resolver = FileResolver(self._codebase, file) if is_namespaced else self._resolver
         calls, references, base = EdgeKind.calls.value, EdgeKind.references.value, file << KEY_BITS
         targets, places = unpack(uses)
         names: dict[str, int] = {}
@@ -48,4 +48,4 @@ class Linker:
             if edge := found[number]:
                 values += (file, position, edge[0], line, edge[1], source and base | source, edge[2], edge[3])
                 position += 1
-        return Linked(list(names), values, array("I", sorted(self._tree.asked)).tobytes())
+        return Linked(list(names), values, array("I", sorted(self._codebase.asked)).tobytes())

@@ -7,10 +7,10 @@ A value is a tuple: (SYMBOL | OBJECT | BASES, file, key), (MODULE, path, languag
 from typing import Any
 
 from mce.graph import facts
+from mce.graph.codebase import Codebase
 from mce.graph.facts import FUNCTION, LATER, MANY, STARS, TOP, TYPE_KINDS, VALUE_KINDS, Expr, Shape
 from mce.graph.languages import language_of
 from mce.graph.languages.base import Language
-from mce.graph.tree import Tree
 
 Value = tuple[Any, ...] | None
 SYMBOL, OBJECT, BASES, MODULE = "symbol", "object", "bases", "module"
@@ -31,8 +31,8 @@ def _base_name(expr: Expr | None) -> Any:
 
 
 class Resolver:
-    def __init__(self, tree: Tree) -> None:
-        self._tree = tree
+    def __init__(self, codebase: Codebase) -> None:
+        self._codebase = codebase
         self._answers: dict[tuple[Any, ...], tuple[Any, tuple[int, ...], int]] = {}
         self._open: set[tuple[Any, ...]] = set()
         self._deepest = 0
@@ -40,8 +40,8 @@ class Resolver:
 
     def begin_file(self) -> None:
         """Start a new record of questions, and keep memory bounded."""
-        self._tree.asked = set()
-        self._tree.forget_outlines(_MAX_OUTLINES)
+        self._codebase.asked = set()
+        self._codebase.forget_outlines(_MAX_OUTLINES)
         if len(self._answers) > _MAX_REMEMBERED:
             self._answers.clear()
 
@@ -58,29 +58,29 @@ class Resolver:
         if value and value[0] == MODULE and not is_call:
             # A package that is a folder goes by its first file.
             is_folder = value[1].endswith("/") and value[2].extenders
-            path = next(iter(value[2].package(value[1], self._tree)), "") if is_folder else value[1]
-            return self._tree.ids.get(path), None
+            path = next(iter(value[2].package(value[1], self._codebase)), "") if is_folder else value[1]
+            return self._codebase.ids.get(path), None
         return None, None
 
     def _ask(self, *key: Any) -> Any:
         """Answer a question (a method and its two arguments) once, and remember what it asked of the tree."""
-        tree, depth = self._tree, len(self._open)
+        codebase, depth = self._codebase, len(self._open)
         known = self._answers.get(key)
         if known is None:
             if key in self._open or depth >= MAX_DEPTH:
                 raise _Endless
-            asked, tree.asked = tree.asked, set()
+            asked, codebase.asked = codebase.asked, set()
             deepest, self._deepest = self._deepest, depth
             self._open.add(key)
             try:
-                known = (key[0](self, key[1], key[2]), tuple(tree.asked), self._deepest - depth + 1)
+                known = (key[0](self, key[1], key[2]), tuple(codebase.asked), self._deepest - depth + 1)
                 self._answers[key] = known
             finally:
                 self._open.remove(key)
-                asked |= tree.asked
-                tree.asked, self._deepest = asked, deepest
+                asked |= codebase.asked
+                codebase.asked, self._deepest = asked, deepest
         else:
-            tree.asked.update(known[1])
+            codebase.asked.update(known[1])
         if (reach := depth + known[2]) > self._deepest:
             if reach > MAX_DEPTH:
                 raise _Endless
@@ -89,11 +89,11 @@ class Resolver:
 
     def _language(self, file: int) -> Language:
         if file not in self._languages:
-            self._languages[file] = language_of(self._tree.paths[file])
+            self._languages[file] = language_of(self._codebase.paths[file])
         return self._languages[file]
 
     def _shape(self, value: tuple[Any, ...]) -> Shape:
-        return self._tree.shape(value[1], value[2])
+        return self._codebase.shape(value[1], value[2])
 
     def _evaluate(self, file: int, expr: Expr | None) -> Value:
         if not expr:
@@ -113,16 +113,16 @@ class Resolver:
         return value
 
     def _head(self, file: int, head: tuple[Any, ...]) -> Value:
-        tag, language, path = head[0], self._language(file), self._tree.paths[file]
+        tag, language, path = head[0], self._language(file), self._codebase.paths[file]
         if tag == facts.IMPORT:
-            found = language.find_module(head[1], path, self._tree)
+            found = language.find_module(head[1], path, self._codebase)
             return (MODULE, found, language) if found else None
         if tag == facts.FREE:
             if language.explicit_exports:
                 return None
-            if found := language.prelude(head[1], path, self._tree):
+            if found := language.prelude(head[1], path, self._codebase):
                 return (MODULE, found, language)
-            return self._top_level([path, *language.package(path, self._tree)], head[1], skip=path)
+            return self._top_level([path, *language.package(path, self._codebase)], head[1], skip=path)
         if tag == facts.STARRED:
             return self._starred(self._evaluate(file, head[1]), head[2], path)
         if tag == FUNCTION:
@@ -154,8 +154,8 @@ class Resolver:
         return value
 
     def _whole(self, module: tuple[Any, ...]) -> Value:
-        file = self._tree.ids.get(module[1])
-        whole = self._tree.entry(file, TOP, facts.WHOLE) if file else None
+        file = self._codebase.ids.get(module[1])
+        whole = self._codebase.entry(file, TOP, facts.WHOLE) if file else None
         return self._ask(Resolver._evaluate, file, whole) if whole else None
 
     def _step(self, start: tuple[Any, ...], step: str | int) -> Value:
@@ -211,7 +211,7 @@ class Resolver:
             if ancestor[0] != SYMBOL:
                 return None  # A base from outside the project may define the name.
             _, file, key = ancestor
-            if (expr := self._tree.entry(file, key, name, _ABSENT)) is not _ABSENT:
+            if (expr := self._codebase.entry(file, key, name, _ABSENT)) is not _ABSENT:
                 return self._evaluate(file, expr)
             if self._language(file).outside_methods:
                 found: Value = self._ask(Resolver._outside_member, ancestor, name)
@@ -221,11 +221,11 @@ class Resolver:
 
     def _nearest_member(self, symbol: tuple[Any, ...], name: str) -> Value:
         """A type's own member, else its traits', else that of the nearest base. A tie is unknown."""
-        level, seen, tree = [symbol], {symbol}, self._tree
+        level, seen, codebase = [symbol], {symbol}, self._codebase
         while level:
             found, bases = set(), []
             for ancestor in level:
-                if (expr := tree.entry(ancestor[1], ancestor[2], name, _ABSENT)) is not _ABSENT:
+                if (expr := codebase.entry(ancestor[1], ancestor[2], name, _ABSENT)) is not _ABSENT:
                     found.add(self._evaluate(ancestor[1], expr))
                 elif not name.startswith("."):
                     own, for_traits, above = self._ask(Resolver._extensions, *ancestor[1:])
@@ -240,13 +240,13 @@ class Resolver:
     def _extensions(self, home: int, type_key: int) -> tuple[dict[str, Any], dict[str, Any], list[Value]]:
         """The members that a type is given elsewhere, those that it is given for a trait, and its bases."""
         symbol = (SYMBOL, home, type_key)
-        tree, shape, language = self._tree, self._shape(symbol), self._language(symbol[1])
+        codebase, shape, language = self._codebase, self._shape(symbol), self._language(symbol[1])
         own: dict[str, Any] = {}
         for_traits: dict[str, Any] = {}
         bases = [self._type(home, e) for e in shape.bases if _base_name(e) not in language.empty_bases]
-        for path in language.extenders(tree.paths[symbol[1]], tree) if language.extenders else ():
-            file = tree.ids[path]
-            for owner, trait, members in tree.entry(file, TOP, facts.EXTENSION + shape.name, ()):
+        for path in language.extenders(codebase.paths[symbol[1]], codebase) if language.extenders else ():
+            file = codebase.ids[path]
+            for owner, trait, members in codebase.entry(file, TOP, facts.EXTENSION + shape.name, ()):
                 if self._type(file, owner) == symbol:
                     for name, key in members:
                         (for_traits if trait else own).setdefault(name, []).append((SYMBOL, file, key))
@@ -258,11 +258,11 @@ class Resolver:
         return (SYMBOL, *value[1:]) if value and value[0] in (SYMBOL, OBJECT) else None
 
     def _outside_member(self, symbol: tuple[Any, ...], name: str) -> Value:
-        tree, file = self._tree, symbol[1]
-        path, outside = tree.paths[file], f"{self._shape(symbol).name}.{name}"
-        for other in (path, *self._language(file).package(path, tree)):
-            if expr := tree.entry(tree.ids[other], TOP, outside):
-                return self._evaluate(tree.ids[other], expr)
+        codebase, file = self._codebase, symbol[1]
+        path, outside = codebase.paths[file], f"{self._shape(symbol).name}.{name}"
+        for other in (path, *self._language(file).package(path, codebase)):
+            if expr := codebase.entry(codebase.ids[other], TOP, outside):
+                return self._evaluate(codebase.ids[other], expr)
         return _ABSENT  # type: ignore[no-any-return]
 
     def _lineage(self, file: int, key: int) -> list[tuple[Any, ...]]:
@@ -281,56 +281,62 @@ class Resolver:
         return list(dict.fromkeys(reversed(order)))[::-1]
 
     def _module_member(self, module: tuple[Any, ...], name: str) -> Value:
-        tree, (_, path, language) = self._tree, module
-        file = tree.ids.get(path)
-        expr = tree.entry(file, TOP, name, _ABSENT) if file else _ABSENT
+        codebase, (_, path, language) = self._codebase, module
+        file = codebase.ids.get(path)
+        expr = codebase.entry(file, TOP, name, _ABSENT) if file else _ABSENT
         # A package that imports its own submodule binds the name to that.
         is_own = file and expr and expr[1:] == (name,) and self._evaluate(file, expr[:1]) == module
         if file and expr is not _ABSENT and not is_own:
             return self._evaluate(file, expr)
-        if inside := language.submodule(path, name, tree):
+        if inside := language.submodule(path, name, codebase):
             return (MODULE, inside, language)
         if whole := self._whole(module):
             return whole if name == "default" else self._ask(Resolver._step, whole, name)
         if name == "default" and language.explicit_exports:
             return None
-        return self._top_level([path] if file else list(language.package(path, tree)), name, skip=path)
+        return self._top_level([path] if file else list(language.package(path, codebase)), name, skip=path)
 
     def _starred(self, module: Value, name: str, importer: str) -> Value:
         if module and module[0] == MODULE:
             return self._top_level([module[1]], name, skip="", importer=importer)
         if not module or (
-            module[0] == SYMBOL and name in self._tree.entry(module[1], module[2], facts.PRIVATE, ())
+            module[0] == SYMBOL and name in self._codebase.entry(module[1], module[2], facts.PRIVATE, ())
         ):
             return None
         return self._step(module, name)
 
     def _hidden(self, file: int, importer: str) -> tuple[Any, ...]:
         """The names and star imports of a file that do not reach `importer`."""
-        tree = self._tree
-        private: tuple[Any, ...] = tree.lasting_entry(file, TOP, facts.PRIVATE) or ()
-        return () if private and self._language(file).is_inside(importer, tree.paths[file], tree) else private
+        codebase = self._codebase
+        private: tuple[Any, ...] = codebase.lasting_entry(file, TOP, facts.PRIVATE) or ()
+        return (
+            ()
+            if private and self._language(file).is_inside(importer, codebase.paths[file], codebase)
+            else private
+        )
 
     def _top_level(self, paths: list[str], name: str, *, skip: str, importer: str = "") -> Value:
         """A name from any of these files but `skip`, or from their star imports, if all agree on it."""
-        tree, found = self._tree, set()
+        codebase, found = self._codebase, set()
         pending, seen = list(paths), set(paths)
         for path in pending:
-            file = tree.ids[path]
+            file = codebase.ids[path]
             hidden = () if path == skip else self._hidden(file, importer or skip)
             if name in hidden:
                 continue
             if path != skip:
-                public = tree.lasting_entry(file, TOP, facts.PUBLIC)
+                public = codebase.lasting_entry(file, TOP, facts.PUBLIC)
                 if public is not None and name not in public:
                     continue
-                if (expr := tree.entry(file, TOP, name, _ABSENT)) is not _ABSENT:
+                if (expr := codebase.entry(file, TOP, name, _ABSENT)) is not _ABSENT:
                     found.add(self._evaluate(file, expr))
                     continue
-            for star in tree.lasting_entry(file, TOP, STARS) or ():
+            for star in codebase.lasting_entry(file, TOP, STARS) or ():
                 module = None if star in hidden else self._evaluate(file, star)
                 if module and module[0] == MODULE:
-                    files = [module[1]] if module[1] in tree.ids else module[2].package(module[1], tree)
+                    files = (
+                        [module[1]] if module[1] in codebase.ids else module[2].package(module[1], codebase)
+                    )
                     pending += [other for other in files if other not in seen]
                     seen.update(files)
         return found.pop() if len(found) == 1 else None

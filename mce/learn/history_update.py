@@ -18,7 +18,7 @@ from mce.hosts.transcripts.lines import LONGEST_LINE, Cursor, is_compressed, req
 from mce.hosts.transcripts.readers import READERS, events
 from mce.learn.harmless import harmless
 from mce.learn.history_sources import Scope
-from mce.learn.own_words import split_pastes, without_middle
+from mce.learn.pastes import split_pastes, without_middle
 from mce.redact import redact
 from mce.text.markup import count
 

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from mce.errors import MceError
-from mce.graph.damage import mending
+from mce.graph.damage import rebuild_if_damaged
 from mce.project import Project
 from mce.recall.catalog import Catalog, Note, open_catalog
 from mce.recall.items import Item, status_of, within_budget
@@ -35,7 +35,7 @@ class Recalled(NamedTuple):
         return "\n\n".join(map(str, self.items))
 
 
-@mending
+@rebuild_if_damaged
 def retrieve(
     project: Project,
     query: str = "",

@@ -25,7 +25,7 @@ def test_package_scope_outside_methods_and_implicit_this(tmp_path, monkeypatch):
     toy = dataclasses.replace(
         javascript.language(".js"),
         queries=(str(tmp_path / "toy.scm"),),
-        package=lambda path, tree: tree.files_in(posixpath.dirname(path)),
+        package=lambda path, codebase: codebase.files_in(posixpath.dirname(path)),
         implicit_this=True,
         explicit_exports=False,
     )

@@ -10,7 +10,7 @@ from mce.errors import MceError
 from mce.hosts.transcripts import lines
 from mce.learn.history import days_ago, open_history
 from mce.learn.history_db import history_path
-from mce.learn.own_words import split_pastes
+from mce.learn.pastes import split_pastes
 from mce.memory.own_output import SIGNATURE
 from mce.project import host_folder, open_project
 from tests.helpers import mce, write

@@ -16,7 +16,7 @@ from mce.dream.lint.shallow import unproved
 from mce.errors import MceError
 from mce.graph import Progress
 from mce.graph.build import refresh_history
-from mce.graph.damage import mending
+from mce.graph.damage import rebuild_if_damaged
 from mce.graph.pool import collecting_rarely
 from mce.memory.document import Document, read_document
 from mce.memory.load import Memory, load_memory
@@ -26,7 +26,7 @@ from mce.workspace import Workspace
 
 
 @collecting_rarely()
-@mending
+@rebuild_if_damaged
 def check(
     project: Project,
     files: Sequence[Path] = (),

@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 
 from mce import git
 from mce.evidence.code import Code
+from mce.evidence.never_existed import PLACEHOLDER
 from mce.evidence.tree import Tree
-from mce.evidence.unborn import PLACEHOLDER
 from mce.memory.claims import Claim, claims_of
 from mce.memory.claims.commands import calls_of
 from mce.memory.claims.tokens import is_compound

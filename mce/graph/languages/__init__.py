@@ -27,7 +27,7 @@ LANGUAGES = {
     "c": Listed((".c", ".h"), family=("c", "cpp")),
     "cpp": Listed((".cc", ".cpp", ".cxx", ".hh", ".hpp", ".hxx"), family=("c", "cpp")),
 }
-NOMINAL = {name: row.family for name, row in LANGUAGES.items() if row.family}
+NAMESPACED = {name: row.family for name, row in LANGUAGES.items() if row.family}
 _BY_ENDING = {ending: name for name, row in LANGUAGES.items() for ending in row.endings}
 # Compiled on first use, since every query imports this module.
 _TEST = (

@@ -29,7 +29,7 @@ from mce.graph.facts import Expr
 if TYPE_CHECKING:
     from tree_sitter import Node
 
-    from mce.graph.tree import Tree
+    from mce.graph.codebase import Codebase
 
 MAX_STEPS = 32  # A longer chain of members and calls is unknown.
 
@@ -79,11 +79,11 @@ class Language:
     # The name nodes in a pattern, each with its part of the given value.
     targets: Callable[[Node, Expr | None], Iterable[tuple[Node, Expr | None]]]
     links: Callable[[Node], Iterable[Link]]
-    # (specifier, importing file, tree) -> a file, or a folder with a final slash.
-    find_module: Callable[[str, str, Tree], str | None]
+    # (specifier, importing file, codebase) -> a file, or a folder with a final slash.
+    find_module: Callable[[str, str, Codebase], str | None]
     # Of a definition: "declaration" (yields to a definition of its name), "property", "unbound" (binds no
     # name), "static" (its receiver is the class), "plain" (it has no receiver), "async".
-    # Also "nominal" (it has members as a class does) and "closed" (it sees no name of the scopes around it).
+    # Also "class_like" (it has members) and "closed" (it sees no name of the scopes around it).
     traits: Callable[[Node], Collection[str]] = lambda node: ()
     # The value of a parameter that has no written type, such as a callback's.
     untyped: Callable[[Node], Expr | None] = lambda node: None
@@ -91,17 +91,17 @@ class Language:
     public: Callable[[Node], tuple[str, ...] | None] = lambda root: None
     # The names that star imports take only from inside a module, from its root or body node.
     private: Callable[[Node], tuple[str, ...]] = lambda body: ()
-    # (file, module, tree) -> whether the file is that module or lies inside it.
-    is_inside: Callable[[str, str, Tree], bool] = lambda path, module, tree: True
-    # (module, name, tree) -> the module of that name inside it.
-    submodule: Callable[[str, str, Tree], str | None] = lambda module, name, tree: None
-    # (file or folder, tree) -> the files that share its top-level names and may hold its types' methods.
-    package: Callable[[str, Tree], Iterable[str]] = lambda path, tree: ()
-    # (file, tree) -> the files that may give its types methods. With this, an `@owner` must resolve to the
-    # very type, the nearest base wins, and `expression` may look at a node's surroundings.
-    extenders: Callable[[str, Tree], Iterable[str]] | None = None
-    # (name, file, tree) -> the module that a name means without an import.
-    prelude: Callable[[str, str, Tree], str | None] = lambda name, path, tree: None
+    # (file, module, codebase) -> whether the file is that module or lies inside it.
+    is_inside: Callable[[str, str, Codebase], bool] = lambda path, module, codebase: True
+    # (module, name, codebase) -> the module of that name inside it.
+    submodule: Callable[[str, str, Codebase], str | None] = lambda module, name, codebase: None
+    # (file or folder, codebase) -> the files that share its top-level names and may hold its types' methods.
+    package: Callable[[str, Codebase], Iterable[str]] = lambda path, codebase: ()
+    # (file, codebase) -> the files that may give its types methods. With this, an `@owner` must resolve to
+    # the very type, the nearest base wins, and `expression` may look at a node's surroundings.
+    extenders: Callable[[str, Codebase], Iterable[str]] | None = None
+    # (name, file, codebase) -> the module that a name means without an import.
+    prelude: Callable[[str, str, Codebase], str | None] = lambda name, path, codebase: None
     # The bytes in which a local `@bind` holds, if each one is a new variable that hides those before it.
     visible: Callable[[Node], tuple[int, int | None]] | None = None
     field_node: str = ""  # A name of this node type is bound as `.name`, apart from methods.

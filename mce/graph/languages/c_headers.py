@@ -3,7 +3,7 @@
 import posixpath
 import re
 
-from mce.graph.tree import Tree
+from mce.graph.codebase import Codebase
 
 _MACRO = rb"[A-Z][A-Z0-9]*+_[A-Z0-9_]++"
 _ARGUMENTS = rb"\([^()\n]{0,200}\)"
@@ -62,13 +62,13 @@ def without_annotations(source: bytes) -> bytes:
     return source
 
 
-def find_include(written: str, includer: str, tree: Tree) -> str | None:
+def find_include(written: str, includer: str, codebase: Codebase) -> str | None:
     """The header beside the includer, under a usual include folder above it, or the only one of its path."""
     name, folder = written[1:-1], posixpath.dirname(includer)
     is_quoted = written.startswith('"')
-    if is_quoted and (beside := tree.first(posixpath.normpath(posixpath.join(folder, name)))):
+    if is_quoted and (beside := codebase.first(posixpath.normpath(posixpath.join(folder, name)))):
         return beside
-    matches = [path for path in tree.named(posixpath.basename(name)) if f"/{path}".endswith(f"/{name}")]
+    matches = [path for path in codebase.named(posixpath.basename(name)) if f"/{path}".endswith(f"/{name}")]
     while matches:
         for inside in ("include", "src", ""):
             # `<time.h>` is the system's, even beside a file of that name.

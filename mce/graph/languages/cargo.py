@@ -10,7 +10,7 @@ from mce.graph.facts import TOP
 from mce.graph.languages.base import folders_above
 
 if TYPE_CHECKING:
-    from mce.graph.tree import Tree
+    from mce.graph.codebase import Codebase
 
 CHILDREN = "<modules>"  # The outline entry with the specifiers of a file's `mod name;` items, one a line.
 _TARGETS = {"bin": "src/bin", "test": "tests", "example": "examples", "bench": "benches"}
@@ -27,25 +27,25 @@ def _beside(file: str, *parts: object) -> str:
     return posixpath.normpath(posixpath.join(posixpath.dirname(file), *map(str, parts)))
 
 
-def _manifests(path: str, tree: Tree) -> list[str]:
+def _manifests(path: str, codebase: Codebase) -> list[str]:
     """Those above a file, nearest first."""
-    return [file for f in folders_above(path) if (file := tree.first(posixpath.join(f, "Cargo.toml")))]
+    return [file for f in folders_above(path) if (file := codebase.first(posixpath.join(f, "Cargo.toml")))]
 
 
-def _library(manifest: str, tree: Tree) -> str | None:
-    path = _table(tree.settings(manifest, from_toml), "lib").get("path", "src/lib.rs")
-    return _rust_file(tree, _beside(manifest, path))
+def _library(manifest: str, codebase: Codebase) -> str | None:
+    path = _table(codebase.settings(manifest, from_toml), "lib").get("path", "src/lib.rs")
+    return _rust_file(codebase, _beside(manifest, path))
 
 
-def _rust_file(tree: Tree, *paths: str) -> str | None:
-    return tree.first(*(path for path in paths if path.endswith(".rs")))
+def _rust_file(codebase: Codebase, *paths: str) -> str | None:
+    return codebase.first(*(path for path in paths if path.endswith(".rs")))
 
 
-def _may_be_root(path: str, tree: Tree) -> bool:
+def _may_be_root(path: str, codebase: Codebase) -> bool:
     if posixpath.basename(path) in ("lib.rs", "main.rs"):
         return True
-    for manifest in _manifests(path, tree)[:1]:
-        settings = _table(tree.settings(manifest, from_toml))
+    for manifest in _manifests(path, codebase)[:1]:
+        settings = _table(codebase.settings(manifest, from_toml))
         listed = [t for kind in _TARGETS if isinstance(settings.get(kind), list) for t in settings[kind]]
         written = ["build.rs", *(_table(target).get("path") for target in (*listed, settings.get("lib")))]
         folders = [_beside(manifest, folder) for folder in _TARGETS.values()]
@@ -53,118 +53,121 @@ def _may_be_root(path: str, tree: Tree) -> bool:
     return False
 
 
-def _child(specifier: str, parent: str, tree: Tree) -> str | None:
+def _child(specifier: str, parent: str, codebase: Codebase) -> str | None:
     kind, _, name = specifier.partition(" ")
     if kind != "mod":
-        return _rust_file(tree, _beside(parent, name)) if kind == "path" else None
-    owns_folder = posixpath.basename(parent) == "mod.rs" or _may_be_root(parent, tree)
+        return _rust_file(codebase, _beside(parent, name)) if kind == "path" else None
+    owns_folder = posixpath.basename(parent) == "mod.rs" or _may_be_root(parent, codebase)
     stem = _beside(parent, name) if owns_folder else f"{parent[:-3]}/{name}"
-    return tree.first(f"{stem}.rs", f"{stem}/mod.rs")
+    return codebase.first(f"{stem}.rs", f"{stem}/mod.rs")
 
 
-def _declared(path: str, tree: Tree) -> list[str]:
-    entry = tree.entry(tree.ids[path], TOP, CHILDREN)
+def _declared(path: str, codebase: Codebase) -> list[str]:
+    entry = codebase.entry(codebase.ids[path], TOP, CHILDREN)
     return entry[0][1].splitlines() if entry else []
 
 
-def _parents(path: str, tree: Tree) -> list[str]:
+def _parents(path: str, codebase: Codebase) -> list[str]:
     """The files that declare this one as a module."""
     folder, name = posixpath.split(path.removesuffix("/mod.rs").removesuffix(".rs"))
-    near = [tree.first(f"{folder}.rs"), *(file for file in tree.files_in(folder) if file.endswith(".rs"))]
+    near = [
+        codebase.first(f"{folder}.rs"),
+        *(file for file in codebase.files_in(folder) if file.endswith(".rs")),
+    ]
     return [
         file
         for file in near
         if file and file != path
-        for specifier in _declared(file, tree)
+        for specifier in _declared(file, codebase)
         if (specifier == f"mod {name}" or specifier.startswith("path "))
-        and _child(specifier, file, tree) == path
+        and _child(specifier, file, codebase) == path
     ]
 
 
-def _parent(path: str, tree: Tree) -> str | None:
-    parents = set(_parents(path, tree))
+def _parent(path: str, codebase: Codebase) -> str | None:
+    parents = set(_parents(path, codebase))
     return parents.pop() if len(parents) == 1 else None
 
 
-def _root(path: str, tree: Tree) -> str | None:
+def _root(path: str, codebase: Codebase) -> str | None:
     seen = set()
-    while path not in seen and len(parents := set(_parents(path, tree))) == 1:
+    while path not in seen and len(parents := set(_parents(path, codebase))) == 1:
         seen.add(path)
         path = parents.pop()
     if parents:
         return None
-    if _may_be_root(path, tree):
+    if _may_be_root(path, codebase):
         return path
     # Declared by a macro or in an inline module: certain only if `src` holds one crate.
-    for manifest in _manifests(path, tree)[:1]:
+    for manifest in _manifests(path, codebase)[:1]:
         source = _beside(manifest, "src")
-        roots = [root for name in ("lib", "main") if (root := tree.first(f"{source}/{name}.rs"))]
+        roots = [root for name in ("lib", "main") if (root := codebase.first(f"{source}/{name}.rs"))]
         if len(roots) == 1 and path.startswith(f"{source}/") and not path.startswith(f"{source}/bin/"):
             return roots[0]
     return None
 
 
-def is_inside(path: str, module: str, tree: Tree) -> bool:
+def is_inside(path: str, module: str, codebase: Codebase) -> bool:
     """Whether a file is that module or one below it, and so sees its private items."""
     above = [path]
-    while above[-1] != module and (parent := _parent(above[-1], tree)) and parent not in above:
+    while above[-1] != module and (parent := _parent(above[-1], codebase)) and parent not in above:
         above.append(parent)
-    return above[-1] == module or _root(path, tree) == module
+    return above[-1] == module or _root(path, codebase) == module
 
 
-def crate_files(path: str, tree: Tree) -> list[str]:
+def crate_files(path: str, codebase: Codebase) -> list[str]:
     """A file and the others of its crate, any of which may hold an `impl` for its types."""
-    files = list(dict.fromkeys([path, _root(path, tree) or path]))
+    files = list(dict.fromkeys([path, _root(path, codebase) or path]))
     seen = set(files)
     for file in files:
-        for specifier in _declared(file, tree):
-            if (child := _child(specifier, file, tree)) and child not in seen:
+        for specifier in _declared(file, codebase):
+            if (child := _child(specifier, file, codebase)) and child not in seen:
                 seen.add(child)
                 files.append(child)
     return files
 
 
-def _library_name(manifest: str, tree: Tree) -> str:
-    settings = tree.settings(manifest, from_toml)
+def _library_name(manifest: str, codebase: Codebase) -> str:
+    settings = codebase.settings(manifest, from_toml)
     name = _table(settings, "lib").get("name") or _table(settings, "package").get("name")
     return str(name).replace("-", "_")
 
 
-def _crate(name: str, importer: str, tree: Tree) -> str | None:
+def _crate(name: str, importer: str, codebase: Codebase) -> str | None:
     """The root of the package's own library, or of a dependency that has a `path`."""
-    if not (manifests := _manifests(importer, tree)):
+    if not (manifests := _manifests(importer, codebase)):
         return None
-    own, settings = manifests[0], _table(tree.settings(manifests[0], from_toml))
-    workspace = next((m for m in manifests if "workspace" in _table(tree.settings(m, from_toml))), own)
-    shared = _table(tree.settings(workspace, from_toml), "workspace", "dependencies")
+    own, settings = manifests[0], _table(codebase.settings(manifests[0], from_toml))
+    workspace = next((m for m in manifests if "workspace" in _table(codebase.settings(m, from_toml))), own)
+    shared = _table(codebase.settings(workspace, from_toml), "workspace", "dependencies")
     sections = [settings, *_table(settings, "target").values()]
     for table in (_table(section, kind) for section in sections for kind in _DEPENDENCIES):
         for key in table:
             inherited = _table(table, key).get("workspace")
             base, entry = (workspace, _table(shared, key)) if inherited else (own, _table(table, key))
             other = _beside(base, entry["path"], "Cargo.toml") if "path" in entry else None
-            known_as = _library_name(other, tree) if other and "package" not in entry else key
+            known_as = _library_name(other, codebase) if other and "package" not in entry else key
             if known_as.replace("-", "_") == name:
-                return _library(other, tree) if other else None
-    return _library(own, tree) if _library_name(own, tree) == name else None
+                return _library(other, codebase) if other else None
+    return _library(own, codebase) if _library_name(own, codebase) == name else None
 
 
-def prelude(name: str, importer: str, tree: Tree) -> str | None:
-    return _crate(name[:-2], importer, tree) if name.endswith("::") else None
+def prelude(name: str, importer: str, codebase: Codebase) -> str | None:
+    return _crate(name[:-2], importer, codebase) if name.endswith("::") else None
 
 
-def find_module(specifier: str, importer: str, tree: Tree) -> str | None:
+def find_module(specifier: str, importer: str, codebase: Codebase) -> str | None:
     words = specifier.split(" ")
     if words[0] == "self":
         module: str | None = importer
         for _ in words[1:]:
-            module = module and _parent(module, tree)
+            module = module and _parent(module, codebase)
         return module
     if specifier == "crate":
-        return _root(importer, tree)
-    return _child(specifier, importer, tree) or prelude(specifier, importer, tree)
+        return _root(importer, codebase)
+    return _child(specifier, importer, codebase) or prelude(specifier, importer, codebase)
 
 
-def submodule(module: str, name: str, tree: Tree) -> str | None:
+def submodule(module: str, name: str, codebase: Codebase) -> str | None:
     specifier = f"mod {name}"
-    return _child(specifier, module, tree) if specifier in _declared(module, tree) else None
+    return _child(specifier, module, codebase) if specifier in _declared(module, codebase) else None

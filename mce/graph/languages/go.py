@@ -120,7 +120,7 @@ def _links(node: Node) -> Iterator[Link]:
 
 def _traits(node: Node) -> list[str]:
     is_struct_or_other = (written := node.child_by_field_name("type")) and written.type != "interface_type"
-    return ["nominal"] if node.type == "type_spec" and is_struct_or_other else []
+    return ["class_like"] if node.type == "type_spec" and is_struct_or_other else []
 
 
 def _grammar() -> object:

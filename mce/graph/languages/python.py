@@ -15,7 +15,7 @@ from mce.graph.languages.base import MAX_STEPS, Language, Link, inner, text, the
 if TYPE_CHECKING:
     from tree_sitter import Node
 
-    from mce.graph.tree import Tree
+    from mce.graph.codebase import Codebase
 
 _TYPE = re.compile(r"([\w.]+)(?:\[(.*)\])?")
 _DOTTED = re.compile(rb"(?!None\b|True\b|False\b)[A-Za-z_]\w*+(?:\.[A-Za-z_]\w*+){1,9}+")
@@ -140,56 +140,56 @@ def _join(folder: str, name: str) -> str:
     return f"{folder}/{name}" if folder else name
 
 
-def _module_at(stem: str, tree: Tree) -> str | None:
+def _module_at(stem: str, codebase: Codebase) -> str | None:
     inside = _join(stem, "__init__")
-    return tree.first(f"{inside}.py", f"{stem}.py", f"{inside}.pyi", f"{stem}.pyi")
+    return codebase.first(f"{inside}.py", f"{stem}.py", f"{inside}.pyi", f"{stem}.pyi")
 
 
-def _module_or_folder(stem: str, tree: Tree) -> str | None:
-    return _module_at(stem, tree) or (f"{stem}/" if tree.has_folder(stem) else None)
+def _module_or_folder(stem: str, codebase: Codebase) -> str | None:
+    return _module_at(stem, codebase) or (f"{stem}/" if codebase.has_folder(stem) else None)
 
 
-def _roots(importer: str, tree: Tree) -> Iterator[str]:
+def _roots(importer: str, codebase: Codebase) -> Iterator[str]:
     """Folders that are likely on the importer's `sys.path`, nearest first."""
     folder = importer
     while folder:
         folder = folder.rpartition("/")[0]
-        if not folder or not tree.first(f"{folder}/__init__.py"):
+        if not folder or not codebase.first(f"{folder}/__init__.py"):
             yield folder
             yield _join(folder, "src")
 
 
-def _find_module(specifier: str, importer: str, tree: Tree) -> str | None:
+def _find_module(specifier: str, importer: str, codebase: Codebase) -> str | None:
     name = specifier.lstrip(".")
     stem = name.replace(".", "/")
     if dots := len(specifier) - len(name):
         folders = importer.split("/")
         if dots > len(folders):
             return None
-        return _module_or_folder("/".join(folders[:-dots] + ([stem] if stem else [])), tree)
+        return _module_or_folder("/".join(folders[:-dots] + ([stem] if stem else [])), codebase)
     top = name.partition(".")[0]
     if top in sys.stdlib_module_names:
         return None
-    roots = list(_roots(importer, tree))
+    roots = list(_roots(importer, codebase))
     for root in roots:
-        if _module_at(_join(root, top), tree):
-            return _module_or_folder(posixpath.join(root, stem), tree)
+        if _module_at(_join(root, top), codebase):
+            return _module_or_folder(posixpath.join(root, stem), codebase)
     # Another distribution of the same repository, if only one has this package.
     projects = {
-        posixpath.dirname(path) for file in ("pyproject.toml", "setup.py") for path in tree.named(file)
+        posixpath.dirname(path) for file in ("pyproject.toml", "setup.py") for path in codebase.named(file)
     }
     others = [posixpath.join(project, inside) for project in projects for inside in ("", "src")]
-    others = [root for root in others if tree.first(posixpath.join(root, top, "__init__.py"))]
+    others = [root for root in others if codebase.first(posixpath.join(root, top, "__init__.py"))]
     for root in others if len(others) == 1 else roots:
-        if found := _module_or_folder(posixpath.join(root, stem), tree):
+        if found := _module_or_folder(posixpath.join(root, stem), codebase):
             return found
     return None
 
 
-def _submodule(module: str, name: str, tree: Tree) -> str | None:
+def _submodule(module: str, name: str, codebase: Codebase) -> str | None:
     folder, file = posixpath.split(module)
     is_package = file in ("", "__init__.py", "__init__.pyi")
-    return _module_or_folder(_join(folder, name), tree) if is_package else None
+    return _module_or_folder(_join(folder, name), codebase) if is_package else None
 
 
 def _grammar() -> object:

@@ -195,7 +195,7 @@ def _traits(node: Node) -> list[str]:
         return [] if rust_paths.sees_parent(node) else ["closed"]
     if any(part.type == "function_modifiers" and "async" in text(part) for part in node.children):
         return ["async"]
-    return {"enum_item": ["nominal"], "macro_definition": ["unbound"]}.get(node.type, [])
+    return {"enum_item": ["class_like"], "macro_definition": ["unbound"]}.get(node.type, [])
 
 
 def _grammar() -> object:

@@ -1,6 +1,6 @@
 """Symbols that are one thing to the user: a class and its constructors, a prototype and its definitions."""
 
-from mce.graph.languages import NOMINAL, language_name
+from mce.graph.languages import NAMESPACED, language_name
 from mce.graph.results import Symbol
 
 
@@ -10,7 +10,7 @@ def _in_header(symbol: Symbol) -> bool:
 
 def merged(symbols: list[Symbol]) -> list[Symbol]:
     """`symbols` without those that only repeat another."""
-    if any(language_name(symbol.file) not in NOMINAL for symbol in symbols):
+    if any(language_name(symbol.file) not in NAMESPACED for symbol in symbols):
         return symbols
     constructors = {f"{symbol.qualified}.{symbol.name}" for symbol in symbols if symbol.kind != "method"}
     rest = [symbol for symbol in symbols if symbol.qualified not in constructors]

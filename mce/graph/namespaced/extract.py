@@ -8,6 +8,7 @@ from typing import Any
 import tree_sitter
 from tree_sitter import Node
 
+from mce.graph.codebase import EVERYWHERE
 from mce.graph.definitions import SymbolTable
 from mce.graph.facts import INSTANCE, OPERATORS, TOP, TYPE_KINDS, VALUE_KINDS, Expr, Facts, Uses
 from mce.graph.languages.base import MAX_STEPS, text
@@ -16,7 +17,6 @@ from mce.graph.namespaced import model
 from mce.graph.namespaced.model import FUNCTIONS, INCLUDES, LINKS, Declared, Dialect, Entry, join
 from mce.graph.schema import EdgeKind
 from mce.graph.scopes import MAX_NESTING
-from mce.graph.tree import EVERYWHERE
 
 _FEW = 8  # A longer declaration is not hashed again for each of its names.
 _EDGES = {

@@ -22,7 +22,7 @@ from mce.graph.facts import Expr
 if TYPE_CHECKING:
     from tree_sitter import Node
 
-    from mce.graph.tree import Tree
+    from mce.graph.codebase import Codebase
 
 THIS, CONSTRUCTOR = "<this>", "<new>"
 ROOT = "<root>"  # As a name, the outermost namespace.
@@ -79,8 +79,8 @@ class Dialect:
     declared: Callable[[Node], Iterable[Declared]]
     expression: Callable[[Node], Expr | None]  # Of a value, or of a value of a written type.
     imports: Callable[[Node], Iterable[Import]]
-    # (as written, including file, tree) -> file. Without it, every file sees every other.
-    find_include: Callable[[str, str, Tree], str | None] | None = None
+    # (as written, including file, codebase) -> file. Without it, every file sees every other.
+    find_include: Callable[[str, str, Codebase], str | None] | None = None
     # The text to parse, with everything at its old offset.
     prepare: Callable[[bytes], bytes] = lambda source: source
     # The values that a call passes, if their exact types can choose among overloads.

@@ -3,11 +3,11 @@
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
+from mce.graph.codebase import Codebase
 from mce.graph.facts import ELEMENT, INSTANCE, MANY, SUPER, TOP, TYPE_KINDS, VALUE_KINDS, Expr
-from mce.graph.languages import NOMINAL, language_name
+from mce.graph.languages import NAMESPACED, language_name
 from mce.graph.namespaced import model
 from mce.graph.namespaced.model import FUNCTIONS, INCLUDES, LINKS, Entry, join
-from mce.graph.tree import Tree
 
 MAX_DEPTH = 40  # A name defined through more questions than this is unknown.
 _TYPES = TYPE_KINDS | {"type"}
@@ -42,10 +42,10 @@ def _erased(types: Types) -> Types:
 class FileResolver:
     """Resolves the uses of one file. It shares no answer with another, since each sees its own headers."""
 
-    def __init__(self, tree: Tree, file: int) -> None:
-        self._tree, self._file = tree, file
-        language = language_name(tree.paths[file]) or ""
-        self._dialect, self._family = model.dialect_named(language), NOMINAL[language]
+    def __init__(self, codebase: Codebase, file: int) -> None:
+        self._codebase, self._file = codebase, file
+        language = language_name(codebase.paths[file]) or ""
+        self._dialect, self._family = model.dialect_named(language), NAMESPACED[language]
         self._answers: dict[tuple[Any, ...], Any] = {}
         self._depth = 0
         self._visible = self._included() if self._dialect.find_include else None
@@ -76,12 +76,14 @@ class FileResolver:
 
     def _include(self, file: int, written: str) -> int | None:
         find = self._dialect.find_include
-        return self._tree.ids.get((find and find(written, self._tree.paths[file], self._tree)) or "")
+        return self._codebase.ids.get(
+            (find and find(written, self._codebase.paths[file], self._codebase)) or ""
+        )
 
     def _included(self) -> set[int]:
         pending, seen = [self._file], {self._file}
         for file in pending:
-            for _, written in self._tree.entry(file, LINKS, INCLUDES, ()):
+            for _, written in self._codebase.entry(file, LINKS, INCLUDES, ()):
                 if (other := self._include(file, written)) and other not in seen:
                     seen.add(other)
                     pending.append(other)
@@ -89,7 +91,7 @@ class FileResolver:
 
     def _all(self, full: str) -> list[Found]:
         found = []
-        for file, entries in self._tree.everywhere(self._family, full):
+        for file, entries in self._codebase.everywhere(self._family, full):
             if entries[0][0] == "module":
                 return [_ROOT._replace(full=full)]
             found += [Found(full, file, Entry._make(entry)) for entry in entries]
@@ -183,12 +185,12 @@ class FileResolver:
     def _name(self, file: int, context: str, name: str, want: Want, types: Types) -> Found | None:
         if name == model.ROOT:
             return _ROOT
-        package = self._tree.entry(file, LINKS, model.PACKAGE, ("",))[0]
+        package = self._codebase.entry(file, LINKS, model.PACKAGE, ("",))[0]
         if self._visible is not None and isinstance(want, int):
             macros = [one for one in self._seen(name, want) if one.entry.kind == "macro"]
             if macros:
                 return self._choose(self._seen(name, want), want)
-        imports = self._tree.entry(file, LINKS, name, ())
+        imports = self._codebase.entry(file, LINKS, name, ())
         while context != package and context:
             owner = self._ask(self._scope, file, context)
             if not owner:
@@ -210,7 +212,7 @@ class FileResolver:
         near = self._seen(join(package, name), want)
         if near and self._visible is None:
             return self._choose(near, want)
-        for expr in self._tree.entry(file, LINKS, model.WILDCARDS, ()):
+        for expr in self._codebase.entry(file, LINKS, model.WILDCARDS, ()):
             if opened := self._evaluate(file, expr):
                 near += [one for one in self._members(opened, name, want) or () if one not in near]
         return self._choose(near or [one for one in self._seen(name, want) if not one.file], want)
@@ -246,7 +248,8 @@ class FileResolver:
             # A definition may spell the types of its prototype differently.
             declared = {(one.full, one.entry.types) for one in found if "prototype" in one.entry.traits}
             is_c = (
-                language_name(self._tree.paths[self._file]) == "c" and self._tree.paths[self._file][-1] == "c"
+                language_name(self._codebase.paths[self._file]) == "c"
+                and self._codebase.paths[self._file][-1] == "c"
             )
             if not (is_c and declared):
                 return None
@@ -269,5 +272,5 @@ class FileResolver:
             if (one.entry.kind in FUNCTIONS) == (first.entry.kind in FUNCTIONS)
             and one.entry.kind in FUNCTIONS | VALUE_KINDS
             and {"prototype", "internal"}.isdisjoint(one.entry.traits)
-            and (one.entry.types == first.entry.types or self._tree.paths[one.file].endswith(".c"))
+            and (one.entry.types == first.entry.types or self._codebase.paths[one.file].endswith(".c"))
         ]

@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Iterator
 from contextlib import closing, suppress
 
 from mce.errors import MceError
-from mce.graph.damage import mending
+from mce.graph.damage import rebuild_if_damaged
 from mce.graph.fresh import current_index
 from mce.graph.queries import CodeQueries
 from mce.graph.schema import open_reader
@@ -41,7 +41,7 @@ def _checked(site: Site, warnings: list[str]) -> Json:
 def _on_fresh_index(site: Site, answer: Callable[[list[str]], Json]) -> Json:
     """A job for the worker. `answer` gets the warnings of the refresh."""
 
-    @mending
+    @rebuild_if_damaged
     def work(project: Project) -> Json:
         site.progress("Indexing the code")
         site.index, warnings = current_index(project, site.progress)

@@ -9,7 +9,7 @@ from pydantic import Field
 
 from mce.errors import MceError
 from mce.graph import lines
-from mce.graph.damage import mending
+from mce.graph.damage import rebuild_if_damaged
 from mce.graph.fresh import current_index
 from mce.graph.queries import CodeQueries
 from mce.graph.results import Commit, Edge, Symbol
@@ -124,7 +124,7 @@ class CodeTools:
     ) -> str:
         """The index is opened anew for each call, and refreshed first if the code has changed."""
 
-        @mending
+        @rebuild_if_damaged
         def ask(project: Project) -> str:
             db, warnings = current_index(project, line_counts=line_counts)
             with CodeQueries(db) as code:

@@ -12,7 +12,7 @@ from mce.gc.sent import CANDIDATE_LISTS
 from mce.gc.session import changing
 from mce.gc.snapshots import take_snapshot
 from mce.graph.build import refresh
-from mce.graph.damage import mending
+from mce.graph.damage import rebuild_if_damaged
 from mce.integrations.mem0.approvals import mark_sent, settle
 from mce.integrations.mem0.candidates import Candidate, find_candidates
 from mce.integrations.mem0.config import Config, load_config
@@ -79,7 +79,7 @@ def writeback(
     rule_files: tuple[Path, ...] = (),
 ) -> Writeback:
     """No note changes."""
-    return mending(lambda _: _writeback(request, say, progress, rule_files))(request.project)
+    return rebuild_if_damaged(lambda _: _writeback(request, say, progress, rule_files))(request.project)
 
 
 def _writeback(

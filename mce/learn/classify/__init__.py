@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from mce.learn.classify import weights
 from mce.learn.classify.features import Setting, features, passages, tail_of, unquoted, words_of
 from mce.learn.classify.languages import foreign_kind
-from mce.learn.own_words import split_pastes
+from mce.learn.pastes import split_pastes
 from mce.text import semantic
 
 if TYPE_CHECKING:

@@ -23,7 +23,7 @@ _PATH_IN_CODE = re.compile(rf"(?<![\w.~}}-])/(?:{_ROOTS})/{_PART}*|{_DRIVE}")
 _PATH_IN_PROSE = re.compile(rf"(?:\bfile://|(?<![\w./~}}-]))/[\w.@-]+/{_PART}+|{_DRIVE}")
 
 
-def build_snapshot(project: Project, scratch: Path, progress: Progress | None) -> tuple[Path, list[str]]:
+def build_shareable(project: Project, scratch: Path, progress: Progress | None) -> tuple[Path, list[str]]:
     """Index HEAD under `scratch`. Returns the file, whose free pages and unused names are still private."""
     head = project.checkout and git.ask(project.top, "rev-parse", "-q", "--verify", "HEAD^{commit}")
     if not head:

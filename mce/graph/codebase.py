@@ -62,7 +62,7 @@ def folders_of(paths: Iterable[str]) -> set[str]:
     return folders
 
 
-class Tree:
+class Codebase:
     def __init__(self, root: Path, ids: dict[str, int], packed: dict[int, bytes]) -> None:
         self.asked: set[int] = set()
         self.ids = ids

@@ -1,4 +1,8 @@
-"""Paths with no trace in the history. Most are examples, so one counts only where its company is real."""
+"""Paths that neither the checkout nor its history has ever held.
+
+Most are examples, such as `src/foo.py`, and no mistake. So one is reported only if the document presents it
+as real (a link, an import, "see ...", or a listing that is mostly right), and its folder holds similar files.
+"""
 
 import posixpath
 import re
