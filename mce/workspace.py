@@ -1,29 +1,41 @@
-"""What a check is handed."""
+"""A project as one command sees it: its settings, memory and index, and the warnings that came up."""
 
+import os
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from mce.errors import MceError
+from mce.files import write_atomically
+from mce.memory.document import Document
+from mce.memory.load import Memory, load_memory
+from mce.memory.reflected import with_personas
 from mce.project import Project
+from mce.settings import Settings, load_settings
+from mce.text.markup import one_line
 
 if TYPE_CHECKING:
     from mce.checks.finding import Finding
 
 T = TypeVar("T")
 
+_RULE_FILES = "given-rules"
+
 
 @dataclass
 class Workspace:
-    """One pass over one project. It outlives the rounds of planning, so evidence is gathered once."""
+    """Each part is read on first use and then kept, so a command pays only for what it asks."""
 
     project: Project
-    db: Path
-    """The index. Its history is current; `check` leaves the code tables as they are."""
+    index: Path | None = None
+    """An index that is known to be current. Without one, `db` refreshes the project's."""
     verify_symbols: bool = True
     drop_stale: bool = False
     warnings: list[str] = field(default_factory=list)
-    """What could not be checked, and why."""
+    """What the user should know besides the findings, such as what could not be checked."""
+    rule_files: tuple[Path, ...] = ()
+    """Instruction files to read besides those that are found."""
     changed: frozenset[str] | None = None
     """If set, only what changes to these files did is asked for, so a check may skip the other files."""
     wanted: Callable[["Finding"], bool] | None = None
@@ -34,7 +46,36 @@ class Workspace:
     """Whether the extra `semantic` may take part. A linter must say the same on every machine."""
     held_back: dict[str, dict[str, None]] = field(default_factory=dict)
     """For each reason why a check kept silent about references that look stale, those references."""
+    cache: dict[str, Any] = field(default_factory=dict)
+    """What a source of quotes has read, so that it reads once for all of them."""
+    _memory: Memory | None = None
     _shared: dict[Any, Any] = field(default_factory=dict)
+
+    @property
+    def settings(self) -> Settings:
+        return self.shared(_read_settings)
+
+    @property
+    def db(self) -> Path:
+        """The index. Its history is current; its code tables may not be."""
+        return self.index or self.shared(_refresh_history)
+
+    @property
+    def memory(self) -> Memory:
+        return self._memory or self.read_memory()
+
+    def read_memory(self) -> Memory:
+        """Read the notes and instruction files as they are now."""
+        self._memory = with_personas(self.project, load_memory(self.project, self.settings, self.rule_files))
+        return self._memory
+
+    def with_memory(self, memory: Memory) -> "Workspace":
+        """A view with a part of the memory, or with planned texts. It shares evidence and warnings."""
+        return replace(self, _memory=memory)
+
+    def warn(self, text: str) -> None:
+        if text not in self.warnings:
+            self.warnings.append(text)
 
     def hold_back(self, ref: str, why: str) -> None:
         self.held_back.setdefault(why, {})[ref] = None
@@ -45,3 +86,58 @@ class Workspace:
             self._shared[make] = make(self)
         value: T = self._shared[make]
         return value
+
+    def path(self, ref: str) -> Path:
+        """The file that `Project.show` shows as `ref`."""
+        return Path(os.path.normpath(self.project.root / os.path.expanduser(ref)))
+
+    def document(self, ref: str) -> Document:
+        """A known note or instruction file. No other file is ever cited or changed."""
+        documents = self.memory.documents
+        path = self.path(ref)
+        if found := documents.get(path) or ("\0" not in ref and documents.get(Path(os.path.realpath(path)))):
+            return found
+        named = [note for note in self.memory.notes if note.path.as_posix().endswith(f"/{ref}")]
+        if len(named) == 1:
+            return named[0]
+        cause = "could mean several notes" if named else "is no note or instruction file of this project"
+        raise MceError(f"{one_line(ref, 300)} {cause}")
+
+
+def open_workspace(
+    project: Project, rule_files: tuple[Path, ...] | None = None, *, warnings: list[str] | None = None
+) -> Workspace:
+    """Read the memory now. `rule_files` defaults to the last dream's, since its report cites them."""
+    workspace = Workspace(
+        project,
+        warnings=[] if warnings is None else warnings,
+        rule_files=_last_rule_files(project) if rule_files is None else rule_files,
+    )
+    workspace.read_memory()
+    return workspace
+
+
+def remember_rule_files(project: Project, files: tuple[Path, ...]) -> None:
+    path = project.output_dir / _RULE_FILES
+    if files:
+        write_atomically(path, b"\0".join(os.fsencode(os.path.realpath(file)) for file in files))
+    else:
+        path.unlink(missing_ok=True)
+
+
+def _last_rule_files(project: Project) -> tuple[Path, ...]:
+    try:
+        names = (project.output_dir / _RULE_FILES).read_bytes().split(b"\0")
+    except OSError:
+        return ()
+    return tuple(Path(os.fsdecode(name)) for name in names if name)
+
+
+def _read_settings(workspace: Workspace) -> Settings:
+    return load_settings(workspace.project)
+
+
+def _refresh_history(workspace: Workspace) -> Path:
+    from mce.graph.build import refresh_history
+
+    return refresh_history(workspace.project, workspace.warnings)

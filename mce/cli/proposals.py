@@ -14,8 +14,8 @@ from mce.review.kinds import kind_of
 from mce.review.ledger import open_ledger, read_proposals
 from mce.review.patches import Patch
 from mce.review.proposal import OPEN, STATUSES, Proposal
-from mce.review.sources import Scene, load_scene
 from mce.text.markup import count, one_line
+from mce.workspace import Workspace, open_workspace
 
 _KEYS = {"a": "approved", "r": "rejected", "m": "monitor"}
 _COLOURS = {"+": "green", "-": "red"}
@@ -31,7 +31,7 @@ def echo_row(proposal: Proposal) -> None:
     echo(f"{proposal.id}  {proposal.status:9} {proposal.kind:14} {one_line(proposal.title, 120)}")
 
 
-def echo_proposal(scene: Scene, proposal: Proposal) -> None:
+def echo_proposal(workspace: Workspace, proposal: Proposal) -> None:
     click.secho(plain(proposal.title), bold=True)
     echo(f"{proposal.id}, {proposal.kind} from {proposal.origin}: {proposal.status}")
     for number, each in enumerate(proposal.evidence, 1):
@@ -43,7 +43,7 @@ def echo_proposal(scene: Scene, proposal: Proposal) -> None:
             echo(f"{label}: {one_line(text)}")
     if proposal.reason:
         echo(f"Reason: {proposal.reason}")
-    diff, obstacle = decide.outlook(scene, proposal)
+    diff, obstacle = decide.outlook(workspace, proposal)
     if diff:
         click.echo("The change:")
         for line in diff.split("\n"):
@@ -52,7 +52,7 @@ def echo_proposal(scene: Scene, proposal: Proposal) -> None:
         echo(f"It cannot be carried out: {obstacle}.")
     elif proposal.status in OPEN:
         echo(kind_of(proposal).on_approval)
-    if clash := decide.clash_of(scene, proposal):
+    if clash := decide.clash_of(workspace, proposal):
         echo(f"{'It cannot be carried out:' if proposal.status == 'approved' else 'If approved,'} {clash}.")
 
 
@@ -69,12 +69,12 @@ def follow_up(project: Project, proposals: Sequence[Proposal], *, quiet: bool = 
 
 def walk(project: Project, queue: Sequence[Proposal]) -> None:
     """Each decision is saved as it is made, so the next walk starts with what is left."""
-    scene = load_scene(project)
+    workspace = open_workspace(project)
     touched: dict[str, Proposal] = {}
     try:
         for number, proposal in enumerate(queue, 1):
             click.secho(f"\n[{number}/{len(queue)}] ", nl=False, fg="cyan")
-            if not _ask(scene, proposal, touched):
+            if not _ask(workspace, proposal, touched):
                 break
     except click.Abort:
         click.echo()
@@ -86,11 +86,11 @@ def walk(project: Project, queue: Sequence[Proposal]) -> None:
     follow_up(project, list(touched.values()))
 
 
-def _ask(scene: Scene, proposal: Proposal, touched: dict[str, Proposal]) -> bool:
+def _ask(workspace: Workspace, proposal: Proposal, touched: dict[str, Proposal]) -> bool:
     """False if the person quits."""
-    project, current = scene.project, _still_waiting(scene.project, proposal)
+    project, current = workspace.project, _still_waiting(workspace.project, proposal)
     if current:
-        echo_proposal(scene, current)
+        echo_proposal(workspace, current)
     while current:
         proposal = current
         choices = {"a": "[a]pprove", "r": "[r]eject", "m": "[m]onitor"}
@@ -108,7 +108,7 @@ def _ask(scene: Scene, proposal: Proposal, touched: dict[str, Proposal]) -> bool
                 reason = "" if key == "a" else click.prompt("Reason", default="", show_default=False)
                 (touched[proposal.id],) = decide.mark(project, [proposal.as_seen], _KEYS[key], reason)
                 return True
-            current = decide.update(project, proposal.as_seen, _edit(scene, proposal, key))
+            current = decide.update(project, proposal.as_seen, _edit(workspace, proposal, key))
             touched[proposal.id] = current
         except MceError as error:
             warn(str(error))
@@ -116,7 +116,7 @@ def _ask(scene: Scene, proposal: Proposal, touched: dict[str, Proposal]) -> bool
             if current and current.revision == proposal.revision:
                 continue
         if current:
-            echo_proposal(scene, current)
+            echo_proposal(workspace, current)
     return True
 
 
@@ -131,14 +131,19 @@ def _still_waiting(project: Project, proposal: Proposal) -> Proposal | None:
     return None
 
 
-def _edit(scene: Scene, proposal: Proposal, key: str) -> dict[str, str]:
+def _edit(workspace: Workspace, proposal: Proposal, key: str) -> dict[str, str]:
     places = [f"{each.ref}:{each.line}" for each in proposal.evidence]
     if key != "e":
         lost, remove = 2 - int(key), "sentence"
-        note = scene.document(proposal.evidence[lost].ref)
+        note = workspace.document(proposal.evidence[lost].ref)
         rest = len(statements_of(note)) - 1
         is_apart = proposal.evidence[0].ref != proposal.evidence[1].ref
-        if rest > 0 and is_apart and not note.is_index and note.path not in scene.memory.instruction_paths:
+        if (
+            rest > 0
+            and is_apart
+            and not note.is_index
+            and note.path not in workspace.memory.instruction_paths
+        ):
             others = count(rest, "other sentence")
             if click.confirm(f"Archive all of {one_line(note.path.name)}, with its {others}?"):
                 remove = "note"

@@ -17,9 +17,9 @@ from mce.review.given import read_given
 from mce.review.kinds import KINDS
 from mce.review.ledger import open_ledger
 from mce.review.proposal import OPEN, STATUSES, Proposal
-from mce.review.sources import load_scene
 from mce.review.sync import settle
 from mce.text.markup import count, one_line
+from mce.workspace import open_workspace
 
 
 class _Review(click.Group):
@@ -101,19 +101,19 @@ def _echo_list(proposals: Sequence[Proposal], form: str, empty: str) -> None:
 @project_options()
 def show(project: Project, form: str, name: str) -> None:
     """Show a proposal's evidence and the change it would make."""
-    scene = load_scene(project)
+    workspace = open_workspace(project)
     with open_ledger(project) as ledger:
-        settle(ledger, scene)
+        settle(ledger, workspace)
         proposal = ledger.get(name)
     if form == "json":
-        diff, obstacle = decide.outlook(scene, proposal)
-        clash = decide.clash_of(scene, proposal)
+        diff, obstacle = decide.outlook(workspace, proposal)
+        clash = decide.clash_of(workspace, proposal)
         if clash and proposal.status == "approved":
             obstacle = str(clash)
         outlook = {"diff": diff, "obstacle": obstacle or None, "clashes_with": clash.other if clash else None}
         echo_json(proposal.as_json() | outlook)
     else:
-        echo_proposal(scene, proposal)
+        echo_proposal(workspace, proposal)
         if proposal.status in OPEN:
             echo(f"To decide it as shown here: mce review mark {proposal.as_seen} STATUS")
 

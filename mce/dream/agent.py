@@ -35,9 +35,8 @@ from mce.review.ledger import Ledger
 from mce.review.patches import FileChange, Patch, write_patches
 from mce.review.proposal import Proposal
 from mce.review.reflection import cited, findings_on
-from mce.review.sources import Scene, load_scene
 from mce.text.markup import inline
-from mce.workspace import Workspace
+from mce.workspace import Workspace, open_workspace
 
 _OUTCOMES = dict.fromkeys(("applied", "verified", "regressed"), "Applied") | dict.fromkeys(
     ("rejected", "monitor"), "Passed on"
@@ -76,7 +75,7 @@ def reflect_on(
     steps = read_steps(project, agent, warnings, options.trajectories)
     with changing(project, warnings.append) as db:
         bookmark, ledger = load_bookmark(project, agent), Ledger(db, project)
-        whole = load_scene(project)
+        whole = open_workspace(project)
         proposals = sync.settle(ledger, whole)
         earlier = findings_on(agent, proposals)
         seen = {*bookmark.seen, *(bookmark.shown if _was_answered(project, bookmark, earlier) else ())}
@@ -86,7 +85,7 @@ def reflect_on(
         notes = {note.path for note in memory.notes}
         own = [each for each in proposals if whole.path(each.detail.get("file", "")) in notes]
         undone = {} if options.redo else undone_fixes(db, project)
-        approved = sync.approved_changes(Scene(project, memory), own)
+        approved = sync.approved_changes(workspace.with_memory(memory), own)
         plan = make_plan(workspace, memory, max_changes=options.max_changes, undone=undone, approved=approved)
         warnings += plan.warnings
         if options.max_changes is None or len(plan.changes) < options.max_changes:

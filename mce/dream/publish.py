@@ -16,7 +16,6 @@ from mce.memory.own_output import SIGNATURE, is_own_output
 from mce.project import OWN_FOLDER, Project
 from mce.review.inbox import write_inbox
 from mce.review.patches import Patch
-from mce.review.sources import Scene
 from mce.settings import Settings
 from mce.storage.state import stamp
 from mce.text.markup import count
@@ -54,7 +53,7 @@ def publish(
     workspace: Workspace, dream: Dream, settings: Settings, folder: Path, *, shared: bool = False
 ) -> Outputs:
     audience = Audience(dream.project, dream.memory, folder, shared)
-    outputs = Outputs(new_report(folder), _write_patches(dream, audience))
+    outputs = Outputs(new_report(folder), _write_patches(workspace, dream, audience))
     digest = make_digest(workspace, audience, dream.plan.memory.own_notes, settings.dream_index_budget)
     outputs.digest = digest.size
     _write_signed(dream, folder / DIGEST, digest.text)
@@ -69,9 +68,9 @@ def new_report(folder: Path) -> Path:
     return folder / "inbox" / _REPORTS.replace("*", stamp())
 
 
-def _write_patches(dream: Dream, audience: Audience) -> list[Patch]:
+def _write_patches(workspace: Workspace, dream: Dream, audience: Audience) -> list[Patch]:
     return write_inbox(
-        Scene(dream.project, dream.memory),
+        workspace.with_memory(dream.memory),
         dream.plan,
         audience.findings(dream.findings),
         audience.folder / "inbox",

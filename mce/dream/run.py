@@ -36,10 +36,9 @@ from mce.recall.verdicts import code_state, warm
 from mce.review import sync
 from mce.review.kinds import kind_of
 from mce.review.ledger import Ledger, read_proposals
-from mce.review.sources import Scene, remember_rule_files
 from mce.settings import load_settings
 from mce.storage.state import is_writable, make_private, why_unwritable
-from mce.workspace import Workspace
+from mce.workspace import Workspace, open_workspace, remember_rule_files
 
 
 @collecting_rarely()
@@ -70,18 +69,18 @@ def dream(project: Project, options: Options, progress: Progress = lambda *_: No
         progress("Checking memory", 1, 3)
         undone = undone_fixes(state, project) if state and not options.redo else {}
         lost = find_lost(state, workspace, memory) if state else []
-        scene, ledger = Scene(project, memory), Ledger(state, project) if state else None
-        proposals = sync.settle(ledger, scene) if ledger else read_proposals(project, workspace.warnings)
-        approved = sync.approved_changes(scene, proposals)
+        view, ledger = workspace.with_memory(memory), Ledger(state, project) if state else None
+        proposals = sync.settle(ledger, view) if ledger else read_proposals(project, workspace.warnings)
+        approved = sync.approved_changes(view, proposals)
         warned = len(workspace.warnings)
         plan = make_plan(workspace, memory, max_changes=options.max_changes, undone=undone, approved=approved)
         is_whole = is_whole and len(workspace.warnings) == warned
         workspace.warnings += plan.warnings
         archived = [change.path for change in plan.changes if change.after is None]
         conflicts = sync.open_conflicts(workspace, memory, proposals, archived)
-        findings = by_importance([*sync.without_rejected(scene, proposals, plan.findings), *lost, *conflicts])
+        findings = by_importance([*sync.without_rejected(view, proposals, plan.findings), *lost, *conflicts])
         findings = [explain_spared(finding, tracked) for finding in findings]
-        judged = sync.judged_pairs(scene, proposals)
+        judged = sync.judged_pairs(view, proposals)
         result = Dream(
             project,
             options,
@@ -97,14 +96,12 @@ def dream(project: Project, options: Options, progress: Progress = lambda *_: No
         if state and options.apply and plan.changes:
             apply_plan(state, result, NIGHTLY if options.unattended else "dream")
         if ledger:
-            sync.record(ledger, scene, result.findings, result.shortlist)
+            sync.record(ledger, view, result.findings, result.shortlist)
             if result.run:
-                scene = Scene(
-                    project, with_personas(project, load_memory(project, settings, options.rule_files))
-                )
+                view = open_workspace(project, options.rule_files)
             result.waiting = sum(
                 each.status == "new" and not each.gone and kind_of(each).queued
-                for each in sync.settle(ledger, scene)
+                for each in sync.settle(ledger, view)
             )
             try:
                 result.patterns = measure(ledger, result.warnings)

@@ -19,9 +19,9 @@ from mce.review.destinations import Files
 from mce.review.ledger import open_ledger
 from mce.review.patches import FileChange, make_patch
 from mce.review.proposal import OPEN, Proposal
-from mce.review.sources import load_scene
 from mce.review.sync import settle
 from mce.text.markup import count
+from mce.workspace import open_workspace
 
 MOST = 3
 OBSERVATIONS = 3
@@ -50,7 +50,7 @@ def graduate(project: Project, *, apply: bool = False) -> Graduation:
         )
     if not (head := git.ask(project.top, "rev-parse", "--verify", "-q", "HEAD^{commit}")):
         raise MceError("the repository has no commit to branch from", hint="Make a first commit.")
-    result, scene = Graduation(), load_scene(project)
+    result, workspace = Graduation(), open_workspace(project)
     with (
         tempfile.TemporaryDirectory(prefix="code-dreaming-") as scratch,
         open_ledger(project) as ledger,
@@ -61,7 +61,7 @@ def graduate(project: Project, *, apply: bool = False) -> Graduation:
         top = Path(os.path.realpath(scratch), "tree")
         modes = _copy_instructions(project, head, top)
         files = Files(top / project.prefix, top)
-        waiting = [p for p in settle(ledger, scene) if p.kind == patterns.KIND and p.status in OPEN]
+        waiting = [p for p in settle(ledger, workspace) if p.kind == patterns.KIND and p.status in OPEN]
         for pattern in sorted(waiting, key=lambda each: (each.status != "approved", -len(each.evidence))):
             why = _obstacle(pattern, branches) or f"only {MOST} go in one run" * (len(result.chosen) == MOST)
             if why := why or _take(files, pattern):

@@ -18,12 +18,12 @@ from mce.review.ledger import Ledger
 from mce.review.patches import Patch
 from mce.review.proposal import Proposal, stable_id
 from mce.review.skills import has_skill, patch_name, write_skill_patches
-from mce.review.sources import Scene, load_scene
 from mce.review.sync import settle
 from mce.storage.state import open_state
 from mce.text.dates import sortable
 from mce.text.markup import code, count, fenced, inline, one_line, portable
 from mce.text.shell import ARGUMENT
+from mce.workspace import Workspace, open_workspace
 
 UNATTENDED_NOTES = 2
 MAX_EVIDENCE = 5
@@ -54,8 +54,8 @@ def distill(
     apply: bool = False,
     max_notes: int = UNATTENDED_NOTES,
 ) -> Distilled:
-    scene = load_scene(project)
-    episodes = list(_episodes(project, scene.memory))
+    workspace = open_workspace(project)
+    episodes = list(_episodes(project, workspace.memory))
     # An episode that was written in a conversation tells of the same work.
     told = {origin for origin, work in episodes if work.steps}
     works = [*(work for _, work in episodes), *(work for work in conversations if work.ref not in told)]
@@ -65,18 +65,18 @@ def distill(
         if (project.state_dir / "state.db").exists():
             with open_state(project.state_dir) as db:
                 before = once_saved(db)
-        _grade(result, scene.memory, before)
+        _grade(result, workspace.memory, before)
         return result
     with changing(project, result.warnings.append) as db:
-        scene = load_scene(project)
-        _grade(result, scene.memory, once_saved(db))
+        workspace = open_workspace(project)
+        _grade(result, workspace.memory, once_saved(db))
         if chosen := [each for each in result.workflows if result.states[each.id] == "new"][:max_notes]:
             drafts = [Draft(each.id, one_line(each.task or each.title, 120), _note(each)) for each in chosen]
-            run, made = save_procedures(db, project, scene.memory, drafts, result.warnings.append)
+            run, made = save_procedures(db, project, workspace.memory, drafts, result.warnings.append)
             result.run, result.created = run.id if made else None, list(made.values())
             result.notes |= made
             result.states |= dict.fromkeys(made, "saved")
-        _propose_skill(Ledger(db, project), scene, result)
+        _propose_skill(Ledger(db, project), workspace, result)
     return result
 
 
@@ -142,9 +142,9 @@ def _note(flow: Workflow) -> str:
     return "\n\n".join([f"# {inline(flow.task or flow.title)}", *_how(flow), *evidence])
 
 
-def _propose_skill(ledger: Ledger, scene: Scene, result: Distilled) -> None:
+def _propose_skill(ledger: Ledger, workspace: Workspace, result: Distilled) -> None:
     """For the strongest alone: turning it down brings no runner-up."""
-    settle(ledger, scene)
+    settle(ledger, workspace)
     _clean_skills(ledger)
     flow = next(
         (each for each in result.workflows if each.commands and result.states[each.id] != "covered"), None
@@ -154,9 +154,9 @@ def _propose_skill(ledger: Ledger, scene: Scene, result: Distilled) -> None:
         # A step more or less does not make it another skill.
         others = (replace(flow, key=tuple(each.detail["steps"])) for each in ledger.list(kinds=["skill"]))
         is_known = any(flow.is_part_of(other) or other.is_part_of(flow) for other in others)
-        if ledger.find(proposal.id) or not (is_known or has_skill(scene, proposal)):
+        if ledger.find(proposal.id) or not (is_known or has_skill(workspace, proposal)):
             (result.skill,) = ledger.add([proposal])
-    patches = write_skill_patches(scene, ledger.list(kinds=["skill"]))
+    patches = write_skill_patches(workspace, ledger.list(kinds=["skill"]))
     if result.skill:
         result.patch = next((each for each in patches if each.path.name == patch_name(result.skill)), None)
 

@@ -17,32 +17,33 @@ from mce.review.echoes import echoes
 from mce.review.patches import words_for
 from mce.review.proposal import Evidence, Proposal
 from mce.review.seniority import is_older
-from mce.review.sources import Scene, Span, spans_of
+from mce.review.sources import Span, spans_of
 from mce.review.withheld import with_values
 from mce.text.markup import count, inline
+from mce.workspace import Workspace
 
 _BARE_LINE = re.compile(r"[ \t>]*(?:(?:[-*+]|\d{1,9}[.)])[ \t]+)?")
 
 Detail = dict[str, Any]
 
 
-def _side(scene: Scene, evidence: tuple[Evidence, ...], given: Detail, key: str) -> Evidence:
+def _side(workspace: Workspace, evidence: tuple[Evidence, ...], given: Detail, key: str) -> Evidence:
     """The cited quote that `given[key]` picks by its file, with `:LINE` if the file is cited twice."""
     sides = [each for each in evidence if each.source == "file"]
     if key in given:
         name, line = re.fullmatch(r"(.*?)(?::(\d{1,9}))?", given[key], re.S).groups()  # type: ignore[union-attr]
-        path = scene.document(name).path
-        sides = [s for s in sides if scene.path(s.ref) == path and (not line or s.line == int(line))]
+        path = workspace.document(name).path
+        sides = [s for s in sides if workspace.path(s.ref) == path and (not line or s.line == int(line))]
     if len(sides) != 1:
         cited = ", ".join(f"{each.ref}:{each.line}" for each in evidence)
         raise MceError(f'"{key}" must name one of the cited places: {cited}')
     return sides[0]
 
 
-def _both(scene: Scene, evidence: tuple[Evidence, ...], given: Detail) -> tuple[Evidence, Evidence]:
+def _both(workspace: Workspace, evidence: tuple[Evidence, ...], given: Detail) -> tuple[Evidence, Evidence]:
     if len(evidence) != 2 or evidence[0] == evidence[1]:
         raise MceError("it needs exactly two quotes as evidence, one from each side")
-    kept = _side(scene, evidence, given, "keep")
+    kept = _side(workspace, evidence, given, "keep")
     return kept, evidence[evidence[0] == kept]
 
 
@@ -56,12 +57,12 @@ def _with_ends(text: str, like: Document) -> str:
     return like.newline.join(re.split(r"\r\n?|\n", text.strip()))
 
 
-def _for(scene: Scene, ref: str, text: str) -> str:
-    return words_for(scene.project, scene.path(ref), text.strip())
+def _for(workspace: Workspace, ref: str, text: str) -> str:
+    return words_for(workspace.project, workspace.path(ref), text.strip())
 
 
-def prepare_reword(scene: Scene, evidence: tuple[Evidence, ...], given: Detail) -> Detail:
-    side = _side(scene, evidence, given, "file")
+def prepare_reword(workspace: Workspace, evidence: tuple[Evidence, ...], given: Detail) -> Detail:
+    side = _side(workspace, evidence, given, "file")
     if given["text"].split() == side.quote.split():
         aside = ", secrets aside; change a secret by hand" if PLACEHOLDER in side.quote else ""
         raise MceError(f'"text" is what the file says already{aside}')
@@ -69,13 +70,13 @@ def prepare_reword(scene: Scene, evidence: tuple[Evidence, ...], given: Detail) 
         "file": side.ref,
         "line": side.line,
         "old": side.quote,
-        "text": _for(scene, side.ref, given["text"]),
+        "text": _for(workspace, side.ref, given["text"]),
     }
 
 
-def draft_reword(scene: Scene, proposal: Proposal) -> Fix:
+def draft_reword(workspace: Workspace, proposal: Proposal) -> Fix:
     detail = proposal.detail
-    document = scene.document(detail["file"])
+    document = workspace.document(detail["file"])
     spans = everywhere = spans_of(document, detail["old"])
     if len(spans) > 1:
         spans = [span for span in spans if document.line_of(span[0]) == detail["line"]]
@@ -85,17 +86,17 @@ def draft_reword(scene: Scene, proposal: Proposal) -> Fix:
     cited, in_body = spans[0], [span for span in everywhere if span[0] >= document.front.end]
     if cited not in in_body and len(in_body) == 1:
         # A quote is first found in the description, which may only repeat the body's sentence.
-        edits = _rewording(scene, document, in_body[0], detail["text"])
+        edits = _rewording(workspace, document, in_body[0], detail["text"])
         if any(each.path == document.path and each.start <= cited[0] < each.end for each in edits):
             return Fix(summary, edits)
-    return Fix(summary, _rewording(scene, document, cited, detail["text"]))
+    return Fix(summary, _rewording(workspace, document, cited, detail["text"]))
 
 
-def _rewording(scene: Scene, document: Document, span: Span, words: str) -> tuple[Edit, ...]:
+def _rewording(workspace: Workspace, document: Document, span: Span, words: str) -> tuple[Edit, ...]:
     """The edit that puts `words` in place of `span`, then those that mend the sentence's repeats."""
     start, end = span
     text = _with_ends(with_values(words, [(document, start, end)]), document)
-    repeats = echoes(scene.memory, document, Edit(document.path, start, end, text))
+    repeats = echoes(workspace.memory, document, Edit(document.path, start, end, text))
     if not text:
         if end < document.front.end and document.text[start - 1] + document.text[end] in ('""', "''"):
             marked = _with_its_line(document, start - 1, end + 1)
@@ -106,7 +107,7 @@ def _rewording(scene: Scene, document: Document, span: Span, words: str) -> tupl
     if start < document.front.end and text:
         old, new = document.front, document.with_text(splice(document.text, [edit])).front
         if new.problem != old.problem or [f.keys for f in new.fields] != [f.keys for f in old.fields]:
-            raise MceError(f"the text would break the frontmatter of {scene.project.show(document.path)}")
+            raise MceError(f"the text would break the frontmatter of {workspace.project.show(document.path)}")
     return (edit, *repeats)
 
 
@@ -122,9 +123,9 @@ def _with_its_line(document: Document, start: int, end: int) -> tuple[int, int]:
     return len(text[:start].rstrip(" \t")), end
 
 
-def is_reworded(scene: Scene, proposal: Proposal) -> bool:
+def is_reworded(workspace: Workspace, proposal: Proposal) -> bool:
     detail = proposal.detail
-    document = scene.document(detail["file"])
+    document = workspace.document(detail["file"])
     if PLACEHOLDER in detail["text"]:
         document = document.with_text(redact(document.text))
     new, old = spans_of(document, detail["text"]), spans_of(document, detail["old"])
@@ -132,71 +133,71 @@ def is_reworded(scene: Scene, proposal: Proposal) -> bool:
     return bool(new or not detail["text"]) and not left
 
 
-def prepare_rule(scene: Scene, evidence: tuple[Evidence, ...], given: Detail) -> Detail:
-    document = scene.document(given["file"])
-    if document.path not in scene.memory.instruction_paths:
-        raise MceError(f"{scene.project.show(document.path)} is no instruction file")
-    text = words_for(scene.project, document.path, given["text"].strip())
+def prepare_rule(workspace: Workspace, evidence: tuple[Evidence, ...], given: Detail) -> Detail:
+    document = workspace.document(given["file"])
+    if document.path not in workspace.memory.instruction_paths:
+        raise MceError(f"{workspace.project.show(document.path)} is no instruction file")
+    text = words_for(workspace.project, document.path, given["text"].strip())
     if not text or spans_of(document, text):
         raise MceError('"text" must be a rule that the file does not have yet')
-    return {"file": scene.project.show(document.path), "text": text}
+    return {"file": workspace.project.show(document.path), "text": text}
 
 
-def draft_rule(scene: Scene, proposal: Proposal) -> Fix:
-    document = scene.document(proposal.detail["file"])
+def draft_rule(workspace: Workspace, proposal: Proposal) -> Fix:
+    document = workspace.document(proposal.detail["file"])
     text, newline, end = _with_ends(proposal.detail["text"], document), document.newline, len(document.text)
     if document.text.strip():
         text = newline * (1 + (not document.text.endswith(("\n", "\r")))) + text
     return Fix(f"add a rule to {document.path.name}", (Edit(document.path, end, end, text + newline),))
 
 
-def has_rule(scene: Scene, proposal: Proposal) -> bool:
-    return bool(spans_of(scene.document(proposal.detail["file"]), proposal.detail["text"]))
+def has_rule(workspace: Workspace, proposal: Proposal) -> bool:
+    return bool(spans_of(workspace.document(proposal.detail["file"]), proposal.detail["text"]))
 
 
-def _decision(scene: Scene, proposal: Proposal) -> str:
-    return inline(_for(scene, proposal.evidence[-1].ref, proposal.evidence[0].quote), MAX_QUOTE)
+def _decision(workspace: Workspace, proposal: Proposal) -> str:
+    return inline(_for(workspace, proposal.evidence[-1].ref, proposal.evidence[0].quote), MAX_QUOTE)
 
 
-def draft_decision(scene: Scene, proposal: Proposal) -> Fix | None:
+def draft_decision(workspace: Workspace, proposal: Proposal) -> Fix | None:
     """To approve a conflict with a rule, and no more, is to put the note's newer decision beside it."""
     rule = proposal.evidence[-1]
-    document = scene.document(rule.ref)
-    if document.path not in scene.memory.instruction_paths:
+    document = workspace.document(rule.ref)
+    if document.path not in workspace.memory.instruction_paths:
         return None
     if not (spans := spans_of(document, rule.quote)):
         raise MceError(f"the rule is no longer in {rule.ref}")
     said = proposal.evidence[0]
-    if is_older(scene.project, scene.document(said.ref), said.quote, document, rule.quote):
+    if is_older(workspace.project, workspace.document(said.ref), said.quote, document, rule.quote):
         return None
     place = Place(document.path, document.line_of(spans[0][0]))
-    text = with_decisions(document, [(place, _decision(scene, proposal))]).after
+    text = with_decisions(document, [(place, _decision(workspace, proposal))]).after
     edit = Edit(document.path, 0, len(document.text), text)
     return Fix(f"add the note's decision beside the rule in {document.path.name}", (edit,))
 
 
-def has_decision(scene: Scene, proposal: Proposal) -> bool:
-    rules = scene.document(proposal.evidence[-1].ref)
-    return bool(spans_of(rules, f"{DECISION_LABEL} {_decision(scene, proposal)}"))
+def has_decision(workspace: Workspace, proposal: Proposal) -> bool:
+    rules = workspace.document(proposal.evidence[-1].ref)
+    return bool(spans_of(rules, f"{DECISION_LABEL} {_decision(workspace, proposal)}"))
 
 
-def prepare_supersede(scene: Scene, evidence: tuple[Evidence, ...], given: Detail) -> Detail:
+def prepare_supersede(workspace: Workspace, evidence: tuple[Evidence, ...], given: Detail) -> Detail:
     """A rule takes the winner's words. A note loses the sentence, and is archived if it says no more."""
     if (remove := given.get("remove", "sentence")) not in ("sentence", "note"):
         raise MceError('"remove" must be sentence or note')
-    kept, lost = _both(scene, evidence, given)
-    loser = scene.document(lost.ref)
+    kept, lost = _both(workspace, evidence, given)
+    loser = workspace.document(lost.ref)
     detail = {"keep": f"{kept.ref}:{kept.line}", "file": lost.ref}
     if all(PLACEHOLDER in each for each in (kept.quote, lost.quote, given.get("text", kept.quote))) and (
-        "text" in given or loser.path in scene.memory.instruction_paths
+        "text" in given or loser.path in workspace.memory.instruction_paths
     ):
         raise MceError("both sentences hold a secret, and none is copied between files; edit it by hand")
-    is_rule = loser.path in scene.memory.instruction_paths
+    is_rule = loser.path in workspace.memory.instruction_paths
     if is_rule or loser.is_index or kept.ref == lost.ref:
         if remove == "note":
             raise MceError(f'{lost.ref} cannot be archived, so leave "remove" out')
         text = given.get("text", kept.quote if is_rule and kept.ref != lost.ref else "")
-        return detail | {"line": lost.line, "old": lost.quote, "text": _for(scene, lost.ref, text)}
+        return detail | {"line": lost.line, "old": lost.quote, "text": _for(workspace, lost.ref, text)}
     spans, sentences = spans_of(loser, lost.quote), statements_of(loser)
     quoted = [s for s in sentences if any(start < s.end and s.start < end for start, end in spans)]
     says_more = len(quoted) < len(sentences) or any(b.kind in ("fence", "html") for b in loser.blocks)
@@ -206,15 +207,15 @@ def prepare_supersede(scene: Scene, evidence: tuple[Evidence, ...], given: Detai
         line, old = (here[0].line, redact(here[0].text)) if len(here) == 1 else (lost.line, lost.quote)
         if len(old) < len(lost.quote) or not spans_of(loser, old):
             line, old = lost.line, lost.quote
-        return detail | {"line": line, "old": old, "text": _for(scene, lost.ref, given.get("text", ""))}
+        return detail | {"line": line, "old": old, "text": _for(workspace, lost.ref, given.get("text", ""))}
     return detail | {"versions": {lost.ref: _version(loser)}} | ({"remove": remove} if says_more else {})
 
 
-def draft_supersede(scene: Scene, proposal: Proposal) -> Fix:
+def draft_supersede(workspace: Workspace, proposal: Proposal) -> Fix:
     if "old" in proposal.detail:
-        return draft_reword(scene, proposal)
-    kept, lost = _notes(scene, proposal)
-    links = scene.memory.links[lost.store] if lost.store else None
+        return draft_reword(workspace, proposal)
+    kept, lost = _notes(workspace, proposal)
+    links = workspace.memory.links[lost.store] if lost.store else None
     assert links
     edits = []
     for source, pointer in links.incoming[lost]:
@@ -233,35 +234,35 @@ def draft_supersede(scene: Scene, proposal: Proposal) -> Fix:
     return Fix(summary, tuple(dict.fromkeys(edits)), (lost.path,))
 
 
-def is_superseded(scene: Scene, proposal: Proposal) -> bool:
-    return "old" in proposal.detail and is_reworded(scene, proposal)
+def is_superseded(workspace: Workspace, proposal: Proposal) -> bool:
+    return "old" in proposal.detail and is_reworded(workspace, proposal)
 
 
-def prepare_merge(scene: Scene, evidence: tuple[Evidence, ...], given: Detail) -> Detail:
+def prepare_merge(workspace: Workspace, evidence: tuple[Evidence, ...], given: Detail) -> Detail:
     if not given["text"].strip():
         raise MceError('"text" is empty')
     first = {"keep": f"{evidence[0].ref}:{evidence[0].line}"}
-    kept, lost = _both(scene, evidence, first | given)
-    versions = {each.ref: _version(scene.document(each.ref)) for each in (kept, lost)}
+    kept, lost = _both(workspace, evidence, first | given)
+    versions = {each.ref: _version(workspace.document(each.ref)) for each in (kept, lost)}
     keep = f"{kept.ref}:{kept.line}"
     return {
         "keep": keep,
         "file": lost.ref,
-        "text": _for(scene, kept.ref, given["text"]),
+        "text": _for(workspace, kept.ref, given["text"]),
         "versions": versions,
     }
 
 
-def draft_merge(scene: Scene, proposal: Proposal) -> Fix:
+def draft_merge(workspace: Workspace, proposal: Proposal) -> Fix:
     """The text becomes the survivor's body. What either note said and the text does not is kept below it."""
-    kept, lost = _notes(scene, proposal)
+    kept, lost = _notes(workspace, proposal)
     if not kept.store or kept.store is not lost.store or kept is lost or kept.is_index:
         raise MceError("only two notes of one store can be merged; use supersede or reword")
     quotes = [each.quote for each in proposal.evidence]
     quoted = [(note, *span) for note in (kept, lost) for quote in quotes for span in spans_of(note, quote)]
     text = with_values(proposal.detail["text"], quoted)
     body = _with_ends(merged_body(kept, lost, text, quotes), kept) + kept.newline
-    fix = merge_fix(scene.memory.links[kept.store], kept, [lost])
+    fix = merge_fix(workspace.memory.links[kept.store], kept, [lost])
     if not fix:
         raise MceError(f"the frontmatter of {kept.path.name} is too unusual to extend")
     start = len(kept.text) - len(kept.body.lstrip("\ufeff\r\n"))
@@ -276,15 +277,15 @@ def _in_front(edit: Edit, note: Document, body: int) -> bool:
     return edit.end <= body and edit.start < len(note.text)
 
 
-def _notes(scene: Scene, proposal: Proposal) -> tuple[Document, Document]:
+def _notes(workspace: Workspace, proposal: Proposal) -> tuple[Document, Document]:
     """The side that stays and the note that goes, if that is as it was when judged and may go."""
     detail = proposal.detail
     for ref, version in detail["versions"].items():
-        if _version(scene.document(ref)) != version:
+        if _version(workspace.document(ref)) != version:
             raise MceError(f"{ref} has changed since the verdict")
-    kept, lost = scene.document(detail["keep"].rpartition(":")[0]), scene.document(detail["file"])
+    kept, lost = workspace.document(detail["keep"].rpartition(":")[0]), workspace.document(detail["file"])
     if not lost.store or lost.is_index:
         raise MceError(f"{detail['file']} is no note, so it cannot be archived; use supersede or reword")
-    if why := obstacle_to_archiving(scene.memory, scene.memory.links[lost.store], lost):
+    if why := obstacle_to_archiving(workspace.memory, workspace.memory.links[lost.store], lost):
         raise MceError(f"{lost.path.name} cannot be archived: {why}")
     return kept, lost

@@ -12,7 +12,8 @@ from mce.checks.finding import Fix
 from mce.errors import MceError
 from mce.review.kinds import draft, is_made, kind_of
 from mce.review.proposal import Evidence, Proposal, stable_id
-from mce.review.sources import Scene, missing, spans_of
+from mce.review.sources import missing, spans_of
+from mce.workspace import Workspace
 
 
 class Draft(NamedTuple):
@@ -51,39 +52,39 @@ class _Stake(NamedTuple):
     owner: str
 
 
-def drafts_of(scene: Scene, proposals: Iterable[Proposal]) -> list[Draft]:
+def drafts_of(workspace: Workspace, proposals: Iterable[Proposal]) -> list[Draft]:
     """Those of these proposals whose changes are still to be made, and could be if each were the only one."""
     drafts = []
     for proposal in (each for each in proposals if kind_of(each).draft):
         with suppress(MceError):
-            is_due = not is_made(scene, proposal) and not missing(scene, proposal.evidence)
-            if is_due and (fix := draft(scene, proposal)):
+            is_due = not is_made(workspace, proposal) and not missing(workspace, proposal.evidence)
+            if is_due and (fix := draft(workspace, proposal)):
                 drafts.append(Draft(proposal, fix))
     return drafts
 
 
-def find_clashes(scene: Scene, proposals: Iterable[Proposal]) -> dict[str, Clash]:
+def find_clashes(workspace: Workspace, proposals: Iterable[Proposal]) -> dict[str, Clash]:
     """The approved proposals that a clash holds back, by id."""
     approved = [each for each in proposals if each.status == "approved"]
-    return clashes_among(scene, drafts_of(scene, approved)) if len(approved) > 1 else {}
+    return clashes_among(workspace, drafts_of(workspace, approved)) if len(approved) > 1 else {}
 
 
-def clashes_among(scene: Scene, drafts: Iterable[Draft]) -> dict[str, Clash]:
+def clashes_among(workspace: Workspace, drafts: Iterable[Draft]) -> dict[str, Clash]:
     """A change that was undone gives way to one that was not, and does not hold it back."""
     by_id = {each.proposal.id: each for each in drafts}
     effects = {name: each.effect for name, each in by_id.items()}
     clashes: dict[str, Clash] = {}
 
     def record(first: str, second: str, stake: _Stake) -> None:
-        line = scene.memory.documents[stake.path].line_of(stake.start)
+        line = workspace.memory.documents[stake.path].line_of(stake.start)
         for name, other in ((first, second), (second, first)):
             was_undone, other_was = by_id[name].proposal.was_undone, by_id[other].proposal.was_undone
             if was_undone or not other_was:
-                place = f"{scene.project.show(stake.path)}:{line}"
+                place = f"{workspace.project.show(stake.path)}:{line}"
                 clashes.setdefault(name, Clash(other, place, was_undone and not other_was))
 
     overruled: dict[str, dict[str, _Stake]] = defaultdict(dict)
-    for first, second in _overlaps(stake for each in by_id.values() for stake in _stakes(scene, each)):
+    for first, second in _overlaps(stake for each in by_id.values() for stake in _stakes(workspace, each)):
         changer, other = (first, second) if first.role == "changes" else (second, first)
         if changer.role != "changes" or effects[first.owner] == effects[second.owner]:
             continue
@@ -99,11 +100,11 @@ def clashes_among(scene: Scene, drafts: Iterable[Draft]) -> dict[str, Clash]:
     return clashes
 
 
-def _stakes(scene: Scene, change: Draft) -> Iterator[_Stake]:
+def _stakes(workspace: Workspace, change: Draft) -> Iterator[_Stake]:
     proposal, fix = change
 
     def quoted(side: Evidence, role: Literal["needs", "keeps"]) -> Iterator[_Stake]:
-        if document := scene.memory.documents.get(scene.path(side.ref)):
+        if document := workspace.memory.documents.get(workspace.path(side.ref)):
             spans = spans_of(document, side.quote)
             for start, end in [s for s in spans if document.line_of(s[0]) == side.line] or spans[:1]:
                 yield _Stake(document.path, start, end, role, proposal.id)
@@ -115,10 +116,10 @@ def _stakes(scene: Scene, change: Draft) -> Iterator[_Stake]:
         if proposal.detail.get("keep") == f"{side.ref}:{side.line}":
             yield from quoted(side, "keeps")
     for path in fix.archive:
-        yield _Stake(path, 0, len(scene.memory.documents[path].text), "changes", proposal.id)
+        yield _Stake(path, 0, len(workspace.memory.documents[path].text), "changes", proposal.id)
     for path, start, end, _ in fix.edits:
         # Two removals may both take the space between their sentences.
-        old = scene.memory.documents[path].text[start:end]
+        old = workspace.memory.documents[path].text[start:end]
         if words := old.strip():
             start += old.index(words)
             yield _Stake(path, start, start + len(words), "changes", proposal.id)

@@ -15,16 +15,16 @@ from mce.review.model_patches import withdraw
 from mce.review.patches import FileChange, Patch, write_patches
 from mce.review.patterns import with_approved
 from mce.review.skills import write_skill_patches
-from mce.review.sources import Scene, load_scene, spans_of
+from mce.review.sources import spans_of
 from mce.review.sync import approved_changes, open_conflicts, settle
-from mce.workspace import Workspace
+from mce.workspace import Workspace, open_workspace
 
 if TYPE_CHECKING:
     from mce.gc.plan import Plan
 
 
 def write_inbox(
-    scene: Scene,
+    workspace: Workspace,
     plan: "Plan",
     findings: Sequence[Finding],
     inbox: Path,
@@ -34,7 +34,7 @@ def write_inbox(
     may_see: Callable[[Path], bool] = lambda _: True,
     scrub: Callable[[str], str] = str,
 ) -> list[Patch]:
-    project, before, after = scene.project, scene.memory.documents, plan.memory.documents
+    project, before, after = workspace.project, workspace.memory.documents, plan.memory.documents
     repairs = [FileChange(p, before[p].text, after[p].text) for p in plan.patched if may_see(p)]
     if shared:
         # An approved change may quote private memory.
@@ -65,18 +65,18 @@ def write_inbox(
 def refresh_inbox(project: Project, warnings: list[str]) -> list[Patch]:
     """Write the patches anew, between dreams. Under the lock, so the last writer has seen every decision."""
     from mce.gc.plan import make_plan
-    from mce.graph.build import refresh_history
 
     with changing(project, warnings.append) as db:
-        scene = load_scene(project)
-        proposals = settle(Ledger(db, project), scene)
-        withdraw(scene, proposals, warnings)
-        workspace = Workspace(project, refresh_history(project, warnings, None), warnings=warnings)
-        memory = set_siblings_aside(workspace, scene.memory)
+        workspace = open_workspace(project, warnings=warnings)
+        proposals = settle(Ledger(db, project), workspace)
+        withdraw(workspace, proposals, warnings)
+        memory = set_siblings_aside(workspace, workspace.memory)
         rules = memory.instruction_paths
         # Notes are there to be cited, but none is checked or changed.
         only_rules = replace(memory, aside=frozenset(memory.documents.keys() - rules))
-        plan = make_plan(workspace, only_rules, max_changes=0, approved=approved_changes(scene, proposals))
+        plan = make_plan(
+            workspace, only_rules, max_changes=0, approved=approved_changes(workspace, proposals)
+        )
         conflicts = open_conflicts(workspace, memory, proposals, only_rules=True)
-        patches = write_inbox(scene, plan, conflicts, project.output_dir / "inbox", warnings=warnings)
-        return patches + write_skill_patches(scene, proposals)
+        patches = write_inbox(workspace, plan, conflicts, project.output_dir / "inbox", warnings=warnings)
+        return patches + write_skill_patches(workspace, proposals)

@@ -16,10 +16,11 @@ from mce.review.ledger import Ledger, now, open_ledger
 from mce.review.messages import MESSAGE, UNRATED, Finder, find_message
 from mce.review.proposal import FAILURE_CLASSES, MODEL, OPEN, Evidence, Proposal, stable_id
 from mce.review.reflection import decided_before, guard_personas
-from mce.review.sources import MAX_EVIDENCE, SOURCES, Scene, load_scene, missing
+from mce.review.sources import MAX_EVIDENCE, SOURCES, missing
 from mce.review.sync import settle_one
 from mce.review.withheld import ADVICE, secret_values
 from mce.text.markup import inline
+from mce.workspace import Workspace, open_workspace
 
 SUMMARY_HEADING = "\n## Agent Summary\n"
 
@@ -43,8 +44,8 @@ def add(project: Project, given: object, *, origin: str = "agent", find: Finder 
     top = fields_of(given, shape, (), errors, "input")
     if not top and not errors:
         errors.append(f"input: it needs one of {', '.join(shape)}")
-    scene = load_scene(project)
-    scene.cache[MESSAGE] = find
+    workspace = open_workspace(project)
+    workspace.cache[MESSAGE] = find
     summary = top.get("summary", "").strip() or (_NOTHING if top.get("nothing_durable") else "")
     if summary:
         result.report = max((project.output_dir / "inbox").glob("dream-agent-*.report.md"), default=None)
@@ -57,7 +58,7 @@ def add(project: Project, given: object, *, origin: str = "agent", find: Finder 
                 continue
             for number, item in enumerate(items):
                 with errors.at(f"{key}[{number}]"):
-                    proposal = take(ledger, scene, item, origin)
+                    proposal = take(ledger, workspace, item, origin)
                     if any(proposal.id == each.id for each in result.proposals):
                         raise MceError(f"{proposal.id} is given twice")
                     result.proposals.append(proposal)
@@ -90,7 +91,7 @@ def _item(
     return fields_of(item, shape, (key, *own, *needs), errors)
 
 
-def _verdict(ledger: Ledger, scene: Scene, item: object, origin: str) -> Proposal:
+def _verdict(ledger: Ledger, workspace: Workspace, item: object, origin: str) -> Proposal:
     errors = Errors()
     given = _item(item, "verdict", VERDICTS, {"id": str}, errors)
     try:
@@ -99,11 +100,11 @@ def _verdict(ledger: Ledger, scene: Scene, item: object, origin: str) -> Proposa
         errors.append(str(error))
     errors.refuse()
     assert old
-    settle_one(ledger, scene, old)  # Its patch may have been applied since it was last read.
-    return ledger.save(judge(scene, ledger.get(old.id), given, origin))
+    settle_one(ledger, workspace, old)  # Its patch may have been applied since it was last read.
+    return ledger.save(judge(workspace, ledger.get(old.id), given, origin))
 
 
-def judge(scene: Scene, old: Proposal, given: dict[str, Any], origin: str) -> Proposal:
+def judge(workspace: Workspace, old: Proposal, given: dict[str, Any], origin: str) -> Proposal:
     """`old` with a verdict. A change of what it would do makes it `new`, so that a person sees it first."""
     verdict, reason = given["verdict"], given.get("reason", "")
     if old.kind == "failure" or verdict in FAILURE_CLASSES:
@@ -121,7 +122,7 @@ def judge(scene: Scene, old: Proposal, given: dict[str, Any], origin: str) -> Pr
         )
     if verdict == "distinct":
         return replace(old, status="rejected", origin=origin, reason=reason or "distinct", decided=now())
-    if lost := missing(scene, old.evidence):
+    if lost := missing(workspace, old.evidence):
         raise MceError(f"the text that {old.id} quotes is no longer in {lost.ref}; run `mce dream` again")
     if verdict == "conflict":
         if len(old.evidence) != 2:
@@ -129,7 +130,7 @@ def judge(scene: Scene, old: Proposal, given: dict[str, Any], origin: str) -> Pr
         title = given.get("title") or (old.title if old.kind == verdict else "These two sentences disagree")
         new = replace(old, kind=verdict, title=title, detail={"rationale": reason}, origin=origin)
     else:
-        new = _with_change(scene, replace(old, kind=verdict, origin=origin), given)
+        new = _with_change(workspace, replace(old, kind=verdict, origin=origin), given)
     same = (new.kind, _change(new)) == (old.kind, _change(old))
     return new if same else replace(new, status="new", reason="", decided="")
 
@@ -151,48 +152,48 @@ def _change(proposal: Proposal) -> dict[str, Any]:
     return {key: value for key, value in proposal.detail.items() if key not in ("rationale", "proof", "line")}
 
 
-def _with_change(scene: Scene, proposal: Proposal, given: dict[str, Any]) -> Proposal:
+def _with_change(workspace: Workspace, proposal: Proposal, given: dict[str, Any]) -> Proposal:
     kind = KINDS[proposal.kind]
     if absent := [key for key in kind.needs if key not in given]:
         raise MceError(f'{proposal.kind} needs "{absent[0]}"')
     assert kind.prepare
     secrets = secret_values(given.get("text", ""))
     given = given | ({"text": redact(given["text"])} if "text" in given else {})
-    detail = kind.prepare(scene, proposal.evidence, given) | {"rationale": given.get("reason", "")}
-    fix = draft(scene, proposal := replace(proposal, detail=detail))
+    detail = kind.prepare(workspace, proposal.evidence, given) | {"rationale": given.get("reason", "")}
+    fix = draft(workspace, proposal := replace(proposal, detail=detail))
     assert fix
-    guard_personas(scene, proposal, fix)
-    _guard_values(scene, secrets, fix)
-    if pinned := fix.paths & scene.memory.pinned:
+    guard_personas(workspace, proposal, fix)
+    _guard_values(workspace, secrets, fix)
+    if pinned := fix.paths & workspace.memory.pinned:
         raise MceError(f"{min(pinned).name} is pinned, and a pinned note is never changed")
     # Whoever approves from the list sees only the title, so no other may hide that sentences are archived.
     title = "" if detail.get("remove") == "note" else given.get("title")
     return replace(proposal, title=title or fix.summary[:1].upper() + fix.summary[1:])
 
 
-def _guard_values(scene: Scene, secrets: list[str], fix: Fix) -> None:
+def _guard_values(workspace: Workspace, secrets: list[str], fix: Fix) -> None:
     """The ledger keeps no secret, so refuse words whose secret would come out as something else."""
     written = "".join(edit.text for edit in fix.edits)
-    documents = scene.memory.documents
+    documents = workspace.memory.documents
     replaced = "".join(documents[e.path].text[e.start : e.end] for e in fix.edits if e.path in documents)
     for value in secrets:
         if value not in written and (value in replaced or PLACEHOLDER not in written):
             raise MceError(f'"text" holds a secret that cannot be kept as it is given; {ADVICE}')
 
 
-def _proposal(ledger: Ledger, scene: Scene, item: object, origin: str) -> Proposal:
+def _proposal(ledger: Ledger, workspace: Workspace, item: object, origin: str) -> Proposal:
     errors, evidence = Errors(), []
     given = _item(item, "kind", (*PROPOSED, patterns.KIND), {"evidence": list}, errors)
     if "evidence" in given and not 0 < len(given["evidence"]) <= MAX_EVIDENCE:
         errors.append(f'"evidence" must hold 1 to {MAX_EVIDENCE} quotes')
     for number, each in enumerate(given.get("evidence", [])[:MAX_EVIDENCE]):
         with errors.at(f"evidence[{number}]"):
-            evidence.append(_evidence(scene, each))
+            evidence.append(_evidence(workspace, each))
     errors.refuse()
     if given["kind"] == patterns.KIND:
-        return _pattern(ledger, scene, given, evidence, origin)
-    new = _with_change(scene, Proposal("", given["kind"], "", tuple(evidence), origin=origin), given)
-    if new.kind == "reflection" and (decided := decided_before(scene, new, ledger.list())):
+        return _pattern(ledger, workspace, given, evidence, origin)
+    new = _with_change(workspace, Proposal("", given["kind"], "", tuple(evidence), origin=origin), given)
+    if new.kind == "reflection" and (decided := decided_before(workspace, new, ledger.list())):
         return decided
     # Other words for a change that was turned down are no new evidence.
     target = (new.kind, new.subject, new.detail.get("file"))
@@ -204,15 +205,15 @@ def _proposal(ledger: Ledger, scene: Scene, item: object, origin: str) -> Propos
 
 
 def _pattern(
-    ledger: Ledger, scene: Scene, given: dict[str, Any], evidence: list[Evidence], origin: str
+    ledger: Ledger, workspace: Workspace, given: dict[str, Any], evidence: list[Evidence], origin: str
 ) -> Proposal:
     if any(each.source != MESSAGE for each in evidence):
         raise MceError("a pattern's evidence must be messages")
     items = [
-        find_message(scene.cache[MESSAGE], each.ref).item(each.quote, _confidence(raw), each.quote)
+        find_message(workspace.cache[MESSAGE], each.ref).item(each.quote, _confidence(raw), each.quote)
         for each, raw in zip(evidence, given["evidence"], strict=True)
     ]
-    return patterns.enter(ledger, patterns.make(scene.project, items, given, origin))
+    return patterns.enter(ledger, patterns.make(workspace.project, items, given, origin))
 
 
 def _confidence(item: dict[str, Any]) -> int:
@@ -233,12 +234,14 @@ def _as_citation(item: dict[str, Any]) -> dict[str, Any]:
     return {MESSAGE: "/".join(ids), "quote": item.get("quote", item.get("text"))}
 
 
-def _evidence(scene: Scene, item: object) -> Evidence:
+def _evidence(workspace: Workspace, item: object) -> Evidence:
     errors = Errors()
     if isinstance(item, dict) and item.keys() & {MESSAGE, "message_id"}:
         item = _as_citation(item)
     source = next((name for name in SOURCES if isinstance(item, dict) and name in item), "file")
     given = fields_of(item, {source: str, "quote": str, "line": int}, (source, "quote"), errors)
     errors.refuse()
-    cited = SOURCES[source].cite(scene, Evidence(given[source], given["quote"], given.get("line", 0), source))
+    cited = SOURCES[source].cite(
+        workspace, Evidence(given[source], given["quote"], given.get("line", 0), source)
+    )
     return cited._replace(quote=redact(cited.quote))

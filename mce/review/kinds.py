@@ -11,20 +11,20 @@ from mce.review import patterns
 from mce.review import reflection as r
 from mce.review.proposal import Evidence, Proposal
 from mce.review.skills import has_skill
-from mce.review.sources import Scene
+from mce.workspace import Workspace
 
 
 class Kind(NamedTuple):
     on_approval: str = "Nothing changes until it has a verdict: see `mce review update --help`."
     """What a person is told where there is no change to show."""
-    prepare: Callable[[Scene, tuple[Evidence, ...], c.Detail], c.Detail] | None = None
+    prepare: Callable[[Workspace, tuple[Evidence, ...], c.Detail], c.Detail] | None = None
     """Turns the fields handed to `review add` into the proposal's detail. Without it, only we propose."""
     needs: tuple[str, ...] = ()
     takes: tuple[str, ...] = ()
     """With `needs`, those fields."""
-    draft: Callable[[Scene, Proposal], Fix | None] | None = None
+    draft: Callable[[Workspace, Proposal], Fix | None] | None = None
     """The change that approval leads to."""
-    is_made: Callable[[Scene, Proposal], bool] | None = None
+    is_made: Callable[[Workspace, Proposal], bool] | None = None
     """Whether the files show that change."""
     queued: bool = True
     """Whether it waits for a person. The shortlist's pairs wait for an agent."""
@@ -58,14 +58,14 @@ def kind_of(proposal: Proposal) -> Kind:
     return KINDS.get(proposal.kind, Kind(""))
 
 
-def is_made(scene: Scene, proposal: Proposal) -> bool:
+def is_made(workspace: Workspace, proposal: Proposal) -> bool:
     """Whether the files show its change."""
     with suppress(MceError):
-        return bool((check := kind_of(proposal).is_made) and check(scene, proposal))
+        return bool((check := kind_of(proposal).is_made) and check(workspace, proposal))
     return False
 
 
-def draft(scene: Scene, proposal: Proposal) -> Fix | None:
+def draft(workspace: Workspace, proposal: Proposal) -> Fix | None:
     """The change that approving it leads to, if any. Raises `MceError` if that cannot be made now."""
     make = kind_of(proposal).draft
-    return make(scene, proposal) if make else None
+    return make(workspace, proposal) if make else None

@@ -15,9 +15,9 @@ from mce.review.destinations import Files
 from mce.review.kinds import draft
 from mce.review.patches import FileChange, Patch, base_of, make_diff
 from mce.review.proposal import MODEL, OPEN, Proposal
-from mce.review.sources import Scene
 from mce.storage.state import stamp
 from mce.text.markup import one_line
+from mce.workspace import Workspace
 
 LATEST = "memory-md.proposed.patch"
 CUMULATIVE = "memory-md.cumulative.proposed.patch"
@@ -35,36 +35,36 @@ class _Stack:
 
 
 def write_model_patches(
-    scene: Scene, proposals: Sequence[Proposal], fresh: set[str], warnings: list[str]
+    workspace: Workspace, proposals: Sequence[Proposal], fresh: set[str], warnings: list[str]
 ) -> list[Patch]:
     """This run's patch, of the `fresh` ids, and those of every open proposal of the model's."""
-    inbox = scene.project.output_dir / "inbox"
-    standing = _standing(proposals, find_clashes(scene, proposals))
+    inbox = workspace.project.output_dir / "inbox"
+    standing = _standing(proposals, find_clashes(workspace, proposals))
     written: list[Patch | None] = []
-    latest = _stack(scene, [p for p in standing if p.id in fresh], [])
-    if own := _write(scene, latest, inbox / f"memory-md.{stamp()}.proposed.patch"):
-        written += [own, _write(scene, latest, inbox / LATEST)]
+    latest = _stack(workspace, [p for p in standing if p.id in fresh], [])
+    if own := _write(workspace, latest, inbox / f"memory-md.{stamp()}.proposed.patch"):
+        written += [own, _write(workspace, latest, inbox / LATEST)]
         for old in sorted(inbox.glob("memory-md.[0-9]*.proposed.patch"))[:-KEEP]:
             old.unlink()
-    everything = _stack(scene, standing, warnings)
-    written += [_write(scene, everything, inbox / name) for name in (CUMULATIVE, GLOBAL)]
+    everything = _stack(workspace, standing, warnings)
+    written += [_write(workspace, everything, inbox / name) for name in (CUMULATIVE, GLOBAL)]
     return [patch for patch in written if patch]
 
 
-def withdraw(scene: Scene, proposals: Sequence[Proposal], warnings: list[str]) -> None:
+def withdraw(workspace: Workspace, proposals: Sequence[Proposal], warnings: list[str]) -> None:
     """Take out what is rejected, rewritten or in a clash. An applied patch stays, for `git apply -R`."""
-    clashes = find_clashes(scene, proposals)
+    clashes = find_clashes(workspace, proposals)
     ended = {p.id for p in proposals if p.status == "rejected" or p.origin != MODEL or p.id in clashes}
     for name in (LATEST, CUMULATIVE, GLOBAL):
-        if (ids := offered(scene, name)) & ended:
+        if (ids := offered(workspace, name)) & ended:
             kept = ids if name == LATEST else {p.id for p in proposals}
-            stack = _stack(scene, [p for p in _standing(proposals, clashes) if p.id in kept], warnings)
-            _write(scene, stack, scene.project.output_dir / "inbox" / name)
+            stack = _stack(workspace, [p for p in _standing(proposals, clashes) if p.id in kept], warnings)
+            _write(workspace, stack, workspace.project.output_dir / "inbox" / name)
 
 
-def offered(scene: Scene, *names: str) -> set[str]:
+def offered(workspace: Workspace, *names: str) -> set[str]:
     """The ids at the head of these patches."""
-    texts = (read_if_there(scene.project.output_dir / "inbox" / name) or b"" for name in names)
+    texts = (read_if_there(workspace.project.output_dir / "inbox" / name) or b"" for name in names)
     heads = (text.partition(b"\n\n")[0].decode(errors="replace") for text in texts)
     return {name for head in heads for name in re.findall(r"^# (\S+)", head, re.M)}
 
@@ -74,11 +74,11 @@ def _standing(proposals: Iterable[Proposal], clashing: Container[str]) -> list[P
     return [p for p in own if p.status in OPEN and not p.gone and p.id not in clashing]
 
 
-def _stack(scene: Scene, proposals: Iterable[Proposal], warnings: list[str]) -> _Stack:
-    stack, memory = _Stack(), scene.memory
+def _stack(workspace: Workspace, proposals: Iterable[Proposal], warnings: list[str]) -> _Stack:
+    stack, memory = _Stack(), workspace.memory
     for proposal in proposals:
         try:
-            changes, removed = _changes(Scene(scene.project, memory), stack, proposal)
+            changes, removed = _changes(workspace.with_memory(memory), stack, proposal)
             for change in changes:
                 if change.before is not None and read_if_there(change.path) != change.before.encode():
                     raise MceError(f"{change.path.name} has changed, or is not saved as UTF-8")
@@ -95,36 +95,36 @@ def _stack(scene: Scene, proposals: Iterable[Proposal], warnings: list[str]) -> 
     return stack
 
 
-def _changes(scene: Scene, stack: _Stack, proposal: Proposal) -> tuple[list[FileChange], set[Path]]:
+def _changes(workspace: Workspace, stack: _Stack, proposal: Proposal) -> tuple[list[FileChange], set[Path]]:
     """Each from the file as it is on disk, and the notes that go."""
     if proposal.kind == patterns.KIND:
-        files = Files(scene.project.root, scene.project.top, dict(stack.changes))
+        files = Files(workspace.project.root, workspace.project.top, dict(stack.changes))
         patterns.carry_out(files, proposal)
         return [each for path, each in files.changes.items() if each != stack.changes.get(path)], set()
-    if not (fix := draft(scene, proposal)):
+    if not (fix := draft(workspace, proposal)):
         return [], set()
     changes = []
     for path in fix.paths:
-        text = scene.memory.documents[path].text
+        text = workspace.memory.documents[path].text
         after = "" if path in fix.archive else splice(text, (e for e in fix.edits if e.path == path))
         changes.append(FileChange(path, stack.changes[path].before if path in stack.changes else text, after))
     return changes, set(fix.archive)
 
 
-def _is_global(scene: Scene, path: Path) -> bool:
+def _is_global(workspace: Workspace, path: Path) -> bool:
     """Whether other projects read the file too."""
-    if store := scene.memory.store_of(path):
+    if store := workspace.memory.store_of(path):
         return store.universal
-    return not is_within(path, scene.project.top)
+    return not is_within(path, workspace.project.top)
 
 
-def _write(scene: Scene, stack: _Stack, path: Path) -> Patch | None:
-    changes = [c for c in stack.changes.values() if _is_global(scene, c.path) == (path.name == GLOBAL)]
+def _write(workspace: Workspace, stack: _Stack, path: Path) -> Patch | None:
+    changes = [c for c in stack.changes.values() if _is_global(workspace, c.path) == (path.name == GLOBAL)]
     changes = list({os.path.realpath(c.path): c for c in changes if c.before != c.after}.values())
     if not changes:
         path.unlink(missing_ok=True)
         return None
-    top = scene.project.top
+    top = workspace.project.top
     private = not all(is_within(change.path, top) for change in changes)
     base = base_of(changes) if private else top
     diffs = {change.path: make_diff([change], base) for change in sorted(changes)}

@@ -18,9 +18,10 @@ from mce.review.ledger import Ledger, now
 from mce.review.messages import MESSAGE, Item, project_of
 from mce.review.patches import FileChange
 from mce.review.proposal import CARRIED_OUT, Evidence, Proposal, stable_id
-from mce.review.sources import MAX_EVIDENCE, Scene
+from mce.review.sources import MAX_EVIDENCE
 from mce.review.stance import repeats
 from mce.text.markup import one_line, portable
+from mce.workspace import Workspace
 
 KIND = "pattern"
 MAX_RULE = 1_000
@@ -144,8 +145,8 @@ def changes_of(project: Project, pattern: Proposal) -> list[FileChange]:
     return list(carry_out(files_of(project), pattern).changes.values())
 
 
-def is_made(scene: Scene, pattern: Proposal) -> bool:
-    return not changes_of(scene.project, pattern)
+def is_made(workspace: Workspace, pattern: Proposal) -> bool:
+    return not changes_of(workspace.project, pattern)
 
 
 def with_approved(

@@ -9,8 +9,9 @@ from mce.memory.subagents import Agent, Entry, find_agent, read_log
 from mce.redact import redact
 from mce.review import changes as c
 from mce.review.proposal import Evidence, Proposal
-from mce.review.sources import SOURCES, Scene, Source, spans_of
+from mce.review.sources import SOURCES, Source, spans_of
 from mce.text.markup import one_line
+from mce.workspace import Workspace
 
 KIND = "reflection"
 MIN_QUOTE = 12
@@ -21,21 +22,21 @@ def _flat(text: str) -> str:
     return " ".join(text.split())
 
 
-def _entries(scene: Scene) -> dict[str, list[Entry]]:
+def _entries(workspace: Workspace) -> dict[str, list[Entry]]:
     """What may be cited, by the agent's name."""
-    if KIND not in scene.cache:
-        project = scene.project
-        scene.cache[KIND] = {
+    if KIND not in workspace.cache:
+        project = workspace.project
+        workspace.cache[KIND] = {
             agent.name: [*read_log(project, agent, []), *load_bookmark(project, agent).steps]
             for agent in reflected_agents(project)
         }
-    entries: dict[str, list[Entry]] = scene.cache[KIND]
+    entries: dict[str, list[Entry]] = workspace.cache[KIND]
     return entries
 
 
-def _cite(scene: Scene, evidence: Evidence) -> Evidence:
+def _cite(workspace: Workspace, evidence: Evidence) -> Evidence:
     name = evidence.ref.partition(" ")[0]
-    entry = next((e for entries in _entries(scene).values() for e in entries if e.id == name), None)
+    entry = next((e for entries in _entries(workspace).values() for e in entries if e.id == name), None)
     if not entry:
         raise MceError(f"{one_line(evidence.ref, 80)} is no entry id from `mce dream --agent NAME`")
     quote, text = _flat(redact(evidence.quote)), _flat(entry.text)
@@ -57,44 +58,46 @@ def findings_on(agent: Agent, proposals: Iterable[Proposal]) -> list[Proposal]:
     return [each for each in proposals if each.kind == KIND and each.detail["agent"] == agent.name]
 
 
-def prepare(scene: Scene, evidence: tuple[Evidence, ...], given: c.Detail) -> c.Detail:
-    agent = find_agent(scene.project, given["agent"])
-    entries, ids = _entries(scene).get(agent.name, []), cited(evidence)
+def prepare(workspace: Workspace, evidence: tuple[Evidence, ...], given: c.Detail) -> c.Detail:
+    agent = find_agent(workspace.project, given["agent"])
+    entries, ids = _entries(workspace).get(agent.name, []), cited(evidence)
     logged = {each.id for each in entries if each.source == "log"}
     if ids.isdisjoint(logged or {each.id for each in entries}):
         raise MceError(f"it must cite an entry of {agent.name}'s {'log' if logged else 'transcripts'}")
-    document = scene.document(given.get("file", str(agent.persona.path)))
+    document = workspace.document(given.get("file", str(agent.persona.path)))
     if document.path != agent.persona.path and not (document.store and agent.owns(document.store)):
-        raise MceError(f"{scene.project.show(document.path)} is neither {agent.name}'s persona nor its note")
-    file, text = scene.project.show(document.path), given["text"].strip()
+        raise MceError(
+            f"{workspace.project.show(document.path)} is neither {agent.name}'s persona nor its note"
+        )
+    file, text = workspace.project.show(document.path), given["text"].strip()
     detail = {"agent": agent.name, "file": file, "text": text}
     if "old" in given:
-        old = SOURCES["file"].cite(scene, Evidence(file, given["old"]))
-        return detail | c.prepare_reword(scene, (old._replace(quote=redact(old.quote)),), {"text": text})
+        old = SOURCES["file"].cite(workspace, Evidence(file, given["old"]))
+        return detail | c.prepare_reword(workspace, (old._replace(quote=redact(old.quote)),), {"text": text})
     if not text or spans_of(document, text):
         raise MceError(f'"text" must be words that {file} does not have yet')
     return detail
 
 
-def draft(scene: Scene, proposal: Proposal) -> Fix:
-    return (c.draft_reword if "old" in proposal.detail else c.draft_rule)(scene, proposal)
+def draft(workspace: Workspace, proposal: Proposal) -> Fix:
+    return (c.draft_reword if "old" in proposal.detail else c.draft_rule)(workspace, proposal)
 
 
-def is_made(scene: Scene, proposal: Proposal) -> bool:
-    return (c.is_reworded if "old" in proposal.detail else c.has_rule)(scene, proposal)
+def is_made(workspace: Workspace, proposal: Proposal) -> bool:
+    return (c.is_reworded if "old" in proposal.detail else c.has_rule)(workspace, proposal)
 
 
-def guard_personas(scene: Scene, proposal: Proposal, fix: Fix) -> None:
+def guard_personas(workspace: Workspace, proposal: Proposal, fix: Fix) -> None:
     """No other kind has to cite the log."""
-    if proposal.kind != KIND and any(persona.path in fix.paths for persona in scene.memory.personas):
+    if proposal.kind != KIND and any(persona.path in fix.paths for persona in workspace.memory.personas):
         raise MceError(f"only a proposal of the kind {KIND} changes a subagent's persona")
 
 
-def decided_before(scene: Scene, new: Proposal, proposals: Iterable[Proposal]) -> Proposal | None:
+def decided_before(workspace: Workspace, new: Proposal, proposals: Iterable[Proposal]) -> Proposal | None:
     """The decided finding that `new` repeats, in its words or its entries, with no entry that is new."""
-    agent = find_agent(scene.project, new.detail["agent"])
+    agent = find_agent(workspace.project, new.detail["agent"])
     decided = [each for each in findings_on(agent, proposals) if each.status not in ("new", "approved")]
-    ids, bookmark = cited(new.evidence), load_bookmark(scene.project, agent)
+    ids, bookmark = cited(new.evidence), load_bookmark(workspace.project, agent)
     known = set(bookmark.seen).union(*(cited(each.evidence) for each in decided))
     for old in decided:
         same_words = _flat(old.detail["text"]).casefold() == _flat(new.detail["text"]).casefold()

@@ -8,37 +8,37 @@ from mce.errors import MceError
 from mce.files import is_within
 from mce.review.patches import FileChange, Patch, write_patches
 from mce.review.proposal import Proposal
-from mce.review.sources import Scene
+from mce.workspace import Workspace
 
 
-def has_skill(scene: Scene, proposal: Proposal) -> bool:
-    return os.path.lexists(scene.path(proposal.detail["file"]))
+def has_skill(workspace: Workspace, proposal: Proposal) -> bool:
+    return os.path.lexists(workspace.path(proposal.detail["file"]))
 
 
-def skill_change(scene: Scene, proposal: Proposal) -> FileChange:
-    path = scene.path(name := proposal.detail["file"])
-    if has_skill(scene, proposal):
+def skill_change(workspace: Workspace, proposal: Proposal) -> FileChange:
+    path = workspace.path(name := proposal.detail["file"])
+    if has_skill(workspace, proposal):
         raise MceError(f"{name} exists already")
-    if not is_within(path, scene.project.top):
+    if not is_within(path, workspace.project.top):
         raise MceError(f"a symbolic link leads {name} out of the project")
     return FileChange(path, None, proposal.detail["text"])
 
 
-def skill_diff(scene: Scene, proposal: Proposal) -> str:
-    lines = skill_change(scene, proposal).after.splitlines()
+def skill_diff(workspace: Workspace, proposal: Proposal) -> str:
+    lines = skill_change(workspace, proposal).after.splitlines()
     return "\n".join(unified_diff([], lines, "(new)", proposal.detail["file"], lineterm=""))
 
 
-def write_skill_patches(scene: Scene, proposals: Iterable[Proposal]) -> list[Patch]:
+def write_skill_patches(workspace: Workspace, proposals: Iterable[Proposal]) -> list[Patch]:
     """Write the patch of each skill that is new or approved, and remove the others'."""
     patches = []
     for proposal in (each for each in proposals if each.kind == "skill"):
         try:
-            changes = [skill_change(scene, proposal)] if proposal.status in ("new", "approved") else []
+            changes = [skill_change(workspace, proposal)] if proposal.status in ("new", "approved") else []
         except MceError:
             changes = []  # `mce review show` names the obstacle.
         patches += write_patches(
-            scene.project, scene.project.output_dir / "inbox", patch_name(proposal), changes
+            workspace.project, workspace.project.output_dir / "inbox", patch_name(proposal), changes
         )
     return patches
 

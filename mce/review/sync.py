@@ -19,46 +19,46 @@ from mce.review.clashes import clashes_among, drafts_of
 from mce.review.kinds import FINDING_KINDS, draft, is_made, kind_of
 from mce.review.ledger import Ledger, now
 from mce.review.proposal import MODEL, OPEN, Evidence, Proposal, subject_of
-from mce.review.sources import Scene, missing, spans_of
+from mce.review.sources import missing, spans_of
 from mce.workspace import Workspace
 
 
-def settle(ledger: Ledger, scene: Scene) -> Sequence[Proposal]:
+def settle(ledger: Ledger, workspace: Workspace) -> Sequence[Proposal]:
     """Note which changes have been made and whose text is gone, and return all proposals."""
     with ledger.transaction():
         ledger.follow_journal()
         for proposal in ledger.list(statuses=OPEN):
-            settle_one(ledger, scene, proposal)
+            settle_one(ledger, workspace, proposal)
         return ledger.list()
 
 
-def settle_one(ledger: Ledger, scene: Scene, proposal: Proposal) -> None:
+def settle_one(ledger: Ledger, workspace: Workspace, proposal: Proposal) -> None:
     """`settle` for one proposal, which was read in the same transaction."""
     if proposal.status not in OPEN:
         return
     if proposal.kind == patterns.KIND:
         # To merge a graduated pattern's branch, or to apply a model's patch, is to approve it.
         has_patch = "branch" in proposal.detail or proposal.origin == MODEL
-        if (proposal.status == "approved" or has_patch) and is_made(scene, proposal):
-            ledger.save(patterns.as_applied(scene.project, proposal))
+        if (proposal.status == "approved" or has_patch) and is_made(workspace, proposal):
+            ledger.save(patterns.as_applied(workspace.project, proposal))
         return
     # A skill's or a model's patch is there from the start, and to apply it is to approve it.
     has_patch = proposal.kind == "skill" or proposal.origin == MODEL
-    if (proposal.status == "approved" or has_patch) and is_made(scene, proposal):
+    if (proposal.status == "approved" or has_patch) and is_made(workspace, proposal):
         ledger.save(replace(proposal, status="applied", decided=now(), gone=False))
-    elif proposal.gone != bool(missing(scene, proposal.evidence)):
+    elif proposal.gone != bool(missing(workspace, proposal.evidence)):
         ledger.save(replace(proposal, gone=not proposal.gone))
 
 
-def record(ledger: Ledger, scene: Scene, findings: Iterable[Finding], pairs: Iterable[Pair]) -> None:
+def record(ledger: Ledger, workspace: Workspace, findings: Iterable[Finding], pairs: Iterable[Pair]) -> None:
     """Enter what a dream found, and drop what an earlier one found, nobody touched and this one did not."""
     found = [
-        Proposal(f.id, f.kind, f.message, evidence_of(scene, f), {"proof": f.proof})
+        Proposal(f.id, f.kind, f.message, evidence_of(workspace, f), {"proof": f.proof})
         for f in findings
         if f.kind in FINDING_KINDS and not f.fix
     ]
     found += [
-        Proposal(p.id, "pair", f"{p.kind}? {p.difference}", (_cited(scene, p.a), _cited(scene, p.b)))
+        Proposal(p.id, "pair", f"{p.kind}? {p.difference}", (_cited(workspace, p.a), _cited(workspace, p.b)))
         for p in pairs
     ]
     with ledger.transaction():
@@ -70,7 +70,7 @@ def record(ledger: Ledger, scene: Scene, findings: Iterable[Finding], pairs: Ite
             if proposal.id in untouched and old:
                 if (old.evidence, old.gone) != (proposal.evidence, False):
                     ledger.save(replace(proposal, created=old.created))
-            elif old and old.status == "applied" and not old.run and not is_made(scene, old):
+            elif old and old.status == "applied" and not old.run and not is_made(workspace, old):
                 ledger.save(replace(old, status="new", reason="its change was taken out again"))
             elif not old and proposal.subject not in taken:
                 ledger.save(proposal)
@@ -78,23 +78,25 @@ def record(ledger: Ledger, scene: Scene, findings: Iterable[Finding], pairs: Ite
         ledger.drop(
             name
             for name in absent
-            if known[name].kind in (*FINDING_KINDS, "pair") and _was_looked_at(scene, known[name])
+            if known[name].kind in (*FINDING_KINDS, "pair") and _was_looked_at(workspace, known[name])
         )
 
 
-def _was_looked_at(scene: Scene, proposal: Proposal) -> bool:
-    paths = (scene.path(each.ref) for each in proposal.evidence)
-    return proposal.gone or all(path in scene.memory.documents or not os.path.exists(path) for path in paths)
+def _was_looked_at(workspace: Workspace, proposal: Proposal) -> bool:
+    paths = (workspace.path(each.ref) for each in proposal.evidence)
+    return proposal.gone or all(
+        path in workspace.memory.documents or not os.path.exists(path) for path in paths
+    )
 
 
-def _cited(scene: Scene, place: Place) -> Evidence:
-    return Evidence(scene.project.show(place.path), redact(place.quote), place.line)
+def _cited(workspace: Workspace, place: Place) -> Evidence:
+    return Evidence(workspace.project.show(place.path), redact(place.quote), place.line)
 
 
-def evidence_of(scene: Scene, finding: Finding) -> tuple[Evidence, ...]:
+def evidence_of(workspace: Workspace, finding: Finding) -> tuple[Evidence, ...]:
     """The whole sentence on each side."""
     places = [Place(finding.path, finding.line, finding.ref), *filter(None, [finding.other])]
-    return tuple(_cited(scene, _sentence(scene.memory, place)) for place in places)
+    return tuple(_cited(workspace, _sentence(workspace.memory, place)) for place in places)
 
 
 def _sentence(memory: Memory, place: Place) -> Place:
@@ -109,16 +111,20 @@ def _sentence(memory: Memory, place: Place) -> Place:
     return Place(place.path, near[0].line, near[0].text) if near else place
 
 
-def judged_pairs(scene: Scene, proposals: Iterable[Proposal]) -> set[str]:
+def judged_pairs(workspace: Workspace, proposals: Iterable[Proposal]) -> set[str]:
     """The ids of the pairs that someone has judged, whether as a pair, a finding or their own proposal."""
     return {
-        pair_id(scene.project, *(Place(scene.path(each.ref), 0, each.quote) for each in proposal.evidence))
+        pair_id(
+            workspace.project, *(Place(workspace.path(each.ref), 0, each.quote) for each in proposal.evidence)
+        )
         for proposal in proposals
         if len(proposal.evidence) == 2 and (proposal.origin, proposal.status) != ("dream", "new")
     }
 
 
-def without_rejected(scene: Scene, proposals: Iterable[Proposal], findings: list[Finding]) -> list[Finding]:
+def without_rejected(
+    workspace: Workspace, proposals: Iterable[Proposal], findings: list[Finding]
+) -> list[Finding]:
     """A rejection holds for as long as the quoted sentences do."""
     rejected = [p for p in proposals if p.status == "rejected" and p.kind != "writeback"]
     # An unattended model may close a pair, but cannot hide a finding that the pair becomes.
@@ -129,22 +135,22 @@ def without_rejected(scene: Scene, proposals: Iterable[Proposal], findings: list
     return [
         finding
         for finding in findings
-        if finding.kind not in FINDING_KINDS or subject_of(evidence_of(scene, finding)) not in subjects
+        if finding.kind not in FINDING_KINDS or subject_of(evidence_of(workspace, finding)) not in subjects
     ]
 
 
-def approved_changes(scene: Scene, proposals: Iterable[Proposal]) -> list[Approved]:
+def approved_changes(workspace: Workspace, proposals: Iterable[Proposal]) -> list[Approved]:
     """For the planner. Evidence is held against the files as they are, and each change against the plan."""
-    due = [p for p in proposals if p.status == "approved" and kind_of(p).draft and not is_made(scene, p)]
-    drafts = drafts_of(scene, due)
-    clashes, effects = clashes_among(scene, drafts), {each.proposal.id: each.effect for each in drafts}
+    due = [p for p in proposals if p.status == "approved" and kind_of(p).draft and not is_made(workspace, p)]
+    drafts = drafts_of(workspace, due)
+    clashes, effects = clashes_among(workspace, drafts), {each.proposal.id: each.effect for each in drafts}
 
     def make(proposal: Proposal, memory: Memory) -> Fix | None:
-        if lost := missing(scene, proposal.evidence):
+        if lost := missing(workspace, proposal.evidence):
             raise MceError(f"the quoted text is no longer in {lost.ref}")
         if clash := clashes.get(proposal.id):
             raise MceError(str(clash))
-        return draft(Scene(scene.project, memory), proposal)
+        return draft(workspace.with_memory(memory), proposal)
 
     return [Approved(p.id, partial(make, p), effects.get(p.id, p.id), p.was_undone) for p in due]
 
@@ -160,14 +166,14 @@ def open_conflicts(
     """`find_conflicts`, with approved changes to instruction files counted as rules, less the rejected."""
     from mce.checks.run import find_conflicts
 
-    scene, ruled = Scene(workspace.project, memory), memory
-    for approved in approved_changes(scene, (p for p in proposals if p.kind != "merge")):
+    workspace, ruled = workspace.with_memory(memory), memory
+    for approved in approved_changes(workspace, (p for p in proposals if p.kind != "merge")):
         with suppress(MceError):
             if (fix := approved.draft(ruled)) and fix.paths <= memory.instruction_paths:
                 edits = {path: [edit for edit in fix.edits if edit.path == path] for path in fix.paths}
                 ruled = ruled.after({p: splice(ruled.documents[p].text, edits[p]) for p in edits})
     found = find_conflicts(workspace, ruled, gone, only_rules=only_rules)
-    return without_rejected(scene, proposals, [_as_on_disk(memory, ruled, finding) for finding in found])
+    return without_rejected(workspace, proposals, [_as_on_disk(memory, ruled, finding) for finding in found])
 
 
 def _as_on_disk(memory: Memory, ruled: Memory, finding: Finding) -> Finding:

@@ -91,11 +91,10 @@ def _as_decided(
     if not os.path.exists(workspace.project.state_dir / "state.db"):
         return findings, find_conflicts
     from mce.review.ledger import read_proposals
-    from mce.review.sources import Scene
     from mce.review.sync import open_conflicts, without_rejected
 
     proposals = read_proposals(workspace.project, workspace.warnings)
-    kept = without_rejected(Scene(workspace.project, memory), proposals, findings)
+    kept = without_rejected(workspace.with_memory(memory), proposals, findings)
     return kept, partial(open_conflicts, proposals=proposals)
 
 

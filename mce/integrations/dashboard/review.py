@@ -14,9 +14,9 @@ from mce.review.intake import PROPOSED
 from mce.review.kinds import FINDING_KINDS, kind_of
 from mce.review.ledger import open_ledger, read_proposals
 from mce.review.proposal import OPEN, Evidence, Proposal
-from mce.review.sources import Scene, load_scene
 from mce.review.sync import settle
 from mce.text.markup import one_line
+from mce.workspace import Workspace, open_workspace
 
 DECISIONS = ("approved", "monitor", "rejected", "new")
 _CHANGES = {"verdict", "keep", "remove", "file", "text"}
@@ -34,9 +34,9 @@ def project(site: Site, fields: Fields) -> Json:
 def proposals(site: Site, fields: Fields) -> Json:
     if not decide.has_ledger(site.project):
         return {"proposals": []}
-    scene = load_scene(site.project)
+    workspace = open_workspace(site.project)
     with open_ledger(site.project) as ledger:
-        return {"proposals": [_row(p) for p in decide.in_order(settle(ledger, scene)) if _is_listed(p)]}
+        return {"proposals": [_row(p) for p in decide.in_order(settle(ledger, workspace)) if _is_listed(p)]}
 
 
 def _is_listed(proposal: Proposal) -> bool:
@@ -62,8 +62,8 @@ def proposal(site: Site, fields: Fields) -> Json:
 
 
 def _in_full(site: Site, proposal: Proposal) -> Json:
-    scene, evidence, detail = load_scene(site.project), proposal.evidence, proposal.detail
-    diff, obstacle = decide.outlook(scene, proposal)
+    workspace, evidence, detail = open_workspace(site.project), proposal.evidence, proposal.detail
+    diff, obstacle = decide.outlook(workspace, proposal)
     is_open = proposal.status in OPEN and not obstacle
     takes_verdict = is_open and proposal.kind in (*PROPOSED, *FINDING_KINDS, "pair")
     is_pair = len(evidence) == 2 and all(each.source == "file" for each in evidence)
@@ -77,25 +77,25 @@ def _in_full(site: Site, proposal: Proposal) -> Json:
         "rationale": detail.get("rationale", ""),
         "text": detail.get("text", "") if is_open and proposal.kind in _HAS_TEXT else None,
         "sides": [
-            _side(scene, proposal, each) | {"words": marked}
+            _side(workspace, proposal, each) | {"words": marked}
             for each, marked in zip(evidence, words, strict=True)
         ],
         "can_choose": takes_verdict and is_pair and proposal.kind not in ("rule", "reflection"),
         "can_reword": takes_verdict and proposal.kind not in _HAS_TEXT,
         "diff": diff,
         "obstacle": redact(obstacle),
-        "clash": redact(str(decide.clash_of(scene, proposal) or "")),
+        "clash": redact(str(decide.clash_of(workspace, proposal) or "")),
         "needs_verdict": is_open and not diff and proposal.kind in (*FINDING_KINDS, "pair"),
         "on_approval": kind_of(proposal).on_approval if is_open else "",
     }
 
 
-def _side(scene: Scene, proposal: Proposal, side: Evidence) -> Json:
+def _side(workspace: Workspace, proposal: Proposal, side: Evidence) -> Json:
     role, others = side.source, 0
     if side.source == "file":
         with suppress(MceError):
-            document = scene.document(side.ref)
-            is_rule = document.path in scene.memory.instruction_paths
+            document = workspace.document(side.ref)
+            is_rule = document.path in workspace.memory.instruction_paths
             role = "rule" if is_rule else "index" if document.is_index else "note"
             if role == "note" and len({each.ref for each in proposal.evidence}) > 1:
                 others = len(statements_of(document)) - 1

@@ -11,7 +11,7 @@ from mce.learn.signal_scan import Signal
 from mce.redact import redact
 from mce.review.kinds import FINDING_KINDS
 from mce.review.proposal import Proposal, stable_id
-from mce.review.sources import Scene
+from mce.workspace import Workspace
 
 # Characters for each part of the data.
 ROOM = {
@@ -48,7 +48,7 @@ def _key(row: Row) -> str:
 
 
 def make_prompt(
-    scene: Scene,
+    workspace: Workspace,
     proposals: Sequence[Proposal],
     signals: Sequence[Signal],
     turns: Sequence[Turn],
@@ -70,8 +70,8 @@ def make_prompt(
     left_out = sum(
         _key(row) not in asked for part, rows in offered.items() for row in rows[len(data[part]) :]
     )
-    show, memory = scene.project.show, scene.memory
-    cited = [scene.path(side["file"]) for row in data["to_judge"] for side in row["sides"]]
+    show, memory = workspace.project.show, workspace.memory
+    cited = [workspace.path(side["file"]) for row in data["to_judge"] for side in row["sides"]]
     others = (
         [each.path for each in (*memory.instructions, *memory.own_notes)] if signals or turns or scans else []
     )

@@ -27,9 +27,9 @@ from mce.review.messages import MESSAGE
 from mce.review.model_patches import write_model_patches
 from mce.review.patches import Patch
 from mce.review.proposal import MODEL, OPEN, Proposal
-from mce.review.sources import load_scene
 from mce.review.sync import settle
 from mce.text.markup import count
+from mce.workspace import open_workspace
 
 UNVERIFIED = "[unverified]"
 _ASKED = "llm-asked"
@@ -87,21 +87,21 @@ def run_llm(
         warn(f"the trajectory holds no words of a person's, so the answer is {UNVERIFIED}")
     record = project.output_dir / _ASKED
     asked = [] if options.again else (read_if_there(record) or b"").decode(errors="replace").split()
-    scene = load_scene(project)
+    workspace = open_workspace(project)
     with open_ledger(project) as ledger:
-        prompt = make_prompt(scene, settle(ledger, scene), dreamed.signals, turns, scans, set(asked))
+        prompt = make_prompt(workspace, settle(ledger, workspace), dreamed.signals, turns, scans, set(asked))
     outcome = Outcome(dreamed.outputs[0].report, backed=bool(turns or scans), left_out=prompt.left_out)
     if fresh := prompt.keys.difference(asked):
         outcome.proposals = _consult(project, options, prompt, outcome, warn).proposals
         write_atomically(record, "\n".join([*asked, *sorted(fresh)][-_MAX_ASKED:]).encode())
     warnings: list[str] = []
     with changing(project, warn) as db:
-        ledger, scene = Ledger(db, project), load_scene(project)
+        ledger, workspace = Ledger(db, project), open_workspace(project)
         if not outcome.backed:
             outcome.proposals = [_titled(ledger, each) for each in outcome.proposals]
         ids = {each.id for each in outcome.proposals}
-        outcome.patches = write_model_patches(scene, settle(ledger, scene), ids, warnings)
-    if decide.bears_on_patches(scene, outcome.proposals):
+        outcome.patches = write_model_patches(workspace, settle(ledger, workspace), ids, warnings)
+    if decide.bears_on_patches(workspace, outcome.proposals):
         refresh_inbox(project, warnings)
     for warning in dict.fromkeys(warnings):
         warn(warning)

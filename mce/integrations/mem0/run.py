@@ -22,7 +22,6 @@ from mce.integrations.mem0.sync import Step, sync
 from mce.memory.load import load_memory
 from mce.project import Project
 from mce.review.ledger import Ledger
-from mce.review.sources import Scene
 from mce.review.sync import settle as settle_ledger
 from mce.settings import load_settings
 from mce.storage.state import make_private, stamp
@@ -97,7 +96,7 @@ def _writeback(
         memory = set_siblings_aside(workspace, load_memory(project, settings, rule_files))
         workspace.warnings += [f"{project.show(n.path)} was not read: {n.cause}" for n in memory.unreadable]
         ledger = Ledger(db, project)
-        candidates = find_candidates(workspace, memory, settle_ledger(ledger, Scene(project, memory)))
+        candidates = find_candidates(workspace, memory, settle_ledger(ledger, workspace.with_memory(memory)))
         settle(ledger, scope, candidates, request.config_file)
         result = Writeback(request, candidates, _write_list(request, candidates), workspace.warnings)
         if request.config:
