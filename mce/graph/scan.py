@@ -5,8 +5,7 @@ from typing import Any, NamedTuple
 
 from mce.decoding import EncodingError, refuse_wide
 from mce.graph.blobs import pack
-
-MAX_SOURCE_BYTES = 1_000_000  # A larger file is recorded, but not parsed.
+from mce.graph.languages import MAX_SOURCE_BYTES
 
 
 class Job(NamedTuple):

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING
 
 from mce.graph.facts import ELEMENT, INSTANCE, MANY, Expr
 from mce.graph.languages import c_headers
+from mce.graph.languages import dialects as model
 from mce.graph.languages.base import MAX_STEPS, inner, text, then
-from mce.graph.namespaced import model
-from mce.graph.namespaced.model import Declared, Dialect, Import, Signature
+from mce.graph.languages.dialects import Declared, Dialect, Import, Signature
 
 if TYPE_CHECKING:
     from tree_sitter import Node

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from mce.graph.facts import ELEMENT, INSTANCE, MANY, SUPER, Expr
+from mce.graph.languages import dialects as model
 from mce.graph.languages.base import MAX_STEPS, inner, text, then
-from mce.graph.namespaced import model
-from mce.graph.namespaced.model import THIS, Declared, Dialect, Import, Signature
+from mce.graph.languages.dialects import THIS, Declared, Dialect, Import, Signature
 
 if TYPE_CHECKING:
     from tree_sitter import Node

@@ -11,10 +11,10 @@ from tree_sitter import Node
 from mce.graph.codebase import EVERYWHERE
 from mce.graph.definitions import SymbolTable
 from mce.graph.facts import INSTANCE, OPERATORS, TOP, TYPE_KINDS, VALUE_KINDS, Expr, Facts, Uses
+from mce.graph.languages import dialects as model
 from mce.graph.languages.base import MAX_STEPS, text
+from mce.graph.languages.dialects import FUNCTIONS, INCLUDES, LINKS, Declared, Dialect, Entry, join
 from mce.graph.matches import MAX_SYNTAX_DEPTH, compiled, parse
-from mce.graph.namespaced import model
-from mce.graph.namespaced.model import FUNCTIONS, INCLUDES, LINKS, Declared, Dialect, Entry, join
 from mce.graph.schema import EdgeKind
 from mce.graph.scopes import MAX_NESTING
 

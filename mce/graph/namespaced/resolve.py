@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 from mce.graph.codebase import Codebase
 from mce.graph.facts import ELEMENT, INSTANCE, MANY, SUPER, TOP, TYPE_KINDS, VALUE_KINDS, Expr
 from mce.graph.languages import NAMESPACED, language_name
-from mce.graph.namespaced import model
-from mce.graph.namespaced.model import FUNCTIONS, INCLUDES, LINKS, Entry, join
+from mce.graph.languages import dialects as model
+from mce.graph.languages.dialects import FUNCTIONS, INCLUDES, LINKS, Entry, join
 
 MAX_DEPTH = 40  # A name defined through more questions than this is unknown.
 _TYPES = TYPE_KINDS | {"type"}
