@@ -24,7 +24,7 @@ CONSTANTS = {
     "YAML with its aliases expanded": "decoding:MAX_YAML_VALUES",
     "A dotted TOML key": "decoding:MAX_NESTING",
     "Files indexed": "graph.listing:MAX_FILES",
-    "A parsed file": "graph.scan:MAX_SOURCE_BYTES",
+    "A parsed file": "graph.languages:MAX_SOURCE_BYTES",
     "A file searched for a cited name": "evidence.code:MAX_FILE_BYTES",
     "A file without a grammar, searched for comments": "graph.comments:MAX_LEXED_BYTES",
     "Syntax nesting": "graph.matches:MAX_SYNTAX_DEPTH",

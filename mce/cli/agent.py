@@ -5,8 +5,8 @@ import sys
 
 import click
 
-from mce.cli.dream import echo_plan
 from mce.cli.findings import echo_findings, tally
+from mce.cli.plan import echo_plan
 from mce.cli.terminal import echo_json, echo_next, plain, progress, warn
 from mce.cli.undo import undo_command
 from mce.dream.agent import Reflection, reflect_on

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from mce.cli.options import PATH, project_options, rule_files_option, trajectory_option
+from mce.cli.plan import echo_plan
 from mce.cli.terminal import echo_json, echo_next, plain, progress, tell, warn
 from mce.cli.undo import undo_command
 from mce.project import Project
@@ -150,14 +151,3 @@ def show(dream: "Dream") -> None:
     if not memory.notes and not memory.instructions:
         steps.append(shlex.join(["mce", "status", "--repo-root", str(project.root)]))
     echo_next(steps)
-
-
-def echo_plan(dream: "Dream") -> None:
-    from mce.text.markup import count, one_line
-
-    if dream.changes:
-        click.echo("Changed:" if dream.run else "Plan (nothing has been changed):")
-        for change in dream.changes:
-            click.echo(f"  {change.action:8}{one_line(dream.project.show(change.path))}")
-    if dream.plan.deferred:
-        click.echo(f"Deferred by --max-changes: {count(len(dream.plan.deferred), 'fix', 'fixes')}.")

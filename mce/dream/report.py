@@ -12,7 +12,7 @@ from mce.dream.audience import Audience
 from mce.dream.remarks import fold
 from mce.dream.result import Dream, Outputs
 from mce.graph.results import Commit
-from mce.integrations.scan.run import summary_of
+from mce.hosts.transcripts.plain import summary_of
 from mce.learn.outcomes import describe
 from mce.memory.own_output import SIGNATURE
 from mce.redact import redact

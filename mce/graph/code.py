@@ -10,10 +10,10 @@ from pathlib import Path
 from mce.graph import Progress, codebase
 from mce.graph.blobs import DamagedError, unpack
 from mce.graph.facts import KEY_BITS, Outline
-from mce.graph.languages import is_test, language_name
+from mce.graph.languages import MAX_SOURCE_BYTES, is_test, language_name
 from mce.graph.pool import map_on_cores
 from mce.graph.rows import Names, insert_flat
-from mce.graph.scan import MAX_SOURCE_BYTES, Job, Scanned, scan
+from mce.graph.scan import Job, Scanned, scan
 
 # A file written this recently can change again without a new time stamp, so its stamp is not trusted.
 _RACY_NS = 2_000_000_000

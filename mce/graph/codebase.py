@@ -14,8 +14,7 @@ from zlib import crc32
 
 from mce.graph.blobs import unpack
 from mce.graph.facts import SHAPE, Outline, Shape
-from mce.graph.languages import language_name
-from mce.graph.scan import MAX_SOURCE_BYTES
+from mce.graph.languages import MAX_SOURCE_BYTES, language_name
 
 EVERYWHERE = -1  # The owner, in an outline, of names that are looked up across the project.
 _SKETCH_BITS = 2048

@@ -14,8 +14,7 @@ import pytest
 from mce.graph import code, schema
 from mce.graph.blobs import pack
 from mce.graph.build import refresh
-from mce.graph.languages import LANGUAGES, Listed, is_test
-from mce.graph.scan import MAX_SOURCE_BYTES
+from mce.graph.languages import LANGUAGES, MAX_SOURCE_BYTES, Listed, is_test
 from mce.project import open_project
 from tests.graph.graph import FILES, dump, rows
 from tests.helpers import SOURCE, snapshot, write

@@ -17,6 +17,8 @@ class Listed(NamedTuple):
     family: tuple[str, ...] = ()
 
 
+MAX_SOURCE_BYTES = 1_000_000  # A larger file is recorded, but not parsed.
+
 LANGUAGES = {
     "python": Listed((".py", ".pyi")),
     "javascript": Listed((".js", ".jsx", ".mjs", ".cjs")),

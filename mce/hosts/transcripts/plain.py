@@ -9,6 +9,8 @@ from pathlib import Path
 from mce.decoding import plain_text
 from mce.hosts.transcripts.events import Event, Record, Said, Session, string, table, text_of
 
+SCAN_SIGNATURE = "<!-- Written by code-dreaming's scan: files, not a conversation. -->"
+"""Opens a trajectory that quotes the files of a folder."""
 LARGEST_MARKDOWN = 16 * 1024 * 1024
 FENCE = re.compile(r" {0,3}(`{3,}(?!.*`)|~{3,})")
 
@@ -57,6 +59,16 @@ def read(record: Record, session: Session) -> Iterator[Event]:
         yield Said(f"{session.id}/{name}", name, text, "prompt")
     elif role not in ("", "system", "tool"):
         session.previous = text or session.previous
+
+
+def summary_of(path: Path) -> str:
+    """What the scan at `path` holds, as its head says; empty for any other file."""
+    if not path.is_file():
+        return ""
+    with path.open("rb") as file:
+        head = file.read(2_000).decode("utf-8-sig", "replace")
+    found = head.startswith(SCAN_SIGNATURE) and re.search(r"^(\d[\w, ]*)\. Quoted text", head, re.M)
+    return found[1] if found else ""
 
 
 def markdown_records(path: Path) -> Iterator[Record]:

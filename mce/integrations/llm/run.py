@@ -11,11 +11,10 @@ from mce.dream.run import dream
 from mce.errors import MceError
 from mce.files import read_if_there, write_atomically
 from mce.gc.session import changing
-from mce.hosts.transcripts.plain import LARGEST_MARKDOWN
+from mce.hosts.transcripts.plain import LARGEST_MARKDOWN, summary_of
 from mce.integrations.llm.client import ask, find_client
 from mce.integrations.llm.prompt import Prompt, make_prompt, with_errors
 from mce.integrations.llm.settings import LlmOptions
-from mce.integrations.scan.run import summary_of
 from mce.learn.citing import add_to_review
 from mce.learn.history import Turn, open_history
 from mce.project import Project

@@ -12,13 +12,13 @@ from typing import NamedTuple
 from mce.decoding import EncodingError, exact_text, from_json
 from mce.errors import MceError
 from mce.files import write_atomically
+from mce.hosts.transcripts.plain import SCAN_SIGNATURE
 from mce.integrations.scan.files import OURS, LeftOut, list_folder
 from mce.memory.own_output import SIGNATURE
 from mce.project import open_project
 from mce.redact import redact
 from mce.text.markup import code, count, fenced
 
-SCAN_SIGNATURE = "<!-- Written by code-dreaming's scan: files, not a conversation. -->"
 MAX_FILE_BYTES = 1024 * 1024
 MAX_MANIFEST_BYTES = 64 * 1024 * 1024
 MAX_REMOVED = 200
@@ -103,16 +103,6 @@ def scan(
         files = {name: digest for name, digest in sorted((earlier | hashes).items()) if name not in told}
         _write(manifest, json.dumps({"format": _MANIFEST, "version": 1, "files": files}, indent=1) + "\n")
     return result
-
-
-def summary_of(path: Path) -> str:
-    """What the scan at `path` holds, as its head says; empty for any other file."""
-    if not path.is_file():
-        return ""
-    with path.open("rb") as file:
-        head = file.read(2_000).decode("utf-8-sig", "replace")
-    found = head.startswith(SCAN_SIGNATURE) and re.search(r"^(\d[\w, ]*)\. Quoted text", head, re.M)
-    return found[1] if found else ""
 
 
 def _is_gone(path: Path) -> bool:

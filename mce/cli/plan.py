@@ -1,0 +1,19 @@
+"""A dream's plan as a person reads it."""
+
+from typing import TYPE_CHECKING
+
+import click
+
+if TYPE_CHECKING:
+    from mce.dream.result import Dream
+
+
+def echo_plan(dream: "Dream") -> None:
+    from mce.text.markup import count, one_line
+
+    if dream.changes:
+        click.echo("Changed:" if dream.run else "Plan (nothing has been changed):")
+        for change in dream.changes:
+            click.echo(f"  {change.action:8}{one_line(dream.project.show(change.path))}")
+    if dream.plan.deferred:
+        click.echo(f"Deferred by --max-changes: {count(len(dream.plan.deferred), 'fix', 'fixes')}.")
