@@ -212,12 +212,13 @@ class BoundFile:
             home.generics = home.generics or {}
             home.generics[name] = binding
             return
-        is_apart = home.owner and node.type == self.language.field_node
-        bindings = home.names.setdefault(f".{name}" if is_apart else name, [])
+        is_field = home.owner and node.type == self.language.field_node
+        bindings = home.names.setdefault(f".{name}" if is_field else name, [])
         if not home.has_members or (imported and OPERATORS.isdisjoint(value or ())):
             bindings.append(binding)
         elif not bindings:
-            kind = "field" if home.owner else "constant" if name.isupper() else "variable"
+            top_level_kind = "constant" if name.isupper() else "variable"
+            kind = "field" if home.owner else top_level_kind
             key = self.table.add_variable(kind, node, home.source, home.qualified).key
             self.variables.add(key)
             self.values[key].append(binding)
@@ -254,7 +255,7 @@ class BoundFile:
                 self.twins[value[0]] = types[0].value[0]
 
     def _text(self, node: Node) -> str:
-        """As `text`, in a third of the time."""
+        """The node's source. This takes a third of the time of `base.text`."""
         return self.source[node.start_byte : node.end_byte].decode(errors="replace")
 
     def expression(self, node: Node) -> Expr | None:

@@ -6,6 +6,7 @@ import time
 from array import array
 from collections.abc import Collection
 from pathlib import Path
+from typing import NamedTuple
 
 from mce.graph import Progress, codebase
 from mce.graph.blobs import DamagedError, unpack
@@ -27,6 +28,16 @@ def stamp(status: os.stat_result) -> int:
     return hash((status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino))
 
 
+class _Stored(NamedTuple):
+    """What the index has of a file."""
+
+    id: int
+    stamp: int
+    parsed: int
+    hash: bytes
+    language: str | None
+
+
 class Update:
     """One pass over the files, inside the caller's transaction."""
 
@@ -43,26 +54,27 @@ class Update:
         try:
             self._run(files, languages)
         except (TypeError, ValueError, LookupError, AttributeError, OverflowError) as error:
-            # Checking the shape of all facts would double the work. A fault of ours recurs in the rebuild.
+            # Stored facts are not validated, which would double the work, so damage shows as these errors.
+            # If the cause is a bug instead, the rebuild meets it again and raises it.
             if self._is_first:
                 raise
             raise DamagedError(f"malformed facts: {error}") from error
 
     def _run(self, files: dict[str, os.stat_result], languages: Collection[str] | None) -> None:
         rows = self._db.execute("SELECT path, id, stamp, parsed, hash, language FROM files")
-        known = {row[0]: row for row in rows}
+        known = {row[0]: _Stored._make(row[1:]) for row in rows}
         self._is_first = not known
-        self._ids = {path: row[1] for path, row in known.items()}
+        self._ids = {path: row.id for path, row in known.items()}
         jobs, root, recent = [], str(self._root), time.time_ns() - _RACY_NS
         for path, status in files.items():
             row = known.get(path)
-            language = row[5] if row else language_name(path)
+            language = row.language if row else language_name(path)
             wanted = language is not None and (languages is None or language in languages)
             parse = wanted and status.st_size <= MAX_SOURCE_BYTES
-            if not row or row[3] != parse:
+            if not row or row.parsed != parse:
                 jobs.append(Job(root, path, status.st_size, parse, None))
-            elif row[2] != stamp(status):
-                jobs.append(Job(root, path, status.st_size, parse, row[4]))
+            elif row.stamp != stamp(status):
+                jobs.append(Job(root, path, status.st_size, parse, row.hash))
         worthwhile = sum(job.size for job in jobs if job.parse) > _INLINE_SOURCE_BYTES
         results = map_on_cores(scan, jobs, worthwhile=worthwhile)
         for done, (scanned, job) in enumerate(zip(results, jobs, strict=True), 1):
@@ -73,10 +85,9 @@ class Update:
             else:
                 self._store(job, scanned, seen)
             self._progress("Parsing", done, len(jobs))
-        is_same_set = known.keys() == files.keys()
-        for path in () if is_same_set else known.keys() - files.keys():
-            self._remove(path)
-        if known and not is_same_set:
+        if known and known.keys() != files.keys():
+            for path in known.keys() - files.keys():
+                self._remove(path)
             folders = codebase.folders_of(known) ^ codebase.folders_of(files)
             self._changed.update(map(codebase.folder_key, folders))
         if self._changed or self.parsed:

@@ -1,7 +1,8 @@
-"""The project as the resolver sees it. Every question leaves a key in `asked`.
+"""The project's files and their outlines, as the resolvers see them.
 
-A file's edges depend on nothing but its own text and the answers. So after a change, exactly the files that
-asked a question whose answer may differ are resolved again, and the rows equal those of a fresh build.
+Each lookup is a "question", and leaves its hash in `Codebase.asked`, which is stored with the file that was
+being resolved. A file's edges depend only on its own text and the answers. So after a change, just the files
+that asked a question whose answer may differ are resolved again, and the rows equal those of a fresh build.
 """
 
 import functools
@@ -17,7 +18,7 @@ from mce.graph.facts import SHAPE, Outline, Shape
 from mce.graph.languages import MAX_SOURCE_BYTES, language_name
 
 EVERYWHERE = -1  # The owner, in an outline, of names that are looked up across the project.
-_SKETCH_BITS = 2048
+_FILTER_BITS = 2048
 
 
 def _key(question: str, subject: str) -> int:
@@ -34,8 +35,8 @@ def entry_key(file: int, owner: int, name: str) -> int:
 
 
 def _bit(place: tuple[int, str]) -> int:
-    """An entry's bit in the sketch of its outline. Where that is not set, there is no such entry."""
-    return 1 << hash(place) % _SKETCH_BITS
+    """An entry's bit in its outline's Bloom filter. Where that is not set, there is no such entry."""
+    return 1 << hash(place) % _FILTER_BITS
 
 
 def content_key(path: str) -> int:
@@ -70,7 +71,7 @@ class Codebase:
         self._outlines: dict[int, Outline] = {}
         self._shapes: dict[tuple[int, int], tuple[Shape, int]] = {}
         self._lasting: dict[tuple[int, int, str], tuple[Any, int]] = {}
-        self._sketches: dict[int, int] = {}
+        self._filters: dict[int, int] = {}
         self._declaring: dict[tuple[str, ...], dict[str, list[int]]] = {}
         self._parsed: dict[tuple[str, object], Any] = {}
 
@@ -89,12 +90,12 @@ class Codebase:
     def named(self, name: str) -> list[str]:
         """The files with this base name, anywhere."""
         self.asked.add(_key("named", name))
-        return self._by_part[1].get(name, [])
+        return self._by_name.get(name, [])
 
     def files_in(self, folder: str) -> list[str]:
         """The files directly in a folder."""
         self.asked.add(_key("list", folder))
-        return self._by_part[0].get(folder, [])
+        return self._by_folder.get(folder, [])
 
     def settings(self, path: str, parse: Callable[[bytes], Any]) -> Any:
         """A file of the project, such as `tsconfig.json`, parsed once. None if missing or malformed."""
@@ -114,8 +115,8 @@ class Codebase:
         """One entry of a file's outline."""
         self.asked.add(entry_key(file, owner, name))
         if (outline := self._outlines.get(file)) is None:
-            # A name of a package is asked of each of its files, and most were forgotten and lack it.
-            if not self._sketches.get(file, -1) & _bit((owner, name)):
+            # A name is looked up in every file of a package. Most lack it, and need not be unpacked again.
+            if file in self._filters and not self._filters[file] & _bit((owner, name)):
                 return missing
             outline = self._outlines[file] = unpack(self._packed[file]) if file in self._packed else {}
         return outline.get((owner, name), missing)
@@ -153,8 +154,8 @@ class Codebase:
     def forget_outlines(self, keep: int) -> None:
         """Free memory, if more than `keep` outlines are loaded."""
         if len(self._outlines) > keep:
-            for file in self._outlines.keys() - self._sketches.keys():
-                self._sketches[file] = sum(set(map(_bit, self._outlines[file])))
+            for file in self._outlines.keys() - self._filters.keys():
+                self._filters[file] = sum(set(map(_bit, self._outlines[file])))
             self._outlines.clear()
             self._shapes.clear()
 
@@ -163,10 +164,15 @@ class Codebase:
         return folders_of(self.ids)
 
     @functools.cached_property
-    def _by_part(self) -> tuple[dict[str, list[str]], dict[str, list[str]]]:
-        by_folder, by_name = defaultdict(list), defaultdict(list)
+    def _by_folder(self) -> dict[str, list[str]]:
+        return self._grouped(posixpath.dirname)
+
+    @functools.cached_property
+    def _by_name(self) -> dict[str, list[str]]:
+        return self._grouped(posixpath.basename)
+
+    def _grouped(self, key: Callable[[str], str]) -> dict[str, list[str]]:
+        groups = defaultdict(list)
         for path in sorted(self.ids):
-            folder, _, name = path.rpartition("/")
-            by_folder[folder].append(path)
-            by_name[name].append(path)
-        return by_folder, by_name
+            groups[key(path)].append(path)
+        return groups

@@ -12,7 +12,7 @@ from mce.graph.resolve import Resolver
 from mce.graph.schema import EdgeKind
 
 ROW = "(?,?,?,?,?,nullif(?,0),nullif(?,0),nullif(?,0))"
-WIDTH, NAME = 8, 4
+WIDTH, NAME = 8, 4  # The number of columns in a row, and the place of `name` among them.
 
 
 class Linked(NamedTuple):
@@ -36,6 +36,7 @@ class Linker:
         calls, references, base = EdgeKind.calls.value, EdgeKind.references.value, file << KEY_BITS
         targets, places = unpack(uses)
         names: dict[str, int] = {}
+        # For each target: the edge's kind, name, symbol and file. A reference to nothing known is no edge.
         found: list[tuple[int, int, int, int] | None] = []
         for kind, name, expr in targets:
             other, key = resolver.target(file, expr, is_call=kind == calls) if expr else (0, 0)
@@ -44,8 +45,10 @@ class Linker:
             found.append((kind, names.setdefault(name, len(names)), target, other or 0) if is_edge else None)
         values: list[int] = []
         position = 0
-        for number, line, source in places:
+        for number, line, source_key in places:
             if edge := found[number]:
-                values += (file, position, edge[0], line, edge[1], source and base | source, edge[2], edge[3])
+                kind, name_number, target, target_file = edge
+                source = base | source_key if source_key else 0
+                values += (file, position, kind, line, name_number, source, target, target_file)
                 position += 1
         return Linked(list(names), values, array("I", sorted(self._codebase.asked)).tobytes())

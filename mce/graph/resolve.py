@@ -1,40 +1,103 @@
 """From an expression to the symbol that it names, across files. What is not certain stays unresolved.
 
-A value is a tuple: (SYMBOL | OBJECT | BASES, file, key), (MODULE, path, language), (MANY | LATER, value) or
-(FUNCTION, file, result, *parameters). None is unknown.
+The resolver runs an expression as an interpreter would, but on what is declared instead of on data. For
+`load().total`, the head gives the function `load`, the call gives an instance of its result type, and the
+last step looks `total` up in that type. Each step gives a `Value`, or None if that is unknown.
 """
 
-from typing import Any
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any, Literal, NamedTuple, TypeVar
 
 from mce.graph import facts
 from mce.graph.codebase import Codebase
-from mce.graph.facts import FUNCTION, LATER, MANY, STARS, TOP, TYPE_KINDS, VALUE_KINDS, Expr, Shape
+from mce.graph.facts import LATER, MANY, STARS, TOP, TYPE_KINDS, VALUE_KINDS, Expr, Shape
 from mce.graph.languages import language_of
 from mce.graph.languages.base import Language
 
-Value = tuple[Any, ...] | None
-SYMBOL, OBJECT, BASES, MODULE = "symbol", "object", "bases", "module"
 MAX_DEPTH = 60  # A name defined through more questions than this is unknown.
 _MAX_REMEMBERED = 100_000
 _MAX_OUTLINES = 2_000
-_RECEIVER = (facts.RECEIVER,)
-_ABSENT: Any = ("absent",)
+_ABSENT = object()  # An outline has no such entry. An entry of None is a name whose value is unknown.
 _STANDS_FOR_VALUE = VALUE_KINDS | {"property", "type"}
+
+
+class Defined(NamedTuple):
+    """A symbol of the project: itself (`Cart`), an instance (`Cart()`), or its bases (`super()` in it)."""
+
+    file: int
+    key: int
+    view: Literal["itself", "instance", "bases"] = "itself"
+
+
+class Module(NamedTuple):
+    path: str  # A file, or a folder with a final slash.
+    language: Language
+
+
+class Wrapped(NamedTuple):
+    """A collection (MANY) or a promise (LATER) of another value."""
+
+    wrapper: str
+    inner: Value
+
+
+class FunctionType(NamedTuple):
+    """A function known only by its type, such as a callback. `file` is where the type is written."""
+
+    file: int
+    result: Expr | None
+    parameters: tuple[Expr | None, ...]
+
+
+class Receiver:
+    """The result of a method that returns whatever it was called on."""
+
+
+class ForeignBase(NamedTuple):
+    """A base class from outside the project. It may define any name."""
+
+    name: str | int | None
+
+
+class Extensions(NamedTuple):
+    """The members that a type gets outside its definition, as from Rust's `impl` blocks, and its bases."""
+
+    own: dict[str, list[Defined]]
+    for_traits: dict[str, list[Defined]]
+    bases: list[Defined | None]
+
+
+Value = Defined | Module | Wrapped | FunctionType | Receiver
+_RECEIVER = Receiver()
+First = TypeVar("First")
+Second = TypeVar("Second")
+Answer = TypeVar("Answer")
 
 
 class _Endless(Exception):
     """A cycle, or too long a chain. It voids the whole question, so no answer depends on what came before."""
 
 
-def _base_name(expr: Expr | None) -> Any:
-    return expr and (expr[-1] if isinstance(expr[-1], str | int) else expr[0][-1])
+def _base_name(expr: Expr | None) -> str | int | None:
+    """The last name in the expression for a base class: `Model` in `db.Model`."""
+    if not expr:
+        return None
+    name: str | int = expr[-1] if isinstance(expr[-1], str | int) else expr[0][-1]
+    return name
+
+
+def _agreed(values: set[Value | None]) -> Value | None:
+    return values.pop() if len(values) == 1 else None
 
 
 class Resolver:
     def __init__(self, codebase: Codebase) -> None:
         self._codebase = codebase
-        self._answers: dict[tuple[Any, ...], tuple[Any, tuple[int, ...], int]] = {}
-        self._open: set[tuple[Any, ...]] = set()
+        # For each question: its answer, what that asked of the codebase, and how many questions deep it went.
+        self._answers: dict[object, tuple[Any, tuple[int, ...], int]] = {}
+        self._open: set[object] = set()
         self._deepest = 0
         self._languages: dict[int, Language] = {}
 
@@ -53,271 +116,298 @@ class Resolver:
                 value = self._callee(value)
         except _Endless:
             value = None
-        if value and value[0] == SYMBOL:
-            return value[1], value[2]
-        if value and value[0] == MODULE and not is_call:
-            # A package that is a folder goes by its first file.
-            is_folder = value[1].endswith("/") and value[2].extenders
-            path = next(iter(value[2].package(value[1], self._codebase)), "") if is_folder else value[1]
+        if isinstance(value, Defined) and value.view == "itself":
+            return value.file, value.key
+        if isinstance(value, Module) and not is_call:
+            path, language = value
+            if path.endswith("/") and language.extenders:  # A package goes by its first file.
+                path = next(iter(language.package(path, self._codebase)), "")
             return self._codebase.ids.get(path), None
         return None, None
 
-    def _ask(self, *key: Any) -> Any:
-        """Answer a question (a method and its two arguments) once, and remember what it asked of the tree."""
+    def _ask(
+        self, method: Callable[[Resolver, First, Second], Answer], first: First, second: Second
+    ) -> Answer:
+        """Call `method` once for these arguments, and remember the answer.
+
+        A remembered answer must act like a fresh one, or a refresh would differ from a rebuild. So it is
+        kept with what it asked of the codebase and with its depth, and both count again at each use.
+        """
         codebase, depth = self._codebase, len(self._open)
-        known = self._answers.get(key)
-        if known is None:
-            if key in self._open or depth >= MAX_DEPTH:
-                raise _Endless
-            asked, codebase.asked = codebase.asked, set()
-            deepest, self._deepest = self._deepest, depth
-            self._open.add(key)
-            try:
-                known = (key[0](self, key[1], key[2]), tuple(codebase.asked), self._deepest - depth + 1)
-                self._answers[key] = known
-            finally:
-                self._open.remove(key)
-                asked |= codebase.asked
-                codebase.asked, self._deepest = asked, deepest
+        question = (method, first, second)
+        answer: Answer
+        if known := self._answers.get(question):
+            answer, asked, height = known
+            codebase.asked.update(asked)
         else:
-            codebase.asked.update(known[1])
-        if (reach := depth + known[2]) > self._deepest:
+            if question in self._open or depth >= MAX_DEPTH:
+                raise _Endless
+            asked_before, codebase.asked = codebase.asked, set()
+            deepest_before, self._deepest = self._deepest, depth
+            self._open.add(question)
+            try:
+                answer = method(self, first, second)
+                height = self._deepest - depth + 1
+                self._answers[question] = (answer, tuple(codebase.asked), height)
+            finally:
+                self._open.remove(question)
+                asked_before |= codebase.asked
+                codebase.asked, self._deepest = asked_before, deepest_before
+        if (reach := depth + height) > self._deepest:
             if reach > MAX_DEPTH:
                 raise _Endless
             self._deepest = reach
-        return known[0]
+        return answer
 
     def _language(self, file: int) -> Language:
         if file not in self._languages:
             self._languages[file] = language_of(self._codebase.paths[file])
         return self._languages[file]
 
-    def _shape(self, value: tuple[Any, ...]) -> Shape:
-        return self._codebase.shape(value[1], value[2])
+    def _shape(self, symbol: Defined) -> Shape:
+        return self._codebase.shape(symbol.file, symbol.key)
 
-    def _evaluate(self, file: int, expr: Expr | None) -> Value:
+    def _evaluate(self, file: int, expr: Expr | None) -> Value | None:
         if not expr:
             return None
         head = expr[0]
-        value: Value = (
-            (SYMBOL, file, head) if head.__class__ is int else self._ask(Resolver._head, file, head)
-        )
+        value = Defined(file, head) if type(head) is int else self._ask(Resolver._head, file, head)
         receiver = None
         for step in expr[1:]:
             if value is None:
                 break
             after = self._ask(Resolver._step, value, step)
-            if after == _RECEIVER:
+            if after is _RECEIVER:
                 after = self._ask(Resolver._step, receiver, facts.INSTANCE) if receiver else None
             receiver, value = value, after
         return value
 
-    def _head(self, file: int, head: tuple[Any, ...]) -> Value:
-        tag, language, path = head[0], self._language(file), self._codebase.paths[file]
-        if tag == facts.IMPORT:
-            found = language.find_module(head[1], path, self._codebase)
-            return (MODULE, found, language) if found else None
-        if tag == facts.FREE:
-            if language.explicit_exports:
-                return None
-            if found := language.prelude(head[1], path, self._codebase):
-                return (MODULE, found, language)
-            return self._top_level([path, *language.package(path, self._codebase)], head[1], skip=path)
-        if tag == facts.STARRED:
-            return self._starred(self._evaluate(file, head[1]), head[2], path)
-        if tag == FUNCTION:
-            return (FUNCTION, file, *head[1:])
+    def _head(self, file: int, head: Expr) -> Value | None:
+        """What an expression starts from, if that is no symbol of its own file. `facts.py` has the forms."""
+        language, path = self._language(file), self._codebase.paths[file]
+        match head:
+            case (facts.IMPORT, specifier):
+                found = language.find_module(specifier, path, self._codebase)
+                return Module(found, language) if found else None
+            case (facts.FREE, name):
+                if language.explicit_exports:
+                    return None
+                if found := language.prelude(name, path, self._codebase):
+                    return Module(found, language)
+                return self._top_level([path, *language.package(path, self._codebase)], name, skip=path)
+            case (facts.STARRED, module, name):
+                return self._starred(self._evaluate(file, module), name, path)
+            case (facts.FUNCTION, result, *parameters):
+                return FunctionType(file, result, tuple(parameters))
         values = [self._evaluate(file, expr) for expr in head[1:]]
-        if tag == facts.FIRST:
-            return next(filter(None, values), None)
-        return values[0] if len(set(values)) == 1 else None
+        return next(filter(None, values), None) if head[0] == facts.FIRST else _agreed(set(values))
 
-    def _meaning(self, value: Value) -> Value:
+    def _content(self, value: Value | None) -> Value | None:
         """What a variable, property or alias holds. Any other value is itself."""
-        if value and value[0] == SYMBOL and (shape := self._shape(value)).kind in _STANDS_FOR_VALUE:
-            return self._ask(Resolver._held, value[1], shape.value)  # type: ignore[no-any-return]
+        if isinstance(value, Defined) and value.view == "itself":
+            shape = self._shape(value)
+            if shape.kind in _STANDS_FOR_VALUE:
+                return self._ask(Resolver._content_of, value.file, shape.value)
         return value
 
-    def _held(self, file: int, expr: Expr | None) -> Value:
-        return self._meaning(self._evaluate(file, expr))
+    def _content_of(self, file: int, expr: Expr | None) -> Value | None:
+        return self._content(self._evaluate(file, expr))
 
-    def _callee(self, value: Value) -> Value:
+    def _callee(self, value: Value | None) -> Value | None:
         """What a call reaches: a variable that only renames something stands for that thing."""
-        if value and value[0] == MODULE:
-            value = self._whole(value)
-        if value and value[0] == SYMBOL:
+        if isinstance(value, Module):
+            value = self._whole_export(value)
+        if isinstance(value, Defined) and value.view == "itself":
             shape = self._shape(value)
             renames = shape.value and facts.OPERATORS.isdisjoint(shape.value)
             if renames and shape.kind in ("variable", "constant"):
-                meaning = self._meaning(value)
-                return value if meaning and meaning[0] == FUNCTION else meaning
+                content = self._content(value)
+                return value if isinstance(content, FunctionType) else content
         return value
 
-    def _whole(self, module: tuple[Any, ...]) -> Value:
-        file = self._codebase.ids.get(module[1])
-        whole = self._codebase.entry(file, TOP, facts.WHOLE) if file else None
-        return self._ask(Resolver._evaluate, file, whole) if whole else None
-
-    def _step(self, start: tuple[Any, ...], step: str | int) -> Value:
-        if step == facts.GENERIC:
-            return start if start[0] == SYMBOL and self._shape(start).kind not in VALUE_KINDS else None
-        if step == facts.INSTANCE and start[0] == SYMBOL:
-            shape = self._shape(start)
-            if shape.twin and shape.kind not in TYPE_KINDS:
-                start = (SYMBOL, start[1], shape.twin)
-        value = self._meaning(start)
-        if value is None:
-            return None
-        if step in (MANY, LATER):
-            return (step, value)
-        if step == facts.AWAIT:
-            return value[1] if value[0] == LATER else value
-        if step == facts.ELEMENT:
-            return value[1] if value[0] == MANY else None
-        if isinstance(step, str) and step not in facts.OPERATORS and step != facts.SUPER:
-            return self._member(value, step)
-        if value[0] == MODULE:
-            whole = self._whole(value)
-            return self._ask(Resolver._step, whole, step) if whole else None
-        if value[0] == FUNCTION:
-            position = step + 3 if isinstance(step, int) else 2
-            if step == facts.CALL or isinstance(step, int):
-                return self._evaluate(value[1], value[position]) if position < len(value) else None
-        if value[0] != SYMBOL:
-            return value if step == facts.INSTANCE and value[0] != BASES else None
-        return self._symbol_step(value, step)
-
-    def _symbol_step(self, value: tuple[Any, ...], step: str | int) -> Value:
-        shape, (_, file, key) = self._shape(value), value
-        if isinstance(step, int):
-            if shape.kind == "class":
-                constructor = self._member(value, self._language(file).constructor)
-                return self._ask(Resolver._step, constructor, step) if constructor else None
-            return self._evaluate(file, shape.parameters[step]) if step < len(shape.parameters) else None
-        if shape.kind in TYPE_KINDS or shape.kind == "object":
-            return (BASES if step == facts.SUPER else OBJECT, file, key)
-        if step == facts.CALL:
-            return shape.value if shape.value == _RECEIVER else self._evaluate(file, shape.value)
-        return (OBJECT, file, key) if step == facts.INSTANCE else None
-
-    def _member(self, value: tuple[Any, ...], name: str) -> Value:
-        if value[0] == MODULE:
-            return self._module_member(value, name)
-        if value[0] not in (SYMBOL, OBJECT, BASES):
-            return None
-        if self._language(value[1]).extenders:
-            return self._nearest_member((SYMBOL, value[1], value[2]), name)
-        for ancestor in self._ask(Resolver._lineage, value[1], value[2])[value[0] == BASES :]:
-            if ancestor[0] != SYMBOL:
-                return None  # A base from outside the project may define the name.
-            _, file, key = ancestor
-            if (expr := self._codebase.entry(file, key, name, _ABSENT)) is not _ABSENT:
-                return self._evaluate(file, expr)
-            if self._language(file).outside_methods:
-                found: Value = self._ask(Resolver._outside_member, ancestor, name)
-                if found is not _ABSENT:
-                    return found
+    def _whole_export(self, module: Module) -> Value | None:
+        """The value that stands for a module, as `f` does after `module.exports = f`."""
+        file = self._codebase.ids.get(module.path)
+        if file and (whole := self._codebase.entry(file, TOP, facts.WHOLE)):
+            return self._ask(Resolver._evaluate, file, whole)
         return None
 
-    def _nearest_member(self, symbol: tuple[Any, ...], name: str) -> Value:
+    def _step(self, start: Value, step: str | int) -> Value | None:
+        """Take one step of an expression: a member's name, a parameter's number, or an operator."""
+        if isinstance(start, Defined) and start.view == "itself":
+            if step == facts.GENERIC:
+                return None if self._shape(start).kind in VALUE_KINDS else start
+            if step == facts.INSTANCE:
+                shape = self._shape(start)
+                if shape.twin and shape.kind not in TYPE_KINDS:
+                    start = Defined(start.file, shape.twin)
+        elif step == facts.GENERIC:
+            return None
+        value = self._content(start)
+        if value is None:
+            return None
+        match step:
+            case facts.MANY | facts.LATER:
+                return Wrapped(str(step), value)
+            case facts.AWAIT:
+                return value.inner if isinstance(value, Wrapped) and value.wrapper == LATER else value
+            case facts.ELEMENT:
+                return value.inner if isinstance(value, Wrapped) and value.wrapper == MANY else None
+            case str() if step not in (facts.CALL, facts.INSTANCE, facts.SUPER):
+                return self._member(value, step)
+        match value:
+            case Module():
+                whole = self._whole_export(value)
+                return self._ask(Resolver._step, whole, step) if whole else None
+            case FunctionType() if isinstance(step, int):
+                return self._parameter(value.file, value.parameters, step)
+            case FunctionType() if step == facts.CALL:
+                return self._evaluate(value.file, value.result)
+            case Defined(view="itself"):
+                return self._symbol_step(value, step)
+            case Defined(view="bases"):
+                return None
+        return value if step == facts.INSTANCE else None
+
+    def _symbol_step(self, symbol: Defined, step: str | int) -> Value | None:
+        shape, file = self._shape(symbol), symbol.file
+        if isinstance(step, int):
+            if shape.kind == "class":
+                constructor = self._member(symbol, self._language(file).constructor)
+                return self._ask(Resolver._step, constructor, step) if constructor else None
+            return self._parameter(file, shape.parameters, step)
+        if shape.kind in TYPE_KINDS or shape.kind == "object":
+            return Defined(file, symbol.key, "bases" if step == facts.SUPER else "instance")
+        if step == facts.CALL:
+            return _RECEIVER if shape.value == (facts.RECEIVER,) else self._evaluate(file, shape.value)
+        return Defined(file, symbol.key, "instance") if step == facts.INSTANCE else None
+
+    def _parameter(self, file: int, parameters: tuple[Expr | None, ...], number: int) -> Value | None:
+        return self._evaluate(file, parameters[number]) if number < len(parameters) else None
+
+    def _member(self, value: Value, name: str) -> Value | None:
+        if isinstance(value, Module):
+            return self._module_member(value, name)
+        if not isinstance(value, Defined):
+            return None
+        if self._language(value.file).extenders:
+            return self._nearest_member(Defined(value.file, value.key), name)
+        lineage = self._ask(Resolver._lineage, value.file, value.key)
+        for ancestor in lineage[1:] if value.view == "bases" else lineage:
+            if isinstance(ancestor, ForeignBase):
+                return None
+            if (expr := self._codebase.entry(ancestor.file, ancestor.key, name, _ABSENT)) is not _ABSENT:
+                return self._evaluate(ancestor.file, expr)
+            may_be_outside = self._language(ancestor.file).outside_methods
+            if may_be_outside and (found := self._ask(Resolver._declared_outside, ancestor, name)):
+                return found[0]
+        return None
+
+    def _nearest_member(self, symbol: Defined, name: str) -> Value | None:
         """A type's own member, else its traits', else that of the nearest base. A tie is unknown."""
-        level, seen, codebase = [symbol], {symbol}, self._codebase
+        level, seen = [symbol], {symbol}
         while level:
-            found, bases = set(), []
-            for ancestor in level:
-                if (expr := codebase.entry(ancestor[1], ancestor[2], name, _ABSENT)) is not _ABSENT:
-                    found.add(self._evaluate(ancestor[1], expr))
-                elif not name.startswith("."):
-                    own, for_traits, above = self._ask(Resolver._extensions, *ancestor[1:])
-                    found.update(own.get(name) or for_traits.get(name, ()))
-                    bases += above
+            found: set[Value | None] = set()
+            bases: list[Defined | None] = []
+            for file, key, _ in level:
+                if (expr := self._codebase.entry(file, key, name, _ABSENT)) is not _ABSENT:
+                    found.add(self._evaluate(file, expr))
+                elif not name.startswith("."):  # A field is declared only in its type.
+                    extensions = self._ask(Resolver._extensions, file, key)
+                    members = extensions.own.get(name) or extensions.for_traits.get(name, [])
+                    found.update(members)
+                    bases += extensions.bases
             if found or None in bases:  # A base from outside the project may define the name.
-                return found.pop() if len(found) == 1 else None
-            level = [base for base in dict.fromkeys(bases) if base not in seen]
+                return _agreed(found)
+            level = [base for base in dict.fromkeys(bases) if base and base not in seen]
             seen.update(level)
         return None
 
-    def _extensions(self, home: int, type_key: int) -> tuple[dict[str, Any], dict[str, Any], list[Value]]:
-        """The members that a type is given elsewhere, those that it is given for a trait, and its bases."""
-        symbol = (SYMBOL, home, type_key)
-        codebase, shape, language = self._codebase, self._shape(symbol), self._language(symbol[1])
-        own: dict[str, Any] = {}
-        for_traits: dict[str, Any] = {}
+    def _extensions(self, home: int, type_key: int) -> Extensions:
+        symbol, codebase, language = Defined(home, type_key), self._codebase, self._language(home)
+        shape = self._shape(symbol)
         bases = [self._type(home, e) for e in shape.bases if _base_name(e) not in language.empty_bases]
-        for path in language.extenders(codebase.paths[symbol[1]], codebase) if language.extenders else ():
+        found = Extensions({}, {}, bases)
+        for path in language.extenders(codebase.paths[home], codebase) if language.extenders else ():
             file = codebase.ids[path]
             for owner, trait, members in codebase.entry(file, TOP, facts.EXTENSION + shape.name, ()):
                 if self._type(file, owner) == symbol:
+                    by_name = found.for_traits if trait else found.own
                     for name, key in members:
-                        (for_traits if trait else own).setdefault(name, []).append((SYMBOL, file, key))
-                    bases += filter(None, [self._type(file, trait)])
-        return own, for_traits, bases
+                        by_name.setdefault(name, []).append(Defined(file, key))
+                    if base := self._type(file, trait):
+                        bases.append(base)
+        return found
 
-    def _type(self, file: int, expr: Expr | None) -> Value:
-        value = self._held(file, expr)
-        return (SYMBOL, *value[1:]) if value and value[0] in (SYMBOL, OBJECT) else None
+    def _type(self, file: int, expr: Expr | None) -> Defined | None:
+        value = self._content_of(file, expr)
+        if isinstance(value, Defined) and value.view != "bases":
+            return Defined(value.file, value.key)
+        return None
 
-    def _outside_member(self, symbol: tuple[Any, ...], name: str) -> Value:
-        codebase, file = self._codebase, symbol[1]
-        path, outside = codebase.paths[file], f"{self._shape(symbol).name}.{name}"
-        for other in (path, *self._language(file).package(path, codebase)):
-            if expr := codebase.entry(codebase.ids[other], TOP, outside):
-                return self._evaluate(codebase.ids[other], expr)
-        return _ABSENT  # type: ignore[no-any-return]
+    def _declared_outside(self, owner: Defined, name: str) -> list[Value | None]:
+        """A method declared outside its type, as `Cart.prototype.total` is. Empty if there is none."""
+        codebase = self._codebase
+        path, dotted = codebase.paths[owner.file], f"{self._shape(owner).name}.{name}"
+        for other in (path, *self._language(owner.file).package(path, codebase)):
+            if expr := codebase.entry(codebase.ids[other], TOP, dotted):
+                return [self._evaluate(codebase.ids[other], expr)]
+        return []
 
-    def _lineage(self, file: int, key: int) -> list[tuple[Any, ...]]:
+    def _lineage(self, file: int, key: int) -> list[Defined | ForeignBase]:
         """A type and its ancestors, each after all that derive from it."""
-        order: list[tuple[Any, ...]] = [(SYMBOL, file, key)]
-        for expr in self._shape(order[0]).bases:
-            base = self._meaning(self._evaluate(file, expr))
-            if base and base[0] == MODULE:
-                base = self._whole(base)
-            if base and base[0] in (SYMBOL, OBJECT):
-                order += self._ask(Resolver._lineage, base[1], base[2])
-            else:
-                name = _base_name(expr)
-                if name not in self._language(file).empty_bases:
-                    order.append(("outside", name))
-        return list(dict.fromkeys(reversed(order)))[::-1]
+        symbol = Defined(file, key)
+        order: list[Defined | ForeignBase] = [symbol]
+        for expr in self._shape(symbol).bases:
+            base = self._content_of(file, expr)
+            if isinstance(base, Module):
+                base = self._whole_export(base)
+            if isinstance(base, Defined) and base.view != "bases":
+                order += self._ask(Resolver._lineage, base.file, base.key)
+            elif (name := _base_name(expr)) not in self._language(file).empty_bases:
+                order.append(ForeignBase(name))
+        last_of_each = dict.fromkeys(reversed(order))
+        return list(reversed(last_of_each))
 
-    def _module_member(self, module: tuple[Any, ...], name: str) -> Value:
-        codebase, (_, path, language) = self._codebase, module
+    def _module_member(self, module: Module, name: str) -> Value | None:
+        codebase, (path, language) = self._codebase, module
         file = codebase.ids.get(path)
-        expr = codebase.entry(file, TOP, name, _ABSENT) if file else _ABSENT
-        # A package that imports its own submodule binds the name to that.
-        is_own = file and expr and expr[1:] == (name,) and self._evaluate(file, expr[:1]) == module
-        if file and expr is not _ABSENT and not is_own:
-            return self._evaluate(file, expr)
+        if file and (expr := codebase.entry(file, TOP, name, _ABSENT)) is not _ABSENT:
+            # After `from . import name`, the entry is this very question. It means the submodule.
+            is_submodule = expr and expr[1:] == (name,) and self._evaluate(file, expr[:1]) == module
+            if not is_submodule:
+                return self._evaluate(file, expr)
         if inside := language.submodule(path, name, codebase):
-            return (MODULE, inside, language)
-        if whole := self._whole(module):
+            return Module(inside, language)
+        if whole := self._whole_export(module):
             return whole if name == "default" else self._ask(Resolver._step, whole, name)
         if name == "default" and language.explicit_exports:
             return None
         return self._top_level([path] if file else list(language.package(path, codebase)), name, skip=path)
 
-    def _starred(self, module: Value, name: str, importer: str) -> Value:
-        if module and module[0] == MODULE:
-            return self._top_level([module[1]], name, skip="", importer=importer)
-        if not module or (
-            module[0] == SYMBOL and name in self._codebase.entry(module[1], module[2], facts.PRIVATE, ())
-        ):
-            return None
-        return self._step(module, name)
+    def _starred(self, source: Value | None, name: str, importer: str) -> Value | None:
+        """What a star import of `source`, which is a module or a type such as an enum, binds to `name`."""
+        match source:
+            case None:
+                return None
+            case Module(path):
+                return self._top_level([path], name, skip="", importer=importer)
+            case Defined(file, key, "itself") if name in self._codebase.entry(file, key, facts.PRIVATE, ()):
+                return None
+        return self._step(source, name)
 
-    def _hidden(self, file: int, importer: str) -> tuple[Any, ...]:
+    def _hidden(self, file: int, importer: str) -> tuple[str | Expr, ...]:
         """The names and star imports of a file that do not reach `importer`."""
         codebase = self._codebase
-        private: tuple[Any, ...] = codebase.lasting_entry(file, TOP, facts.PRIVATE) or ()
-        return (
-            ()
-            if private and self._language(file).is_inside(importer, codebase.paths[file], codebase)
-            else private
-        )
+        private: tuple[str | Expr, ...] = codebase.lasting_entry(file, TOP, facts.PRIVATE) or ()
+        if private and self._language(file).is_inside(importer, codebase.paths[file], codebase):
+            return ()
+        return private
 
-    def _top_level(self, paths: list[str], name: str, *, skip: str, importer: str = "") -> Value:
+    def _top_level(self, paths: list[str], name: str, *, skip: str, importer: str = "") -> Value | None:
         """A name from any of these files but `skip`, or from their star imports, if all agree on it."""
-        codebase, found = self._codebase, set()
+        codebase = self._codebase
+        found: set[Value | None] = set()
         pending, seen = list(paths), set(paths)
         for path in pending:
             file = codebase.ids[path]
@@ -333,10 +423,9 @@ class Resolver:
                     continue
             for star in codebase.lasting_entry(file, TOP, STARS) or ():
                 module = None if star in hidden else self._evaluate(file, star)
-                if module and module[0] == MODULE:
-                    files = (
-                        [module[1]] if module[1] in codebase.ids else module[2].package(module[1], codebase)
-                    )
+                if isinstance(module, Module):
+                    is_file = module.path in codebase.ids
+                    files = [module.path] if is_file else module.language.package(module.path, codebase)
                     pending += [other for other in files if other not in seen]
                     seen.update(files)
-        return found.pop() if len(found) == 1 else None
+        return _agreed(found)

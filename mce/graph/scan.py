@@ -37,7 +37,9 @@ def scan(job: Job) -> Scanned:
                 lines += more.count(b"\n")
     except OSError as error:
         return Scanned(problem=error.strerror or str(error))
-    plain = Scanned(digest.digest()[:16], lines + (last[-1:] not in b"\n"))
+    if last and not last.endswith(b"\n"):
+        lines += 1
+    plain = Scanned(digest.digest()[:16], lines)
     if not job.parse or plain.hash == job.known_hash or len(source) > MAX_SOURCE_BYTES:
         return plain
     from mce.graph.extract import extract

@@ -148,11 +148,11 @@ class Scopes:
         if not expr:
             return expr
         head = expr[0]
-        if head.__class__ is str:
+        if type(head) is str:
             start = self._lookup(head, scope, at)
-        elif head.__class__ is tuple and head[0] == FUNCTION:
+        elif type(head) is tuple and head[0] == FUNCTION:
             start = ((FUNCTION, *(self.settle(part, scope, at) or None for part in head[1:])),)
-        elif head.__class__ is tuple and head[0] == ANY:
+        elif type(head) is tuple and head[0] == ANY:
             start = merge(self.settle(part, scope, at) for part in head[1:])
         else:
             return expr

@@ -78,7 +78,9 @@ def _score(symbol: Symbol, wanted: list[str]) -> float:
     named = [max(_match(word, own), 0.8 * _match(word, scope)) for word in wanted]
     if not any(named):
         return 0
-    coverage = sum(score or 0.3 * (word in context) for word, score in zip(wanted, named, strict=True))
+    # A word that the name lacks counts a little if the path or the signature has it.
+    in_context = [0.3 if word in context else 0 for word in wanted]
+    coverage = sum(score or fallback for score, fallback in zip(named, in_context, strict=True))
     asked = "".join(wanted)
     return coverage + 0.5 * sum(word in asked for word in own) / max(len(own), 1)
 
@@ -89,7 +91,8 @@ def _match(word: str, among: list[str]) -> float:
         return 0
     if any(word in accumulate(among[start:]) for start in range(len(among))):
         return 1
-    return 0.6 * any("".join(among[start:]).startswith(word) for start in range(len(among)))
+    starts_a_word = any("".join(among[start:]).startswith(word) for start in range(len(among)))
+    return 0.6 if starts_a_word else 0
 
 
 def suggestions(db: sqlite3.Connection, name: str, limit: int = 5) -> list[Symbol]:

@@ -43,13 +43,13 @@ def uses_of(file: BoundFile) -> Uses:
                     holder = scope.owner[0]
             if role == "extends" and scope.key:
                 file.bases[scope.key].append(expr)
-            if expr and (expr[-1] in OPERATORS or (expr[-1].__class__ is int and len(expr) > 1)):
+            if expr and (expr[-1] in OPERATORS or (type(expr[-1]) is int and len(expr) > 1)):
                 expr = None
             elif expr and role == "call.generic":
                 expr += (facts.GENERIC,)
             if expr or not is_reference:
                 name = written[-1] if written else _last_name(node)
-                if name.__class__ is str and name and name not in OPERATORS:
+                if type(name) is str and name and name not in OPERATORS:
                     number = targets.setdefault((kind, name, expr), len(targets))
                     placed.append((end, number, holder))
     for link in file.links:

@@ -63,7 +63,8 @@ def _expression(node: Node | None, depth: int = 0) -> Expr | None:
         case "pointer_expression":
             return then(read(field("argument")), MANY if text(field("operator")) == "&" else ELEMENT)
         case "field_expression":
-            member, through = read(field("field")), [ELEMENT] * (text(field("operator")) == "->")
+            member = read(field("field"))
+            through = [ELEMENT] if text(field("operator")) == "->" else []
             return then(read(field("argument")), *through, *member) if member and len(member) == 1 else None
         case "call_expression":
             callee = read(field("function"))
@@ -112,11 +113,12 @@ def _signature(function: Node) -> Signature:
                 + _QUALIFIERS.sub("", text(one.child_by_field_name("type")))
                 + marks
             )
-            fewest += one.type == "parameter_declaration"
+            if one.type == "parameter_declaration":  # It has no default value.
+                fewest += 1
     most = model.ANY_NUMBER if is_open else len(types)
-    return Signature(
-        (*types, *["const"] * any(text(part) == "const" for part in function.children)), fewest, most
-    )
+    if any(text(part) == "const" for part in function.children):
+        types.append("const")  # A const method is another overload.
+    return Signature(tuple(types), fewest, most)
 
 
 def _split(name: Node | None) -> tuple[tuple[str, ...], Node | None]:
@@ -151,7 +153,7 @@ def _declarators(node: Node) -> Iterator[Declared]:
         whole, layers, function = _unwrap(declarator)
         within, name = _split(whole)
         value = then(_expression(written), *layers)
-        traits = ("internal",) * ("static" in storage and not in_class)
+        traits: tuple[str, ...] = ("internal",) if "static" in storage and not in_class else ()
         if written and written.type == "placeholder_type_specifier":
             value = _expression(declarator.child_by_field_name("value"), 1)
         if not name:
@@ -176,7 +178,8 @@ def _declarators(node: Node) -> Iterator[Declared]:
             elif not written and name.type == "identifier":
                 traits += ("unbound",)  # A macro that stands for a function's head.
                 within = _signature(function).types[:1] if text(name) in _FIXTURES else ()
-            traits += ("prototype",) * (kind != "function_definition")
+            if kind != "function_definition":
+                traits += ("prototype",)
             yield Declared("function", name, node, value, within, _signature(function), traits=traits)
         elif kind == "function_definition":
             yield Declared("function", name, node, traits=("unbound",))
@@ -184,7 +187,8 @@ def _declarators(node: Node) -> Iterator[Declared]:
             is_constant = not in_class and any(
                 text(part) in ("const", "constexpr") for part in node.children[:3]
             )
-            traits += ("prototype",) * ("extern" in storage)
+            if "extern" in storage:
+                traits += ("prototype",)
             yield Declared("constant" if is_constant else "variable", name, node, value, traits=traits)
 
 

@@ -102,7 +102,8 @@ def _bases(node: Node) -> Iterator[Expr | None]:
 def _variables(node: Node) -> Iterator[Declared]:
     written = node.child_by_field_name("type")
     is_constant = node.type == "constant_declaration" or {"static", "final"} <= set(_modifiers(node))
-    kind = "local" if node.type.startswith("local") else "constant" if is_constant else "field"
+    member_kind = "constant" if is_constant else "field"
+    kind = "local" if node.type.startswith("local") else member_kind
     for one in node.children_by_field_name("declarator"):
         value = _expression(one.child_by_field_name("value") if text(written) == "var" else written)
         layers = [MANY] * text(one.child_by_field_name("dimensions")).count("[")
@@ -120,7 +121,8 @@ def _declared(node: Node) -> Iterator[Declared]:
     elif kind == "package_declaration":
         yield Declared("package", None, node, within=_path(node))
     elif kind in ("method_declaration", "annotation_type_element_declaration"):
-        result, traits = _expression(field("type")), ("override",) * ("@Override" in _modifiers(node))
+        result = _expression(field("type"))
+        traits = ("override",) if "@Override" in _modifiers(node) else ()
         generics = {
             text(inner(one)[0])
             for one in inner(field("type_parameters") or node)

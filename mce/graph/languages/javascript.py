@@ -72,7 +72,9 @@ def _expression(node: Node | None, depth: int = 0) -> Expr | None:
 
 def _either(values: list[Expr | None]) -> Expr | None:
     distinct = [value for value in dict.fromkeys(values) if value != NOTHING]
-    return distinct[0] if len(distinct) == 1 else ((facts.ANY, *distinct),) if distinct else NOTHING
+    if not distinct:
+        return NOTHING
+    return distinct[0] if len(distinct) == 1 else ((facts.ANY, *distinct),)
 
 
 def _annotation(node: Node | None, depth: int = 0) -> Expr | None:

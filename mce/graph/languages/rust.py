@@ -86,8 +86,10 @@ def _result(call: Node, depth: int) -> Expr | None:
     function = call.child_by_field_name("function") or call
     if function.type == "field_expression":
         name = text(function.child_by_field_name("field"))
-        if name in _UNWRAPS or name in _REWRAPS or name == "clone":
-            steps = () if name == "clone" else (ELEMENT,) if name in _UNWRAPS else (ELEMENT, MANY)
+        if name == "clone":
+            return then(_value(function.child_by_field_name("value"), depth))
+        if name in _UNWRAPS or name in _REWRAPS:
+            steps = (ELEMENT,) if name in _UNWRAPS else (ELEMENT, MANY)
             return then(_value(function.child_by_field_name("value"), depth), *steps)
     names = segments(function) or []
     if len(names) == 2 and names[0] in _POINTERS and names[1] in ("new", "clone"):

@@ -144,7 +144,9 @@ class _File:
             )
 
     def _define(self, declared: Declared, name: str, context: str, top: _Scope) -> None:
-        kind, traits = declared.kind, declared.traits + ("internal",) * top.is_internal
+        kind, traits = declared.kind, declared.traits
+        if top.is_internal:
+            traits += ("internal",)
         if kind == "function" and (top.kind in TYPE_KINDS or declared.within):
             kind = "method"
         elif kind == "variable" and top.kind in TYPE_KINDS:
@@ -177,8 +179,11 @@ class _File:
             # A value may be a secret, so the signature stops before it.
             is_value = entry.kind in VALUE_KINDS or entry.kind == "macro"
             node = name if is_value and declared.node.named_child_count > _FEW else declared.node
-            body = node.child_by_field_name("body")
-            end = name.end_byte if is_value else body.start_byte if body else node.end_byte
+            if is_value:
+                end = name.end_byte
+            else:
+                body = node.child_by_field_name("body")
+                end = body.start_byte if body else node.end_byte
             key = self.table.add_span(entry.kind, name, node, end, top.source, prefix).key
         self.outline[EVERYWHERE, full].append(tuple(entry._replace(key=key)))
         return key
@@ -225,7 +230,10 @@ class _File:
             self.taken.add(at.children[0].end_byte)
         names = [step for step in written or () if isinstance(step, str) and step not in OPERATORS]
         last = at.child_by_field_name("field") or at
-        name = names[-1] if names and names[-1][:1] != "<" else "" if last.named_child_count else text(last)
+        if names and not names[-1].startswith("<"):  # Unlike `<this>`, it is written in the code.
+            name = names[-1]
+        else:
+            name = "" if last.named_child_count else text(last)
         is_base = role in ("extends", "implements")
         expr = self._settle(written, top.full.rpartition(".")[0] if is_base else top.full)
         if expr and written and expr[1:] != written and len(names) == 1:

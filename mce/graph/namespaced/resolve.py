@@ -1,7 +1,7 @@
 """From an expression to the declaration that it names. What is not certain stays unresolved."""
 
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from mce.graph.codebase import Codebase
 from mce.graph.facts import ELEMENT, INSTANCE, MANY, SUPER, TOP, TYPE_KINDS, VALUE_KINDS, Expr
@@ -11,12 +11,16 @@ from mce.graph.languages.dialects import FUNCTIONS, INCLUDES, LINKS, Entry, join
 
 MAX_DEPTH = 40  # A name defined through more questions than this is unknown.
 _TYPES = TYPE_KINDS | {"type"}
+Answer = TypeVar("Answer")
 Types = tuple[str, ...]
 Want = str | int | None  # The step after a name, which says what kind of thing the name can be.
+_ANY_CALL = -1  # As a step: a call with any number of arguments.
 
 
 class Found(NamedTuple):
-    full: str
+    """A declaration. A namespace, which no one file declares, has the file 0."""
+
+    full: str  # Its name with all the scopes around it, such as `shop.Cart.total`.
     file: int
     entry: Entry
     layers: int = 0  # Pointers or arrays around it.
@@ -27,6 +31,7 @@ _ROOT = Found("", 0, Entry("module", TOP, None, (), 0, 0, (), ()))
 
 
 def _fits(kind: str, want: Want, *, has_method_names: bool) -> bool:
+    """Whether a declaration of this kind can take the next step. In Java, only methods can be called."""
     if want == INSTANCE:
         return kind in _TYPES
     if has_method_names:
@@ -60,10 +65,11 @@ class FileResolver:
         is_use = expr[-1] == INSTANCE or isinstance(expr[-1], int)
         found = self._evaluate(file, expr[:-1] if is_use else expr, expr[-1] if is_use else None, types)
         if not found and not is_use and self._dialect.inherits_overloads and expr[1] == model.ROOT:
-            found = self._evaluate(file, expr, -1)  # A static import of a method.
+            found = self._evaluate(file, expr, _ANY_CALL)  # A static import of a method.
         return (found.file, found.entry.key) if found and found.entry.key else (None, None)
 
-    def _ask(self, question: Callable[..., Any], *subject: Any) -> Any:
+    def _ask(self, question: Callable[..., Answer], *subject: object) -> Answer | None:
+        """Call `question` once for this subject. The answer is None in a cycle, or too deep in others."""
         key = (question.__name__, *subject)
         if key not in self._answers:
             if self._depth >= MAX_DEPTH:
@@ -72,7 +78,8 @@ class FileResolver:
             self._depth += 1
             self._answers[key] = question(*subject)
             self._depth -= 1
-        return self._answers[key]
+        answer: Answer | None = self._answers[key]
+        return answer
 
     def _include(self, file: int, written: str) -> int | None:
         find = self._dialect.find_include
@@ -81,6 +88,7 @@ class FileResolver:
         )
 
     def _included(self) -> set[int]:
+        """This file, and the headers that it includes at any depth."""
         pending, seen = [self._file], {self._file}
         for file in pending:
             for _, written in self._codebase.entry(file, LINKS, INCLUDES, ()):
@@ -89,7 +97,7 @@ class FileResolver:
                     pending.append(other)
         return seen
 
-    def _all(self, full: str) -> list[Found]:
+    def _declarations(self, full: str) -> list[Found]:
         found = []
         for file, entries in self._codebase.everywhere(self._family, full):
             if entries[0][0] == "module":
@@ -97,12 +105,12 @@ class FileResolver:
             found += [Found(full, file, Entry._make(entry)) for entry in entries]
         return found
 
-    def _seen(self, full: str, want: Want) -> list[Found]:
+    def _visible_as(self, full: str, want: Want) -> list[Found]:
         """The declarations of a full name that this file can see."""
         visible, separate = self._visible, self._dialect.inherits_overloads
         found = [
             one
-            for one in self._ask(self._all, full) or ()
+            for one in self._ask(self._declarations, full) or ()
             if _fits(one.entry.kind, want, has_method_names=separate)
             and (visible is None or not one.file or one.file in visible)
         ]
@@ -114,16 +122,16 @@ class FileResolver:
         if not expr:
             return None
         wants = [*((step, ()) for step in expr[2:]), (last, types)]
-        found: Found | None = self._ask(self._name, file, expr[0], expr[1], *wants[0])
+        found = self._ask(self._name, file, expr[0], expr[1], *wants[0])
         for step, want in zip(expr[2:], wants[1:], strict=True):
             found = found and self._ask(self._step, found, step, *want)
         return found
 
-    def _meaning(self, found: Found) -> Found | None:
+    def _content(self, found: Found) -> Found | None:
         """The type of a variable, or the one that an alias stands for."""
         if found.entry.kind in VALUE_KINDS or found.entry.kind == "type":
             held = self._evaluate(found.file, found.entry.value)
-            return held and self._ask(self._meaning, held)
+            return held and self._ask(self._content, held)
         return found
 
     def _step(self, start: Found, step: str | int, want: Want, types: Types) -> Found | None:
@@ -131,7 +139,7 @@ class FileResolver:
             if start.entry.kind in FUNCTIONS:
                 return self._evaluate(start.file, start.entry.value)
             return start if start.entry.kind in TYPE_KINDS else None
-        found: Found | None = self._ask(self._meaning, start)
+        found = self._ask(self._content, start)
         if not found or step == INSTANCE:
             return found
         if step in (MANY, ELEMENT):
@@ -155,11 +163,10 @@ class FileResolver:
         return bases
 
     def _members(self, owner: Found, name: str, want: Want) -> Candidates:
-        found: Candidates = self._ask(self._inherited, owner, name, want)
-        return found
+        return self._ask(self._inherited, owner, name, want)
 
     def _inherited(self, owner: Found, name: str, want: Want) -> Candidates:
-        own = self._seen(join(owner.full, name), want)
+        own = self._visible_as(join(owner.full, name), want)
         if self._visible is None and owner.file:
             own = [one for one in own if one.file == owner.file]
         is_call = isinstance(want, int)
@@ -183,20 +190,21 @@ class FileResolver:
         return own + inherited
 
     def _name(self, file: int, context: str, name: str, want: Want, types: Types) -> Found | None:
+        """What a bare name means in the scope `context`: a macro, a member, an import, or a neighbour."""
         if name == model.ROOT:
             return _ROOT
         package = self._codebase.entry(file, LINKS, model.PACKAGE, ("",))[0]
         if self._visible is not None and isinstance(want, int):
-            macros = [one for one in self._seen(name, want) if one.entry.kind == "macro"]
+            macros = [one for one in self._visible_as(name, want) if one.entry.kind == "macro"]
             if macros:
-                return self._choose(self._seen(name, want), want)
+                return self._choose(self._visible_as(name, want), want)
         imports = self._codebase.entry(file, LINKS, name, ())
         while context != package and context:
-            owner = self._ask(self._scope, file, context)
+            owner = self._ask(self._enclosing, file, context)
             if not owner:
                 return None
             if owner.entry.kind in TYPE_KINDS and name == model.THIS:
-                return owner  # type: ignore[no-any-return]
+                return owner
             if imports and owner.entry.kind == "module":
                 break
             if (found := self._members(owner, name, want)) != []:
@@ -209,17 +217,21 @@ class FileResolver:
         if imports:
             imported = {self._evaluate(file, expr, want, types) for expr in imports}
             return imported.pop() if len(imported) == 1 else None
-        near = self._seen(join(package, name), want)
+        near = self._visible_as(join(package, name), want)
         if near and self._visible is None:
             return self._choose(near, want)
         for expr in self._codebase.entry(file, LINKS, model.WILDCARDS, ()):
             if opened := self._evaluate(file, expr):
                 near += [one for one in self._members(opened, name, want) or () if one not in near]
-        return self._choose(near or [one for one in self._seen(name, want) if not one.file], want)
+        return self._choose(near or [one for one in self._visible_as(name, want) if not one.file], want)
 
-    def _scope(self, file: int, full: str) -> Found | None:
+    def _enclosing(self, file: int, full: str) -> Found | None:
         """The class, namespace or function of this name, around some code in `file`."""
-        found = [one for one in self._seen(full, None) + self._seen(full, -1) if one.entry.kind != "type"]
+        found = [
+            one
+            for one in self._visible_as(full, None) + self._visible_as(full, _ANY_CALL)
+            if one.entry.kind != "type"
+        ]
         found = [one for one in found if one.entry.kind not in VALUE_KINDS]
         if any(one.entry.kind in FUNCTIONS for one in found):
             return Found(full, file, _ROOT.entry._replace(kind="function"))
@@ -232,6 +244,7 @@ class FileResolver:
         return self._evaluate(file, (outer, name, INSTANCE))
 
     def _choose(self, found: Candidates, want: Want, types: Types = ()) -> Found | None:
+        """The one declaration that a use means, among overloads, prototypes and definitions."""
         if not found:
             return None
         if len(found) > 1:
@@ -247,10 +260,7 @@ class FileResolver:
         if len({(one.full, one.entry.types) for one in found}) != 1:
             # A definition may spell the types of its prototype differently.
             declared = {(one.full, one.entry.types) for one in found if "prototype" in one.entry.traits}
-            is_c = (
-                language_name(self._codebase.paths[self._file]) == "c"
-                and self._codebase.paths[self._file][-1] == "c"
-            )
+            is_c = self._codebase.paths[self._file].endswith(".c")
             if not (is_c and declared):
                 return None
         defined = [one for one in found if "prototype" not in one.entry.traits]
@@ -268,7 +278,7 @@ class FileResolver:
         first = prototypes[0]
         return [
             one
-            for one in self._ask(self._all, first.full) or ()
+            for one in self._ask(self._declarations, first.full) or ()
             if (one.entry.kind in FUNCTIONS) == (first.entry.kind in FUNCTIONS)
             and one.entry.kind in FUNCTIONS | VALUE_KINDS
             and {"prototype", "internal"}.isdisjoint(one.entry.traits)
