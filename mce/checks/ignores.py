@@ -14,13 +14,14 @@ from mce.memory.document import INDEX_NAME, Document
 from mce.memory.links import fold, is_topic_index
 from mce.memory.load import Memory
 from mce.settings import Ignore, load_settings, settings_path
+from mce.text.fences import FENCE
 from mce.text.markdown import Block
 from mce.workspace import Workspace
 
 _COMMENT = re.compile(r"<!--\s*+mce-ignore(-[a-z-]*[a-z])?+(.{0,1000}?)-->", re.IGNORECASE | re.DOTALL)
 _SCOPES = ("", "-next-line", "-file")
 _NEXT_TEXT = re.compile(r"[^\s>]")
-_FENCE = re.compile(r"```|~~~")
+_FENCE = re.compile(FENCE)
 
 
 class _Comment(NamedTuple):

@@ -8,6 +8,7 @@ from mce.checks.finding import Edit, Fix, splice
 from mce.memory.claims import Claim
 from mce.memory.document import Document, once_per_document
 from mce.memory.frontmatter import read_frontmatter
+from mce.text.fences import fence_lines
 
 _READ_BACK = 8_000  # Reading longer frontmatter again for each of its entries would take too long.
 _ENTRY_MARK = "  # STALE"
@@ -34,7 +35,6 @@ _ALONE = re.compile(r",?[ \t]*(?:#.*)?")
 _NAME = r"""[\w./\\(][^\s,;'"`\[\]]*+(?<!:)(?: \[STALE\])?"""
 _PLAIN_NAMES = re.compile(rf"{_NAME}(?:(?:[,;]\s*+|\s++){_NAME})*+[,;]?")
 _LINE_END = re.compile(r"[ \t]*[#\r\n]")
-_FENCE_LINE = re.compile(r"^[ \t>\ufeff]*+(?:(?:[-*+]|\d+[.)]) ++)?(?:`{3,}+[^`\n]*+$|~{3})", re.MULTILINE)
 
 
 def is_marked(document: Document, claim: Claim) -> bool:
@@ -76,7 +76,7 @@ def _may_be_fenced(document: Document, at: int) -> bool:
 
 @once_per_document
 def _fence_lines(document: Document) -> list[int]:
-    return [line.start() for line in _FENCE_LINE.finditer(document.text)]
+    return fence_lines(document.text)
 
 
 def _if_sound(document: Document, summary: str, edit: Edit) -> Fix | None:

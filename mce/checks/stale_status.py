@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from mce.checks.finding import Finding
 from mce.memory.document import Document
+from mce.text.dates import ANY_DATE
 from mce.text.markdown import Block, sentences
 from mce.workspace import Workspace
 
@@ -36,12 +37,7 @@ _HAPPENED = re.compile(
 _SCHEDULED = re.compile(r"\b(?:due|deadline|scheduled|starts|begins|ships|we(?: will|'ll))\b", re.I)
 _GENERAL = re.compile(r"\b(?:if|when|whenever|may|might|can|could|would|example|like|even)\b|\be\.g\.", re.I)
 _QUOTED = re.compile(r"""`[^`]*`|"[^"]*"|“[^”]*”|(?<!\w)'[^']*'(?!\w)|~~[^~]*~~""")
-_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
-_DATE = re.compile(
-    rf"(?<!\d)20\d\d[-/_.年]?[01]?\d[-/_.月]?[0-3]?\d(?!\d)|\b\d\d?[-/.]\d\d?[-/.](?:20)?\d\d\b"
-    rf"|\b{_MONTH} \d|\d(?:st|nd|rd|th)? {_MONTH}\b",
-    re.I,
-)
+_DATE = re.compile(ANY_DATE)
 
 
 def check(workspace: Workspace, documents: Sequence[Document]) -> Iterator[Finding]:

@@ -4,11 +4,11 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import cache
 
-from mce.hosts.transcripts.events import utc_time
 from mce.learn.history import History, Turn, open_history
 from mce.project import Project
 from mce.review import intake
 from mce.review.messages import Finder, Message
+from mce.text.dates import utc_time
 
 
 def message_of(turn: Turn) -> Message:

@@ -2,12 +2,14 @@
 
 import json
 from collections.abc import Iterator
+from contextlib import suppress
 from datetime import UTC, datetime
 
 from mce.decoding import from_json
 from mce.errors import MceError
 from mce.learn.failures import COLOUR, Outcome
 from mce.review.proposal import FAILURE_CLASSES
+from mce.text.dates import read_time
 from mce.text.markup import count, one_line
 
 MAX_BYTES = 64 * 1024 * 1024
@@ -75,9 +77,7 @@ def _text(value: object, limit: int) -> str:
 
 
 def _time(value: object) -> datetime:
-    try:
-        if isinstance(value, int | float):
-            return datetime.fromtimestamp(value / 1000 if value > 1e11 else value, UTC)
-        return datetime.fromisoformat(str(value).strip().upper()).astimezone(UTC)
-    except (ValueError, OverflowError, OSError):
-        raise MceError(f"its time, {_text(value, 40)}, is neither ISO 8601 nor Unix time") from None
+    with suppress(ValueError, OverflowError, OSError):
+        if moment := read_time(value):
+            return moment.astimezone(UTC)
+    raise MceError(f"its time, {_text(value, 40)}, is neither ISO 8601 nor Unix time")

@@ -14,13 +14,14 @@ from pathlib import Path
 from typing import Any
 
 from mce.errors import MceError
-from mce.hosts.transcripts.events import Kind, Outcome, utc_time
+from mce.hosts.transcripts.events import Kind, Outcome
 from mce.hosts.transcripts.readers import READERS
 from mce.learn.history_db import history_path, open_database
 from mce.learn.history_sources import Scope, trajectory_files
 from mce.learn.history_update import expire, update
 from mce.learn.records import Conversation, ToolCall, Turn
 from mce.project import Project
+from mce.text.dates import utc_time
 
 __all__ = ["Conversation", "History", "ToolCall", "Turn", "days_ago", "open_history"]
 

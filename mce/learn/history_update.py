@@ -13,13 +13,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 from mce.decoding import EncodingError
-from mce.hosts.transcripts.events import OWN_SKILL, Called, Ended, Event, Named, Said, Session, utc_time
+from mce.hosts.transcripts.events import OWN_SKILL, Called, Ended, Event, Named, Said, Session
 from mce.hosts.transcripts.lines import LONGEST_LINE, Cursor, is_compressed, require_records
 from mce.hosts.transcripts.readers import READERS, events
 from mce.learn.harmless import harmless
 from mce.learn.history_sources import Scope
 from mce.learn.pastes import split_pastes, without_middle
 from mce.redact import redact
+from mce.text.dates import utc_time
 from mce.text.markup import count
 
 RETENTION_DAYS = 365

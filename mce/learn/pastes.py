@@ -3,9 +3,9 @@
 import re
 from itertools import groupby
 
-from mce.hosts.transcripts.plain import with_fences
 from mce.memory.own_output import SIGNATURE
 from mce.redact import redact
+from mce.text.fences import FENCE, with_fences
 
 _PASTE_TAG = re.compile(r'<(/?)pasted_content(?: id="[^"\n]{0,80}")?>')
 _MACHINE_LINE = re.compile(
@@ -14,7 +14,7 @@ _MACHINE_LINE = re.compile(
 )
 _LIST_ITEM = re.compile(r"\s*(?:[-*•]|\d+[.)]) ")
 _ALIKE_LINES = 4
-_MARK = re.compile(rf"{_PASTE_TAG.pattern}|(?m:^ {{0,3}}(?:`{{3,}}|~{{3,}}))|{re.escape(SIGNATURE)}")
+_MARK = re.compile(rf"{_PASTE_TAG.pattern}|(?m:^ {{0,3}}{FENCE})|{re.escape(SIGNATURE)}")
 _END = 512 * 1024
 _MARGIN = 64 * 1024
 

@@ -15,6 +15,7 @@ from mce.files import is_within
 from mce.memory.document import NAMES, Document, Store, Unreadable, read_document
 from mce.project import Project, claude_home
 from mce.redact import redact
+from mce.text.fences import fence_after
 from mce.text.markup import one_line
 
 REFLECTION_HEADING = "## Dream reflection"
@@ -26,7 +27,6 @@ _HEADING = re.compile(r"(#{1,6})\s+(.*)")
 _REFLECTION = re.compile(r"[\W\d_]*dream\s+reflection\b", re.I)
 _ENTRY_START = re.compile(r"[-*+]\s|\d{1,9}[.)]\s|\[?(\d{4}-\d\d-\d\d|\d\d?:\d\d)|\{")
 _COLOUR = re.compile(r"\x1b\[[0-9;]*m")
-_FENCE = re.compile(r"\s*(`{3,}(?!.*`)|~{3,})")
 
 
 class Entry(NamedTuple):
@@ -128,7 +128,7 @@ def _entries(text: str) -> Iterator[tuple[int, str, str]]:
     heading, fence, hidden_below, is_open = "", "", 0, False
     for number, line in enumerate(re.split(r"\r\n?|\n", _COLOUR.sub("", text.removeprefix("\ufeff"))), 1):
         if fence and line != REFLECTION_HEADING:
-            fence = "" if line.strip().startswith(fence) else fence
+            fence = fence_after(line, fence)
         elif match := _HEADING.match(line):
             level, is_open, fence = len(match[1]), False, ""
             if not hidden_below or level <= hidden_below:
@@ -138,8 +138,8 @@ def _entries(text: str) -> Iterator[tuple[int, str, str]]:
         elif not line.strip() or line.strip() == REFLECTION_END:
             hidden_below, is_open = 0 if line.strip() else hidden_below, False
             continue
-        elif match := _FENCE.match(line):
-            fence = match[1]
+        elif opened := fence_after(line, ""):
+            fence = opened
         elif _ENTRY_START.match(line):
             is_open = False
         if not hidden_below:

@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
+from mce.text.fences import fence_after
+
 if TYPE_CHECKING:
     from mce.memory.document import Document
     from mce.memory.links import Links
@@ -16,7 +18,7 @@ WINDOWED_STORES = frozenset({"native", "subagent", "given"})
 """The kinds of store whose index Claude Code loads."""
 
 _FRONTMATTER = re.compile(r"\ufeff?---[ \t]*\r?\n.*?^---[ \t]*\r?(?:\n|\Z)", re.S | re.M)
-_OPENER = re.compile(r" {0,3}(<!--|`{3,}(?!.*`)|~{3,})")
+_COMMENT = re.compile(r" {0,3}<!--")
 
 
 class Window(NamedTuple):
@@ -72,18 +74,17 @@ def _loaded_lines(text: str) -> Iterator[tuple[int, str]]:
     start = front.end() if front else int(text.startswith("\ufeff"))
     lines = text[start:].split("\n")
     last_closer = max((at for at, line in enumerate(lines) if "-->" in line), default=-1)
-    first, inside, after_comment = text.count("\n", 0, start) + 1, "", False
+    first = text.count("\n", 0, start) + 1
+    fence, in_comment, after_comment = "", False, False
     for at, line in enumerate(lines):
-        opener = match[1] if (match := _OPENER.match(line)) else ""
-        if inside == "<!--" or (not inside and opener == "<!--" and at <= last_closer):
+        if in_comment or (not fence and _COMMENT.match(line) and at <= last_closer):
             _, closer, rest = line.partition("-->")
-            inside, after_comment = "" if closer else "<!--", not rest.strip()
+            in_comment, after_comment = not closer, not rest.strip()
             if not after_comment:
                 yield first + at, rest
         elif line.strip() or not after_comment:
             after_comment = False
-            if opener not in ("", "<!--") and opener.startswith(inside):
-                inside = "" if inside else opener
+            fence = fence_after(line, fence)
             yield first + at, line
 
 

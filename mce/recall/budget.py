@@ -4,10 +4,10 @@ import re
 from collections import Counter
 
 from mce.recall.terms import terms_of
+from mce.text.sentences import split_sentences
 
 GAP = "…"
 _TOKEN = re.compile(r"[A-Z]?[a-z]{1,4}|[A-Z]{1,2}| {2,4}|[^ ]")
-_SENTENCE = re.compile(r".+?(?:[.!?](?=\s)\s*|[。！？]\s*|\n\s*|\Z)", re.S)
 
 
 def count_tokens(text: str) -> int:
@@ -27,7 +27,7 @@ def best_passage(text: str, terms: list[str], budget: int) -> str:
     room = budget - 2 * count_tokens(f"{GAP} ")
     if room < 1:
         return ""
-    parts = [part for sentence in _SENTENCE.findall(text) for part in _split(sentence, room)]
+    parts = [part for sentence in split_sentences(text) for part in _split(sentence, room)]
     costs, wanted = list(map(count_tokens, parts)), {_root(term) for term in terms}
     held = [wanted.intersection(map(_root, terms_of(part))) for part in parts] if wanted else [set()]
     spread = Counter(term for each in held for term in each)

@@ -12,6 +12,7 @@ from mce.review.proposal import stable_id
 from mce.review.stance import stance_of
 from mce.storage.state import open_state
 from mce.text.markup import one_line
+from mce.text.sentences import split_sentences
 
 MESSAGE = "message"
 MAX_QUOTE = 500
@@ -54,7 +55,7 @@ class Message(NamedTuple):
         """All of a short message; of a long one, the sentence nearest to `about`."""
         if len(self.said) <= MAX_QUOTE:
             return one_line(self.said)
-        terms, sentences = stance_of(about).terms, re.split(r"(?<=[.!?])\s+|\n+", self.said)
+        terms, sentences = stance_of(about).terms, split_sentences(self.said)
         return one_line(max(sentences, key=lambda each: len(stance_of(each).terms & terms)), MAX_QUOTE)
 
     def item(self, text: str, confidence: int, quote: str = "") -> Item:

@@ -11,7 +11,6 @@ from typing import Any
 from mce.checks.finding import Place
 from mce.errors import MceError
 from mce.hosts import HOSTS, follows_imports
-from mce.hosts.transcripts.events import utc_time
 from mce.project import Project
 from mce.review import destinations as d
 from mce.review.ledger import Ledger, now
@@ -20,6 +19,7 @@ from mce.review.patches import FileChange
 from mce.review.proposal import CARRIED_OUT, Evidence, Proposal, stable_id
 from mce.review.sources import MAX_EVIDENCE
 from mce.review.stance import repeats
+from mce.text.dates import utc_time
 from mce.text.markup import one_line, portable
 from mce.workspace import Workspace
 

@@ -1,17 +1,41 @@
-"""A day, as people spell it in frontmatter."""
+"""Days and times, as people and programs spell them."""
 
 import re
 from contextlib import suppress
-from datetime import date
+from datetime import UTC, date, datetime
 
 DATE_KEYS = ("updated", "modified", "date")
 
-_YEAR_FIRST = re.compile(r"(\d{4})(?:[-/.年] ?(\d\d?)[-/.月] ?(\d\d?)|(\d\d)(\d\d))(?!\d)")
-_YEAR_LAST = re.compile(r"(\d\d?)[-/.] ?(\d\d?)[-/.] ?(\d{4}|\d\d)(?!\d)")
 # Not `strptime`, whose month names follow the locale.
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_MONTH_NAME = (
+    r"(?i:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
+    r"|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)"
+)
+_ORDINAL = "(?:st|nd|rd|th)?"
+_AFTER_YEAR = "(?:[-/._]| ?[年년]) ?"
+_AFTER_MONTH = "(?:[-/._]| ?[月월]) ?"
+_MM, _M = "(?:0[1-9]|1[0-2])", "(?:1[0-2]|0?[1-9])"
+_DD, _D = r"(?:0[1-9]|[12]\d|3[01])", r"(?:[12]\d|3[01]|0?[1-9])"
+
+# Two patterns that find a date in running text. They have no groups, so they fit into other patterns.
+FULL_DATE = rf"(?<!\d)20\d\d(?:{_AFTER_YEAR}{_M}{_AFTER_MONTH}{_D}|{_MM}{_DD})(?!\d)"
+"""A day with its year first: 2026-01-05, 2026.1.5, 2026_01_05, 20260105, 2026年1月5日."""
+_OTHER_SPELLINGS = (
+    rf"(?<!\d)20\d\d(?:-{_MM}(?![\d-])| ?[年년] ?{_M} ?[月월])",  # 2026-01, 2026年1月
+    rf"\b{_D}[-/.]{_D}[-/.]20\d\d\b",  # 5.1.2026
+    rf"(?<![\w.])(?:{_D}[-/]{_D}[-/]|{_DD}\.{_DD}\.)\d\d\b(?!\.\d)",  # 1/5/26, but not the version 1.5.26
+    rf"\b{_MONTH_NAME}\.? (?:{_D}{_ORDINAL}|20\d\d)\b",  # Jan 5, January 2026
+    rf"\b{_D}{_ORDINAL} (?!(?-i:may) [a-z]){_MONTH_NAME}\b",  # 5 May, but not "step 5 may fail"
+)
+ANY_DATE = f"(?:{'|'.join((FULL_DATE, *_OTHER_SPELLINGS))})"
+"""A day or a month, in any spelling."""
+
+# These read a value that is meant as a date, and so can be more lenient.
+_YEAR_FIRST = re.compile(rf"(\d{{4}})(?:{_AFTER_YEAR}(\d\d?){_AFTER_MONTH}(\d\d?)|(\d\d)(\d\d))(?!\d)")
+_YEAR_LAST = re.compile(r"(\d\d?)[-/.] ?(\d\d?)[-/.] ?(\d{4}|\d\d)(?!\d)")
 _MONTH = rf"({'|'.join(_MONTHS)})[a-z]*"
-_DAY = r"(\d\d?)(?:st|nd|rd|th)?"
+_DAY = rf"(\d\d?){_ORDINAL}"
 _NAMED = re.compile(rf"\b(?:{_DAY}[-. ]+{_MONTH}|{_MONTH}[-. ]+{_DAY})[-., ]+(\d{{4}})\b")
 
 
@@ -43,3 +67,22 @@ def sortable(written: str) -> str:
     """ISO 8601 keeps its time of day. What has no single reading stays as it is."""
     day = day_of(written)
     return str(day) if day and not written.startswith(str(day)) else written
+
+
+def read_time(value: object) -> datetime | None:
+    """A time in ISO 8601, or in seconds or milliseconds since 1970. It has no zone if it names none."""
+    with suppress(ValueError, OverflowError, OSError):
+        if isinstance(value, str):
+            return datetime.fromisoformat(value.strip().upper())
+        if isinstance(value, int | float):
+            return datetime.fromtimestamp(value / 1000 if value > 1e11 else value, UTC)
+    return value if isinstance(value, datetime) else None
+
+
+def utc_time(value: object) -> str:
+    """`read_time` as text that sorts; empty for what is no time. One without a zone is taken as UTC."""
+    with suppress(ValueError, OverflowError):
+        if moment := read_time(value):
+            in_utc = moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
+            return in_utc.isoformat(timespec="milliseconds")
+    return ""

@@ -9,14 +9,13 @@ from typing import Any, Literal, NamedTuple
 
 import pyromark
 
+from mce.text.sentences import SENTENCE_END
+
 _OPTIONS = (
     pyromark.Options.ENABLE_TABLES
     | pyromark.Options.ENABLE_WIKILINKS
     | pyromark.Options.ENABLE_TASKLISTS
     | pyromark.Options.ENABLE_STRIKETHROUGH
-)
-_SENTENCE_END = re.compile(  # The sign comes first, which lets the search skip to it.
-    r"[.!?。！？](?:(?<=[。！？])|(?<!\be\.g.)(?<!\beg.)(?<!\bi\.e.)(?<!\bvs.)(?<!\bcf.)[*_)\"']{0,3}\s+)"
 )
 
 
@@ -148,7 +147,7 @@ def sentences(text: str, block: Block) -> Iterator[tuple[int, int]]:
     start = block.start
     inlines = iter(block.inlines)
     inline = next(inlines, None)
-    for match in _SENTENCE_END.finditer(text, block.start, block.end):
+    for match in SENTENCE_END.finditer(text, block.start, block.end):
         while inline and inline.end <= match.start():
             inline = next(inlines, None)
         if not inline or match.start() < inline.start:

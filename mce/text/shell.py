@@ -18,6 +18,35 @@ SILENCING = re.compile(r"\d?>&\d|[\d&]?>/dev/null")
 ASSIGNMENT = re.compile(r"\w+=.*", re.S)
 PROGRAM = re.compile(r"[\w./~][\w./+-]*")
 INTERPRETER = re.compile(r"python[\d.]*|node|ruby|perl|php|bash|sh|zsh|tsx|ts-node")
+SHELL_LANGUAGES = frozenset({"bash", "sh", "shell", "zsh", "fish", "console", "powershell", "pwsh", "ps1"})
+"""What a fenced block of commands may be labelled."""
+
+_COMMENT = re.compile(r"(?:^|\s)#")
+_SUBSTITUTION = re.compile(r"\$\(([^()]*+)\)")
+
+
+def simple_commands(text: str, start: int, end: int) -> list[list[re.Match[str]]]:
+    """The words of each command in `text[start:end]`, and then of those in an unquoted `$(...)`."""
+    commands: list[list[re.Match[str]]] = [[]]
+    substituted = []
+    for token in TOKEN.finditer(text, start, end):
+        if token[0] in STOPS or token[0].startswith("#"):
+            commands.append([])
+            continue
+        commands[-1].append(token)
+        if '"' not in token[0] and "'" not in token[0]:
+            for inner in _SUBSTITUTION.finditer(text, *token.span()):
+                substituted += simple_commands(text, *inner.span(1))
+    return [words for words in commands if words] + substituted
+
+
+def without_comment(line: str) -> str:
+    return _COMMENT.split(line, maxsplit=1)[0]
+
+
+def is_continued(line: str) -> bool:
+    """Whether the command goes on in the next line, in sh, PowerShell or cmd."""
+    return line.rstrip().endswith(("\\", "`", "^"))
 
 
 def word_set(text: str) -> frozenset[str]:

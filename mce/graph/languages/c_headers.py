@@ -1,9 +1,14 @@
 """What C and C++ leave to the preprocessor: finding headers, and macros that annotate declarations."""
 
+from __future__ import annotations
+
 import posixpath
 import re
+from typing import TYPE_CHECKING
 
-from mce.graph.codebase import Codebase
+if TYPE_CHECKING:
+    from mce.graph.codebase import Codebase
+
 
 _MACRO = rb"[A-Z][A-Z0-9]*+_[A-Z0-9_]++"
 _ARGUMENTS = rb"\([^()\n]{0,200}\)"

@@ -1,8 +1,9 @@
 """What a reader makes of a transcript. Nothing here is redacted yet."""
 
 from dataclasses import dataclass
-from datetime import UTC, datetime
 from typing import Any, Literal, NamedTuple
+
+from mce.text.dates import utc_time
 
 Record = dict[str, Any]
 Kind = Literal["prompt", "slash", "answer", "shell", "headless", "brief"]
@@ -74,24 +75,6 @@ class Named(NamedTuple):
 
 
 Event = Said | Called | Ended | Named
-
-
-def utc_time(value: object) -> str:
-    """An ISO date, or seconds or milliseconds since 1970, as text that sorts; empty for anything else."""
-    try:
-        if isinstance(value, str):
-            moment = datetime.fromisoformat(value)
-        elif isinstance(value, int | float):
-            moment = datetime.fromtimestamp(value / 1000 if value > 1e11 else value, UTC)
-        elif isinstance(value, datetime):
-            moment = value
-        else:
-            return ""
-        return (moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)).isoformat(
-            timespec="milliseconds"
-        )
-    except (ValueError, OverflowError, OSError):
-        return ""
 
 
 def string(value: object) -> str:

@@ -8,11 +8,11 @@ from pathlib import Path
 
 from mce.decoding import plain_text
 from mce.hosts.transcripts.events import Event, Record, Said, Session, string, table, text_of
+from mce.text.fences import with_fences
 
 SCAN_SIGNATURE = "<!-- Written by code-dreaming's scan: files, not a conversation. -->"
 """Opens a trajectory that quotes the files of a folder."""
 LARGEST_MARKDOWN = 16 * 1024 * 1024
-FENCE = re.compile(r" {0,3}(`{3,}(?!.*`)|~{3,})")
 
 # A report or a scan that we wrote quotes files, and nobody speaks in it.
 _OURS = re.compile("<!-- Written by code-dreaming")
@@ -94,16 +94,3 @@ def markdown_records(path: Path) -> Iterator[Record]:
             role, row = speaker[1] or speaker[2], row[speaker.end() :]
         part.append(row)
     yield {"role": role, "id": f"line-{start}", "text": "\n".join(part)}
-
-
-def with_fences(text: str) -> Iterator[tuple[str, bool]]:
-    """Each line, and whether it is part of a fenced block."""
-    fence = ""
-    for row in text.split("\n"):
-        if fence:
-            yield row, True
-            if row.strip().startswith(fence) and not row.strip().strip(fence[0]):
-                fence = ""
-        else:
-            fence = opened[1] if (opened := FENCE.match(row)) else ""
-            yield row, bool(fence)

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from itertools import pairwise
 
 from mce.learn.classify.cues import FAMILIES, PREVIOUS
+from mce.text.sentences import split_sentences
 
 MAX_SENTENCES = 12
 _EDGE = 3_000
@@ -12,9 +13,6 @@ _SHORT_TURN = 3
 _MAX_PASSAGE = 400
 _MAX_PREVIOUS = 300
 
-_SENTENCE_END = re.compile(
-    r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)(?<!\bvs\.)\s+|(?<=[。！？])|(?<![^\S\n])[^\S\n]*+\n\s*"
-)
 # A heading, a table's row, a line of code, or too few words to say anything.
 _NOT_PROSE = re.compile(r"[#|<{}$/@+]|.*[{};]$|\S*(?: \S*)?$")
 _QUOTED = re.compile(r'`[^`]*`|"[^"]*"|“[^”]*”|「[^」]*」')
@@ -43,7 +41,7 @@ def passages(text: str) -> list[str]:
     """A short turn whole, or else its sentences: of a long one, those at its start and end."""
     if len(text) > 2 * _EDGE:
         text = f"{text[:_EDGE]}\n{text[-_EDGE:]}"
-    found = [each for each in _SENTENCE_END.split(text.strip()) if each]
+    found = [each.strip() for each in split_sentences(text.strip())]
     if 0 < len(found) <= _SHORT_TURN and len(text) <= _MAX_PASSAGE:
         return [text.strip()]
     found = [each[:_MAX_PASSAGE] for each in found if not _NOT_PROSE.match(each)]

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import dropwhile
 from typing import NamedTuple
 
 from mce.memory.claims import claims_of
@@ -10,14 +11,14 @@ from mce.memory.claims.runners import RUNNERS, Request, read_requests
 from mce.memory.claims.wording import Source
 from mce.memory.document import Document
 from mce.text.markdown import Block
+from mce.text.shell import SHELL_LANGUAGES, is_continued, simple_commands, without_comment
 
 MAX_LINE = 1000
 
-_SHELLS = frozenset({"bash", "sh", "shell", "zsh", "fish", "console", "powershell", "pwsh", "ps1", "cmd"})
+_SHELLS = SHELL_LANGUAGES | {"cmd"}
 _PLAIN = frozenset({"", "text", "txt", "plain", "plaintext"})
 _RUNNER = re.compile(rf"\b(?:{'|'.join(RUNNERS)}) ")
 _LINE = re.compile(r"[^\r\n]+")
-_TOKEN = re.compile(r"""(?P<comment>#.*)|(?P<stop>[;&|()]+)|(?:"[^"]*"|'[^']*'|[^\s;&|()])+""")
 _PRELUDE = re.compile(r"[$>%❯]|\w+=.*|sudo|time|env|corepack|bundle|exec|uv|poetry|run")
 _ELSEWHERE = re.compile(r"\bgit clone |\b(?:npm|pnpm|yarn|bun) (?:create|init)\b|\bnpx create-|^\W*ssh ")
 
@@ -65,12 +66,12 @@ def _in_fence(source: Source, block: Block) -> Iterator[Call]:
     visited: list[str] = []
     in_string = continued = False
     for line in _LINE.finditer(source.text, block.start, block.end):
-        code = re.split(r"(?:^|\s)#", line[0], maxsplit=1)[0].rstrip()
+        code = without_comment(line[0]).rstrip()
         if "<<" in code or _ELSEWHERE.search(code):
             return  # What follows is a document, or is run in another project.
         is_argument = in_string or continued
         in_string ^= bool(code.count('"') % 2)
-        continued = code.endswith(("\\", "`", "^"))
+        continued = is_continued(code)
         if not is_argument:
             end = line.start() + len(line[0].rstrip())
             spot = None if continued or in_string else Spot(end, "command")
@@ -83,7 +84,7 @@ def _in_line(
     if end - start > MAX_LINE:
         return
     folder = None
-    for words in _simple_commands(source.text, start, end):
+    for words in _commands(source.text, start, end):
         texts = [word[0].strip("\"'") for word in words]
         if texts[0] in ("cd", "pushd") and len(texts) > 1:
             folder = f"{folder}/{texts[1]}" if folder else texts[1]
@@ -98,12 +99,8 @@ def _in_line(
             yield Call(claim, request, tuple(visited))
 
 
-def _simple_commands(text: str, start: int, end: int) -> list[list[re.Match[str]]]:
+def _commands(text: str, start: int, end: int) -> Iterator[list[re.Match[str]]]:
     """The words of each command on a line, without its prompt, variables and wrappers."""
-    commands: list[list[re.Match[str]]] = [[]]
-    for token in _TOKEN.finditer(text, start, end):
-        if token.lastgroup:
-            commands.append([])
-        elif commands[-1] or not _PRELUDE.fullmatch(token[0]):
-            commands[-1].append(token)
-    return [words for words in commands if words]
+    for command in simple_commands(text, start, end):
+        if words := list(dropwhile(lambda word: _PRELUDE.fullmatch(word[0]), command)):
+            yield words

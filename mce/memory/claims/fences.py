@@ -7,8 +7,8 @@ from mce.memory.claims.claim import Claim, Spot
 from mce.memory.claims.tokens import paths_in, read_path
 from mce.memory.claims.wording import Source
 from mce.text.markdown import Block
+from mce.text.shell import SHELL_LANGUAGES, is_continued, without_comment
 
-_SHELLS = frozenset({"bash", "sh", "shell", "zsh", "fish", "console", "powershell", "pwsh", "ps1"})
 _PLAIN = frozenset({"", "text", "txt", "plain", "plaintext", "tree"})
 _LINE = re.compile(r"[^\r\n]+")
 _BRANCH = re.compile(r"[├└┣┗][─━]|[|`+\\]-- ")
@@ -16,7 +16,6 @@ _ENTRY = re.compile(r"((?:[\s│┃|>]|[├└┣┗][─━]*+|[`+\\]?--+ )*+)(
 _REMARK = re.compile(r"\s*$|\s{2}|\s+(?:[#(←→—–-]|//|<-)")
 _LABEL = re.compile(r"[A-Z][a-z]+ [A-Za-z]")  # "Storage layer" heads a group, and is no folder.
 _COMMENT_LINE = re.compile(r"\s*(?://|#|--) ")
-_COMMENT = re.compile(r"(?:^|\s)#")
 # A word after these is made or removed by the command, or belongs to another machine or revision.
 _NOT_READ = re.compile(
     r"(?:^|[\s(])(?:mkdir|touch|rm|mv|cp|tee|echo|printf|curl|wget|ssh|scp|git|gh|New-Item|Remove-Item)\s|>"
@@ -30,9 +29,9 @@ def fence_claims(source: Source, block: Block) -> Iterator[Claim]:
     language = block.info.partition(" ")[0]
     lines = list(_LINE.finditer(text, block.start, block.end))
     is_tree = bool(_BRANCH.search(text, block.start, block.end))
-    if language in _PLAIN or (is_tree and language in _SHELLS):
+    if language in _PLAIN or (is_tree and language in SHELL_LANGUAGES):
         yield from _listing(source, block, lines)
-    elif language in _SHELLS:
+    elif language in SHELL_LANGUAGES:
         yield from _commands(source, block, lines)
     else:
         yield from _comments(source, block, lines)
@@ -96,8 +95,7 @@ def _commands(source: Source, block: Block, lines: list[re.Match[str]]) -> Itera
         if not in_string and _COMMENT_LINE.match(line[0]):
             yield from _comments(source, block, [line])
             continue
-        comment = _COMMENT.search(line[0])
-        code = line[0][: comment.start()] if comment else line[0]
+        code = without_comment(line[0])
         was_in_string, in_string = in_string, in_string != bool((code.count('"') + code.count("'")) % 2)
         if not was_in_string:
             made = _NOT_READ.search(code)
@@ -112,4 +110,4 @@ def _commands(source: Source, block: Block, lines: list[re.Match[str]]) -> Itera
 def _line_end(line: re.Match[str]) -> Spot | None:
     """A comment can end a command, unless the next line continues it."""
     code = line[0].rstrip()
-    return None if code.endswith(("\\", "`", "^")) else Spot(line.start() + len(code), "command")
+    return None if is_continued(code) else Spot(line.start() + len(code), "command")

@@ -8,6 +8,7 @@ from bisect import bisect_right
 from functools import cached_property
 
 from mce.memory.document import Document
+from mce.text.dates import ANY_DATE, FULL_DATE
 from mce.text.markdown import Block, sentences
 
 # How far a cue can stand from its reference, in characters.
@@ -21,27 +22,17 @@ def _cues(**patterns: str) -> re.Pattern[str]:
     return re.compile("|".join(f"(?P<{name}>{each})" for name, each in patterns.items()), re.IGNORECASE)
 
 
-_DATE = r"(?<!\d)20\d\d[-/_](?:0\d|1[0-2])[-/_][0-3]\d(?!\d)"
-_MONTH = (
-    r"(?-i:(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)(?:[a-z]{0,4}(?:ary|ber)|ch|il|e|y|ust|t)?)"
-)
-_ANY_DATE = (
-    rf"(?:{_DATE}|\b\d\d?(?:st|nd|rd|th)? {_MONTH}\b|\b{_MONTH}\.? (?:\d\d?(?:st|nd|rd|th)?|20\d\d)\b"
-    r"|\b\d\d?[./]\d\d?[./]20\d\d\b|20\d\d ?[年년] ?\d\d? ?[月월])"
-)
 _WORKED = (
     r"(?:(?:review|audit|check|test|fix|address|confirm|inspect|flagg|report|add|shipp|land|patch|finish)ed"
     r"|(?:approv|resolv|complet|clos|merg|chang|updat|reproduc|investigat|observ|notic|trac)ed"
     r"|verified|found|ran|wrote|broke|failed)(?![\w-])"
 )
-_DAY = re.compile(_ANY_DATE)
+_DAY = re.compile(ANY_DATE)
 _WORK = re.compile(rf"\b(?:{_WORKED}|(?:scan|audit|review|sweep|findings|investigation)\b)", re.I)
 _NEWS = re.compile(r"\b(?:updates|changes|fixes|additions|done|log|session)\b", re.I)
 _REVIEWED = re.compile(r"(?<!is )(?<!are )(?<!be )(?<!-)\b(?:reviewed|audited)\b", re.I)
 # A date that says how fresh a statement is leaves it a statement about the present.
-_FRESHNESS = re.compile(
-    rf"\b(?:last \w+|updated|verified|checked|modified)\W{{1,4}}(?:on )?{_ANY_DATE}", re.I
-)
+_FRESHNESS = re.compile(rf"\b(?:last \w+|updated|verified|checked|modified)\W{{1,4}}(?:on )?{ANY_DATE}", re.I)
 _REMOVED = (
     r"\b(?:(?:re)?moved|deleted|renamed|replaced|superseded|deprecated|retired|dropped|archived|reverted"
     r"|relocated|migrated|ported|consolidated|eliminated|purged|inlined|obsolete|gone|no longer|any ?more"
@@ -80,7 +71,8 @@ _IN_SENTENCE = _cues(
     transient=r"\b(?:temporary|git-?ignored|untracked|not (?:committed|tracked|checked in)"
     r"|(?:creat|generat|writ|produc|buil|download|popul|sav)\w+(?: [\w-]+){0,4} at run ?time"
     r"|before merg\w+|(?:if|when|where) (?:it |one |they )?(?:is |are )?(?:present|exists?|available))\b",
-    record=rf"^\W{{0,8}}{_DATE}|\b(?:on|in) {_DATE}|\b(?:PR|pull request|commit|session)[ -]#?[0-9a-f]*\d"
+    record=rf"^\W{{0,8}}{FULL_DATE}|\b(?:on|in) {FULL_DATE}"
+    r"|\b(?:PR|pull request|commit|session)[ -]#?[0-9a-f]*\d"
     rf"|(?:^[\s*_>-]*|\b(?:I|we|was|were|had|been|then|review|audit|(?:round|pass|phase) \d+)"
     rf" (?:\w+ly )?){_WORKED}"
     r"(?! (?:in|by|at|on|with|via|from|under)\b)",
@@ -123,11 +115,13 @@ _ABOVE = _cues(
     r"|new files|(?:out of|not in) scope)\b",
     example=r"\b(?:anti-?patterns?|wrong|bad|incorrect)\b",
     sample=r"\b(?:examples?|samples?)\b",
-    record=rf"{_DATE}|\b(?:history|historical|changelog|retrospective|post-?mortem|incident|evidence"
+    record=rf"{FULL_DATE}|\b(?:history|historical|changelog|retrospective|post-?mortem|incident|evidence"
     r"|(?:files?|artifacts?) (?:changed|modified|created|touched|updated)|changes made|this session"
     r"|(?:migration|upgrade) guide|(?:PR|session)[ -]#?\d+)\b",
 )
-_RECORD_NAME = re.compile(rf"{_DATE}|(?:^|[\W_])(?:changelog|retrospective|(?:pr|session)[-_ ]#?\d+)", re.I)
+_RECORD_NAME = re.compile(
+    rf"{FULL_DATE}|(?:^|[\W_])(?:changelog|retrospective|(?:pr|session)[-_ ]#?\d+)", re.I
+)
 _RETIRED = re.compile(
     r"^[\W_]{0,12}(?:status\W{1,6})?(?:superseded|deprecated|obsolete|archived|historical|retired)\b",
     re.I | re.M,
@@ -253,7 +247,7 @@ class Source:
             self.text[block.start : min(block.end, block.start + MAX_REACH)]
         ):
             return "planned"
-        if re.match(rf"\W{{0,8}}{_DATE}", self.text[block.start : block.start + 20]):
+        if re.match(rf"\W{{0,8}}{FULL_DATE}", self.text[block.start : block.start + 20]):
             return "record"
         if block.kind not in ("fence", "row"):
             start, end = self._spans(block)[0]
