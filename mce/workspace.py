@@ -17,6 +17,8 @@ from mce.text.markup import one_line
 
 if TYPE_CHECKING:
     from mce.checks.finding import Finding
+    from mce.graph import Progress
+    from mce.review.ledger import Ledger
 
 T = TypeVar("T")
 
@@ -36,6 +38,10 @@ class Workspace:
     """What the user should know besides the findings, such as what could not be checked."""
     rule_files: tuple[Path, ...] = ()
     """Instruction files to read besides those that are found."""
+    gaps: list[str] = field(default_factory=list)
+    """Those warnings which mean that findings may be missing."""
+    ledger: "Ledger | None" = None
+    """Set while `mce.review.examine.locked` holds the state folder's lock."""
     changed: frozenset[str] | None = None
     """If set, only what changes to these files did is asked for, so a check may skip the other files."""
     wanted: Callable[["Finding"], bool] | None = None
@@ -58,7 +64,7 @@ class Workspace:
     @property
     def db(self) -> Path:
         """The index. Its history is current; its code tables may not be."""
-        return self.index or self.shared(_refresh_history)
+        return self.index or self.shared(Workspace.refresh_index)
 
     @property
     def memory(self) -> Memory:
@@ -69,6 +75,16 @@ class Workspace:
         self._memory = with_personas(self.project, load_memory(self.project, self.settings, self.rule_files))
         return self._memory
 
+    def refresh_index(self, progress: "Progress | None" = None, *, code: bool = False) -> Path:
+        """Bring the index's history up to date now, and with `code` its symbols and calls too."""
+        from mce.graph.build import refresh
+
+        done = refresh(self.project, only=None if code else "history", line_counts=False, progress=progress)
+        for warning in done.warnings:
+            self.not_checked(warning)
+        self.index = done.db
+        return done.db
+
     def with_memory(self, memory: Memory) -> "Workspace":
         """A view with a part of the memory, or with planned texts. It shares evidence and warnings."""
         return replace(self, _memory=memory)
@@ -76,6 +92,21 @@ class Workspace:
     def warn(self, text: str) -> None:
         if text not in self.warnings:
             self.warnings.append(text)
+
+    def warn_of_passed_over(self) -> None:
+        """Name the files and folders that were not read as memory, each with the reason."""
+        for path, why in self.memory.remarks:
+            self.warn(f"{self.project.show(path)}: {why}")
+
+    def not_checked(self, text: str) -> None:
+        """Warn that something could not be checked. No finding of this workspace is then kept for later."""
+        self.gaps.append(text)
+        self.warn(text)
+
+    @property
+    def finds_everything(self) -> bool:
+        """Whether its findings are all there, and are those that the default options give."""
+        return self.verify_symbols and not (self.drop_stale or self.gaps)
 
     def hold_back(self, ref: str, why: str) -> None:
         self.held_back.setdefault(why, {})[ref] = None
@@ -104,14 +135,10 @@ class Workspace:
         raise MceError(f"{one_line(ref, 300)} {cause}")
 
 
-def open_workspace(
-    project: Project, rule_files: tuple[Path, ...] | None = None, *, warnings: list[str] | None = None
-) -> Workspace:
-    """Read the memory now. `rule_files` defaults to the last dream's, since its report cites them."""
+def open_workspace(project: Project, *, warnings: list[str] | None = None) -> Workspace:
+    """For work on proposals. The memory is read now, with the rule files that the last report may cite."""
     workspace = Workspace(
-        project,
-        warnings=[] if warnings is None else warnings,
-        rule_files=_last_rule_files(project) if rule_files is None else rule_files,
+        project, warnings=[] if warnings is None else warnings, rule_files=last_rule_files(project)
     )
     workspace.read_memory()
     return workspace
@@ -125,7 +152,7 @@ def remember_rule_files(project: Project, files: tuple[Path, ...]) -> None:
         path.unlink(missing_ok=True)
 
 
-def _last_rule_files(project: Project) -> tuple[Path, ...]:
+def last_rule_files(project: Project) -> tuple[Path, ...]:
     try:
         names = (project.output_dir / _RULE_FILES).read_bytes().split(b"\0")
     except OSError:
@@ -135,9 +162,3 @@ def _last_rule_files(project: Project) -> tuple[Path, ...]:
 
 def _read_settings(workspace: Workspace) -> Settings:
     return load_settings(workspace.project)
-
-
-def _refresh_history(workspace: Workspace) -> Path:
-    from mce.graph.build import refresh_history
-
-    return refresh_history(workspace.project, workspace.warnings)

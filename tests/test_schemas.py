@@ -14,7 +14,7 @@ from click.testing import CliRunner
 from jsonschema import Draft202012Validator
 from referencing import Registry, Resource
 
-from mce.checks.finding import SEVERITIES
+from mce.checks.kinds import SEVERITIES
 from mce.cli.root import root
 from mce.review.kinds import KINDS
 from mce.review.proposal import STATUSES

@@ -4,32 +4,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Literal, NamedTuple, get_args
+from typing import NamedTuple
 
-Severity = Literal["error", "warning", "info"]
-LEVELS: tuple[Severity, ...] = get_args(Severity)
-"""The gravest first."""
-
-# In order of importance.
-SEVERITIES: dict[str, Severity] = {
-    "stale-path": "error",
-    "stale-symbol": "error",
-    "stale-command": "error",
-    "stale-value": "error",
-    "dangling-link": "error",
-    "lost-note": "warning",
-    "secret": "warning",
-    "conflict": "warning",
-    "over-budget": "warning",
-    "stranded-store": "warning",
-    "unreadable": "warning",
-    "duplicate": "warning",
-    "stale-status": "warning",
-    "near-duplicate": "warning",
-    "orphan": "warning",
-    "unused-ignore": "warning",
-    "drifted": "info",
-}
+from mce.checks.kinds import SEVERITIES, Severity
 
 
 class Place(NamedTuple):
@@ -88,6 +65,8 @@ class Finding:
     """Overrides the kind's severity, as when a mark can come off."""
     entries: tuple[str, ...] = ()
     """All the entries of an index that it is about, where the message has room for only some."""
+    cut_by: str = ""
+    """The host that stops reading an instruction file at this line."""
     id: str = ""
     """Filled in by the runner. It survives edits to other lines."""
 

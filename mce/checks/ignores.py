@@ -8,12 +8,13 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import NamedTuple
 
-from mce.checks.finding import SEVERITIES, Finding
+from mce.checks.finding import Finding
+from mce.checks.kinds import SEVERITIES
 from mce.errors import MceError
 from mce.memory.document import INDEX_NAME, Document
 from mce.memory.links import fold, is_topic_index
 from mce.memory.load import Memory
-from mce.settings import Ignore, load_settings, settings_path
+from mce.settings import Ignore, settings_path
 from mce.text.fences import FENCE
 from mce.text.markdown import Block
 from mce.workspace import Workspace
@@ -38,7 +39,7 @@ class Ignores:
 
     def __init__(self, workspace: Workspace) -> None:
         self._project = project = workspace.project
-        self._tables = load_settings(project).ignore
+        self._tables = workspace.settings.ignore
         self._comments: dict[Document, dict[int, list[_Comment]]] = {}
         self._used: set[Ignore | tuple[Path, _Comment]] = set()
         self.silenced: dict[str, Path] = {}

@@ -1,28 +1,14 @@
-"""The tables of checks, and running them."""
+"""Running the checks that `kinds.KINDS` lists."""
 
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from mce import git
-from mce.checks import (
-    dangling_link,
-    drifted,
-    duplicate,
-    orphan,
-    over_budget,
-    secret,
-    stale_command,
-    stale_path,
-    stale_status,
-    stale_symbol,
-    stale_value,
-    stranded_store,
-    unreadable,
-)
-from mce.checks.finding import LEVELS, SEVERITIES, Finding
+from mce.checks.finding import Finding
 from mce.checks.ids import identify
 from mce.checks.ignores import Ignores
+from mce.checks.kinds import KINDS, LEVELS, checks_of
 from mce.checks.stale import BY_HAND
 from mce.memory.document import Document
 from mce.memory.links import is_topic_index
@@ -30,26 +16,8 @@ from mce.memory.load import Memory
 from mce.redact import redact
 from mce.workspace import Workspace
 
-# These judge whole stores. Where two fixes collide, the earlier check's goes first.
-STORE_CHECKS: tuple[Callable[[Workspace, Memory], Iterable[Finding]], ...] = (
-    duplicate.check,
-    dangling_link.check,
-    orphan.check,
-    unreadable.check,
-    secret.check,
-    stranded_store.check,
-)
-# These judge each document against the code.
-CODE_CHECKS: tuple[Callable[[Workspace, Sequence[Document]], Iterable[Finding]], ...] = (
-    stale_path.check,
-    stale_symbol.check,
-    stale_command.check,
-    stale_status.check,
-    stale_value.check,
-    drifted.check,
-)
 _REFS_SHOWN = 5
-_RANKS = {name: rank for rank, name in enumerate((*LEVELS, *SEVERITIES))}
+_RANKS = {name: rank for rank, name in enumerate((*LEVELS, *KINDS))}
 
 
 def run_checks(workspace: Workspace, memory: Memory, only: Collection[Path] | None = None) -> list[Finding]:
@@ -63,12 +31,11 @@ def run_checks(workspace: Workspace, memory: Memory, only: Collection[Path] | No
         and document not in memory.personas
     ]
     is_first = not workspace.shared(_checked)
-    findings = [finding for check in STORE_CHECKS for finding in check(workspace, memory)]
+    findings = [finding for check in checks_of("memory") for finding in check(workspace, memory)]
     findings += (_unmarked(memory, finding) for finding in _against_code(workspace, documents))
     if is_first:
         workspace.warnings += [_held_back(why, list(refs)) for why, refs in workspace.held_back.items()]
-    findings += over_budget.check(workspace, memory)  # Last, as a fold waits for the other fixes.
-    return _sifted(workspace, memory, findings)
+    return _sifted(workspace, memory, sorted(findings, key=lambda finding: KINDS[finding.kind].turn))
 
 
 def _unmarked(memory: Memory, finding: Finding) -> Finding:
@@ -85,17 +52,18 @@ def _held_back(why: str, refs: list[str]) -> str:
     return f"not reported: {shown}{more} ({why})"
 
 
-def code_findings(workspace: Workspace, documents: Sequence[Document]) -> list[Finding]:
-    """What the code says of each document. Those that this pass has checked already are not checked again."""
+def code_findings(workspace: Workspace, memory: Memory) -> list[Finding]:
+    """What the code says of the notes. Those that were checked in this workspace are not checked again."""
     known = workspace.shared(_checked)
-    if new := [document for document in documents if document not in known]:
+    notes = [note for note in memory.own_notes if not note.universal]
+    if new := [note for note in notes if note not in known]:
         _against_code(workspace, new)
-    return [finding for document in documents for finding in known[document]]
+    return _sifted(workspace, memory, (finding for note in notes for finding in known[note]))
 
 
 @git.one_pass()
 def _against_code(workspace: Workspace, documents: Sequence[Document]) -> list[Finding]:
-    findings = [finding for check in CODE_CHECKS for finding in check(workspace, documents)]
+    findings = [finding for check in checks_of("documents") for finding in check(workspace, documents)]
     by_path: dict[Path, list[Finding]] = {document.path: [] for document in documents}
     for finding in findings:
         by_path[finding.path].append(finding)

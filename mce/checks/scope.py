@@ -52,12 +52,10 @@ def respect_sharing(workspace: Workspace, memory: Memory) -> Memory:
     if not others:
         return memory
     for path, other in others.items():
-        warning = (
+        workspace.not_checked(
             f"{path} is also the memory of {other}, so nothing in it is changed, and only the notes from "
             f"this project's sessions are checked against its code. {OWN_STORE_HINT}"
         )
-        if warning not in workspace.warnings:
-            workspace.warnings.append(warning)
     owners, notes, aside = session_owners(), [], set(memory.aside)
     for note in memory.notes:
         if note.store and note.store.path in others:

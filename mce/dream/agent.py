@@ -7,21 +7,18 @@ from pathlib import Path
 from typing import Any
 
 from mce.checks.finding import Finding, Fix
-from mce.checks.run import by_importance
 from mce.dream.agent_report import PROMPT, render_agent_report
 from mce.dream.audience import Audience
 from mce.dream.publish import log_report, new_report
 from mce.dream.result import Dream, Options, Outputs
-from mce.dream.run import apply_plan, summarise
+from mce.dream.run import apply_plan, plan_dream, start
 from mce.errors import MceError
 from mce.files import read_if_there, write_atomically
 from mce.gc.agent_log import log_change
 from mce.gc.journal import read_runs
-from mce.gc.plan import Plan, make_plan
-from mce.gc.session import changing
+from mce.gc.plan import Plan
 from mce.gc.undo import undone_fixes
 from mce.graph import Progress
-from mce.graph.build import refresh
 from mce.graph.damage import rebuild_if_damaged
 from mce.learn.agent_steps import read_steps
 from mce.learn.lessons import Lessons, extract
@@ -29,14 +26,13 @@ from mce.memory.load import Memory
 from mce.memory.reflected import Bookmark, load_bookmark, save_bookmark
 from mce.memory.subagents import Agent, find_agent, read_log
 from mce.project import Project
-from mce.review import sync
+from mce.review.examine import Pass, locked
 from mce.review.inbox import refresh_inbox
-from mce.review.ledger import Ledger
 from mce.review.patches import FileChange, Patch, write_patches
 from mce.review.proposal import Proposal
 from mce.review.reflection import cited, findings_on
 from mce.text.markup import inline
-from mce.workspace import Workspace, open_workspace
+from mce.workspace import Workspace, last_rule_files
 
 _OUTCOMES = dict.fromkeys(("applied", "verified", "regressed"), "Applied") | dict.fromkeys(
     ("rejected", "monitor"), "Passed on"
@@ -68,38 +64,26 @@ def reflect_on(
 ) -> Reflection:
     """Run the pass. Neither a note nor the log changes unless `options.apply` is set."""
     agent = find_agent(project, name)
-    refreshed = refresh(project, line_counts=False, progress=progress)
-    warnings = refreshed.warnings
-    workspace = Workspace(project, refreshed.db, options.verify_symbols, options.drop_stale, warnings)
+    workspace = start(project, options, last_rule_files(project), progress)
+    warnings = workspace.warnings
     log = read_log(project, agent, warnings)
     steps = read_steps(project, agent, warnings, options.trajectories)
-    with changing(project, warnings.append) as db:
-        bookmark, ledger = load_bookmark(project, agent), Ledger(db, project)
-        whole = open_workspace(project)
-        proposals = sync.settle(ledger, whole)
+    with locked(workspace) as ledger:
+        db, bookmark = ledger.db, load_bookmark(project, agent)
+        memory = _narrowed(workspace.memory, agent)
+        examined = Pass(workspace, memory)
+        proposals = examined.proposals
         earlier = findings_on(agent, proposals)
         seen = {*bookmark.seen, *(bookmark.shown if _was_answered(project, bookmark, earlier) else ())}
         lessons = extract(log, steps, seen.union(*(cited(each.evidence) for each in earlier)))
 
-        memory = _narrowed(whole.memory, agent)
         notes = {note.path for note in memory.notes}
-        own = [each for each in proposals if whole.path(each.detail.get("file", "")) in notes]
-        undone = {} if options.redo else undone_fixes(db, project)
-        approved = sync.approved_changes(workspace.with_memory(memory), own)
-        plan = make_plan(workspace, memory, max_changes=options.max_changes, undone=undone, approved=approved)
-        warnings += plan.warnings
+        own = [each for each in proposals if workspace.path(each.detail.get("file", "")) in notes]
+        dream = plan_dream(examined, options, own)
+        plan = dream.plan
         if options.max_changes is None or len(plan.changes) < options.max_changes:
-            _plan_log(workspace, agent, plan, earlier, _logged(db, project) | set(undone))
-        findings = by_importance(sync.without_rejected(whole, proposals, plan.findings))
-        dream = Dream(
-            project,
-            options,
-            memory,
-            plan,
-            found=findings,
-            code=summarise(refreshed.db),
-            warnings=warnings,
-        )
+            undone = () if options.redo else undone_fixes(db, project)
+            _plan_log(workspace, agent, plan, earlier, _logged(db, project).union(undone))
         if options.apply and plan.changes:
             apply_plan(db, dream, "dream")
             ledger.follow_journal()
@@ -173,7 +157,7 @@ def _plan_log(
             ]
             plan.changes.append(log_change(agent, lines, [*causes, *ties]))
         except MceError as error:
-            workspace.warnings.append(str(error))
+            workspace.warn(str(error))
 
 
 def _repairs(dream: Dream, agent: Agent, inbox: Path) -> list[Patch]:

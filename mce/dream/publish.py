@@ -16,7 +16,6 @@ from mce.memory.own_output import SIGNATURE, is_own_output
 from mce.project import OWN_FOLDER, Project
 from mce.review.inbox import write_inbox
 from mce.review.patches import Patch
-from mce.settings import Settings
 from mce.storage.state import stamp
 from mce.text.markup import count
 from mce.workspace import Workspace
@@ -49,12 +48,12 @@ def shared_folder(project: Project, options: Options, memory: Memory) -> Path | 
     return None if folder == project.output_dir else folder
 
 
-def publish(
-    workspace: Workspace, dream: Dream, settings: Settings, folder: Path, *, shared: bool = False
-) -> Outputs:
+def publish(workspace: Workspace, dream: Dream, folder: Path, *, shared: bool = False) -> Outputs:
     audience = Audience(dream.project, dream.memory, folder, shared)
     outputs = Outputs(new_report(folder), _write_patches(workspace, dream, audience))
-    digest = make_digest(workspace, audience, dream.plan.memory.own_notes, settings.dream_index_budget)
+    digest = make_digest(
+        workspace, audience, dream.plan.memory.own_notes, workspace.settings.dream_index_budget
+    )
     outputs.digest = digest.size
     _write_signed(dream, folder / DIGEST, digest.text)
     if shared:

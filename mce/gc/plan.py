@@ -6,7 +6,7 @@ Fixes are tried and the checks run again until nothing is left to fix, because o
 
 from bisect import bisect_left, insort
 from collections import defaultdict
-from collections.abc import Container, Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -40,10 +40,8 @@ class Plan:
     """Those of them that no run with this limit can make, each with the number of files that it changes."""
     held_back: dict[str, str] = field(default_factory=dict)
     """The approved proposals that are not in the plan, each with the reason."""
-
-    @property
-    def warnings(self) -> list[str]:
-        return [f"approved proposal {name} was skipped: {why}" for name, why in self.held_back.items()]
+    spared: set[str] = field(default_factory=set)
+    """The ids of findings that lost their fixes only because the caller protects a note."""
 
 
 def make_plan(
@@ -53,17 +51,18 @@ def make_plan(
     max_changes: int | None = None,
     undone: Container[str] = (),
     approved: Sequence[Approved] = (),
+    protected: Mapping[Path, str] | None = None,
 ) -> Plan:
     """Check `memory` and plan the safe fixes, which change at most `max_changes` files.
 
     The findings whose ids are in `undone` get no fix, unless they have been approved since.
-    The `approved` changes go first.
+    The `approved` changes go first. No fix touches a `protected` note: its finding gets that note's reason.
     """
     workspace.max_changes = max_changes
     first = run_checks(workspace, memory)
     unsettled: dict[Path, str] = {}
     while True:
-        planner = _Planner(memory, max_changes, unsettled, undone)
+        planner = _Planner(memory, max_changes, unsettled, undone, protected or {})
         planner.take_approved(approved)
         if not (more := planner.settle(workspace, first)):
             return planner.result()
@@ -77,6 +76,7 @@ class _Planner:
     unsettled: dict[Path, str]
     """The files whose findings get no fix, each with the advice to give instead."""
     undone: Container[str]
+    protected: Mapping[Path, str]
 
     def __post_init__(self) -> None:
         self.memory = self.start
@@ -86,6 +86,7 @@ class _Planner:
         self.deferred: set[str] = set()
         self.oversized: dict[str, int] = {}
         self.held_back: dict[str, str] = {}
+        self.spared: set[str] = set()
         self.subjects: set[tuple[str, Path, str]] = set()
 
     def take_approved(self, approved: Sequence[Approved]) -> None:
@@ -142,6 +143,9 @@ class _Planner:
             return replace(finding, fix=None, advice=self.unsettled[finding.path])
         if finding.fix and (reason := self._refusal(finding.fix)):
             return replace(finding, fix=None, advice=reason)
+        if finding.fix and (paths := [path for path in finding.fix.paths if path in self.protected]):
+            self.spared.add(finding.id)
+            return replace(finding, fix=None, advice=self.protected[min(paths)])
         return finding
 
     def _refusal(self, fix: Fix) -> str:
@@ -199,7 +203,13 @@ class _Planner:
         return bool(old and old.is_index and finding.ref not in old.text)
 
     def result(self) -> Plan:
-        plan = Plan(self.memory, deferred=self.deferred, oversized=self.oversized, held_back=self.held_back)
+        plan = Plan(
+            self.memory,
+            deferred=self.deferred,
+            oversized=self.oversized,
+            held_back=self.held_back,
+            spared=self.spared,
+        )
         for path, causes in self.causes.items():
             old, new = (memory.documents.get(path) for memory in (self.start, self.memory))
             before, after = (each.text.encode() if each else None for each in (old, new))
@@ -209,14 +219,17 @@ class _Planner:
                 plan.changes.append(Change(path, note.store.path, before, after, tuple(causes)))
         order = {"create": 0, "edit": 1, "archive": 3}
         plan.changes.sort(key=lambda c: (order[c.action] + has_index_name(c.path), c.path))
-        plan.changes = self._with_moot(plan.changes)
+        plan.changes = self._with_superseded(plan.changes)
         archived = {change.path: change.findings[-1] for change in plan.changes if change.after is None}
         # What else was wrong with a copy goes into the archive with it.
         plan.findings = [f for f in self.findings.values() if archived.get(f.path, f).kind == f.kind]
         return plan
 
-    def _with_moot(self, changes: list[Change]) -> list[Change]:
-        """An undo brings these findings back too, and must not be followed by their fixes."""
+    def _with_superseded(self, changes: list[Change]) -> list[Change]:
+        """Add to each change the findings that it settles without their own fixes.
+
+        An undo brings those findings back too, and the next run must not make their fixes.
+        """
         handled = self.deferred.union(finding.id for causes in self.causes.values() for finding in causes)
         moot: dict[Path, list[Finding]] = {change.path: [] for change in changes}
         for finding in self.findings.values():

@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple
 
 from mce.dream.result import Dream, Options
 from mce.dream.run import dream
-from mce.dream.unattended import MAX_CHANGES, NIGHTLY, SPARED, for_later_nights
+from mce.dream.unattended import MAX_CHANGES, NIGHTLY, for_later_nights
 from mce.errors import MceError
 from mce.integrations.llm.settings import LlmOptions
 from mce.integrations.nightly_gates import known_roots, reason_to_skip
@@ -145,7 +145,7 @@ def _summary(result: Dream) -> str:
         parts.append(f"{count(later, 'fix', 'fixes')} left for later nights")
     if large := len(result.plan.deferred) - later:
         parts.append(f"{count(large, 'fix', 'fixes')} too large for a night, so left to `mce dream --apply`")
-    if spared := sum(finding.advice == SPARED for finding in result.findings):
+    if spared := sum(finding.id in result.plan.spared for finding in result.findings):
         parts.append(f"{count(spared, 'fix', 'fixes')} not made, as git tracks the notes")
     if result.waiting:
         parts.append(f"{count(result.waiting, 'proposal')} to review")

@@ -30,10 +30,10 @@ _OWN = OWN_FOLDER.encode()
 
 
 class Verdicts:
-    def __init__(self, catalog: Catalog, code: str = "") -> None:
+    def __init__(self, catalog: Catalog, code: str = "", workspace: "Workspace | None" = None) -> None:
         self._catalog, self._root = catalog, bytes(catalog.project.root)
         self._code = code or code_state(catalog.project)
-        self._workspace: Workspace | None = None
+        self._workspace = workspace
         rows = catalog.db.execute(
             "SELECT note, verdict FROM verdicts WHERE project = ? AND code = ?", (self._root, self._code)
         )
@@ -41,10 +41,11 @@ class Verdicts:
 
     def check(self, keys: Sequence[int]) -> None:
         """Add these notes to `known`."""
-        from mce.recall.checking import check_notes, new_context
+        from mce.recall.checking import check_notes
+        from mce.workspace import Workspace
 
         catalog, ahead = self._catalog, self._ahead(keys)
-        self._workspace = workspace = self._workspace or new_context(catalog.project)
+        self._workspace = workspace = self._workspace or Workspace(catalog.project, warnings=catalog.warnings)
         deadline = time.monotonic() + _AHEAD_SECONDS
         verdicts = check_notes(workspace, catalog, keys)
         size, took = _FIRST_BATCH, 0.0
@@ -53,9 +54,7 @@ class Verdicts:
             verdicts |= check_notes(workspace, catalog, ahead[:size])
             ahead, size, took = ahead[size:], _GROWTH * size, time.monotonic() - start
         self.known.update(verdicts)
-        catalog.warnings.extend(workspace.warnings)
-        # A warning means that something could not be checked.
-        if self._code and not workspace.warnings and code_state(catalog.project) == self._code:
+        if self._code and workspace.finds_everything and code_state(catalog.project) == self._code:
             rows = [(key, self._root, self._code, json.dumps(verdict)) for key, verdict in verdicts.items()]
             with suppress(sqlite3.OperationalError):
                 catalog.db.executemany("REPLACE INTO verdicts VALUES (?, ?, ?, ?)", rows)
@@ -69,21 +68,22 @@ class Verdicts:
         return [key for (key,) in rows if key not in taken][: _AHEAD_FACTOR * len(self.known)]
 
 
-def warm(project: Project, parsed: Parsed = (), workspace: "Workspace | None" = None, code: str = "") -> None:
+def warm(workspace: "Workspace", parsed: Parsed, code_before: str) -> None:
     """Check the notes now, so that recall finds their verdicts waiting.
 
-    What `workspace` has found is reused if the `code_state` is still `code`, as it was before its pass began.
+    What `workspace` has found is reused if the `code_state` is still `code_before`, as when its pass began.
     """
+    project = workspace.project
     with suppress(MceError, OSError, sqlite3.Error), open_catalog(project, parsed) as catalog:
         rows = catalog.db.execute("SELECT id FROM notes WHERE text IS NOT NULL ORDER BY path")
         keys = [key for (key,) in rows]
-        if code and Verdicts(catalog, code).known.keys() >= set(keys):
+        if code_before and Verdicts(catalog, code_before).known.keys() >= set(keys):
             return
-        verdicts = Verdicts(catalog)
-        keys = [key for key in keys if key not in verdicts.known]
-        if keys and verdicts._code:
-            verdicts._workspace = workspace if code == verdicts._code else None
-            verdicts.check(keys)
+        if code := code_state(project):
+            is_reusable = code == code_before and workspace.finds_everything
+            verdicts = Verdicts(catalog, code, workspace if is_reusable else None)
+            if unchecked := [key for key in keys if key not in verdicts.known]:
+                verdicts.check(unchecked)
 
 
 def code_state(project: Project) -> str:

@@ -6,18 +6,16 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from mce.checks.finding import Finding
-from mce.checks.scope import set_siblings_aside
-from mce.gc.session import changing
 from mce.project import Project
 from mce.review.candidates import write_candidates
-from mce.review.ledger import Ledger, read_proposals
+from mce.review.examine import examine, locked
+from mce.review.ledger import read_proposals
 from mce.review.model_patches import withdraw
 from mce.review.patches import FileChange, Patch, write_patches
 from mce.review.patterns import with_approved
 from mce.review.skills import write_skill_patches
 from mce.review.sources import spans_of
-from mce.review.sync import approved_changes, open_conflicts, settle
-from mce.workspace import Workspace, open_workspace
+from mce.workspace import Workspace, last_rule_files
 
 if TYPE_CHECKING:
     from mce.gc.plan import Plan
@@ -64,19 +62,14 @@ def write_inbox(
 
 def refresh_inbox(project: Project, warnings: list[str]) -> list[Patch]:
     """Write the patches anew, between dreams. Under the lock, so the last writer has seen every decision."""
-    from mce.gc.plan import make_plan
-
-    with changing(project, warnings.append) as db:
-        workspace = open_workspace(project, warnings=warnings)
-        proposals = settle(Ledger(db, project), workspace)
+    workspace = Workspace(project, warnings=warnings, rule_files=last_rule_files(project))
+    with locked(workspace):
+        examined = examine(workspace)
+        memory, proposals = examined.memory, examined.proposals
         withdraw(workspace, proposals, warnings)
-        memory = set_siblings_aside(workspace, workspace.memory)
-        rules = memory.instruction_paths
         # Notes are there to be cited, but none is checked or changed.
-        only_rules = replace(memory, aside=frozenset(memory.documents.keys() - rules))
-        plan = make_plan(
-            workspace, only_rules, max_changes=0, approved=approved_changes(workspace, proposals)
-        )
-        conflicts = open_conflicts(workspace, memory, proposals, only_rules=True)
+        only_rules = replace(memory, aside=frozenset(memory.documents.keys() - memory.instruction_paths))
+        plan = replace(examined, memory=only_rules).plan(max_changes=0)
+        conflicts = examined.conflicts(only_rules=True)
         patches = write_inbox(workspace, plan, conflicts, project.output_dir / "inbox", warnings=warnings)
         return patches + write_skill_patches(workspace, proposals)

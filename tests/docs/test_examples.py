@@ -6,7 +6,7 @@ import shlex
 import subprocess
 import sys
 
-from mce.checks.finding import SEVERITIES
+from mce.checks.kinds import SEVERITIES
 from mce.project import claude_home, host_folder
 from tests.docs.examples import build, plain
 from tests.docs.pages import DOCS, README, fences, spans

@@ -22,7 +22,7 @@ def repairs(workspace: Workspace, memory: Memory, findings: Sequence[Finding]) -
         if not fix.archive and all(is_within(path, project.top) for path in fix.paths)
     ]
     if left := len(fixes) - len(wanted):
-        workspace.warnings.append(
+        workspace.warn(
             f"the patch leaves out {count(left, 'repair')} that would archive a note or change a file"
             " outside the checkout; see `mce dream`"
         )
@@ -40,7 +40,5 @@ def repairs(workspace: Workspace, memory: Memory, findings: Sequence[Finding]) -
         for path, line in diff.withheld
     ]
     if "--unidiff-zero" in diff.options:
-        workspace.warnings.append(
-            "a secret was kept out of the patch, so it needs `git apply --unidiff-zero`"
-        )
+        workspace.warn("a secret was kept out of the patch, so it needs `git apply --unidiff-zero`")
     return diff.text

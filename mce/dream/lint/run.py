@@ -1,27 +1,26 @@
 """Run the checks and change nothing."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 
-from mce.checks.finding import LEVELS, Finding
+from mce.checks.finding import Finding
 from mce.checks.ids import identify
 from mce.checks.ignores import Ignores
-from mce.checks.run import by_importance, find_conflicts, run_checks
+from mce.checks.kinds import LEVELS
+from mce.checks.run import by_importance, run_checks
 from mce.dream.lint.result import Checked
 from mce.dream.lint.shallow import unproved
 from mce.errors import MceError
 from mce.graph import Progress
-from mce.graph.build import refresh_history
 from mce.graph.damage import rebuild_if_damaged
 from mce.graph.pool import collecting_rarely
 from mce.memory.document import Document, read_document
-from mce.memory.load import Memory, load_memory
+from mce.memory.load import Memory
 from mce.project import Project
-from mce.settings import load_settings
+from mce.review.examine import Pass, examine
 from mce.workspace import Workspace
 
 
@@ -37,21 +36,20 @@ def check(
 ) -> Checked:
     """Check `files`, or every store and instruction file. `diff` keeps what changed since that revision."""
     named = [_locate(project, file) for file in files]
-    found = load_memory(project, load_settings(project))
+    only = set(named) or None
+    workspace = Workspace(project, use_models=False)
+    found = replace(workspace.memory, personas=[])  # A persona is checked only if it is named.
     with ExitStack() as stack:
         change = base = None
         if diff is not None:
             from mce.dream.lint.change import Change, fork_point
 
             base = fork_point(project, diff)
-        warnings = [] if named else [f"{project.show(path)}: {text}" for path, text in found.remarks]
-        workspace = Workspace(project, refresh_history(project, warnings, progress), warnings=warnings)
-        workspace.use_models = False
-        if found.notes and not named:
-            from mce.checks.scope import set_siblings_aside
-
-            found = set_siblings_aside(workspace, found)
-        memory, only = _including(found, named), set(named) or None
+        workspace.refresh_index(progress)
+        if not named:
+            workspace.warn_of_passed_over()
+            found = examine(workspace, found).memory
+        memory = _including(found, named)
         if base:
             from mce.dream.lint.uncommitted import as_committed
 
@@ -62,14 +60,14 @@ def check(
             change = Change(project, base, draft)
             workspace.changed = change.paths
         documents = _covered(workspace, memory, only)
-        findings, conflicts = _as_decided(workspace, memory, run_checks(workspace, memory, only))
+        findings = Pass(workspace, memory, only).findings()
         if any(document.store for document in documents):
             others = [note.path for note in found.notes if only and note.path not in only]
-            findings += conflicts(workspace, found, gone=others)
+            findings += Pass(workspace, found).conflicts(gone=others)
         findings = [f for f in findings if f.is_raised and (only is None or f.path in only)]
         ignores = workspace.shared(Ignores)
         if project.is_shallow:  # An ignore may be for a finding that only the full history shows.
-            workspace.warnings.append(unproved(workspace, documents, {finding.ref for finding in findings}))
+            workspace.warn(unproved(workspace, documents, {finding.ref for finding in findings}))
         elif not change:  # Checks skip what the change did not touch, so some ignores go unasked.
             findings += identify(workspace, memory, ignores.unused(documents, in_settings=not named))
         if change:
@@ -82,20 +80,6 @@ def check(
             text = repairs(workspace, memory, findings)
         warnings = list(dict.fromkeys(workspace.warnings))
         return Checked(project, _in_order(findings), len(documents), ignored, warnings, text)
-
-
-def _as_decided(
-    workspace: Workspace, memory: Memory, findings: list[Finding]
-) -> tuple[list[Finding], Callable[..., list[Finding]]]:
-    """`findings` less the rejected, and the way to find conflicts. With no ledger, its code is not loaded."""
-    if not os.path.exists(workspace.project.state_dir / "state.db"):
-        return findings, find_conflicts
-    from mce.review.ledger import read_proposals
-    from mce.review.sync import open_conflicts, without_rejected
-
-    proposals = read_proposals(workspace.project, workspace.warnings)
-    kept = without_rejected(workspace.with_memory(memory), proposals, findings)
-    return kept, partial(open_conflicts, proposals=proposals)
 
 
 def _in_order(findings: list[Finding]) -> list[Finding]:
@@ -135,7 +119,5 @@ def _covered(workspace: Workspace, memory: Memory, only: set[Path] | None) -> li
             documents.append(document)
         elif only:
             shown = workspace.project.show(path)
-            workspace.warnings.append(
-                f"all projects share {shown}, so it was not held against this one's code"
-            )
+            workspace.warn(f"all projects share {shown}, so it was not held against this one's code")
     return documents

@@ -1,6 +1,6 @@
 """The health page: the counts of past dreams, and the scorecard."""
 
-from mce.checks.finding import SEVERITIES
+from mce.checks.kinds import SEVERITIES
 from mce.dream.health import read_health
 from mce.integrations.dashboard.site import Fields, Json, Site
 from mce.learn.scorecard import read_scorecard

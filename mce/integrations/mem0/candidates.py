@@ -4,24 +4,20 @@ import hashlib
 import os
 import re
 from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from mce.checks.finding import Finding
-from mce.checks.run import run_checks
 from mce.integrations.mem0.confirm import Claims, confirm
 from mce.memory.document import Document
 from mce.memory.links import is_topic_index
-from mce.memory.load import Memory
 from mce.project import Project
 from mce.redact import redact
-from mce.review.proposal import OPEN, Proposal
-from mce.review.sync import open_conflicts
+from mce.review.examine import Pass
+from mce.review.proposal import OPEN
 from mce.text.markup import one_line
-from mce.workspace import Workspace
 
 MAX_CHARS = 50_000
 _PERSONAL = re.compile(r"(user|feedback)(?:[_ -]|$)")
@@ -73,14 +69,15 @@ class Candidate:
         }
 
 
-def find_candidates(workspace: Workspace, memory: Memory, proposals: Sequence[Proposal]) -> list[Candidate]:
+def find_candidates(examined: Pass) -> list[Candidate]:
     """One for each of the project's own notes, by the code alone: no approval is looked up yet."""
+    workspace, memory = examined.workspace, examined.memory
     project = workspace.project
     notes = [n for n in memory.own_notes if not (n.universal or n.is_index or is_topic_index(n))]
     findings: dict[Path, list[Finding]] = defaultdict(list)
-    for finding in run_checks(workspace, memory, {note.path for note in notes}):
+    for finding in replace(examined, only={note.path for note in notes}).findings():
         findings[finding.path].append(finding)
-    disputed = _in_conflict(workspace, memory, proposals)
+    disputed = _in_conflict(examined)
     claims = confirm(workspace, notes)
     candidates = []
     for note in notes:
@@ -137,16 +134,16 @@ def _doubt(note: Document, claims: Claims, findings: list[Finding], is_disputed:
     return next((_DOUBTS[finding.kind] for finding in findings if finding.kind in _DOUBTS), "")
 
 
-def _in_conflict(workspace: Workspace, memory: Memory, proposals: Sequence[Proposal]) -> set[str]:
+def _in_conflict(examined: Pass) -> set[str]:
     """Both sides of each conflict that was found or that an agent reported, unless it was turned down."""
-    show = workspace.project.show
+    show = examined.workspace.project.show
     files = {
         evidence.ref
-        for proposal in proposals
+        for proposal in examined.proposals
         if proposal.kind in ("conflict", "supersede") and proposal.status in OPEN and not proposal.gone
         for evidence in proposal.evidence
     }
-    for finding in open_conflicts(workspace, memory, proposals):
+    for finding in examined.conflicts():
         if finding.kind == "conflict":
             files |= {show(place.path) for place in (finding, finding.other) if place}
     return files

@@ -6,12 +6,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from mce.checks.scope import set_siblings_aside
 from mce.files import write_atomically
 from mce.gc.sent import CANDIDATE_LISTS
-from mce.gc.session import changing
 from mce.gc.snapshots import take_snapshot
-from mce.graph.build import refresh
 from mce.graph.damage import rebuild_if_damaged
 from mce.integrations.mem0.approvals import mark_sent, settle
 from mce.integrations.mem0.candidates import Candidate, find_candidates
@@ -19,11 +16,8 @@ from mce.integrations.mem0.config import Config, load_config
 from mce.integrations.mem0.scope import Scope, scope_of
 from mce.integrations.mem0.store import open_store, require_extra
 from mce.integrations.mem0.sync import Step, sync
-from mce.memory.load import load_memory
 from mce.project import Project
-from mce.review.ledger import Ledger
-from mce.review.sync import settle as settle_ledger
-from mce.settings import load_settings
+from mce.review.examine import examine, locked
 from mce.storage.state import make_private, stamp
 from mce.workspace import Workspace
 
@@ -88,20 +82,19 @@ def _writeback(
     rule_files: tuple[Path, ...],
 ) -> Writeback:
     project, scope = request.project, request.scope
-    settings = load_settings(project)
-    refreshed = refresh(project, line_counts=False, progress=progress)
-    workspace = Workspace(project, refreshed.db, warnings=refreshed.warnings)
-    with changing(project, workspace.warnings.append) as db:
-        take_snapshot(db, project)  # `mce forget` knows a deleted note by this.
-        memory = set_siblings_aside(workspace, load_memory(project, settings, rule_files))
-        workspace.warnings += [f"{project.show(n.path)} was not read: {n.cause}" for n in memory.unreadable]
-        ledger = Ledger(db, project)
-        candidates = find_candidates(workspace, memory, settle_ledger(ledger, workspace.with_memory(memory)))
+    workspace = Workspace(project, rule_files=rule_files)
+    workspace.refresh_index(progress, code=True)
+    with locked(workspace) as ledger:
+        take_snapshot(ledger.db, project)  # `mce forget` knows a deleted note by this.
+        examined = examine(workspace)
+        for note in examined.memory.unreadable:
+            workspace.warn(f"{project.show(note.path)} was not read: {note.cause}")
+        candidates = find_candidates(examined)
         settle(ledger, scope, candidates, request.config_file)
         result = Writeback(request, candidates, _write_list(request, candidates), workspace.warnings)
         if request.config:
             with open_store(project, scope, request.config, say) as store:
-                result.steps = sync(db, project, store, request.config, candidates, progress)
+                result.steps = sync(ledger.db, project, store, request.config, candidates, progress)
             mark_sent(ledger, candidates)
     return result
 

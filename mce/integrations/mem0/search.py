@@ -11,13 +11,13 @@ from mce.integrations.mem0.scope import scope_of
 from mce.integrations.mem0.store import Held, open_store, require_extra
 from mce.integrations.mem0.sync import writer_of
 from mce.memory.document import Document, Store
-from mce.memory.load import Memory, load_memory
+from mce.memory.load import Memory
 from mce.project import Project
-from mce.recall.checking import check_memory, new_context
+from mce.recall.checking import check_memory
 from mce.recall.items import Item, status_of
 from mce.redact import redact
-from mce.settings import load_settings
 from mce.text.markup import one_line
+from mce.workspace import Workspace
 
 MAX_HITS = 200
 # A note's score is relative to the best note's. A similarity this high counts as much as that best.
@@ -47,7 +47,8 @@ def search(
     hits = [hit for hit in hits if hit.score > 0 and (query.strip() or (file and file.name in hit.text))]
     if not hits:
         return []
-    local = load_memory(project, load_settings(project)).notes
+    workspace = Workspace(project, warnings=warnings)
+    local = workspace.memory.notes
     by_key = {key_of(project, note.path): note for note in local}
     by_text = {text_of(note): note for note in local}
     shared = Store("given", mem0_folder(project) / "recalled", "Mem0", private=True)
@@ -57,10 +58,8 @@ def search(
         if not (note := own or by_text.get(hit.text)):
             note = by_text[hit.text] = _document(shared, hit, len(scores))
         scores.setdefault(note, min(1, hit.score / _CLOSE))
-    context = new_context(project)
     stores = list(dict.fromkeys(note.store for note in scores if note.store))
-    found = check_memory(context, Memory(stores, list(scores), []))
-    warnings += context.warnings
+    found = check_memory(workspace, Memory(stores, list(scores), []))
     items = []
     for note in (note for note in scores if note.path in found):
         name = f"mem0:{note.path.name}" if note.store is shared else redact(project.show(note.path))

@@ -7,7 +7,8 @@ from typing import Any
 from urllib.parse import quote
 
 from mce import __version__
-from mce.checks.finding import SEVERITIES, Finding
+from mce.checks.finding import Finding
+from mce.checks.kinds import KINDS
 from mce.dream.lint.formats import describe
 from mce.dream.lint.result import Checked
 
@@ -22,8 +23,8 @@ def render(checked: Checked) -> str:
     rules = [
         {
             "id": kind,
-            "shortDescription": {"text": kind.replace("-", " ").capitalize()},
-            "defaultConfiguration": {"level": _LEVELS[SEVERITIES[kind]]},
+            "shortDescription": {"text": KINDS[kind].summary},
+            "defaultConfiguration": {"level": _LEVELS[KINDS[kind].severity]},
         }
         for kind in kinds
     ]
