@@ -1,4 +1,10 @@
-"""`dangling-link`: an index links a note that is not there. The link is repointed, or only its words stay."""
+"""`dangling-link`: an index such as `MEMORY.md` links a note that is not there.
+
+The agent is told in every session of knowledge that it cannot open.
+
+Example: the index has `- [Shipping](shipping.md)`, and there is no such file. If just one note can be meant,
+such as `Shipping.md`, the fix points the link at it. Otherwise it leaves `- Shipping`.
+"""
 
 import os
 import re
@@ -15,8 +21,9 @@ from mce.workspace import Workspace
 
 def check(workspace: Workspace, memory: Memory) -> Iterator[Finding]:
     for store, links in memory.links.items():
-        for index, pointer, heir in () if memory.is_aside(store) else dangling_links(workspace, links):
-            yield _finding(links, index, pointer, heir)
+        if not memory.is_aside(store):
+            for index, pointer, meant in dangling_links(workspace, links):
+                yield _finding(links, index, pointer, meant)
 
 
 def dangling_links(workspace: Workspace, links: Links) -> Iterator[tuple[Document, Pointer, Document | None]]:
@@ -30,9 +37,9 @@ def dangling_links(workspace: Workspace, links: Links) -> Iterator[tuple[Documen
     # A note that git ignores is missing from every clone but its author's.
     local = local_only(workspace, links, {_path(*each) for each in dangling})
     dangling = [each for each in dangling if _path(*each) not in local]
-    heirs = _heirs(links) if dangling else {}
+    by_name = _notes_by_name(links) if dangling else {}
     for index, pointer in dangling:
-        candidates = heirs.get(_loosely(Path(fold(pointer.target)).stem), set()) - {index}
+        candidates = by_name.get(_loose_name(Path(fold(pointer.target)).stem), set()) - {index}
         yield index, pointer, candidates.pop() if len(candidates) == 1 else None
 
 
@@ -54,25 +61,25 @@ def _means_missing_note(workspace: Workspace, links: Links, index: Document, poi
     return not os.path.lexists(path) and (os.path.isdir(path.parent) or not in_project)
 
 
-def _loosely(name: str) -> str:
+def _loose_name(name: str) -> str:
     return re.sub(r"[-_ ]+", "-", fold(name))
 
 
-def _heirs(links: Links) -> dict[str, set[Document]]:
+def _notes_by_name(links: Links) -> dict[str, set[Document]]:
     """Each note under its file's stem, its `name`, and the stems of the notes merged into it."""
-    heirs: dict[str, set[Document]] = {}
+    by_name: dict[str, set[Document]] = {}
     for note in links.notes:
         merged = (
             Path(item.value).stem for item in note.front.under("merged_from") if item.keys[-1] == "file"
         )
         for name in (note.path.stem, note.name, *merged):
-            heirs.setdefault(_loosely(name), set()).add(note)
-    return heirs
+            by_name.setdefault(_loose_name(name), set()).add(note)
+    return by_name
 
 
-def _finding(links: Links, index: Document, pointer: Pointer, heir: Document | None) -> Finding:
+def _finding(links: Links, index: Document, pointer: Pointer, meant: Document | None) -> Finding:
     written = index.text[slice(*pointer.span)] if pointer.span else pointer.target
-    suggestion = links.respell(index, pointer, heir) if heir else None
+    suggestion = links.respell(index, pointer, meant) if meant else None
     fix = None
     if pointer.span and suggestion:
         fix = Fix(f"point it at `{suggestion}`", (Edit(index.path, *pointer.span, suggestion),))

@@ -1,4 +1,10 @@
-"""Ignores: comments in a document, and `[[ignore]]` tables in the settings."""
+"""Ignores, and `unused-ignore`: an ignore that silences nothing.
+
+An ignore is a comment in a document, or an `[[ignore]]` table in the settings. One that matches no finding is
+either mistyped or left over, and would hide a real finding later.
+
+Example: `<!-- mce-ignore stale-path -->` stands on a line whose paths all exist. There is no fix.
+"""
 
 import re
 from bisect import bisect_left
@@ -113,7 +119,7 @@ class Ignores:
 
 
 def _unused(path: Path, line: int, text: str, mistake: str) -> Finding:
-    message = f"`{text}` ignores nothing{mistake and f': {mistake}'}"
+    message = f"`{text}` ignores nothing" + (f": {mistake}" if mistake else "")
     return Finding("unused-ignore", path, line, text, message, advice="Correct it, or take it out.")
 
 

@@ -1,4 +1,4 @@
-"""Notes that git ignores in a store that it shares. They exist on one machine, and their words stay there."""
+"""Git-ignored notes in a checked-in store. Other clones lack them, and no fix may quote or link them."""
 
 import os
 from collections.abc import Collection

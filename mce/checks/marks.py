@@ -129,7 +129,8 @@ def drop(document: Document, claim: Claim) -> Fix | None:
     before = text[line_start:start].rstrip()
     alone = _ALONE.fullmatch(text, end, line_end) and not before
     if alone or (style == "line" and before.strip() == "-"):
-        edit = Edit(document.path, line_start, line_end + 1 + text.startswith("\r\n", line_end), "")
+        newline = 2 if text.startswith("\r\n", line_end) else 1
+        edit = Edit(document.path, line_start, line_end + newline, "")
     elif style == "line":
         edit = Edit(document.path, start, line_end, "[]")
     else:

@@ -1,4 +1,10 @@
-"""`orphan`: a note that its store's index does not reach, so the host never hears of it."""
+"""`orphan`: a note that its store's index does not reach.
+
+A host loads only the index as a session starts, so the agent never learns that the note exists.
+
+Example: `invoices.md` lies beside `MEMORY.md`, and neither that nor any note that it leads to names it. The
+fix adds the line `- [invoices](invoices.md) — Invoices are numbered by year.`
+"""
 
 from collections.abc import Iterator
 
@@ -19,7 +25,7 @@ def check(workspace: Workspace, memory: Memory) -> Iterator[Finding]:
     for store, links in memory.links.items():
         if not links.index or store in uncertain or memory.is_aside(store):
             continue
-        linked = links.reachable | {heir for _, _, heir in dangling_links(workspace, links)}
+        linked = links.reachable | {meant for _, _, meant in dangling_links(workspace, links)}
         orphans = [note for note in links.notes if note not in linked and note.path not in memory.aside]
         # A line for a note that git ignores would put its words into a shared file.
         local = local_only(workspace, links, [note.path for note in orphans])

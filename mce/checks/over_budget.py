@@ -1,4 +1,10 @@
-"""`over-budget`: text past what a host loads, or a store that has outgrown its budget."""
+"""`over-budget`: text past what a host loads, or a store that has outgrown its budget.
+
+A host cuts a long file short, so the agent does not see the entries or rules at its end.
+
+Example: `MEMORY.md` has 202 lines, and Claude Code loads 200. The fix moves whole entries to topic indexes
+that the index links (see `fold/`). An `AGENTS.md` that is too long for Codex is only reported.
+"""
 
 import os
 import re

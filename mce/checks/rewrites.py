@@ -1,4 +1,4 @@
-"""When a reference may be rewritten with no reader looking on.
+"""Whether it is safe to rewrite a stale reference without asking anyone.
 
 That a file moved does not make its old name wrong in every sentence. "Naming it `old.yml` breaks the loader"
 is true, and a rewrite would turn it upside down. So any sign that the old name was meant is an objection, and

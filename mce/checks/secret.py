@@ -1,4 +1,12 @@
-"""`secret`: a credential in a note. Redaction hides what might be one; this reports what likely is."""
+"""`secret`: a note or instruction file holds a credential.
+
+The agent sends what it reads to its model, and may copy it into code, logs and commits.
+
+Example: a note gives a database URL with its password. The finding has the line and the column, never the
+value. There is no fix, since the credential must be revoked too.
+
+Redaction hides whatever might be a secret. This check reports only what probably is one.
+"""
 
 import re
 from collections.abc import Iterator
@@ -12,7 +20,7 @@ from mce.workspace import Workspace
 
 KIND = "secret"
 
-# These are known by the words beside them, not by a provider's format, so the value has to convince.
+# These are found by the words beside them, not by a provider's format, so the value must look real too.
 _BY_CONTEXT = {
     "contextual_secret": "a password, key or token",
     "key": "a key or token",
@@ -21,7 +29,7 @@ _BY_CONTEXT = {
 }
 _FILLER = re.compile(r"example|placeholder|redacted|change_?me|your[_-]|x{6}|0{8}|\*{3}|\.\.\.|…", re.I)
 _RUN = re.compile(r"123456|abcdefg|abc123", re.I)
-_STAND_INS = frozenset(
+_PLACEHOLDER_WORDS = frozenset(
     "your my here test testing mock fake dummy sample foo bar baz dev local todo some the pass passwd pwd "
     "password secret token key api value user admin root guest postgres mysql redis change me "
     "staging".split()
@@ -73,7 +81,7 @@ def _is_credible(document: Document, secret: Secret) -> bool:
     if _RUN.search(value) and (len(value) < 30 or len(_RUN.findall(value)) > 1):
         return False
     words = re.findall(r"(?i:my|test)(?=(?i:pass|secret))|[A-Z]?[a-z]+|[A-Z]+", value)
-    stand_ins = sum(len(word) for word in words if word.lower() in _STAND_INS)
+    stand_ins = sum(len(word) for word in words if word.lower() in _PLACEHOLDER_WORDS)
     if words and stand_ins * 2 >= sum(map(len, words)) and not re.search(r"\d\D+\d\D+\d", value):
         return False
     if secret.kind not in _BY_CONTEXT:
@@ -92,7 +100,7 @@ def _is_credible(document: Document, secret: Secret) -> bool:
         return len(value) >= 6 and bool(_PASSWORD_LABEL.search(before))
     if not value.isascii() or re.search(r"[\s(){}<>\[\]]", value) or is_name(value):
         return False
-    # A person makes up a password, and a machine makes a key.
+    # A generated key looks random. A password that a person made up may not, so a digit is enough.
     is_password = secret.kind == "password" or bool(_PASSWORD_LABEL.search(before))
     return is_random(value) or (is_password and bool(re.search(r"\d", value)))
 

@@ -1,4 +1,10 @@
-"""`stale-command`: a script, target or task that is cited as present, and no longer defined."""
+"""`stale-command`: a note cites a script, target or task that the project no longer defines.
+
+The agent runs the command as written, and must then guess what replaced it.
+
+Example: a note says "Fill the database with `make seed`", and a commit took `seed` out of the `Makefile`. The
+fix marks the command as stale.
+"""
 
 from collections.abc import Iterator, Sequence
 
@@ -29,5 +35,6 @@ def _explain(workspace: Workspace, document: Document, claim: Claim, verdict: Ve
     message = f"`{claim.name}` is no longer defined in `{manifest}`"
     if verdict.now is None:
         return Account(message, "deleted")
-    suggestion = verdict.now.join(claim.ref.rsplit(claim.name, 1))
+    before, found, after = claim.ref.rpartition(claim.name)
+    suggestion = before + verdict.now + after if found else claim.ref
     return Account(f"{message}, and seems to be `{verdict.now}` now", "deleted", suggestion)

@@ -1,4 +1,10 @@
-"""`stale-path`: a file or folder that is cited as present, and gone."""
+"""`stale-path`: a note cites a file or folder that has moved or is gone.
+
+The agent opens the path, fails, and spends its turn on a search, or creates the file again in the old place.
+
+Example: a note says "Cards are charged in `src/pay.py`", and a commit has since moved that file to
+`src/billing/charge.py`. If the move is certain, the fix rewrites the path. Otherwise it marks it as stale.
+"""
 
 import posixpath
 import re
@@ -61,16 +67,12 @@ def _rewrite(workspace: Workspace, document: Document, claim: Claim, was: str, n
     if claim.form == "tree":
         edits += _realigned(document, claim, len(new) - len(written))
     if claim.form == "link" and claim.outer is not None and _PLAIN.fullmatch(now):
-        label = document.text[claim.outer : claim.start]
+        label = document.text[claim.outer : claim.start]  # It may repeat the path, as in `[a.py](a.py)`.
         for old, fresh in ((written, new), (was, now), (posixpath.basename(was), posixpath.basename(now))):
-            if (
-                echo := re.search(rf"(?<![\w./-]){re.escape(old)}(?![\w/-])", label)
-                if "." in old or "/" in old
-                else None
-            ):
-                edits.insert(
-                    0, Edit(document.path, claim.outer + echo.start(), claim.outer + echo.end(), fresh)
-                )
+            is_path_like = "." in old or "/" in old
+            if is_path_like and (found := re.search(rf"(?<![\w./-]){re.escape(old)}(?![\w/-])", label)):
+                start, end = claim.outer + found.start(), claim.outer + found.end()
+                edits.insert(0, Edit(document.path, start, end, fresh))
                 break
     return Fix(f"rewrite it as `{new}`", tuple(edits))
 

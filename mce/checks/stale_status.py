@@ -1,4 +1,11 @@
-"""`stale-status`: work called unfinished on a branch that was merged, and relative dates with no anchor."""
+"""`stale-status`: a note calls merged work unfinished, or says "yesterday" and has no date.
+
+Both were true on the day they were written. An agent that reads them later goes back to finished work, or
+takes an old event for a recent one.
+
+Example: a note says "Search is in progress on branch `feature/search`", and that branch has been merged.
+There is no fix, since only a person knows how the work ended.
+"""
 
 import re
 from collections.abc import Iterator, Sequence

@@ -1,8 +1,14 @@
-"""`stranded-store`: memory that a worktree or a rename left under a key that the host no longer reads.
+"""`stranded-store`: notes of this project in a folder that Claude Code no longer reads.
+
+Claude Code names a memory folder after the project's path. When that path changes, the agent starts with no
+memory, and the old notes stay behind.
+
+Example: a session in the worktree `.claude/worktrees/search` wrote a note, and the worktree is gone. `mce
+adopt` merges its store.
 
 The transcripts beside a store say which folder it was for. That folder must then be shown to be this project:
-by git's record of worktrees, by a link, or, if it is gone, by the commits and files that its sessions knew.
-A folder's name is never evidence.
+by git's record of worktrees, by a link, or, if it is gone, by the commits and files that its sessions knew. A
+folder's name is never evidence.
 """
 
 import os
@@ -78,7 +84,7 @@ def find_stranded(project: Project) -> list[Stranded]:
 
 
 def _count(project: Project, store: Path) -> int:
-    """The notes that `mce adopt` would move. An index counts only if it stands alone, as inline facts may."""
+    """The notes that `mce adopt` would move. An index counts only if it is alone, as it may hold facts."""
     memory = load_memory(project._replace(memory_dir=store), Settings())
     notes = [note for note in memory.notes if note.path not in memory.instruction_paths]
     number = sum(not note.is_index for note in notes) + sum(bool(each.store) for each in memory.unreadable)
@@ -104,15 +110,15 @@ def _proof(project: Project, cwd: Path, sessions: list[Path], notes: list[Path])
     for note in map(read_document, notes):
         if isinstance(note, Document):
             names.update(_PATH.findall(note.text.replace(f"{cwd}/", "")))
-    telling = sorted(filter(_is_telling, names))
-    here = [name for name in telling if os.path.isfile(project.root / name)]
-    if len(here) >= 2 and 3 * len(here) >= 2 * len(telling):
-        share = f"{len(here)} of the {len(telling)} distinctive files that they and the notes name"
+    distinctive = sorted(filter(_is_distinctive, names))
+    here = [name for name in distinctive if os.path.isfile(project.root / name)]
+    if len(here) >= 2 and 3 * len(here) >= 2 * len(distinctive):
+        share = f"{len(here)} of the {len(distinctive)} distinctive files that they and the notes name"
         return f"{ran}, which is gone, and {share} are here, such as {code(here[0])}"
     return ""
 
 
-def _is_telling(name: str) -> bool:
+def _is_distinctive(name: str) -> bool:
     path = PurePosixPath(name)
     common = any(part.startswith(".") or part in ("node_modules", "vendor") for part in path.parts)
     return len(path.parts) > 1 and not common and not _USUAL.fullmatch(path.name.partition(".")[0])

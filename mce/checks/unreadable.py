@@ -1,4 +1,10 @@
-"""`unreadable`: a file that cannot be read as it stands. It is reported and never repaired."""
+"""`unreadable`: a file that cannot be read as it stands.
+
+No other check can see into it, so without this finding it would pass for sound.
+
+Example: a note was saved as Latin-1, or its frontmatter is not valid YAML. There is no fix, since a wrong
+guess would spoil the text.
+"""
 
 from collections.abc import Iterator
 

@@ -28,7 +28,7 @@ from mce.text.markup import count
 @click.option("--again", is_flag=True, help="Also ask about what the model has been shown before.")
 @trajectory_option
 @project_options()
-def command(project: Project, form: str, **given: Any) -> None:
+def command(project: Project, form: str, **options: Any) -> None:
     """Dream, and have a headless Claude Code judge what needs a reader. This costs money or quota.
 
     The model gets no tools. Its answer joins the review queue and is written as patches; no note changes.
@@ -37,7 +37,7 @@ def command(project: Project, form: str, **given: Any) -> None:
     from mce.cli.proposals import echo_row
     from mce.integrations.llm.run import run_llm
 
-    chosen = {name: value for name, value in given.items() if value is not None}
+    chosen = {name: value for name, value in options.items() if value is not None}
     outcome = run_llm(project, replace(LlmOptions.from_environment(), **chosen), warn=warn)
     if form == "json":
         echo_json(outcome.as_json())

@@ -33,8 +33,8 @@ def command(project: Project, form: str, everywhere: bool) -> None:
     outcomes = []
     try:
         switches = nightly.read_switches()
-        given = click.get_current_context().params
-        if everywhere and (given["memory_dir"] or given["db"] or given["repo_root"] != Path()):
+        options = click.get_current_context().params
+        if everywhere and (options["memory_dir"] or options["db"] or options["repo_root"] != Path()):
             cause = "--all does not go with --repo-root, --db, --memory-dir or MCE_MEMORY_DIR"
             raise MceError(cause, hint="Leave one of them out.")
         for outcome in nightly.run_all(switches) if everywhere else [nightly.run_one(project, switches)]:

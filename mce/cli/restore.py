@@ -100,7 +100,8 @@ def _list_versions(project: Project, form: str, name: str) -> None:
         now, versions = text_now(path), []
         for each in versions_of(db, path):
             data = read_version(db, each)
-            state = "current" if data == now else "overwritten" if each.overwritten else "earlier"
+            past = "overwritten" if each.overwritten else "earlier"
+            state = "current" if data == now else past
             versions.append((each.id, each.seen, len(data.splitlines()), state))
     if form == "json":
         listed = [dict(zip(("id", "seen", "lines", "state"), each, strict=True)) for each in versions]

@@ -30,7 +30,7 @@ def command(
 ) -> None:
     """Run a dream, and then a writeback.
 
-    Notes change only with --apply, and are sent only with --mode apply.
+    Notes change only with --apply, and are written_back only with --mode apply.
     """
     from mce.cli.dream import show as show_dream
     from mce.dream.result import Options
@@ -45,8 +45,8 @@ def command(
     if form == "text":
         show_dream(dreamt)
         click.echo()
-    sent = perform(request, rule_files)
+    written_back = perform(request, rule_files)
     if form == "json":
-        echo_json({"plan": plan, "dream": dreamt.as_json(), "writeback": sent.as_json()})
+        echo_json({"plan": plan, "dream": dreamt.as_json(), "writeback": written_back.as_json()})
     else:
-        show(sent)
+        show(written_back)

@@ -12,6 +12,7 @@ from contextlib import contextmanager
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _QUIET_SECONDS = 0.3
 _BAR_WIDTH = 24
+_ERASE_LINE = "\r\x1b[K"
 
 
 def plain(text: str) -> str:
@@ -51,7 +52,8 @@ def tell(message: str) -> None:
 
 def say(message: str) -> None:
     """`tell`, in place of a progress bar that may be showing."""
-    print("\r\x1b[K" * sys.stderr.isatty() + plain(message), file=sys.stderr, flush=True)
+    erase = _ERASE_LINE if sys.stderr.isatty() else ""
+    print(erase + plain(message), file=sys.stderr, flush=True)
 
 
 def fail(cause: str, hint: str = "") -> None:
@@ -74,10 +76,10 @@ def progress() -> Iterator[Callable[[str, int, int], None]]:
             due, drawn = now + 0.05, True
             filled = _BAR_WIDTH * done // total if total else 0
             bar = f"[{'#' * filled:-<{_BAR_WIDTH}}] {done:,}/{total:,}" if total else f"{done:,}"
-            print(f"\r\x1b[K{label} {bar}", end="", file=sys.stderr, flush=True)
+            print(f"{_ERASE_LINE}{label} {bar}", end="", file=sys.stderr, flush=True)
 
     try:
         yield step
     finally:
         if drawn:
-            print("\r\x1b[K", end="", file=sys.stderr, flush=True)
+            print(_ERASE_LINE, end="", file=sys.stderr, flush=True)

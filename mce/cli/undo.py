@@ -46,8 +46,10 @@ def command(project: Project, form: str, name: str | None) -> None:
             click.secho(f"Undid {part}run {target.id} ({target.command}): {files} changed.", bold=True)
             old = {step.path: step for step in target.steps}
             for step in run.made:
-                exact = step.after == old[step.path].before
-                label = "removed" if step.after is None else "restored" if exact else "merged"
+                if step.after is None:
+                    label = "removed"
+                else:
+                    label = "restored" if step.after == old[step.path].before else "merged"
                 click.echo(f"  {label:9}{one_line(project.show(step.path))}")
             click.echo(f"To take this undo back: {one_line(undo_command(project, run.id))}")
         for step in result.forgotten:

@@ -37,7 +37,7 @@ def _table(data: Any, *keys: str) -> dict[str, Any]:
 def _tasks(table: dict[str, Any]) -> dict[str, str]:
     tasks = {}
     for name, body in table.items():
-        tasks[str(name)] = body if isinstance(body, str) else _outline(body)
+        tasks[str(name)] = body if isinstance(body, str) else _abridged(body)
         aliases = (body.get("aliases") or body.get("alias")) if isinstance(body, dict) else None
         for alias in aliases if isinstance(aliases, list) else [aliases]:
             if isinstance(alias, str):
@@ -45,8 +45,8 @@ def _tasks(table: dict[str, Any]) -> dict[str, str]:
     return tasks
 
 
-def _outline(body: Any) -> str:
-    """A bounded spelling: YAML's aliases can make a small file a vast value."""
+def _abridged(body: Any) -> str:
+    """A task's body as short text. With YAML's aliases, a small file can expand to a huge value."""
     import reprlib
 
     short = reprlib.Repr()
@@ -152,7 +152,7 @@ def _rakefile(path: str, text: str) -> Manifest:
             spaces.append((len(indent), name))
         else:
             manifest.tasks[":".join([*(space for _, space in spaces), name])] = ""
-    # Libraries define tasks, under a name that they are given or their own.
+    # A library can define tasks too, named after a word on its line or by convention.
     for line in re.findall(r"^.*(?:Task\.new|require|load_tasks|#\{).*", text, re.M):
         words = re.findall(r"[a-z_]+", line.lower())
         manifest.patterns += [f"*{word}" for word in words]
@@ -162,6 +162,8 @@ def _rakefile(path: str, text: str) -> Manifest:
 
 
 class Family(NamedTuple):
+    """The runners that read one sort of manifest, such as npm, Yarn and Bun."""
+
     noun: str
     main: str
     """The names of the files that a runner starts from, as globs."""
@@ -197,7 +199,7 @@ def parse(family: str, path: str, content: bytes) -> Manifest:
     try:
         if len(content) > MAX_BYTES:
             raise ValueError(f"it is larger than the limit of {MAX_BYTES >> 20} MiB")
-        # A comment in another code page takes nothing from the names.
+        # Bytes that are not UTF-8 are most likely in a comment, and the names can still be read.
         return FAMILIES[family].parse(path, plain_text(content, "replace")) if content else Manifest()
     except (ValueError, TypeError, RecursionError) as error:
         return Manifest(patterns=["*"], problem=str(error))

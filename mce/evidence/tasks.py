@@ -3,6 +3,7 @@
 import os
 import posixpath
 import re
+from collections import Counter
 from collections.abc import Iterable
 from fnmatch import translate
 from pathlib import Path
@@ -40,13 +41,15 @@ class Tasks:
     def judge(self, document: Document, calls: list[Call]) -> list[Verdict]:
         verdicts = [self._verdict(document, call) for call in calls]
         pairs = list(zip(calls, verdicts, strict=True))
-        # With no commit as proof, most of the document's calls must show that it means these manifests.
-        balance = dict.fromkeys(FAMILIES, 0)
-        for (family, _), state in {(call.request[:2], verdict.state) for call, verdict in pairs}:
-            balance[family] += (state in ("present", "deleted")) - (state == "missing")
-        return [UNKNOWN if v == MISSING and balance[call.request.family] < 0 else v for call, v in pairs]
+        # A task that never existed has no commit as proof. If more of a document's tasks are missing than
+        # known, it probably tells of another project's manifest, and none of them is reported.
+        distinct = {(call.request.family, call.request.name, verdict.state) for call, verdict in pairs}
+        known = Counter(family for family, _, state in distinct if state in ("present", "deleted"))
+        missing = Counter(family for family, _, state in distinct if state == "missing")
+        doubted = {family for family in missing if missing[family] > known[family]}
+        return [UNKNOWN if v == MISSING and call.request.family in doubted else v for call, v in pairs]
 
-    def _of(self, family: str) -> dict[str, Manifest]:
+    def _manifests_of(self, family: str) -> dict[str, Manifest]:
         if family not in self._manifests:
             paths = _manifests_among(family, self._tree.paths.spelling.values())
             self._manifests[family] = {path: self._read(family, path) for path in paths}
@@ -63,7 +66,7 @@ class Tasks:
 
     def _verdict(self, document: Document, call: Call) -> Verdict:
         family, name, folder, package, is_explicit = call.request
-        manifests = self._of(family)
+        manifests = self._manifests_of(family)
         homes = [self._tree.folder_of(document) or "", self._workspace.project.prefix.rstrip("/"), ""]
         starts = {posixpath.dirname(path) for path in manifests if _is_main(family, path)}
         scope = None
@@ -77,10 +80,10 @@ class Tasks:
             if places[0] in starts:
                 scope = places[0]
                 homes = [scope]
-        reach = {path: each for path, each in manifests.items() if _serves(family, path, scope)}
-        if any(name in manifest.tasks for manifest in reach.values()):
+        readable = {path: each for path, each in manifests.items() if _may_be_read(family, path, scope)}
+        if any(name in manifest.tasks for manifest in readable.values()):
             return PRESENT
-        if not self._tree.left_out.isdisjoint(reach):
+        if not self._tree.left_out.isdisjoint(readable):
             return UNKNOWN
         if not all(self._folders(each, [*homes, *call.visited]) for each in call.visited):
             return UNKNOWN
@@ -88,7 +91,7 @@ class Tasks:
         if (family == "mise" or ":" in name) and any(name in each.tasks for each in manifests.values()):
             return UNKNOWN
         if self._may_work(family, name, homes):
-            for path, each in reach.items():
+            for path, each in readable.items():
                 if each.problem and posixpath.dirname(path) in homes:
                     warn_once(self._workspace, f"commands were not checked against {path}: {each.problem}")
             return UNKNOWN
@@ -98,7 +101,7 @@ class Tasks:
             is_ignored = verdict.was not in manifests and os.path.lexists(self._tree.top + verdict.was)
             if is_ignored or self._may_work(family, name, [posixpath.dirname(verdict.was)]):
                 return UNKNOWN
-            is_defined = any(verdict.now in each.tasks for each in reach.values())
+            is_defined = any(verdict.now in each.tasks for each in readable.values())
             return verdict if is_defined else verdict._replace(now=None)
         is_sure = (
             verdict == MISSING
@@ -106,7 +109,7 @@ class Tasks:
             and is_guide
             and not _PLACEHOLDER.search(name)
             and starts.intersection(homes)
-            and not any(each.is_open or each.may_define(name) for each in reach.values())
+            and not any(each.is_open or each.may_define(name) for each in readable.values())
             and not any(name in each.tasks for each in manifests.values())
         )
         return MISSING if is_sure else UNKNOWN
@@ -122,7 +125,7 @@ class Tasks:
 
     def _may_work(self, family: str, name: str, homes: list[str]) -> bool:
         """Whether a runner started in one of these folders could know the name with no definition of it."""
-        paths, manifests = self._tree.paths, self._of(family)
+        paths, manifests = self._tree.paths, self._manifests_of(family)
         signs = ["server.js"] if (family, name) == ("npm", "start") else []
         if family == "make":  # Targets may be generated, built by implicit rules, or named after folders.
             signs = [*_GENERATORS, f"{name}.c", f"{name}.cpp"]
@@ -156,10 +159,14 @@ class Tasks:
             return Verdict("deleted", Commit(*answer[0]), *answer[1:]) if answer else MISSING
         if family not in self._ever:
             with Lineage(db) as lineage:
-                self._ever[family] = sorted({*_manifests_among(family, lineage.ever()), *self._of(family)})
+                self._ever[family] = sorted(
+                    {*_manifests_among(family, lineage.ever()), *self._manifests_of(family)}
+                )
         watch = git.Watch()
         try:
-            verdict = removal(top, family, name, [p for p in self._ever[family] if _serves(family, p, scope)])
+            verdict = removal(
+                top, family, name, [p for p in self._ever[family] if _may_be_read(family, p, scope)]
+            )
         except GitError as error:
             self._workspace.warnings.append(f"The history of `{name}` could not be read: {error}")
             return UNKNOWN
@@ -178,7 +185,7 @@ def _is_main(family: str, path: str) -> bool:
     return not kind.parts or posixpath.basename(path) in kind.main.split()
 
 
-def _serves(family: str, path: str, scope: str | None) -> bool:
+def _may_be_read(family: str, path: str, scope: str | None) -> bool:
     """Whether a runner that starts in the folder `scope`, or anywhere, may read a manifest."""
     return scope is None or posixpath.dirname(path) == scope or not _is_main(family, path)
 

@@ -36,9 +36,9 @@ _NO_TAGS = str.maketrans("<>", "‹›")
 def run(words: list[str]) -> None:
     """Run a hook. A fault is one line on standard error, which no host shows to the model."""
     try:
-        given = _read_input()
+        cwd = _read_input()
         event, options = _parse(words)
-        root = options.get("--repo-root") or os.environ.get("CLAUDE_PROJECT_DIR") or given
+        root = options.get("--repo-root") or os.environ.get("CLAUDE_PROJECT_DIR") or cwd
         store = options.get("--memory-dir") or os.environ.get("MCE_MEMORY_DIR")
         project = open_project(root or ".", memory_dir=Path(store) if store else None)
         if event == "stop":

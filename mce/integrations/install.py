@@ -114,13 +114,15 @@ def _copy(place: Place, files: dict[str, bytes]) -> Outcome:
         if now in new[name]:
             continue
         if now in either[name] or (is_direct(folder, name) and not (folder / name).exists()):
-            # A wheel keeps no modes, so the first line tells what is a program.
+            # A wheel keeps no file modes, so a file is made executable if it starts with `#!`.
             write_atomically(folder / name, files[name], mode=0o755 if files[name][:2] == b"#!" else 0o644)
             changed = True
         else:
             kept.append(name)
     records.save(folder, Record(files=new | {name: either[name] for name in kept}, parents=old.parents))
-    return Outcome(place, "installed" if fresh else "updated" if changed else "unchanged", kept)
+    if fresh:
+        return Outcome(place, "installed", kept)
+    return Outcome(place, "updated" if changed else "unchanged", kept)
 
 
 def uninstall(place: Place) -> Outcome:

@@ -65,11 +65,11 @@ def distill(
         if (project.state_dir / "state.db").exists():
             with open_state(project.state_dir) as db:
                 before = once_saved(db)
-        _grade(result, workspace.memory, before)
+        _set_states(result, workspace.memory, before)
         return result
     with changing(project, result.warnings.append) as db:
         workspace = open_workspace(project)
-        _grade(result, workspace.memory, once_saved(db))
+        _set_states(result, workspace.memory, once_saved(db))
         if chosen := [each for each in result.workflows if result.states[each.id] == "new"][:max_notes]:
             drafts = [Draft(each.id, one_line(each.task or each.title, 120), _note(each)) for each in chosen]
             run, made = save_procedures(db, project, workspace.memory, drafts, result.warnings.append)
@@ -101,7 +101,7 @@ def _episodes(project: Project, memory: Memory) -> Iterator[tuple[str, Work]]:
         )
 
 
-def _grade(result: Distilled, memory: Memory, before: set[str]) -> None:
+def _set_states(result: Distilled, memory: Memory, before: set[str]) -> None:
     result.notes = {name: note.path for note in memory.notes if (name := note.front.get(KEY))}
     known = [each for each in result.workflows if each.id in before or each.id in result.notes]
     for each in result.workflows:
@@ -116,16 +116,16 @@ def _grade(result: Distilled, memory: Memory, before: set[str]) -> None:
 
 
 def sources_of(flow: Workflow) -> str:
-    """ "2 conversations and 1 episode"."""
+    """Where it was seen, such as "2 conversations and 1 episode"."""
     kinds = [work.source for work, _ in flow.seen]
     return " and ".join(count(kinds.count(kind), kind) for kind in sorted(set(kinds)))
 
 
-def _how(flow: Workflow) -> list[str]:
-    """Headings carry the set phrases: as sentences, they would make any two of these notes look alike."""
+def _instructions(flow: Workflow) -> list[str]:
+    """The commands and files. Fixed words go in headings, or any two such notes would look alike."""
     parts = []
     if flow.commands:
-        gaps = f" (fill in `{ARGUMENT}`)" * any(ARGUMENT in each for each in flow.commands)
+        gaps = f" (fill in `{ARGUMENT}`)" if any(ARGUMENT in each for each in flow.commands) else ""
         parts += [f"## Commands, in order{gaps}", fenced("\n".join(flow.commands), "sh")]
     if flow.files:
         parts += ["## Files that changed each time", "\n".join(f"- {code(name)}" for name in flow.files)]
@@ -139,11 +139,11 @@ def _note(flow: Workflow) -> str:
         lines.append(f"{one_line(f'{work.date} {work.source} {name}', 120)}: {one_line(quote, 200)}")
     # A record of the past makes no claim about today's code, and the checks read no `log` block.
     evidence = [f"## Evidence: {sources_of(flow)}", fenced("\n".join(lines), "log")]
-    return "\n\n".join([f"# {inline(flow.task or flow.title)}", *_how(flow), *evidence])
+    return "\n\n".join([f"# {inline(flow.task or flow.title)}", *_instructions(flow), *evidence])
 
 
 def _propose_skill(ledger: Ledger, workspace: Workspace, result: Distilled) -> None:
-    """For the strongest alone: turning it down brings no runner-up."""
+    """Propose a skill for the strongest workflow only. If that is rejected, the next is not offered."""
     settle(ledger, workspace)
     _clean_skills(ledger)
     flow = next(
@@ -180,7 +180,7 @@ def _skill(flow: Workflow) -> Proposal:
     when = f"to do a task like this: {flow.task}" if flow.task else "to go through them"
     description = re.sub("[<>]", "", f"Runs this project's usual steps: {title}. Use when asked {when}.")
     # A host fills in `$0` and `${...}` and runs what follows `!` in a skill's text.
-    body = re.sub(r"\$(?=\d|ARGUMENTS|\{CLAUDE_)|!(?=`)", r"\g<0> ", "\n\n".join(_how(flow)))
+    body = re.sub(r"\$(?=\d|ARGUMENTS|\{CLAUDE_)|!(?=`)", r"\g<0> ", "\n\n".join(_instructions(flow)))
     # A skill is checked in, and what lies in one person's home folder is not the repository's.
     programs = {shape.split()[0] for shape in flow.key}
     body = _IN_HOME.sub(lambda path: f"<path>/{path[1]}" if path[1] in programs else "<path>", body)

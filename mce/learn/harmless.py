@@ -1,7 +1,7 @@
 """A command line with only those arguments that are known to be harmless.
 
-Any argument may be a password, so nothing is kept for not looking like one. A value stays if it is a
-variable, a path, an everyday word or a small number, or a name in a place that takes names.
+Any argument may be a password, even one that looks like none. So a value is replaced unless it is a variable,
+a path, an everyday word or a small number, or a name in a place that takes names.
 """
 
 import re
@@ -54,7 +54,8 @@ def harmless(line: str, root: str = "") -> str:
     for command in _commands(tokens[:-1] if is_cut else tokens):
         words = [token[0] for token in command]
         for token, kept in zip(command, words if words[0] in STOPS else _kept(words, folders), strict=True):
-            parts += [" " * line[position : token.start()].endswith((" ", "\t")), kept]
+            follows_space = line[position : token.start()].endswith((" ", "\t"))
+            parts.append(f" {kept}" if follows_space else kept)
             position = token.end()
     text = redact("".join(parts).strip())
     return f"{text[: MAX_LINE - 3]} {CUT}" if is_cut or len(text) >= MAX_LINE - 1 else text
@@ -112,8 +113,10 @@ def _kept(words: list[str], folders: Sequence[str]) -> Iterator[str]:
                 takes_names = False  # An upload signs in, and one letter does not say what it takes.
             is_password = label in _PASSWORD_FLAGS and not takes_names and not _is_port(word, operands)
             yield _value(word, "--password" if is_password else label, takes_names, folders)
-            operands += [word] * (at > start and (not label.startswith("-") or word in known.COMMON))
-        operands += [word] * (word == "--")
+            if at > start and (not label.startswith("-") or word in known.COMMON):
+                operands.append(word)
+        if word == "--":
+            operands.append(word)
         label = word
 
 

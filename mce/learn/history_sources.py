@@ -75,8 +75,9 @@ def trajectory_files(paths: Sequence[Path], warn: Callable[[str], None]) -> Iter
 def _walk(top: Path) -> Iterator[Path]:
     for folder, below, names in os.walk(top):
         # Beside Claude Code's sessions lie its notes, its tools' output and our own state.
-        beside_sessions = any(name.endswith(".jsonl") for name in names)
-        skipped = {".git", "node_modules", OWN_FOLDER, "tool-results", *(("memory", "mce") * beside_sessions)}
+        skipped = {".git", "node_modules", OWN_FOLDER, "tool-results"}
+        if any(name.endswith(".jsonl") for name in names):
+            skipped |= {"memory", "mce"}
         below[:] = [name for name in below if name not in skipped]
         files = (Path(folder, name) for name in names if name.lower().endswith(ENDINGS))
         yield from filter(os.path.isfile, files)

@@ -80,7 +80,9 @@ def _counted(
         is_task = page and not stance_of(page[1]).terms & subject
         is_near = not is_task and subject & stance_of(message.said).terms
         if is_near and (verdict := classify(message.said, turn.previous)):
-            said += [verdict.sentence, message.said][: 1 + (len(message.said) <= MAX_QUOTE)]
+            said.append(verdict.sentence)
+            if len(message.said) <= MAX_QUOTE:
+                said.append(message.said)
         if message.ref in cited or any(repeats(text, rule, examples) for text in said):
             again[message.ref] = {
                 "conversation_id": message.conversation_id,

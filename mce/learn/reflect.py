@@ -48,12 +48,7 @@ def reflect(project: Project, outcomes: Sequence[Outcome], source: str) -> Refle
 
 
 def _proposal(found: Cluster) -> Proposal:
-    quotes = (
-        Evidence(
-            each.ref, f"{each.message or NO_MESSAGE}{each.context and f' ({each.context})'}", 0, each.source
-        )
-        for each in found.failures
-    )
+    quotes = (Evidence(each.ref, _quote(each), 0, each.source) for each in found.failures)
     # Examples that differ come first.
     unique = list(dict.fromkeys(quotes))
     examples = list(dict.fromkeys([*{each.quote: each for each in unique}.values(), *unique]))[:MAX_EXAMPLES]
@@ -64,8 +59,13 @@ def _proposal(found: Cluster) -> Proposal:
     return Proposal(found.id, "failure", title, tuple(examples), detail, origin="reflect")
 
 
+def _quote(failure: Outcome) -> str:
+    message = failure.message or NO_MESSAGE
+    return f"{message} ({failure.context})" if failure.context else message
+
+
 def _count_approvals(ledger: Ledger) -> int:
-    """Each counts once, though its time of decision moves on when it is applied."""
+    """The approvals that no row has counted. Their dates cannot tell: applying a proposal dates it anew."""
     accepted = ledger.list(kinds=["failure"], statuses=["approved", "applied", "verified", "regressed"])
     fresh = [each for each in accepted if not each.detail.get("scored")]
     for each in fresh:

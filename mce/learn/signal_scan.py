@@ -62,17 +62,17 @@ def _classify_new(history: History, since: datetime) -> None:
     rows = []
     if semantic.available():
         room = MAX_PASSAGES
-        for turn in sorted(_lacking(history, since, meaning), key=lambda turn: turn.time, reverse=True):
+        for turn in sorted(_unclassified(history, since, meaning), key=lambda turn: turn.time, reverse=True):
             verdict, read = by_meaning(turn.own_words, turn.previous)
             rows.append(_row(turn, meaning, verdict))
             if (room := room - read) <= 0:
                 break
         _keep(history, rows)
-    rest = _lacking(history, since, words, meaning)
+    rest = _unclassified(history, since, words, meaning)
     _keep(history, [_row(turn, words, by_words(turn.own_words, turn.previous)) for turn in rest])
 
 
-def _lacking(history: History, since: datetime, *versions: int) -> list[Turn]:
+def _unclassified(history: History, since: datetime, *versions: int) -> list[Turn]:
     current = ", ".join(map(str, versions))
     test = f" AND NOT EXISTS (SELECT 1 FROM verdicts WHERE turn = x.row AND version IN ({current}))"
     return history.matching(since, test)

@@ -136,7 +136,9 @@ def _shape(words: list[str]) -> str:
     chosen = [word for word in bare[:depth] if _NAME.fullmatch(word)]
     if name not in _TASK_RUNNERS and chosen[-1] in _READING:
         return ""
-    if name == "git" and (bare[:2] == ["remote", "show"] or (bare[0] in _GIT_LISTING and _lists(bare, rest))):
+    if name == "git" and (
+        bare[:2] == ["remote", "show"] or (bare[0] in _GIT_LISTING and _only_lists(bare, rest))
+    ):
         return ""
     if name in _PACKAGERS and len(chosen) == 2 and chosen[0].startswith("run"):
         chosen = chosen[1:]
@@ -145,9 +147,11 @@ def _shape(words: list[str]) -> str:
     return " ".join([name, *chosen])
 
 
-def _lists(bare: list[str], rest: list[str]) -> bool:
+def _only_lists(bare: list[str], rest: list[str]) -> bool:
+    """Whether `git branch`, `remote`, `tag` or `config` only shows something."""
     asks = {"-l", "--list", "--get", "--contains", "--merged"}.intersection(rest)
-    return bool(asks) or len(bare) < 2 + (bare[0] == "config")
+    needed_to_change = 3 if bare[0] == "config" else 2  # As in `config KEY VALUE` and `tag NAME`.
+    return bool(asks) or len(bare) < needed_to_change
 
 
 def _operands(words: list[str]) -> Iterator[str]:

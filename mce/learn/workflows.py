@@ -64,8 +64,11 @@ class Workflow:
         return tuple(Evidence(work.ref, quote, 0, sources[work.source]) for work, quote in self.seen)
 
     def is_part_of(self, other: "Workflow") -> bool:
-        rest = iter(other.key)
-        return self.kind == other.kind != "task" and all(each in rest for each in self.key)
+        """Whether `other` has all its steps or files, in the same order."""
+        if self.kind != other.kind or self.kind == "task":
+            return False
+        rest = iter(other.key)  # Each `in` uses up the iterator as far as its match.
+        return all(each in rest for each in self.key)
 
 
 def mine(works: Sequence[Work], min_support: int = 2) -> list[Workflow]:
@@ -91,7 +94,7 @@ def _refs(flow: Workflow) -> frozenset[str]:
 
 
 def _without_loops(steps: Iterator[Step]) -> list[Step]:
-    """Fix, test, fix, test is fix and test once, as they ran last."""
+    """Keep only the last round of a loop: "fix, test, fix, test" becomes "fix, test"."""
     kept: list[Step] = []
     shapes: list[str] = []
     for step in steps:
@@ -107,9 +110,10 @@ def _without_loops(steps: Iterator[Step]) -> list[Step]:
 def _sequences(works: Sequence[Work], least: int) -> list[Workflow]:
     """Sequences grow a step at a time while enough works share them: `MAX_STEPS` passes at most."""
     spread = Counter(shape for work in works for shape in {step.shape for step in work.steps})
-    # A one-off between two steps does not part them.
+    # Rare steps are dropped first, so that one of them does not break up a sequence.
     rows = [_without_loops(step for step in work.steps if spread[step.shape] >= least) for work in works]
     level = [[(row, at) for row, steps in enumerate(rows) for at in range(len(steps))]]
+    # The sequences that cannot grow at either end and keep all their works: the size, and the start in each.
     closed: list[tuple[int, dict[int, int]]] = []
     for size in range(MAX_STEPS + 1):
         longer = []
@@ -121,7 +125,7 @@ def _sequences(works: Sequence[Work], least: int) -> list[Workflow]:
                     after[rows[row][at + size].shape].append((row, at))
                 if at:
                     before[rows[row][at - 1].shape].add(row)
-            reach = [(len(dict(group)), group) for group in after.values()]
+            reach = [(len({row for row, _ in group}), group) for group in after.values()]
             longer += [group for support, group in reach if support >= least]
             grows = size < MAX_STEPS and any(support == len(starts) for support, _ in reach)
             if size >= 2 and not grows and all(len(each) < len(starts) for each in before.values()):

@@ -1,6 +1,9 @@
 """`duplicate`: notes of one store that say the same thing in the same words.
 
-One survives and gains whatever only the others held. They are archived, and links to them are repointed.
+Each copy takes room in the index, and when one is corrected the others go on giving the old fact.
+
+Example: `cents.md` and `money.md` both say "Prices are whole cents." The fix keeps one, adds to it whatever
+only the other held, archives the other, and repoints the links to it.
 """
 
 from collections.abc import Iterator

@@ -60,6 +60,7 @@ class _Fold:
         return Fix(summary, (*(topic.edit(self.index) for topic in topics), *edits))
 
     def _fewest(self, least: int, most: int, fullness: float) -> int:
+        """The fewest entries that must leave for the index to be no fuller than this, or else `most`."""
         return bisect_left(range(most), True, least, key=lambda number: self._fullness(number) <= fullness)
 
     def _fullness(self, number: int) -> float:
@@ -96,7 +97,7 @@ class _Fold:
                 filler = ""
                 if 0 < at < len(runs) - 1:
                     before, after = runs[at - 1][-1], runs[at + 1][0]
-                    tight = before.is_heading or before.family == after.family is not None
+                    tight = before.is_heading or (before.family is not None and before.family == after.family)
                     filler = gap(before.text, self.index.newline, tight=tight)
                 edits.append(Edit(self.index.path, run[0].start, run[-1].end, filler))
         return edits

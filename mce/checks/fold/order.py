@@ -102,7 +102,7 @@ def _name(heading: Entry | None) -> str:
 
 def _type(note: Document) -> str:
     prefix = re.split(r"[-_ ]", note.path.stem.lower())[0]
-    return note.type if note.type in _TYPES else prefix if prefix in _TYPES else ""
+    return next((each for each in (note.type, prefix) if each in _TYPES), "")
 
 
 def _rank(entry: Entry, above: list[Entry], notes: list[Document], kinds: list[str]) -> Rank:

@@ -41,7 +41,8 @@ class Topic:
     def link(self, index: Document) -> str:
         """Its line in the index. It has no count, so that a later fold can leave it as it is."""
         about = _about(" ".join(note.path.stem for each in self.taken for note in each.notes))
-        hint = f"more entries{about and f' ({about})'}; read it before related work"
+        what = f"more entries ({about})" if about else "more entries"
+        hint = f"{what}; read it before related work"
         return f"- [{self.name}]({link_target(index.path, self.path)}) — {hint}{index.newline}"
 
     def edit(self, index: Document) -> Edit:
@@ -51,8 +52,8 @@ class Topic:
         held = entries_of(old) if old else []
         last = held[-1] if held else None
         # A fold that stopped before it reached the index has left its entries here already.
-        known = set(map(_meaning, held))
-        new = (each.entry for each in self.taken if _meaning(each.entry) not in known)
+        known = set(map(_with_headings, held))
+        new = (each.entry for each in self.taken if _with_headings(each.entry) not in known)
         entries = sorted(new, key=lambda each: each.start)
         for entry, following in zip_longest(entries, entries[1:]):
             was = (*last.above, *([last] if last.level else [])) if last else ()
@@ -91,14 +92,16 @@ def _about(stems: str) -> str:
     return ", ".join([word for word, _ in words.most_common(16) if word not in _EMPTY_WORDS][:8])
 
 
-def _meaning(entry: Entry) -> tuple[str, ...]:
+def _with_headings(entry: Entry) -> tuple[str, ...]:
     return tuple(each.text.strip() for each in (*entry.above, entry))
 
 
 def _in_common(ours: tuple[Entry, ...], theirs: tuple[Entry, ...]) -> int:
     """How many headings two entries share, from the outermost."""
-    same = [a.text.strip() == b.text.strip() for a, b in zip(ours, theirs, strict=False)]
-    return [*same, False].index(False)
+    for shared, (a, b) in enumerate(zip(ours, theirs, strict=False)):
+        if a.text.strip() != b.text.strip():
+            return shared
+    return min(len(ours), len(theirs))
 
 
 def _adjoin(last: Entry | None, entry: Entry) -> bool:
@@ -106,7 +109,8 @@ def _adjoin(last: Entry | None, entry: Entry) -> bool:
     if last is None:
         return False
     alike = last.family is not None and entry.family is not None and last.text[0] == entry.text[0]
-    return last.end == entry.start or (not entry.level and (alike or last.family == entry.family is not None))
+    same_family = entry.family is not None and last.family == entry.family
+    return last.end == entry.start or (not entry.level and (alike or same_family))
 
 
 def distribute(memory: Memory, index: Document, leaving: list[Candidate], max_bytes: int) -> list[Topic]:

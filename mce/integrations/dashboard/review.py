@@ -95,8 +95,10 @@ def _side(workspace: Workspace, proposal: Proposal, side: Evidence) -> Json:
     if side.source == "file":
         with suppress(MceError):
             document = workspace.document(side.ref)
-            is_rule = document.path in workspace.memory.instruction_paths
-            role = "rule" if is_rule else "index" if document.is_index else "note"
+            if document.path in workspace.memory.instruction_paths:
+                role = "rule"
+            else:
+                role = "index" if document.is_index else "note"
             if role == "note" and len({each.ref for each in proposal.evidence}) > 1:
                 others = len(statements_of(document)) - 1
     kept = proposal.kind == "supersede" and proposal.detail["keep"] == f"{side.ref}:{side.line}"

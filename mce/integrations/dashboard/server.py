@@ -67,9 +67,9 @@ def serve(project: Project, port: int, ready: Callable[[str], None]) -> None:
 
 def _app(site: Site, token: str) -> Starlette:
     async def call(request: Request) -> Response:
-        given = await request.body() if request.method == "POST" else dict(request.query_params)
+        payload = await request.body() if request.method == "POST" else dict(request.query_params)
         key = request.method, request.path_params["name"]
-        status, answer = await run_in_threadpool(_answer, site, key, given)
+        status, answer = await run_in_threadpool(_answer, site, key, payload)
         return Response(json.dumps(answer), status, media_type="application/json")
 
     mimetypes.add_type("text/javascript", ".js")  # Windows' registry may say otherwise.
@@ -78,12 +78,12 @@ def _app(site: Site, token: str) -> Starlette:
     return Starlette(routes=[calls, Mount(f"/{token}", files)])
 
 
-def _answer(site: Site, key: tuple[str, str], given: bytes | dict[str, str]) -> tuple[int, Any]:
+def _answer(site: Site, key: tuple[str, str], payload: bytes | dict[str, str]) -> tuple[int, Any]:
     if key not in CALLS:
         return 404, {"error": "there is no such call", "hint": ""}
     module, name = CALLS[key]
     try:
-        fields = Fields.parse(given) if isinstance(given, bytes) else Fields(given)
+        fields = Fields.parse(payload) if isinstance(payload, bytes) else Fields(payload)
         return 200, getattr(importlib.import_module(f"{__package__}.{module}"), name)(site, fields)
     except MceError as error:
         return 400, {"error": redact(str(error)), "hint": redact(error.hint)}

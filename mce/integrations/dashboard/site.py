@@ -46,25 +46,25 @@ class Site:
 
 @dataclass(frozen=True)
 class Fields:
-    given: Json
+    values: Json
 
     @classmethod
     def parse(cls, body: bytes) -> Self:
         try:
-            given = json.loads(body)
+            values = json.loads(body)
         except (ValueError, RecursionError):
-            given = None
-        if not isinstance(given, dict):
+            values = None
+        if not isinstance(values, dict):
             raise MceError("the request is not a JSON object")
-        return cls(given)
+        return cls(values)
 
     def text(self, name: str, default: str | None = None) -> str:
-        if not isinstance(value := self.given.get(name, default), str):
+        if not isinstance(value := self.values.get(name, default), str):
             raise MceError(f'"{name}" must be text')
         return value
 
     def texts(self, name: str) -> dict[str, str]:
-        value = self.given.get(name)
+        value = self.values.get(name)
         if not (isinstance(value, dict) and value and all(isinstance(each, str) for each in value.values())):
             raise MceError(f'"{name}" must be an object of texts, and not empty')
         return value
