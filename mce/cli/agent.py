@@ -5,7 +5,7 @@ import sys
 
 import click
 
-from mce.cli.findings import echo_findings, tally
+from mce.cli.findings import echo_findings, outcome
 from mce.cli.plan import echo_plan
 from mce.cli.terminal import echo_json, echo_next, plain, progress, warn
 from mce.cli.undo import undo_command
@@ -38,7 +38,7 @@ def _show(result: Reflection) -> None:
     listed, folded = fold(dream.findings, shlex.join(["mce", "dream", "--agent", result.agent.name]))
     echo_findings(project, listed, dream.remedy)
     checked = f"{one_line(result.agent.name)}'s persona and {count(len(dream.memory.notes), 'note')}"
-    click.secho(f"Checked {checked}: {tally(dream.findings) or 'nothing is wrong'}.", bold=True)
+    click.secho(f"Checked {checked}: {outcome(dream)}.", bold=True)
     if folded:
         click.echo(plain(folded))
     news = (

@@ -75,5 +75,8 @@ def _summary(checked: "Checked", diff: str | None) -> str:
         return "There is no memory or instruction file to check. `mce status` shows where we looked."
     since = f" from the changes since {diff}" if diff else ""
     ignored = f" ({checked.ignored} ignored)" if checked.ignored and not diff else ""
-    where = f" in {count(checked.files, 'file')}" if checked.files else ""
-    return f"{tally(checked.findings) or 'No findings'}{since}{where}{ignored}."
+    if not checked.findings:
+        return f"No findings{since} in {count(checked.files, 'file')}{ignored}."
+    files = len({finding.path for finding in checked.findings})
+    among = f" Checked {count(checked.files, 'file')} in all." if checked.files > files else ""
+    return f"{tally(checked.findings)}{since} in {count(files, 'file')}{ignored}.{among}"

@@ -110,7 +110,7 @@ def command(
 
 
 def show(dream: "Dream") -> None:
-    from mce.cli.findings import echo_findings, tally
+    from mce.cli.findings import echo_findings, outcome
     from mce.dream import signal_section
     from mce.dream.remarks import fold
     from mce.text.markup import count, one_line
@@ -122,7 +122,7 @@ def show(dream: "Dream") -> None:
         f"{count(len(memory.own_notes), 'note')} and {count(len(memory.instructions), 'instruction file')}"
     )
     if memory.documents or dream.findings:
-        click.secho(f"Checked {checked}: {tally(dream.findings) or 'nothing is wrong'}.", bold=True)
+        click.secho(f"Checked {checked}: {outcome(dream)}.", bold=True)
     else:
         click.secho("Found no notes and no instruction files to check.", bold=True)
     if folded:
@@ -139,7 +139,8 @@ def show(dream: "Dream") -> None:
         click.echo(f"Signals to review in the report: {signal_section.tally(fresh)}.")
     if dream.waiting:
         click.echo(f"Waiting for a decision: {count(dream.waiting, 'proposal')}; see `mce review`.")
-    click.echo(f"Dream index: {own.digest}.")
+    if own.note_list:
+        click.echo(plain(f"Overview of the notes: {own.note_list}"))
     click.echo(plain(f"Report: {own.report}"))
     for shared in dream.outputs[1:]:
         click.echo(plain(f"Shared copy: {project.show(shared.report)}"))

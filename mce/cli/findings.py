@@ -2,12 +2,16 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING
 
 import click
 
 from mce.checks.finding import Finding
 from mce.project import Project
 from mce.text.markup import count, one_line
+
+if TYPE_CHECKING:
+    from mce.dream.result import Dream
 
 _COLOURS = {"error": "red", "warning": "yellow", "info": "blue"}
 _LONGEST = 300
@@ -39,3 +43,16 @@ def tally(findings: Sequence[Finding]) -> str:
     numbers: Counter[str] = Counter(finding.severity for finding in findings)
     nouns = {"error": "error", "warning": "warning", "info": "remark"}
     return ", ".join(count(numbers[level], noun) for level, noun in nouns.items() if numbers[level])
+
+
+def outcome(dream: "Dream") -> str:
+    """What a dream found or, once it has changed notes, what it did and what is left."""
+    if not dream.fixed:
+        return tally(dream.findings) or "nothing is wrong"
+    repaired = [finding for finding in dream.fixed if finding.fix and not finding.fix.is_mark]
+    marked = len(dream.fixed) - len(repaired)
+    parts = [f"fixed {tally(repaired)}"] if repaired else []
+    if marked:
+        parts.append(f"marked {count(marked, 'reference')} as stale")
+    parts.append(f"{tally(dream.unfixed)} left" if dream.unfixed else "nothing else is wrong")
+    return "; ".join(parts)

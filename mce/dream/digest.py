@@ -24,8 +24,10 @@ _LENGTHS = (160, 100, 60)
 
 class Digest(NamedTuple):
     text: str
+    listed: int
+    """How many notes it has a line for."""
     size: str
-    """A sentence on how much of the budget it takes."""
+    """What it holds, and how much of the budget that takes."""
 
 
 def make_digest(workspace: Workspace, audience: Audience, notes: Sequence[Document], budget: int) -> Digest:
@@ -47,7 +49,7 @@ def make_digest(workspace: Workspace, audience: Audience, notes: Sequence[Docume
     if listed < len(wanted):
         text += _LEFT_OUT.format(count(len(wanted) - listed, "more note"))
     held = count(listed, "note") if listed == len(wanted) else f"{listed:,} of {count(len(wanted), 'note')}"
-    return Digest(text, f"{held} in {len(text):,} of {budget:,} characters")
+    return Digest(text, listed, f"{held}, a line each ({len(text):,} characters; the limit is {budget:,})")
 
 
 def _fill(

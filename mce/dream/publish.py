@@ -55,6 +55,7 @@ def publish(workspace: Workspace, dream: Dream, folder: Path, *, shared: bool = 
         workspace, audience, dream.plan.memory.own_notes, workspace.settings.dream_index_budget
     )
     outputs.digest = digest.size
+    outputs.note_list = folder / DIGEST if digest.listed else None
     _write_signed(dream, folder / DIGEST, digest.text)
     if shared:
         _write_signed(dream, folder / "POINTER.suggested.md", _pointer(dream, audience))

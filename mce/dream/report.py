@@ -195,10 +195,11 @@ def _next_steps(dream: Dream, audience: Audience, outputs: Outputs) -> Section:
         items.append(f"Waiting for a person: {count(dream.waiting, 'proposal')}; see `mce review`")
     if dream.run and dream.changes and not audience.shared:
         items.append(f"To take the changes to notes back: `mce undo {dream.run.id}`")
-    items.append(f"The dream index, `semantic/dream-index.md`, has {outputs.digest}")
+    if outputs.note_list:
+        items.append(f"For an overview of memory, `semantic/dream-index.md` lists {outputs.digest}")
     if not audience.shared:
         items += [f"Warning: {inline(warning, 400)}" for warning in dream.warnings]
-    return Section("Next Steps", "", items, len(items), 3_000)
+    return Section("Next Steps", "" if items else "None.", items, len(items), 3_000)
 
 
 def _code_sections(dream: Dream) -> list[Section]:

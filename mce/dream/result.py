@@ -59,6 +59,8 @@ class Outputs:
     patches: list[Patch] = field(default_factory=list)
     digest: str = ""
     """A sentence on the size of the dream index against its budget."""
+    note_list: Path | None = None
+    """The dream index, if it lists any note."""
 
 
 @dataclass
@@ -91,6 +93,11 @@ class Dream:
     @property
     def marked(self) -> list[Finding]:
         return [finding for finding in self.found if not finding.is_raised]
+
+    @property
+    def fixed(self) -> list[Finding]:
+        """The findings whose fixes the run made."""
+        return [finding for finding in self.findings if self.remedy(finding)[0] == "fixed"]
 
     @property
     def unfixed(self) -> list[Finding]:

@@ -4,17 +4,16 @@ from typing import Any
 
 from mce.checks.stranded_store import find_stranded
 from mce.dream.timing import timing
-from mce.memory.load import load_memory
 from mce.memory.sharing import sharer
 from mce.memory.stores import native_store
 from mce.memory.window import loaded_index, measure
 from mce.project import Project
 from mce.redact import redact
-from mce.settings import load_settings
+from mce.workspace import Workspace
 
 
 def status(project: Project) -> dict[str, Any]:
-    memory = load_memory(project, load_settings(project))
+    memory = Workspace(project).memory
     reports = sorted((project.output_dir / "inbox").glob("dream-agent-*.report.md"))
     native = native_store(project, [])
     passed_over = [*memory.remarks, *((each.path, f"not read: {each.cause}") for each in memory.unreadable)]

@@ -20,7 +20,7 @@ from mce.evidence.syntax import (
     without_labels,
     words_in,
 )
-from mce.evidence.tree import Tree, warn_once
+from mce.evidence.tree import Tree
 from mce.graph.comments import without_comments
 from mce.memory.own_output import reads_as_own_output
 from mce.workspace import Workspace
@@ -99,7 +99,7 @@ class Code:
                 "git submodule update --init --recursive" if is_submodule else "git sparse-checkout disable"
             )
             warning = f"some names were not checked, as {missing[0]} is not checked out and may define them"
-            warn_once(self._workspace, f"{warning}; `{command}` brings it")
+            self._workspace.not_checked(f"{warning}; `{command}` brings it")
         return not (missing or self._tree.is_unknown)
 
     @cached_property

@@ -7,7 +7,6 @@ from mce.errors import GitError
 from mce.evidence import cache
 from mce.evidence.branches import Branches
 from mce.evidence.past import Past
-from mce.evidence.tree import warn_once
 from mce.evidence.verdict import Commit
 from mce.history.log import safe_subject
 from mce.workspace import Workspace
@@ -53,7 +52,7 @@ class Merges:
             try:
                 answer = safe_subject(self._find(branch, tips) or "")
             except GitError as error:
-                warn_once(self._workspace, f"whether `{branch}` was merged is not known: {error}")
+                self._workspace.not_checked(f"whether `{branch}` was merged is not known: {error}")
                 return None
             cache.save(self._db, topic, state, answer)
         if not answer:

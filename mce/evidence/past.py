@@ -13,7 +13,6 @@ from mce.errors import GitError
 from mce.evidence import cache
 from mce.evidence.bodies import code_of
 from mce.evidence.branches import Branches
-from mce.evidence.tree import warn_once
 from mce.evidence.verdict import Commit
 from mce.history.lineage import Lineage
 from mce.workspace import Workspace
@@ -58,7 +57,7 @@ class Past:
 
     def save(self) -> None:
         if self.head and (failure := self.watch.failure):
-            warn_once(self._workspace, f"some findings may be missing, as {failure}")
+            self._workspace.not_checked(f"some findings may be missing, as {failure}")
         for name in ("memo", "lasting"):
             if name in vars(self):  # One that was never asked is not loaded for this.
                 getattr(self, name).save()

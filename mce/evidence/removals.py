@@ -102,7 +102,7 @@ class Removals:
                     places[path] = commit.sha
                     commits[commit.sha] = [commit.time, safe_subject(commit.subject)]
         except GitError as error:
-            workspace.warnings.append(f"symbols were checked against only a part of the history: {error}")
+            workspace.not_checked(f"symbols were checked against only a part of the history: {error}")
             self._is_whole = False
             return commits, names
         for name, older in earlier.items():
@@ -155,7 +155,7 @@ def _removed(workspace: Workspace, revisions: str) -> Iterator[tuple[str, Commit
                 in_header = sign == b"d"
             elif sign == b"\0":
                 if size > MAX_PATCH_BYTES:
-                    workspace.warnings.append(f"symbols removed before {commit.stamp} were not looked for")
+                    workspace.not_checked(f"symbols removed before {commit.stamp} were not looked for")
                     return
                 sha, time, subject = line[1:].decode(errors="replace").split(" ", 2)
                 commit = Commit(sha, int(time), subject.strip())

@@ -228,8 +228,7 @@ class Tree:
 
 
 def warn_once(workspace: Workspace, warning: str) -> None:
-    if warning not in workspace.warnings:
-        workspace.warnings.append(warning)
+    workspace.not_checked(warning)
 
 
 def alternatives(lookup: Lookup) -> list[Lookup]:

@@ -70,7 +70,7 @@ def _branch_words(workspace: Workspace) -> dict[str, set[bytes]]:
         with git.stream(workspace.project.top, *command, "--", *workspace.shared(source_pathspecs)) as output:
             patch = output.read(MAX_PATCH_BYTES)
     except GitError as error:
-        workspace.warnings.append(f"other branches were not searched for symbols: {error}")
+        workspace.not_checked(f"other branches were not searched for symbols: {error}")
         return {}
     words: dict[str, set[bytes]] = {}
     for file in patch.split(b"\ndiff --git "):

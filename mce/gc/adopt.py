@@ -22,7 +22,8 @@ from mce.memory.sharing import led_to, require_unshared, seen_using
 from mce.memory.stores import find_stores, native_store
 from mce.memory.summary import index_line
 from mce.project import Project, claude_home
-from mce.settings import Settings, load_settings
+from mce.settings import Settings
+from mce.workspace import Workspace
 
 
 @dataclass
@@ -50,7 +51,7 @@ def adopt(project: Project, store: Path, warn: Callable[[str], None] = lambda _:
     )
     with changing(project, warn) as db:
         old = load_memory(project._replace(memory_dir=source), Settings())
-        new = load_memory(project._replace(memory_dir=target), load_settings(project))
+        new = Workspace(project._replace(memory_dir=target)).memory
         if changes := _changes(adoption, old, new, warn):
             adoption.run = apply_changes(db, project, "adopt", changes)
     return adoption

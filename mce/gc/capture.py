@@ -19,15 +19,15 @@ from mce.gc.session import changing
 from mce.memory.document import INDEX_NAME, Document, Store, has_index_name
 from mce.memory.frontmatter_edits import scalar
 from mce.memory.links import Links, fold, is_topic_index
-from mce.memory.load import Memory, load_memory
+from mce.memory.load import Memory
 from mce.memory.sharing import require_unshared
 from mce.memory.stores import native_store
 from mce.memory.summary import index_line
 from mce.memory.window import WINDOWED_STORES, measure
 from mce.project import Project
 from mce.redact import PLACEHOLDER, redact
-from mce.settings import load_settings
 from mce.text.markup import inline, one_line
+from mce.workspace import Workspace
 
 TYPES = ("project", "feedback", "user", "reference")
 MAX_CHARACTERS = 20_000
@@ -60,7 +60,7 @@ def capture(
     scope = {"repo": project.memory_root.name, "project": part, "org": org}
     scope = {key: one_line(value, 200) for key, value in scope.items() if value.strip()}
     with changing(project, warnings.append) as db:
-        memory = load_memory(project, load_settings(project))
+        memory = Workspace(project).memory
         store = target_store(project, memory)
         links = memory.links.get(store) or Links(store, [])
         notes = [note for note in links.notes if not (note.is_index or is_topic_index(note))]

@@ -16,7 +16,7 @@ from mce.gc.journal import Run
 from mce.gc.session import changing
 from mce.memory.document import Document, Store, has_index_name
 from mce.memory.links import Links
-from mce.memory.load import Memory, load_memory
+from mce.memory.load import Memory
 from mce.memory.sharing import led_to, seen_using
 from mce.memory.stores import (
     BACKUP_NAME,
@@ -28,8 +28,8 @@ from mce.memory.stores import (
     own_key_store,
 )
 from mce.project import Project, claude_home, open_project
-from mce.settings import load_settings
 from mce.storage.state import stamp
+from mce.workspace import Workspace
 
 _PARTIAL = ".partial"
 
@@ -139,12 +139,12 @@ def _refuse_if_not_ours(project: Project, store: Store, parent: Path | None) -> 
 
 
 def _add_notes(project: Project, store: Store, parent: Path | None, clearing: Clearing) -> None:
-    memory = load_memory(project._replace(memory_dir=store.path), load_settings(project))
+    memory = Workspace(project._replace(memory_dir=store.path)).memory
     clearing.remarks += [remark for remark in memory.remarks if remark.path.is_relative_to(store.path)]
     kept = _protected(memory)
     if parent:
         owner = open_project(parent, memory_dir=store.path)
-        kept |= _protected(load_memory(owner, load_settings(owner)))
+        kept |= _protected(Workspace(owner).memory)
     changes = []
     for each in (each for each in memory.unreadable if each.path not in kept):
         if each.store and each.path.is_file() and each.path.stat().st_size > MAX_BYTES:

@@ -24,13 +24,12 @@ from mce.gc.undo import both_indexes
 from mce.gc.versions import Version, all_versions, latest_version, read_bounded, read_version, timestamp
 from mce.memory.document import INDEX_NAME, Store, has_index_name
 from mce.memory.links import fold, link_target
-from mce.memory.load import load_memory
 from mce.memory.sharing import require_unshared, sharer
 from mce.memory.stores import find_stores
 from mce.memory.summary import index_line
 from mce.project import Project
 from mce.redact import redact
-from mce.settings import load_settings
+from mce.workspace import Workspace
 
 OVERWRITTEN_DAYS = 90
 """How long an overwritten note is listed. Its old version is kept for good."""
@@ -175,7 +174,7 @@ def _store_at(project: Project, folder: Path) -> Store:
 
 def _require_replaceable(project: Project, change: Change) -> None:
     require_unshared(project, _store_at(project, change.store))
-    memory = load_memory(project._replace(memory_dir=change.store), load_settings(project))
+    memory = Workspace(project._replace(memory_dir=change.store)).memory
     if change.path in memory.pinned | memory.instruction_paths:
         cause = f"{project.show(change.path)} is pinned or imported as instructions, so it was not changed"
         raise MceError(cause, hint="Rename it, then try again; or see the old text with --diff.")
@@ -233,7 +232,7 @@ def _index_changes(
     for note in notes:
         with suppress(UnicodeDecodeError):  # It comes back as it was, and a dream calls it unreadable.
             texts[note.path] = (note.after or b"").decode()
-    memory = load_memory(project, load_settings(project)).after(texts)
+    memory = Workspace(project).memory.after(texts)
     mended: dict[Path, str] = {}
     for store, links in memory.links.items():
         for each in links.indexes:

@@ -14,10 +14,9 @@ from mce.gc.merge import merge
 from mce.gc.session import changing
 from mce.gc.snapshots import take_snapshot
 from mce.memory.document import has_index_name
-from mce.memory.load import load_memory
 from mce.project import Project, find_checkout
-from mce.settings import load_settings
 from mce.text.markup import count
+from mce.workspace import Workspace
 
 
 @dataclass
@@ -52,7 +51,7 @@ def undo(project: Project, name: str | None = None) -> Undo:
             if gone := _forgotten(target):
                 state = f"has nothing left to undo: `mce forget` purged its {count(len(gone), 'file')}"
             raise MceError(f"run {target.id} {state}", hint="`mce log` lists the runs.")
-        pinned = load_memory(project, load_settings(project)).pinned
+        pinned = Workspace(project).memory.pinned
         changes = [(step, _reverse(step, pinned)) for step in reversed(steps)]
         # What a fix moved out of a forgotten file cannot go back, so its new home stays.
         stuck = {finding for step in _forgotten(target) if step.action == "edit" for finding in step.findings}

@@ -13,13 +13,14 @@ from mce.dream.finish import head_of
 from mce.hosts.transcripts.claude_code import host_folders, sessions_by_folder
 from mce.hosts.transcripts.readers import READERS
 from mce.learn.history_sources import Scope
-from mce.memory.load import Memory, load_memory
+from mce.memory.load import Memory
 from mce.memory.stores import folders_with_key
 from mce.project import OWN_FOLDER, Project, claude_home, open_project
 from mce.review.ledger import read_proposals
-from mce.settings import load_settings, settings_path
+from mce.settings import settings_path
 from mce.storage import schedule
 from mce.text.markup import count
+from mce.workspace import Workspace
 
 MIN_AGE_DAYS = 3
 _MOST_FILES_WITHOUT_GIT = 200_000
@@ -56,7 +57,7 @@ def reason_to_skip(project: Project, *, apply: bool) -> str:
     last, days = schedule.last_dream(project), schedule.interval_days()
     if last and not schedule.has_elapsed(last.at, days):
         return f"dreamed {_age(last.at)} ago, within MCE_DREAM_INTERVAL_DAYS ({days:g})"
-    memory = load_memory(project, load_settings(project))
+    memory = Workspace(project).memory
     notes = [note.mtime_ns / 1e9 for note in memory.notes if not note.universal]
     rules = [each.mtime_ns / 1e9 for each in memory.instructions if not each.universal]
     talks = list(_transcripts(project))

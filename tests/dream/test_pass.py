@@ -111,6 +111,29 @@ def test_the_report_is_bounded_and_says_what_it_left_out(rotten):
     assert TOKEN not in text + digest + str(result)
 
 
+def test_the_summary_of_a_run_says_what_was_fixed_and_what_is_left(rotten):
+    summary = rotten.mce("dream", "--apply").stdout.partition("Checked ")[2].splitlines()[0]
+    assert summary.endswith(
+        ": fixed 1 error, 1 warning; marked 1 reference as stale; 1 error, 1 warning left."
+    )
+
+
+def test_a_run_that_fixes_everything_says_so(repo):
+    repo.commit({"src/pay.py": "def charge():\n    return 1\n"})
+    repo.move("src/pay.py", "lib/pay.py")
+    repo.remember({"old.md": "Cards are charged in `src/pay.py`.\n"})
+    assert ": 1 error.\n" in repo.mce("dream").stdout
+    assert ": fixed 1 error; nothing else is wrong.\n" in repo.mce("dream", "--apply").stdout
+
+
+def test_the_overview_is_named_only_if_it_lists_notes(repo):
+    repo.commit({"CLAUDE.md": "Be brief.\n"})
+    assert "dream-index" not in repo.mce("dream").stdout + report(repo.json("dream"))
+    repo.remember({"cents.md": "Money is in cents.\n"})
+    assert "Overview of the notes: " in repo.mce("dream").stdout
+    assert "lists 1 note, a line each" in report(repo.json("dream"))
+
+
 def test_cold_start(tmp_path):
     (tmp_path / "empty").mkdir()
     path = mce("dream", "--print-report-path", cwd=tmp_path / "empty").stdout.strip()

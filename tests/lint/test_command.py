@@ -10,6 +10,11 @@ from mce.dream.lint.run import check
 from tests.helpers import Repo, mce, snapshot
 
 
+def test_the_summary_counts_the_files_with_findings(shop):
+    shop.remember({"a.md": "Money is in cents.\n", "b.md": "Deploy on Tuesdays.\n"})
+    assert "1 error in 1 file. Checked 3 files in all." in shop.mce("check", status=1).stdout
+
+
 def test_it_finds_errors_and_writes_only_the_index(shop):
     shop.remember({"note.md": "See `src/old.py`.\n"})
     before = snapshot(shop.root.parent)

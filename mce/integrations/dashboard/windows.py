@@ -6,10 +6,9 @@ from mce.checks.over_budget import codex_reads
 from mce.errors import MceError
 from mce.integrations.dashboard.site import Fields, Json, Site
 from mce.memory.document import Document
-from mce.memory.load import load_memory
 from mce.memory.window import MAX_CHARACTERS, MAX_LINES, NEARLY_FULL, loaded_index, measure
 from mce.redact import PLACEHOLDER, find_withheld
-from mce.settings import load_settings
+from mce.workspace import Workspace
 
 
 def windows(site: Site, fields: Fields) -> Json:
@@ -36,7 +35,7 @@ def _windows(site: Site) -> list[tuple[Document, Json]]:
 
 
 def _measured(site: Site) -> Iterator[tuple[Document, str, int | None, list[tuple[str, int, int]]]]:
-    memory = load_memory(site.project, load_settings(site.project))
+    memory = Workspace(site.project).memory
     for links in memory.links.values():
         if index := loaded_index(links):
             size = measure(index.text)

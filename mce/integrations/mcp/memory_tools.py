@@ -12,11 +12,10 @@ from mce.errors import MceError
 from mce.gc.capture import MAX_CHARACTERS, capture
 from mce.integrations.mcp.arguments import FilePath, Limit, Offset, inside, resolved
 from mce.integrations.mcp.bounds import page, with_warnings
-from mce.memory.load import load_memory
 from mce.project import Project
 from mce.recall.retrieve import MAX_ITEMS, MAX_TOKENS, retrieve
-from mce.settings import load_settings
 from mce.text.markup import count, one_line
+from mce.workspace import Workspace
 
 
 @dataclass(frozen=True)
@@ -98,11 +97,11 @@ class MemoryTools:
     def _checkable(self, file: str) -> Path:
         """The project's own notes may be kept outside its folder."""
         project, path = self.project, resolved(self.project, file)
-        if path.is_relative_to(project.root) or path not in (
-            load_memory(project, load_settings(project)).documents
-        ):
-            return inside(project, file)
-        return path
+        if not path.is_relative_to(project.root):
+            memory = Workspace(project).memory
+            if any(path == document.path for document in (*memory.notes, *memory.instructions)):
+                return path
+        return inside(project, file)
 
     def _finding(self, finding: Finding) -> str:
         show, other = self.project.show, finding.other
