@@ -24,8 +24,8 @@ from mce.checks.meaning.clauses import clauses_of
 from mce.evidence import manifests
 from mce.evidence.syntax import without_labels
 from mce.gc.merge import merge
-from mce.graph.comments import without_comments
 from mce.graph.extract import extract
+from mce.graph.reader import read as read_code
 from mce.history.log import _parse as parse_log
 from mce.hosts.transcripts.lines import Cursor
 from mce.hosts.transcripts.readers import READERS, events
@@ -178,7 +178,7 @@ def git_log(text):
 def languages(text):
     for ending in ("py", "js", "tsx", "go", "rs", "java", "c", "cpp"):
         extract(f"a.{ending}", text.encode())
-        without_labels(without_comments(f"a.{ending}", text.encode()))
+        without_labels(read_code(f"a.{ending}", text.encode()).code)
 
 
 def transcripts(text):

@@ -26,7 +26,7 @@ CONSTANTS = {
     "Files indexed": "graph.listing:MAX_FILES",
     "A parsed file": "graph.languages:MAX_SOURCE_BYTES",
     "A file searched for a cited name": "evidence.code:MAX_FILE_BYTES",
-    "A file without a grammar, searched for comments": "graph.comments:MAX_LEXED_BYTES",
+    "A file without a grammar, searched for comments": "graph.lexed:MAX_LEXED_BYTES",
     "Syntax nesting": "graph.matches:MAX_SYNTAX_DEPTH",
     "A run of code that does not parse": "graph.matches:MAX_UNPARSED_TOKENS",
     "A chain of members and calls": "graph.languages.base:MAX_STEPS",

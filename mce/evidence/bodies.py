@@ -7,7 +7,7 @@ from itertools import compress, count
 from typing import NamedTuple
 
 from mce.evidence.syntax import defined_by, lines_with
-from mce.graph.comments import without_comments
+from mce.graph import reader
 
 _LONGEST_LINE = 400
 _CONTINUES = re.compile(rb"\s*+(?:[)\]}{]|(?:end|where)\b|(?:public|private|protected):)")
@@ -40,7 +40,7 @@ class Body(NamedTuple):
 
 
 def code_of(path: str, source: bytes) -> bytes:
-    return without_comments(path, source.removeprefix(b"\xef\xbb\xbf"))
+    return reader.read(path, source.removeprefix(b"\xef\xbb\xbf")).code
 
 
 def _lines_with(code: bytes, name: bytes) -> Iterator[bytes]:

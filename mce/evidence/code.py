@@ -21,7 +21,7 @@ from mce.evidence.syntax import (
     words_in,
 )
 from mce.evidence.tree import Tree
-from mce.graph.comments import without_comments
+from mce.graph import reader
 from mce.memory.own_output import reads_as_own_output
 from mce.workspace import Workspace
 
@@ -155,7 +155,7 @@ class Code:
             if (likely := self._among(path, wanted)) and b"\0" not in (source := self.read(path))[:8000]:
                 if reads_as_own_output(source, anywhere=not is_source(path)):
                     continue
-                code = without_comments(path, source)
+                code = reader.read(path, source).code
                 code = without_labels(code) if topic == "used" and is_test(path) else code
                 held = {name for name in likely if has_word(code, name)}
                 found.update(dict.fromkeys(map(bytes.decode, held), path))
@@ -219,7 +219,7 @@ class Code:
             source = self.read(path) if (among := self._among(path, wanted)) else b""
             likely = [name for name in among if may_define(source, name)]
             if likely and b"\0" not in source[:8000]:
-                code = without_comments(path, source)
+                code = reader.read(path, source).code
                 for name in likely:
                     if may_define(code, name):
                         insort(known[name.decode()], path)

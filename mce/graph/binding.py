@@ -28,9 +28,9 @@ def _dotted_names(language: Language) -> dict[bytes, Expr | None]:
 
 
 class BoundFile:
-    def __init__(self, language: Language, source: bytes) -> None:
+    def __init__(self, language: Language, source: bytes, *, edges: bool = True) -> None:
         self.language, self.source = language, source
-        self.root, self.found = find_matches(language, source)
+        self.root, self.found = find_matches(language, source, edges=edges)
         self.table = SymbolTable(source)
         self.top = Scope(0, len(source) + 1, "file")
         self.bodies: dict[int, Scope] = {}
@@ -39,6 +39,7 @@ class BoundFile:
         self.twins: dict[int, int] = {}
         self.variables: set[int] = set()
         self.links: list[Link] = []
+        self.capitalised: list[tuple[Node, int, str]] = []  # See `Parsed`.
         # The scopes that give a type members from outside: the type as written, and (name, key) pairs.
         self.extensions: dict[Scope, tuple[Expr, list[tuple[str, int]]]] = {}
         self.implemented: dict[Scope, Expr | None] = {}
@@ -170,6 +171,8 @@ class BoundFile:
                 whole = binding.value
                 for target, value in [(node, whole)] if is_name else self.language.targets(node, whole):
                     name = self._text(target)
+                    if name.isupper():
+                        self.capitalised.append((target, home.source, home.qualified))
                     part = binding if value is whole else dataclasses.replace(binding, value=value)
                     if role == "assign" or (outer and (scope, name) in outer):
                         assignments.append((name, part))

@@ -124,7 +124,7 @@ class Update:
             key, parent, kind, name = symbol[:4]
             values += (base | key, file, parent and base | parent, kind, names[name])
             values += symbol[4:]
-        insert_flat(db, "symbols", "(?,?,nullif(?,0),?,?,?,?,?,?,?)", values)
+        insert_flat(db, "symbols", "(?,?,nullif(?,0),?,?,?,?,?,?)", values)
 
     def _remove(self, path: str) -> None:
         file = self._ids.pop(path)

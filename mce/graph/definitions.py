@@ -1,31 +1,34 @@
-"""The symbols of one file: their keys, spans, signatures and hashes."""
+"""The symbols of one file: their keys, spans, signatures and values."""
 
-import hashlib
-import re
 import zlib
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import NamedTuple
 
 from tree_sitter import Node
 
-from mce.graph.facts import KEY_BITS, Symbol
+from mce.graph.facts import KEY_BITS, MAX_SIGNATURE, Symbol, signature_of
 
-MAX_SIGNATURE = 200
-_WORD = frozenset(b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_$")
-# A default value that is long enough to be a credential.
-_LONG_DEFAULT = re.compile(r"""(= ?)[a-z]?(?:"[^"]{8,}+"?|'[^']{8,}+'?|`[^`]{8,}+`?)""")
 _FEW = 8
 _KEYS = (1 << KEY_BITS) - 1
 
 
-def _body_hash(body: bytes, name: bytes) -> int:
-    """A hash that ignores white space and the symbol's own name, so a moved or renamed symbol keeps it."""
-    pieces = body.split(name) if name else [body]
-    kept = [pieces[0]]
-    for piece in pieces[1:]:
-        if (kept[-1] and kept[-1][-1] in _WORD) or (piece and piece[0] in _WORD):
-            kept.append(name)
-        kept.append(piece)
-    digest = hashlib.blake2b(b"".join(kept).translate(None, b" \t\r\n"), digest_size=6).digest()
-    return int.from_bytes(digest, signed=True)
+def value_of(name: Node) -> Node | None:
+    """The expression that a declaration gives to this name alone."""
+    holder = name.parent
+    while holder and not any(word in holder.type for word in ("parameter", "_pattern")):
+        if holder.child_count > 2 * _FEW or len(holder.children_by_field_name("name")) > 1:
+            return None
+        parts = [part for part in holder.children if not part.is_extra and part.start_byte >= name.end_byte]
+        for sign, value in pairwise(parts):
+            if sign.type == "=":
+                return value
+        if holder.type == "preproc_def":
+            return holder.child_by_field_name("value")
+        # Some grammars wrap the name, alone or with its type.
+        is_wrapper = holder.type.endswith(("declarator", "variable_declaration"))
+        holder = holder.parent if is_wrapper or holder.byte_range == name.byte_range else None
+    return None
 
 
 class SymbolTable:
@@ -33,6 +36,7 @@ class SymbolTable:
         self._source = source
         self._seen: dict[str, int] = {}
         self.symbols: dict[int, Symbol] = {}
+        self.nodes: dict[int, tuple[Node, Node]] = {}  # Each symbol's name, and all of it.
 
     def add(self, kind: str, name: Node, node: Node, parent: int, prefix: str) -> Symbol:
         """Record a definition. Its signature is what stands before its body."""
@@ -64,23 +68,27 @@ class SymbolTable:
     ) -> Symbol:
         name_start, name_end = name_node.byte_range
         name = self._source[name_start:name_end].decode(errors="replace")
+        name = name.removeprefix(":")  # Ruby defines some names by a `:symbol`.
         qualified = prefix + name
         count = self._seen[qualified] = self._seen.get(qualified, 0) + 1
         key = zlib.crc32(qualified.encode(), count) % _KEYS + 1
         while key in self.symbols:
             key = key % _KEYS + 1
-        start, end = node.byte_range
+        start = node.start_byte
         head = self._source[start : min(max(head_end, name_end), start + 4 * MAX_SIGNATURE)]
-        signature = b" ".join(head.split()).decode(errors="replace").rstrip(":;")
-        if "=" in signature:
-            signature = _LONG_DEFAULT.sub(r"\1...", signature)
-        signature = signature[:MAX_SIGNATURE]
         lines = node.start_point[0] + 1, node.end_point[0] + 1
-        body_hash = _body_hash(self._source[start:end], name.encode())
-        symbol = self.symbols[key] = Symbol(key, parent, kind, name, qualified, *lines, signature, body_hash)
+        self.nodes[key] = name_node, node
+        symbol = self.symbols[key] = Symbol(key, parent, kind, name, qualified, *lines, signature_of(head))
         return symbol
 
     def in_order(self) -> list[Symbol]:
         return sorted(
             self.symbols.values(), key=lambda symbol: (symbol.line, -symbol.end_line, symbol.qualified)
         )
+
+
+class Parsed(NamedTuple):
+    root: Node
+    table: SymbolTable
+    # Each name in capitals that is bound or assigned, with the key and the prefix of the symbol around it.
+    capitalised: Sequence[tuple[Node, int, str]] = ()

@@ -6,6 +6,7 @@ A language gives a name as the head. The extractor replaces it by what the scope
 the file, or a tuple that starts with one of the head constants.
 """
 
+import re
 from typing import Any, NamedTuple
 
 Expr = tuple[Any, ...]
@@ -40,6 +41,8 @@ PUBLIC = "<public>"  # The only names that a star import takes from this file.
 PRIVATE = "<private>"  # The names and STARS that a star import takes only from inside the module.
 WHOLE = "<module>"  # The value that stands for the module, as in `module.exports = f`.
 KEY_BITS = 24
+MAX_SIGNATURE = 200
+_LONG_DEFAULT = r"""(= ?)[a-z]?(?:"[^"]{8,}+"?|'[^']{8,}+'?|`[^`]{8,}+`?)"""
 
 TYPE_KINDS = frozenset({"class", "interface", "enum"})
 VALUE_KINDS = frozenset({"variable", "constant", "field"})
@@ -67,7 +70,14 @@ class Symbol(NamedTuple):
     line: int
     end_line: int
     signature: str
-    body_hash: int
+
+
+def signature_of(head: bytes) -> str:
+    """The head of a definition on one line, less any default value that is long enough to be a credential."""
+    signature = b" ".join(head.split()).decode(errors="replace").rstrip(":;")
+    if "=" in signature:
+        signature = re.sub(_LONG_DEFAULT, r"\1...", signature)
+    return signature[:MAX_SIGNATURE]
 
 
 class Uses(NamedTuple):

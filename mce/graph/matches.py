@@ -1,6 +1,7 @@
 """Parsing a file and running its language's query."""
 
 import functools
+import re
 from collections import defaultdict
 from collections.abc import Callable
 from pathlib import Path
@@ -14,21 +15,28 @@ Match = dict[str, list[Node]]
 MAX_UNPARSED_TOKENS = 50_000
 MAX_SYNTAX_DEPTH = 500  # Code nested deeper in the syntax tree is not read.
 _DETAILS = frozenset({"name", "type", "value", "each", "owner", "object"})
+_FOR_EDGES = re.compile(r"@(?:call|reference|extends|implements|return|loop)")
+_BETWEEN_PATTERNS = re.compile(r"\n(?=[(\[])")
 
 
 @functools.cache
 def compiled(
-    grammar: Callable[[], object], queries: tuple[str, ...]
+    grammar: Callable[[], object], queries: tuple[str, ...], *, edges: bool = True
 ) -> tuple[tree_sitter.Parser, tree_sitter.Query]:
-    """A grammar's parser, and the files of these names in `languages/` as one query."""
+    """A grammar's parser, and the files of these names in `languages/` as one query.
+
+    Without the patterns that only serve `edges`, it is much quicker to compile and to run.
+    """
     language = tree_sitter.Language(grammar())
     folder = Path(__file__).with_name("languages")
     source = "\n".join((folder / name).read_text(encoding="utf-8") for name in queries)
+    if not edges:
+        source = "\n".join(each for each in _BETWEEN_PATTERNS.split(source) if not _FOR_EDGES.search(each))
     return tree_sitter.Parser(language), tree_sitter.Query(language, source)
 
 
 @functools.cache
-def _roles(_: Language) -> dict[int, str]:
+def _roles(language: Language, edges: bool) -> dict[int, str]:
     """The main capture of each pattern that has matched so far."""
     return {}
 
@@ -45,15 +53,19 @@ def parse(parser: tree_sitter.Parser, source: bytes) -> Node:
     return root
 
 
-def find_matches(language: Language, source: bytes) -> tuple[Node, dict[str, list[Match]]]:
-    """The root node, and the query's matches by their main capture."""
-    parser, query = compiled(language.grammar, language.queries)
-    roles = _roles(language)
-    root = parse(parser, source)
-    found = defaultdict(list)
+def cursor_of(query: tree_sitter.Query) -> tree_sitter.QueryCursor:
     cursor = tree_sitter.QueryCursor(query)
     cursor.set_max_start_depth(MAX_SYNTAX_DEPTH)
-    for pattern, match in cursor.matches(root):
+    return cursor
+
+
+def find_matches(language: Language, source: bytes, *, edges: bool) -> tuple[Node, dict[str, list[Match]]]:
+    """The root node, and the query's matches by their main capture."""
+    parser, query = compiled(language.grammar, language.queries, edges=edges)
+    roles = _roles(language, edges)
+    root = parse(parser, source)
+    found = defaultdict(list)
+    for pattern, match in cursor_of(query).matches(root):
         if (role := roles.get(pattern)) is None:
             role = roles[pattern] = min(
                 match.keys() - _DETAILS, key=lambda name: (name[0] == "_", name == "scope")

@@ -65,8 +65,7 @@ CREATE TABLE IF NOT EXISTS symbols (
     qualified TEXT NOT NULL,
     line INTEGER NOT NULL,
     end_line INTEGER NOT NULL,
-    signature TEXT NOT NULL,
-    body_hash INTEGER NOT NULL
+    signature TEXT NOT NULL
 );
 CREATE TABLE IF NOT EXISTS edges (
     file INTEGER NOT NULL REFERENCES files,

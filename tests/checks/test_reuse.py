@@ -11,7 +11,7 @@ from mce.dream.result import Options
 from mce.dream.run import dream
 from mce.evidence.code import Code
 from mce.evidence.syntax import has_word, words_in
-from mce.graph.comments import without_comments
+from mce.graph import reader
 from mce.recall import checking
 from mce.recall.retrieve import retrieve
 from mce.storage.state import RECALL_FOLDER
@@ -46,7 +46,7 @@ def test_one_word_is_found_as_among_all(word):
 
 def test_a_docstring_goes_wherever_it_stands():
     code = b'x = "#" # one\n  """two"""\ny = """three"""\n'
-    assert without_comments("a.py", code).split() == [b"x", b"=", b'"#"', b"y", b"=", b'"""three"""']
+    assert reader.read("a.py", code).code.split() == [b"x", b"=", b'"#"', b"y", b"=", b'"""three"""']
 
 
 @pytest.fixture

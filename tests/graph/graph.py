@@ -15,7 +15,7 @@ LEFT JOIN symbols s ON s.id = e.source LEFT JOIN symbols d ON d.id = e.target
 LEFT JOIN files t ON t.id = e.target_file ORDER BY f.path, e.position
 """
 SYMBOLS = """
-SELECT f.path, s.qualified, s.kind, n.text, p.qualified, s.line, s.end_line, s.signature, s.body_hash
+SELECT f.path, s.qualified, s.kind, n.text, p.qualified, s.line, s.end_line, s.signature
 FROM symbols s JOIN files f ON f.id = s.file JOIN names n ON n.id = s.name
 LEFT JOIN symbols p ON p.id = s.parent ORDER BY 1, 2, 6, 7
 """

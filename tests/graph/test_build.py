@@ -100,7 +100,7 @@ def test_a_bad_index_is_rebuilt(repo, harm):
 def test_a_new_language_outdates_the_index(repo, monkeypatch):
     repo.commit(CODE)
     refresh(repo.project)
-    monkeypatch.setitem(LANGUAGES, "ruby", Listed((".rb",)))
+    monkeypatch.setitem(LANGUAGES, "lua", Listed((".lua",)))
     monkeypatch.setattr(schema, "VERSION", runpy.run_path(schema.__file__)["VERSION"])
     assert refresh(repo.project).parsed == 2
 

@@ -1,6 +1,7 @@
 import pytest
 
-from mce.graph.comments import _LEXER_OF, without_comments
+from mce.graph.lexed import LEXER_OF
+from mce.graph.reader import read
 
 # In each, `kept` is code and `gone` is in a comment.
 SAMPLES = {
@@ -28,6 +29,10 @@ SAMPLES = {
 }
 
 
+def without_comments(path, source):
+    return read(path, source).code
+
+
 @pytest.mark.parametrize("end", ["\n", "\r\n"])
 @pytest.mark.parametrize("path", SAMPLES)
 def test_comments_go_and_code_stays(path, end):
@@ -35,9 +40,9 @@ def test_comments_go_and_code_stays(path, end):
     assert b"kept" in code and b"gone" not in code
 
 
-@pytest.mark.parametrize("ending", _LEXER_OF)
+@pytest.mark.parametrize("ending", LEXER_OF)
 def test_every_lexer_exists_and_takes_any_bytes(ending):
-    assert b"kept" in without_comments(f"a.{ending}", b"kept \xff\x00")
+    assert b"kept" in without_comments(f"a{ending}", b"kept \xff\x00")
 
 
 def test_code_stays_where_the_grammar_misreads_a_string():
@@ -47,4 +52,4 @@ def test_code_stays_where_the_grammar_misreads_a_string():
 
 
 def test_a_comment_leaves_its_lines_end():
-    assert without_comments("a.rs", b"/// Adds.\nfn add() {}\n") == b" \nfn add() {}\n"
+    assert without_comments("a.rs", b"/// Adds.\nfn add() {}\n") == b"         \nfn add() {}\n"

@@ -104,16 +104,6 @@ def test_symbols(source):
     assert found == symbols_of("a.py", SOURCE.encode())
 
 
-def test_body_hash_ignores_only_the_name():
-    sources = (
-        b"def a(max): return a(max)",
-        b"def walk(max):\n  return walk(max)",
-        b"def a(max): return b(max)",
-    )
-    first, renamed, changed = (symbols_of("a.py", source)[0].body_hash for source in sources)
-    assert first == renamed != changed
-
-
 @pytest.mark.parametrize(
     "code",
     [

@@ -15,6 +15,8 @@ class Listed(NamedTuple):
     endings: tuple[str, ...]
     # The languages whose declarations it can use. With any, it has a `DIALECT`: see `namespaced/model.py`.
     family: tuple[str, ...] = ()
+    # The `module:function` that gives its grammar. With this it has no module: see `symbols_only.py`.
+    grammar: str = ""
 
 
 MAX_SOURCE_BYTES = 1_000_000  # A larger file is recorded, but not parsed.
@@ -28,7 +30,13 @@ LANGUAGES = {
     "java": Listed((".java",), family=("java",)),
     "c": Listed((".c", ".h"), family=("c", "cpp")),
     "cpp": Listed((".cc", ".cpp", ".cxx", ".hh", ".hpp", ".hxx"), family=("c", "cpp")),
+    "csharp": Listed((".cs",), grammar="tree_sitter_c_sharp:language"),
+    "ruby": Listed((".rb", ".rake"), grammar="tree_sitter_ruby:language"),
+    "php": Listed((".php",), grammar="tree_sitter_php:language_php"),
+    "kotlin": Listed((".kt", ".kts"), grammar="tree_sitter_kotlin:language"),
+    "swift": Listed((".swift",), grammar="tree_sitter_swift:language"),
 }
+SYMBOLS_ONLY = frozenset(name for name, row in LANGUAGES.items() if row.grammar)
 NAMESPACED = {name: row.family for name, row in LANGUAGES.items() if row.family}
 _BY_ENDING = {ending: name for name, row in LANGUAGES.items() for ending in row.endings}
 # Compiled on first use, since every query imports this module.
@@ -39,13 +47,13 @@ _TEST = (
 )
 
 
-def _ending(path: str) -> str:
+def ending_of(path: str) -> str:
     return path[path.rfind(".") :].lower()
 
 
 def language_name(path: str) -> str | None:
     """The language of the file at `path`, if we have a grammar for it."""
-    return _BY_ENDING.get(_ending(path))
+    return _BY_ENDING.get(ending_of(path))
 
 
 def is_test(path: str) -> bool:
@@ -55,7 +63,7 @@ def is_test(path: str) -> bool:
 
 def language_of(path: str) -> "Language":
     """The rules for a file that `language_name` knows."""
-    return _load(_ending(path))
+    return _load(ending_of(path))
 
 
 @functools.cache

@@ -5,20 +5,19 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-import tree_sitter
 from tree_sitter import Node
 
 from mce.graph.codebase import EVERYWHERE
-from mce.graph.definitions import SymbolTable
+from mce.graph.definitions import Parsed, SymbolTable
 from mce.graph.facts import INSTANCE, OPERATORS, TOP, TYPE_KINDS, VALUE_KINDS, Expr, Facts, Uses
 from mce.graph.languages import dialects as model
 from mce.graph.languages.base import MAX_STEPS, text
 from mce.graph.languages.dialects import FUNCTIONS, INCLUDES, LINKS, Declared, Dialect, Entry, join
-from mce.graph.matches import MAX_SYNTAX_DEPTH, compiled, parse
+from mce.graph.matches import compiled, cursor_of, parse
 from mce.graph.schema import EdgeKind
 from mce.graph.scopes import MAX_NESTING
 
-_FEW = 8  # A longer declaration is not hashed again for each of its names.
+_FEW = 8  # A longer declaration is not the span of each of its names.
 _EDGES = {
     "call": EdgeKind.calls,
     "reference": EdgeKind.references,
@@ -46,13 +45,25 @@ class _Scope:
 
 
 def extract(language: str, path: str, source: bytes) -> Facts:
+    return _File(_dialect(language, path, source), source, edges=True).read()
+
+
+def extract_symbols(language: str, path: str, source: bytes) -> Parsed:
+    file = _File(_dialect(language, path, source), source, edges=False)
+    file.read()
+    return Parsed(file.root, file.table)
+
+
+def _dialect(language: str, path: str, source: bytes) -> Dialect:
     is_cpp_header = path.lower().endswith(".h") and _CPP.search(source)
-    return _File(model.dialect_named("cpp" if is_cpp_header else language), source).read()
+    return model.dialect_named("cpp" if is_cpp_header else language)
 
 
 class _File:
-    def __init__(self, dialect: Dialect, source: bytes) -> None:
-        self.dialect, self.source = dialect, source
+    def __init__(self, dialect: Dialect, source: bytes, *, edges: bool) -> None:
+        self.dialect = dialect
+        parser, self.query = compiled(dialect.grammar, dialect.queries, edges=edges)
+        self.root = parse(parser, dialect.prepare(source))
         self.table = SymbolTable(source)
         self.stack = [_Scope(len(source) + 1)]
         self.outline: dict[tuple[int, str], list[Any]] = defaultdict(list)
@@ -62,10 +73,7 @@ class _File:
         self.taken: set[int] = set()  # Where a name ends that is declared or has an edge already.
 
     def read(self) -> Facts:
-        parser, query = compiled(self.dialect.grammar, self.dialect.queries)
-        cursor = tree_sitter.QueryCursor(query)
-        cursor.set_max_start_depth(MAX_SYNTAX_DEPTH)
-        captures = cursor.captures(parse(parser, self.dialect.prepare(self.source)))
+        captures = cursor_of(self.query).captures(self.root)
         found = [(role, node) for role, nodes in captures.items() for node in dict.fromkeys(nodes)]
         found.sort(key=lambda item: (item[1].start_byte, -item[1].end_byte, _ORDER[item[0]]))
         stack = self.stack
