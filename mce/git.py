@@ -247,17 +247,6 @@ def paths(cwd: Path, *args: str, stdin: bytes = b"", ok: tuple[int, ...] = (0,))
     return _split(run(cwd, *args, stdin=stdin, ok=ok))
 
 
-def in_submodules(top: Path) -> list[str]:
-    """The files that checked-out submodules track."""
-    if not os.path.lexists(top / ".gitmodules"):
-        return []
-    try:
-        listed = paths(top, "ls-files", "-z", "--recurse-submodules")
-    except GitError:  # One of them is broken.
-        return []
-    return sorted(set(listed).difference(paths(top, "ls-files", "-z")))
-
-
 def _split(output: bytes) -> list[str]:
     return os.fsdecode(output).split("\0")[:-1]
 

@@ -5,15 +5,15 @@ from collections.abc import Iterable, Iterator, Sequence
 from datetime import UTC, datetime
 from typing import NamedTuple
 
+from mce.checkout import is_test
 from mce.checks.finding import Finding
 from mce.evidence.authorship import blame_all, blame_of
 from mce.evidence.bodies import bodies_in, members_in
 from mce.evidence.branches import Branches
 from mce.evidence.code import Code
 from mce.evidence.past import MAX_VERSIONS, Past
-from mce.evidence.syntax import is_test
 from mce.evidence.tree import Tree
-from mce.evidence.verdict import Commit
+from mce.history.commit import Commit
 from mce.memory.claims import Claim, claims_of
 from mce.memory.claims.names import member_claim
 from mce.memory.claims.tokens import is_compound

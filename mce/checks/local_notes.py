@@ -1,10 +1,9 @@
 """Git-ignored notes in a checked-in store. Other clones lack them, and no fix may quote or link them."""
 
-import os
 from collections.abc import Collection
 from pathlib import Path
 
-from mce import git
+from mce import checkout
 from mce.errors import GitError
 from mce.memory.links import Links
 from mce.workspace import Workspace
@@ -17,15 +16,10 @@ def local_only(workspace: Workspace, links: Links, paths: Collection[Path]) -> s
         return set()
     index = links.index.path if links.index else None
     asked = [path for path in (*paths, index) if path and path.is_relative_to(folder)]
-    # The `./` keeps a name that starts with a colon from being read as a pathspec's magic.
-    names = b"".join(b"./" + os.fsencode(path.relative_to(folder)) + b"\0" for path in asked)
     try:
-        answer = git.paths(folder, "check-ignore", "-z", "--stdin", stdin=names, ok=(0, 1))
+        ignored = checkout.ignored(folder, asked)
     except GitError as error:
-        warning = f"{project.show(folder)}: some links and notes were not checked: {error}"
-        if warning not in workspace.warnings:
-            workspace.warnings.append(warning)
+        workspace.warn(f"{project.show(folder)}: some links and notes were not checked: {error}")
         return set(paths)
-    ignored = {folder / name for name in answer}
     # Where the index is ignored too, nothing is shared, and this machine has the whole store.
     return set() if index in ignored else ignored

@@ -5,11 +5,11 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
+from mce.checkout import Tracked
 from mce.checks import marks
 from mce.checks.finding import Finding, Fix
 from mce.checks.rewrites import objection
 from mce.evidence.branches import Branches
-from mce.evidence.tracking import Tracking
 from mce.evidence.tree import Tree
 from mce.evidence.trunk import Trunk
 from mce.evidence.verdict import Verdict
@@ -81,7 +81,11 @@ def findings(
 
 
 def _is_private_note(workspace: Workspace, document: Document) -> bool:
-    return document.store is not None and not workspace.shared(Tracking).is_tracked(document.path)
+    return document.store is not None and document.path not in workspace.shared(_tracked)
+
+
+def _tracked(_: Workspace) -> Tracked:
+    return Tracked(in_doubt=True)
 
 
 def can_unmark(workspace: Workspace, document: Document) -> bool:

@@ -5,14 +5,15 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
+from mce.checkout import is_test
 from mce.checks.finding import Edit, Finding, Fix
 from mce.checks.stale import Account, can_unmark, findings
 from mce.evidence.bodies import code_of, values_of
 from mce.evidence.code import Code, is_source
 from mce.evidence.literals import agrees
 from mce.evidence.past import MAX_VERSIONS, Past
-from mce.evidence.syntax import is_test
-from mce.evidence.verdict import Commit, Verdict
+from mce.evidence.verdict import Verdict
+from mce.history.commit import Commit
 from mce.memory.claims import claims_of
 from mce.memory.claims.values import Statement, statements_of
 from mce.memory.document import Document

@@ -19,6 +19,7 @@ from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from mce import git
+from mce.checkout import VENDOR_FOLDERS
 from mce.checks.finding import Finding
 from mce.hosts.transcripts.claude_code import host_folders, sessions_by_folder, tool_traces
 from mce.memory.document import Document, Store, read_document
@@ -120,7 +121,7 @@ def _proof(project: Project, cwd: Path, sessions: list[Path], notes: list[Path])
 
 def _is_distinctive(name: str) -> bool:
     path = PurePosixPath(name)
-    common = any(part.startswith(".") or part in ("node_modules", "vendor") for part in path.parts)
+    common = any(part.startswith(".") or part in VENDOR_FOLDERS for part in path.parts)
     return len(path.parts) > 1 and not common and not _USUAL.fullmatch(path.name.partition(".")[0])
 
 

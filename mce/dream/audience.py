@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+from mce.checkout import ignored_below
 from mce.checks.finding import Finding
-from mce.dream.ignored import ignored_by_git
 from mce.memory.load import Memory
 from mce.project import Project
 from mce.text.markup import portable
@@ -32,7 +32,7 @@ class Audience:
     def _is_ignored(self, path: Path) -> bool:
         known = self._ignored
         if path not in known:
-            known[path] = bool(ignored_by_git([path], self.project.top))
+            known[path] = bool(ignored_below([path], self.project.top))
         # A copy in an ignored folder is as private as the notes beside it.
         return known[path] and not (known[self.folder] and path.is_relative_to(self.folder))
 
@@ -40,7 +40,7 @@ class Audience:
     def _ignored(self) -> dict[Path, bool]:
         """Git is asked about all the documents at once."""
         paths = [*self.memory.documents, self.folder]
-        ignored = ignored_by_git(paths, self.project.top)
+        ignored = ignored_below(paths, self.project.top)
         return {path: path in ignored for path in paths}
 
     def findings(self, findings: list[Finding]) -> list[Finding]:

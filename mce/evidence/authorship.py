@@ -10,14 +10,16 @@ from functools import cache, partial
 from typing import Any
 
 from mce import git
+from mce.checkout import is_foreign
 from mce.errors import GitError
 from mce.evidence.bodies import may_define
 from mce.evidence.code import is_source
 from mce.evidence.past import MAX_VERSIONS, Past
 from mce.evidence.removals import Removal
-from mce.evidence.syntax import has_word, is_foreign
+from mce.evidence.syntax import has_word
 from mce.evidence.tree import Tree
-from mce.evidence.verdict import Commit, Verdict
+from mce.evidence.verdict import Verdict
+from mce.history.commit import Commit
 from mce.history.log import safe_subject
 from mce.memory.claims import Claim, claims_of
 from mce.memory.claims.names import embedded_claims

@@ -8,18 +8,11 @@ from collections.abc import Iterable
 from contextlib import suppress
 from functools import cached_property, lru_cache
 
+from mce.checkout import is_foreign, is_test
 from mce.evidence import cache
 from mce.evidence.bodies import code_of, may_define
 from mce.evidence.past import Past
-from mce.evidence.syntax import (
-    SOURCE_EXTENSIONS,
-    extension_of,
-    has_word,
-    is_foreign,
-    is_test,
-    without_labels,
-    words_in,
-)
+from mce.evidence.syntax import SOURCE_EXTENSIONS, extension_of, has_word, without_labels, words_in
 from mce.evidence.tree import Tree
 from mce.graph import reader
 from mce.memory.own_output import reads_as_own_output

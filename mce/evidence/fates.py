@@ -9,7 +9,8 @@ from mce.evidence.code import is_source
 from mce.evidence.pairings import Pairings
 from mce.evidence.pathset import PathSet
 from mce.evidence.shelves import is_shelved
-from mce.evidence.verdict import UNKNOWN, Commit, Verdict
+from mce.evidence.verdict import UNKNOWN, Verdict
+from mce.history.commit import Commit
 from mce.history.lineage import Event, Fate, Lineage
 
 # Git calls it a rename at 50% of unchanged content, which two files of boilerplate can share.

@@ -7,7 +7,7 @@ from mce.errors import GitError
 from mce.evidence import cache
 from mce.evidence.branches import Branches
 from mce.evidence.past import Past
-from mce.evidence.verdict import Commit
+from mce.history.commit import Commit
 from mce.history.log import safe_subject
 from mce.workspace import Workspace
 

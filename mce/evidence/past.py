@@ -13,7 +13,7 @@ from mce.errors import GitError
 from mce.evidence import cache
 from mce.evidence.bodies import code_of
 from mce.evidence.branches import Branches
-from mce.evidence.verdict import Commit
+from mce.history.commit import Commit
 from mce.history.lineage import Lineage
 from mce.workspace import Workspace
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from pathlib import PurePosixPath
 
-from mce import git
+from mce.checkout import is_foreign, matching_ignore_rules
 from mce.evidence.ages import Ages
 from mce.evidence.branches import Branches
 from mce.evidence.code import Code, is_source
@@ -14,7 +14,6 @@ from mce.evidence.fates import fate_of
 from mce.evidence.never_existed import never_existed
 from mce.evidence.pairings import Pairings
 from mce.evidence.pathset import PathSet
-from mce.evidence.syntax import is_foreign
 from mce.evidence.tree import Lookup, Tree, alternatives, search
 from mce.evidence.verdict import ELSEWHERE, MISSING, OUTSIDE, PRESENT, UNKNOWN, Verdict
 from mce.history.lineage import Lineage
@@ -193,11 +192,10 @@ class Paths:
         new = sorted(paths - self._ignored.keys())
         ignored: set[str] = set()
         if new and self._workspace.project.checkout:
-            slashes = {path: "/" if path in self._gone.folders or "." not in path[1:] else "" for path in new}
-            names = b"".join(os.fsencode(f"./{path}{slash}") + b"\0" for path, slash in slashes.items())
-            options = ("-z", "--stdin", "--no-index")
-            answer = git.paths(self._workspace.project.top, "check-ignore", *options, stdin=names, ok=(0, 1))
-            ignored = {posixpath.normpath(path) for path in answer}
+            asked = (
+                f"{path}/" if path in self._gone.folders or "." not in path[1:] else path for path in new
+            )
+            ignored = set(map(posixpath.normpath, matching_ignore_rules(self._workspace.project.top, asked)))
         self._ignored.update((path, path in ignored) for path in new)
 
 

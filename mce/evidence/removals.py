@@ -5,19 +5,13 @@ from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from mce import git
+from mce.checkout import VENDOR_FOLDERS, is_foreign, is_test
 from mce.errors import GitError
 from mce.evidence import cache
 from mce.evidence.past import Past
-from mce.evidence.syntax import (
-    SOURCE_EXTENSIONS,
-    declared_by,
-    defined_by,
-    extension_of,
-    is_foreign,
-    is_test,
-)
+from mce.evidence.syntax import SOURCE_EXTENSIONS, declared_by, defined_by, extension_of
 from mce.evidence.tree import Tree
-from mce.evidence.verdict import Commit
+from mce.history.commit import Commit
 from mce.history.lineage import Lineage
 from mce.history.log import safe_subject
 from mce.memory.claims.tokens import is_compound
@@ -29,7 +23,6 @@ MAX_LINE_BYTES = 400
 MAX_FILES_PER_NAME = 12
 
 _WEAK = "?"  # Before a name that was declared and not defined.
-_BULKY = ("vendor", "node_modules", "third_party", "dist")
 PATCH = ("-p", "-U0", "-M", "-l1000", "--text", "--src-prefix=a/", "--dst-prefix=b/")
 
 
@@ -41,7 +34,11 @@ def source_pathspecs(workspace: Workspace) -> list[str]:
     extensions = {extension_of(path) for path in paths} & SOURCE_EXTENSIONS
     return [
         *(f"*.{extension}" for extension in sorted(extensions or SOURCE_EXTENSIONS)),
-        *(f":(exclude,glob)**/{folder}/**" for folder in _BULKY if folder in folders),
+        *(
+            f":(exclude,glob)**/{folder}/**"
+            for folder in sorted({*VENDOR_FOLDERS, "dist"})
+            if folder in folders
+        ),
     ]
 
 

@@ -6,10 +6,10 @@ If it does, a sentence with the old name may describe that code, as in "the lint
 import re
 
 from mce import git
+from mce.checkout import is_foreign, is_test
 from mce.errors import GitError
 from mce.evidence.bodies import code_of
 from mce.evidence.code import Code
-from mce.evidence.syntax import is_foreign, is_test
 from mce.evidence.tree import Tree
 from mce.memory.claims.tokens import is_compound
 from mce.workspace import Workspace

@@ -5,13 +5,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 
+from mce.checkout import is_test
 from mce.evidence.ages import Ages
 from mce.evidence.authorship import blame_all, knew, lost_since, predates, trace_losses, written_in
 from mce.evidence.code import Code, is_source
 from mce.evidence.past import Past
 from mce.evidence.removals import Removal, Removals
 from mce.evidence.successors import left_type
-from mce.evidence.syntax import SOURCE_EXTENSIONS, has_word, is_test
+from mce.evidence.syntax import SOURCE_EXTENSIONS, has_word
 from mce.evidence.tree import Tree
 from mce.evidence.unsettled import unsettled
 from mce.evidence.verdict import MISSING, PRESENT, UNKNOWN, Verdict

@@ -11,8 +11,6 @@ _HASHED = "bash cr ex exs fish gd jl nim pl pm py pyi r rake rb sh zsh"
 _POWERSHELL = "ps1 psm1"
 _DASHED = "elm hs lua luau sql"
 SOURCE_EXTENSIONS = frozenset(f"{_C_LIKE} {_HASHED} {_POWERSHELL} {_DASHED}".split())
-# What these hold is another project's code, a build of ours, or sample data.
-_FOREIGN = frozenset({"vendor", "node_modules", "third_party", "dist", "testdata", "fixtures"})
 
 _STRING = rb"""("(?<!\\")(?:[^"\\\n]|\\.)*+"|'(?<!\\')(?:[^'\\\n]|\\.)*+'|`[^`]*+`)"""
 
@@ -68,17 +66,12 @@ _DECLARATION = re.compile(
         )
     ).encode()
 )
-_TEST = re.compile(r"(?:^|[/_.-])(?:tests?|specs?|mocks?|e2e)[/_.]|[a-z]Tests?[./]")
 _LABEL = re.compile(_STRING + rb"|^[ \t]*+\w++:", re.MULTILINE)
 
 
 def extension_of(path: str) -> str:
     name = path.rpartition("/")[2]
     return name.rpartition(".")[2].lower() if "." in name else ""
-
-
-def is_foreign(path: str) -> bool:
-    return not _FOREIGN.isdisjoint(path.split("/"))
 
 
 def words_in(source: bytes) -> set[bytes]:
@@ -105,10 +98,6 @@ def lines_with(source: bytes, text: bytes) -> Iterator[bytes]:
         end = len(source) if end < 0 else end
         yield source[source.rfind(b"\n", 0, at) + 1 : end]
         at = source.find(text, end + 1)
-
-
-def is_test(path: str) -> bool:
-    return bool(_TEST.search(path))
 
 
 def without_labels(source: bytes) -> bytes:

@@ -5,8 +5,10 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from mce import git
+from mce.checkout import describes_another_project
 from mce.evidence.manifests import Manifest, parse
-from mce.evidence.verdict import MISSING, UNKNOWN, Commit, Verdict
+from mce.evidence.verdict import MISSING, UNKNOWN, Verdict
+from mce.history.commit import Commit
 from mce.history.log import safe_subject
 
 # The newest commits that are read, of those whose change to a manifest mentions the name.
@@ -15,13 +17,11 @@ MAX_MANIFESTS = 2000
 
 _ALIKE = 0.7
 _RAW = re.compile(r"^:\d+ \d+ (\w+) (\w+) \w+\t(.+)", re.M)
-# These describe other projects.
-_NOT_OURS = re.compile(r"(?:^|/)_*(?:fixtures?|testdata|templates?|vendor|third_party|node_modules)_*/")
 
 
 def removal(top: Path, family: str, name: str, paths: list[str]) -> Verdict:
     """What became of a task that these manifests lack. Git walks far faster with paths than with globs."""
-    specs = [f":(top,literal){path}" for path in paths if not _NOT_OURS.search(path)]
+    specs = [f":(top,literal){path}" for path in paths if not describes_another_project(path)]
     if not 0 < len(specs) <= MAX_MANIFESTS:
         return UNKNOWN
     uncommitted = git.run(top, "diff-index", "--raw", "--no-abbrev", "HEAD", "--", *specs)

@@ -15,8 +15,9 @@ from mce.evidence.ages import Ages
 from mce.evidence.branches import Branches
 from mce.evidence.manifests import FAMILIES, MAX_BYTES, Manifest, parse
 from mce.evidence.tree import Tree, warn_once
-from mce.evidence.verdict import MISSING, PRESENT, UNKNOWN, Commit, Verdict
+from mce.evidence.verdict import MISSING, PRESENT, UNKNOWN, Verdict
 from mce.files import is_within
+from mce.history.commit import Commit
 from mce.history.lineage import Lineage
 from mce.memory.claims.commands import Call
 from mce.memory.document import Document

@@ -4,26 +4,23 @@ import os
 import posixpath
 import re
 from collections import defaultdict
-from collections.abc import Iterator
 from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
 
-from mce import git
+from mce import checkout, git
 from mce.evidence.pathset import PathSet, expand_braces
 from mce.graph.location import is_off_limits
 from mce.memory.claims import Claim, claims_of
 from mce.memory.claims.tokens import WILDCARD
 from mce.memory.document import Document
 from mce.memory.links import joined
-from mce.project import OWN_FOLDER
 from mce.text.markdown import Block
 from mce.workspace import Workspace
 
 # Without git nothing says what is ignored, so the walk is bounded.
 MAX_WALKED_FILES = 200_000
 
-_NOT_WALKED = frozenset({".git", ".venv", "venv", "node_modules", "__pycache__", OWN_FOLDER})
 _FOLDER = re.compile(r"[\w.@-]++/[\w./@-]*+")
 _ABSOLUTE = re.compile(r"/|[A-Za-z]:/")
 
@@ -52,24 +49,15 @@ class Tree:
         self.is_unknown = not (is_searched or project.checkout)
         """It is a home folder, which we do not search, and git has no list of its files."""
         if project.checkout:
-            others = ("--others", "--exclude-standard") if is_searched else ()
-            files = [
-                path.rstrip("/") for path in git.paths(project.top, "ls-files", "-z", "--cached", *others)
-            ]
+            files = checkout.list_files(project.top, untracked=is_searched)
         else:
-            files = list(islice(self._walk(), MAX_WALKED_FILES)) if is_searched else []
-        self.paths = PathSet(path for path in files if f"{OWN_FOLDER}/" not in path)
-
-    def _walk(self) -> Iterator[str]:
-        for folder, folders, names in os.walk(self.top):
-            folders[:] = sorted(set(folders) - _NOT_WALKED)
-            for name in sorted(names):
-                yield os.path.join(folder, name)[len(self.top) :].replace(os.sep, "/")
+            files = list(islice(checkout.walk_files(project.top), MAX_WALKED_FILES)) if is_searched else []
+        self.paths = PathSet(files)
 
     @cached_property
     def in_submodules(self) -> list[str]:
         """The files that checked-out submodules track."""
-        return git.in_submodules(self.project.top) if self.project.checkout else []
+        return checkout.in_submodules(self.project.top) if self.project.checkout else []
 
     @cached_property
     def missing_submodules(self) -> list[str]:
@@ -86,10 +74,10 @@ class Tree:
     @cached_property
     def left_out(self) -> frozenset[str]:
         """The tracked files that a sparse checkout keeps off the disk."""
-        checkout = self.project.checkout
-        if not (checkout and (checkout.git_dir / "info" / "sparse-checkout").exists()):
+        place = self.project.checkout
+        if not (place and (place.git_dir / "info" / "sparse-checkout").exists()):
             return frozenset()
-        skipped = (each[2:] for each in git.paths(checkout.top, "ls-files", "-z", "-t") if each[0] == "S")
+        skipped = (each[2:] for each in git.paths(place.top, "ls-files", "-z", "-t") if each[0] == "S")
         return frozenset(path for path in skipped if not os.path.lexists(self.top + path))
 
     def folder_of(self, document: Document) -> str | None:

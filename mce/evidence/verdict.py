@@ -1,18 +1,8 @@
 """What the evidence says of one claim."""
 
-import time
 from typing import Literal, NamedTuple
 
-
-class Commit(NamedTuple):
-    sha: str
-    time: int
-    subject: str
-
-    @property
-    def stamp(self) -> str:
-        """Its short id and its day."""
-        return f"{self.sha[:7]}, {time.strftime('%Y-%m-%d', time.gmtime(self.time))}"
+from mce.history.commit import Commit
 
 
 class Verdict(NamedTuple):

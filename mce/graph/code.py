@@ -8,10 +8,11 @@ from collections.abc import Collection
 from pathlib import Path
 from typing import NamedTuple
 
+from mce.checkout import is_test
 from mce.graph import Progress, codebase
 from mce.graph.blobs import DamagedError, unpack
 from mce.graph.facts import KEY_BITS, Outline
-from mce.graph.languages import MAX_SOURCE_BYTES, is_test, language_name
+from mce.graph.languages import MAX_SOURCE_BYTES, language_name
 from mce.graph.pool import map_on_cores
 from mce.graph.rows import Names, insert_flat
 from mce.graph.scan import Job, Scanned, scan

@@ -1,24 +1,20 @@
-"""Which files a project has."""
+"""The files to index, each with its size and time stamps."""
 
 import os
 import stat
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from contextlib import suppress
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
 from mce import git
+from mce.checkout import BUILD_FOLDERS, TOOL_FOLDERS, walk_files
 from mce.errors import GitError
 from mce.graph.languages import language_name
 from mce.project import OWN_FOLDER, Project
 
 MAX_FILES = 100_000
-# Without git there are no ignore rules to go by.
-HEAVY = frozenset(
-    {"node_modules", "bower_components", "__pycache__", "site-packages", "venv", "dist", "build", "target"}
-    | {".git", ".hg", ".svn", ".venv", ".tox", ".nox", ".cache", ".next", ".gradle"}
-    | {".mypy_cache", ".pytest_cache", ".ruff_cache", ".hypothesis", OWN_FOLDER}
-)
 
 
 class Listing(NamedTuple):
@@ -44,7 +40,7 @@ def list_files(project: Project, warnings: list[str]) -> Listing:
             warnings.append(f"{error}; indexing without git")
             files, untracked, is_complete = {}, [], False
     if not (files or untracked or is_complete):
-        untracked = list(_walk(root))
+        untracked = list(islice(walk_files(root, TOOL_FOLDERS | BUILD_FOLDERS), 10 * MAX_FILES))
     if untracked:
         files = dict(sorted((files | _stat(root, untracked, warnings)).items()))
     for path in _own(files):
@@ -63,19 +59,6 @@ def list_own(project: Project) -> Listing:
 
 def _own(paths: Iterable[str]) -> list[str]:
     return [path for path in paths if OWN_FOLDER in path.lower() and OWN_FOLDER in path.lower().split("/")]
-
-
-def _walk(root: Path) -> Iterator[str]:
-    count = 0
-    for folder, folders, files in os.walk(root):
-        if "pyvenv.cfg" in files and folder != str(root):
-            folders.clear()
-            continue
-        folders[:] = sorted(name for name in folders if name not in HEAVY)
-        prefix = Path(folder).relative_to(root).as_posix() + "/"
-        yield from (prefix.removeprefix("./") + name for name in files)
-        if (count := count + len(files)) > 10 * MAX_FILES:
-            return
 
 
 def _stat(root: Path, paths: list[str], warnings: list[str]) -> dict[str, os.stat_result]:

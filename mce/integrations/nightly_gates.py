@@ -8,14 +8,14 @@ from datetime import datetime
 from itertools import chain, islice
 from pathlib import Path
 
-from mce import git
+from mce.checkout import list_files
 from mce.dream.finish import head_of
 from mce.hosts.transcripts.claude_code import host_folders, sessions_by_folder
 from mce.hosts.transcripts.readers import READERS
 from mce.learn.history_sources import Scope
 from mce.memory.load import Memory
 from mce.memory.stores import folders_with_key
-from mce.project import OWN_FOLDER, Project, claude_home, open_project
+from mce.project import Project, claude_home, open_project
 from mce.review.ledger import read_proposals
 from mce.settings import settings_path
 from mce.storage import schedule
@@ -98,8 +98,7 @@ def _changed(project: Project, memory: Memory, last: schedule.LastDream) -> bool
 
 def _code(project: Project) -> Iterator[Path]:
     if project.checkout:
-        names = git.paths(project.root, "ls-files", "-z", "-co", "--exclude-standard")
-        for path in (project.root / name for name in names if not name.startswith(f"{OWN_FOLDER}/")):
+        for path in (project.root / name for name in list_files(project.root)):
             yield path if os.path.lexists(path) else next(filter(os.path.isdir, path.parents))
     else:
         yield from islice(_walk(project), _MOST_FILES_WITHOUT_GIT)

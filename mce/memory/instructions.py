@@ -7,7 +7,7 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-from mce import git
+from mce.checkout import describes_another_project, list_files
 from mce.errors import GitError
 from mce.files import glob_within
 from mce.hosts import HOSTS
@@ -29,12 +29,6 @@ AT_ROOT = {
     ".github/copilot-instructions.md": "Copilot",
     ".github/instructions/**/*.instructions.md": "Copilot",
 }
-# An instruction file below one of these describes some other project.
-_OTHER_PROJECTS = re.compile(
-    r"(^|/)(node_modules|vendor|third[_-]party|site-packages|_*fixtures?_*|testdata|test[_-]data|templates?"
-    r"|\.?worktrees)/",
-    re.I,
-)
 _IMPORT = re.compile(r"(?<![^\s\ufeff])@((?:\\ |[^\s`\0])+)")
 _PROSE_SUFFIXES = ("", ".md", ".mdc", ".markdown", ".txt")
 
@@ -109,7 +103,7 @@ def _in_project(project: Project) -> Iterator[_Found]:
             yield _Found(path, f"read by {host}", path.is_relative_to(claude_home()))
     for name in sorted(_nested(project)):
         path = project.root / name
-        if path.name.lower() in NAMES and path.stem[:6].isupper() and not _OTHER_PROJECTS.search(name):
+        if path.name.lower() in NAMES and path.stem[:6].isupper() and not describes_another_project(name):
             yield _Found(path, f"read by {NAMES[path.name.lower()]} in that folder")
 
 
@@ -119,13 +113,13 @@ def _nested(project: Project) -> Iterator[str]:
     if project.checkout:
         patterns = [f":(glob,icase)*/**/{name}" for name in NAMES]
         try:
-            yield from git.paths(project.root, "ls-files", "-z", "-co", "--exclude-standard", "--", *patterns)
+            yield from list_files(project.root, *patterns)
             return
         except GitError:
             pass
     for folder, folders, names in islice(os.walk(project.root), MAX_FOLDERS_WITHOUT_GIT):
         folders[:] = sorted(
-            name for name in folders if name[0] != "." and not _OTHER_PROJECTS.match(f"{name}/")
+            name for name in folders if name[0] != "." and not describes_another_project(f"{name}/")
         )
         yield from (project.show(Path(folder, name)) for name in names if name.lower() in NAMES)
 

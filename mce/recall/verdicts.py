@@ -10,6 +10,7 @@ from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 from mce import git
+from mce.checkout import in_submodules
 from mce.errors import MceError
 from mce.graph.witness import change_times, is_recent
 from mce.project import OWN_FOLDER, Checkout, Project
@@ -106,7 +107,7 @@ def _watched(project: Project, checkout: Checkout) -> tuple[list[bytes], list[by
     top, own, common = map(bytes, checkout)
     listed = git.run(project.top, "ls-files", "-z", "--cached", "--others", "--exclude-standard")
     names = [name for name in listed.split(b"\0") if name and _OWN not in name]
-    names += map(os.fsencode, git.in_submodules(project.top))
+    names += map(os.fsencode, in_submodules(project.top))
     # A folder's stamp shows an ignored file coming or going. These two also gain our own folder.
     names += sorted({name.rpartition(b"/")[0] for name in names} - {b"", os.fsencode(project.prefix[:-1])})
     entries = sorted({*os.listdir(top), *os.listdir(bytes(project.root))} - {_OWN})

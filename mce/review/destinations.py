@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from mce.checkout import TOOL_FOLDERS
 from mce.checks.finding import Place
 from mce.checks.meaning.clauses import is_asserted, is_forbidden
 from mce.errors import MceError
@@ -160,7 +161,7 @@ def _has_other_agents(files: Files) -> bool:
 def _nested_agents(root: Path) -> Iterator[str]:
     for number, (folder, folders, names) in enumerate(os.walk(root)):
         folders[:] = [
-            name for name in folders if name[0] != "." and name != "node_modules" and number < 5_000
+            name for name in folders if name[0] != "." and name not in TOOL_FOLDERS and number < 5_000
         ]
         if number and "AGENTS.md" in names:
             yield folder

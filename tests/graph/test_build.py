@@ -11,10 +11,11 @@ from contextlib import closing
 
 import pytest
 
+from mce.checkout import is_test
 from mce.graph import code, schema
 from mce.graph.blobs import pack
 from mce.graph.build import refresh
-from mce.graph.languages import LANGUAGES, MAX_SOURCE_BYTES, Listed, is_test
+from mce.graph.languages import LANGUAGES, MAX_SOURCE_BYTES, Listed
 from mce.project import open_project
 from tests.graph.graph import FILES, dump, rows
 from tests.helpers import SOURCE, snapshot, write

@@ -1,10 +1,10 @@
 """What a shallow clone cannot prove."""
 
-import os
 import posixpath
 from collections.abc import Iterator, Sequence
 
-from mce import git
+from mce.checkout import matching_ignore_rules
+from mce.errors import GitError
 from mce.evidence.code import Code
 from mce.evidence.never_existed import PLACEHOLDER
 from mce.evidence.tree import Tree
@@ -51,7 +51,7 @@ def _paths(workspace: Workspace, cited: Sequence[Cited]) -> Iterator[Cited]:
     """Those in a real folder that git does not ignore. Most others are examples or another project's."""
     tree = workspace.shared(Tree)
     endings = {posixpath.splitext(path)[1] for path in tree.paths.spelling} - {""}
-    absent: dict[bytes, Cited] = {}
+    absent: dict[str, Cited] = {}
     for document, claim in cited:
         if claim.kind != "path" or "/" not in claim.name.rstrip("/") or PLACEHOLDER.search(claim.name):
             continue
@@ -60,12 +60,11 @@ def _paths(workspace: Workspace, cited: Sequence[Cited]) -> Iterator[Cited]:
         is_likely = lookup.is_folder or posixpath.splitext(claim.name)[1] in endings
         is_absent = not tree.find(lookup) and not any(map(tree.hides, lookup.places))
         if place and is_likely and is_absent and claim.is_current:
-            absent.setdefault(os.fsencode(f"./{place}{'/' * lookup.is_folder}"), (document, claim))
-    names = b"".join(name + b"\0" for name in absent)
-    options = ("-z", "--stdin", "--no-index")
-    ignored = git.run(workspace.project.top, "check-ignore", *options, stdin=names, ok=(0, 1, 128)).split(
-        b"\0"
-    )
+            absent.setdefault(f"{place}/" if lookup.is_folder else place, (document, claim))
+    try:
+        ignored = matching_ignore_rules(workspace.project.top, absent)
+    except GitError:
+        ignored = set()
     return (each for name, each in absent.items() if name not in ignored)
 
 

@@ -2,7 +2,6 @@
 
 import functools
 import importlib
-import re
 from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
@@ -40,11 +39,6 @@ SYMBOLS_ONLY = frozenset(name for name, row in LANGUAGES.items() if row.grammar)
 NAMESPACED = {name: row.family for name, row in LANGUAGES.items() if row.family}
 _BY_ENDING = {ending: name for name, row in LANGUAGES.items() for ending in row.endings}
 # Compiled on first use, since every query imports this module.
-_TEST = (
-    r"(?:^|/)(?:(?i:tests?|specs?|e2e|testdata)|__tests__|__mocks__|\w+[_-]tests)/"
-    r"|(?:^|/)(?:test_[^/]*|tests?\.\w+|conftest\.py)$"
-    r"|(?:[._-](?:test|spec)|[a-z0-9]Tests?)\.\w+$"
-)
 
 
 def ending_of(path: str) -> str:
@@ -54,11 +48,6 @@ def ending_of(path: str) -> str:
 def language_name(path: str) -> str | None:
     """The language of the file at `path`, if we have a grammar for it."""
     return _BY_ENDING.get(ending_of(path))
-
-
-def is_test(path: str) -> bool:
-    """Whether the path is that of a test, or of something kept among tests."""
-    return bool(re.search(_TEST, path))
 
 
 def language_of(path: str) -> "Language":

@@ -9,8 +9,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from mce import git
+from mce.checkout import BUILD_FOLDERS, TOOL_FOLDERS, matching_ignore_rules
 from mce.errors import GitError, MceError
-from mce.graph.listing import HEAVY
 from mce.memory.own_output import is_own_output
 from mce.project import OWN_FOLDER, find_checkout
 
@@ -21,7 +21,7 @@ OURS = "our own output"
 LeftOut = defaultdict[str, list[str]]
 """Paths by the reason. A folder ends in a slash and stands for all that it holds."""
 
-_HEAVY_FOLDERS = HEAVY | {"vendor", "Pods", ".terraform"}
+_HEAVY_FOLDERS = TOOL_FOLDERS | BUILD_FOLDERS | {"vendor", "Pods"}
 _GENERATED = re.compile(r".*(\.lock|-lock\.(json|yaml)|\.min\.(js|css)|\.(js|css)\.map)|go\.sum", re.S)
 _CREDENTIALS = re.compile(
     r"\.env([._-].*|rc)?|.*\.(env|pem|key|p8|p12|pfx|ppk|jks|keystore|kdbx|ovpn|tfvars|tfstate(\.backup)?)"
@@ -101,14 +101,12 @@ def _is_heavy(folder: Path, top: Path) -> bool:
 
 def _ignored(top: Path, paths: list[Path], spare: Path) -> set[Path]:
     """What git's rules ignore. Where `top` is no checkout that git will read, `spare` stands in as one."""
-    # The `./` keeps a name that starts with a colon from being read as a pathspec's magic.
-    names = b"".join(b"./" + os.fsencode(path.relative_to(top)) + b"\0" for path in paths if path != top)
+    names = [path.relative_to(top).as_posix() for path in paths if path != top]
     if not names:
         return set()
 
     def ask() -> set[Path]:
-        found = git.paths(top, "check-ignore", "--no-index", "-z", "--stdin", stdin=names, ok=(0, 1))
-        return {top / name for name in found}
+        return {top / name for name in matching_ignore_rules(top, names)}
 
     if os.path.lexists(top / ".git"):
         with suppress(GitError):
