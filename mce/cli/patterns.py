@@ -7,7 +7,7 @@ from typing import BinaryIO
 import click
 
 from mce.cli.options import PATH, project_options
-from mce.cli.proposals import follow_up, status_option
+from mce.cli.proposals import decision_arguments, echo_waiting, fields_to_update, follow_up, status_option
 from mce.cli.terminal import echo, echo_json, warn
 from mce.errors import MceError
 from mce.hosts import HOSTS
@@ -17,7 +17,7 @@ from mce.review import decide
 from mce.review.given import read_given
 from mce.review.ledger import known_projects
 from mce.review.patterns import KIND
-from mce.review.proposal import OPEN, STATUSES, Proposal
+from mce.review.proposal import OPEN, Proposal
 from mce.text.markup import count, one_line
 
 
@@ -45,8 +45,8 @@ def add(project: Project, form: str, file: BinaryIO) -> None:
     """
     added = signals.add_patterns(project, read_given(file))
     _echo_changed(project, form, added)
-    if form == "text" and (waiting := sum(each.status == "new" for each in added)):
-        echo(f"Waiting for a person: {count(waiting, 'pattern')}. Run `mce review`.")
+    if form == "text":
+        echo_waiting(added, "pattern")
 
 
 @command.command("list")
@@ -70,15 +70,10 @@ def list_patterns(
         echo_json({"count": len(found), "patterns": [_as_json(*pair) for pair in found.values()]})
         return
     for owner, pattern in found.values():
-        _echo_pattern(owner, pattern, f" in {owner.root}" * (owner is not project))
+        _echo_pattern(owner, pattern, "" if owner is project else f" in {owner.root}")
     hint = "`mce review show ID` has the evidence, and `mce patterns mark ID STATUS` decides."
-    echo(
-        f"{count(len(found), 'pattern')}. {hint}"
-        if found
-        else "No such patterns."
-        if statuses
-        else "No patterns."
-    )
+    empty = "No such patterns." if statuses else "No patterns."
+    echo(f"{count(len(found), 'pattern')}. {hint}" if found else empty)
 
 
 def _as_json(project: Project, pattern: Proposal) -> dict[str, object]:
@@ -93,7 +88,8 @@ def _echo_pattern(project: Project, pattern: Proposal, where: str = "") -> None:
     facts = f"{count(shown['distinct_conversation_count'], 'conversation')}, {shown['scope']} rule"
     place = shown["covered_by"]
     cover = f"already covered at {place['file']}:{place['line']}" if place else "not covered yet"
-    echo(f"  {facts} for {shown['destination']}{where}{f'; {cover}' * (pattern.status in OPEN)}")
+    line = f"  {facts} for {shown['destination']}{where}"
+    echo(f"{line}; {cover}" if pattern.status in OPEN else line)
     if outcome := outcomes.describe(pattern):
         echo(f"  {outcome}")
         if not place and shown["applied"][-1]["file"] == shown["destination"]:
@@ -101,9 +97,7 @@ def _echo_pattern(project: Project, pattern: Proposal, where: str = "") -> None:
 
 
 @command.command()
-@click.argument("names", metavar="ID...", nargs=-1, required=True)
-@click.argument("status", metavar="STATUS", type=click.Choice(STATUSES, case_sensitive=False))
-@click.option("--reason", default="", metavar="TEXT", help="Why, kept with the decision.")
+@decision_arguments
 @click.option("--file", default="", metavar="FILE", help="With applied: where you put the rule.")
 @click.option("--commit", default="", metavar="SHA", help="With applied: the commit that added it.")
 @project_options()
@@ -130,15 +124,14 @@ def mark(
 @click.option("--rationale", "reason", metavar="TEXT", help="Why the rule is needed.")
 @click.option("--host", type=click.Choice(["all", *HOSTS]), help="The host that the rule is for.")
 @project_options()
-def update(project: Project, form: str, name: str, **fields: str | None) -> None:
+def update(project: Project, form: str, name: str, **options: str | None) -> None:
     """Edit a pattern. Another instruction or host needs approval again.
 
     An ID may be ID@REVISION, as `mce review show` gives it: if the proposal has changed or been decided
     since, nothing is done.
     """
-    if not (given := {key: value for key, value in fields.items() if value is not None}):
-        raise MceError("there is nothing to update", hint="See `mce patterns update --help`.")
-    _echo_changed(project, form, [decide.update(project, name, given, only=KIND)])
+    fields = fields_to_update(options, "patterns")
+    _echo_changed(project, form, [decide.update(project, name, fields, only=KIND)])
 
 
 def _echo_changed(project: Project, form: str, found: Sequence[Proposal]) -> None:

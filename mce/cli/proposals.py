@@ -27,6 +27,26 @@ def status_option(default: str) -> Callable[[Handler], Handler]:
     return click.option("--status", "statuses", type=click.Choice(STATUSES), multiple=True, help=about)
 
 
+def decision_arguments(handler: Handler) -> Handler:
+    """What `review mark` and `patterns mark` both take."""
+    names = click.argument("names", metavar="ID...", nargs=-1, required=True)
+    status = click.argument("status", metavar="STATUS", type=click.Choice(STATUSES, case_sensitive=False))
+    reason = click.option("--reason", default="", metavar="TEXT", help="Why, kept with the decision.")
+    return names(status(reason(handler)))
+
+
+def fields_to_update(options: dict[str, str | None], group: str) -> dict[str, str]:
+    """The options that were set on `mce GROUP update`."""
+    if not (fields := {key: value for key, value in options.items() if value is not None}):
+        raise MceError("there is nothing to update", hint=f"See `mce {group} update --help`.")
+    return fields
+
+
+def echo_waiting(added: Sequence[Proposal], noun: str) -> None:
+    if waiting := sum(each.status == "new" for each in added):
+        echo(f"Waiting for a person: {count(waiting, noun)}. Run `mce review`.")
+
+
 def echo_row(proposal: Proposal) -> None:
     echo(f"{proposal.id}  {proposal.status:9} {proposal.kind:14} {one_line(proposal.title, 120)}")
 
@@ -148,9 +168,9 @@ def _edit(workspace: Workspace, proposal: Proposal, key: str) -> dict[str, str]:
             if click.confirm(f"Archive all of {one_line(note.path.name)}, with its {others}?"):
                 remove = "note"
         return {"verdict": "supersede", "keep": places[int(key) - 1], "remove": remove}
-    given = {}
+    fields = {}
     if proposal.kind not in ("reword", "merge", "pattern", "rule"):
         sides = click.IntRange(1, len(places))
         side = click.prompt("Which quote", type=sides) if len(places) > 1 else 1
-        given = {"verdict": "reword", "file": places[side - 1]}
-    return given | {"text": click.prompt("New text")}
+        fields = {"verdict": "reword", "file": places[side - 1]}
+    return fields | {"text": click.prompt("New text")}

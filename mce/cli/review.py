@@ -7,16 +7,24 @@ from typing import BinaryIO
 import click
 
 from mce.cli.options import project_options
-from mce.cli.proposals import echo_proposal, echo_row, follow_up, status_option, walk
+from mce.cli.proposals import (
+    decision_arguments,
+    echo_proposal,
+    echo_row,
+    echo_waiting,
+    fields_to_update,
+    follow_up,
+    status_option,
+    walk,
+)
 from mce.cli.terminal import echo, echo_json, warn
-from mce.errors import MceError
 from mce.learn.citing import add_to_review
 from mce.project import Project
 from mce.review import decide, intake
 from mce.review.given import read_given
 from mce.review.kinds import KINDS
 from mce.review.ledger import open_ledger
-from mce.review.proposal import OPEN, STATUSES, Proposal
+from mce.review.proposal import OPEN, Proposal
 from mce.review.sync import settle
 from mce.text.markup import count, one_line
 from mce.workspace import open_workspace
@@ -81,7 +89,7 @@ def _listing(
         warn(clash)
     if statuses or kinds or everything:
         return found, "No such proposals."
-    return found, f"Nothing {'else ' * bool(clashes)}waits for a decision."
+    return found, "Nothing else waits for a decision." if clashes else "Nothing waits for a decision."
 
 
 def _echo_list(proposals: Sequence[Proposal], form: str, empty: str) -> None:
@@ -91,7 +99,8 @@ def _echo_list(proposals: Sequence[Proposal], form: str, empty: str) -> None:
     for proposal in proposals:
         echo_row(proposal)
         places = ", ".join(f"{each.ref}:{each.line}" if each.line else each.ref for each in proposal.evidence)
-        echo(f"  {one_line(places, 400)}{' (the text is gone)' * proposal.gone}")
+        remark = " (the text is gone)" if proposal.gone else ""
+        echo(f"  {one_line(places, 400)}{remark}")
     hint = "`mce review show ID` has the evidence, and `mce review mark ID STATUS` decides."
     click.echo(f"{count(len(proposals), 'proposal')}. {hint}" if proposals else empty)
 
@@ -148,14 +157,11 @@ def add(project: Project, form: str, file: BinaryIO) -> None:
     if form == "text":
         if result.report:
             echo(f"The summary is in {result.report}")
-        if waiting := sum(each.status == "new" for each in result.proposals):
-            click.echo(f"Waiting for a person: {count(waiting, 'proposal')}. Run `mce review`.")
+        echo_waiting(result.proposals, "proposal")
 
 
 @command.command()
-@click.argument("names", metavar="ID...", nargs=-1, required=True)
-@click.argument("status", metavar="STATUS", type=click.Choice(STATUSES, case_sensitive=False))
-@click.option("--reason", default="", metavar="TEXT", help="Why, kept with the decision.")
+@decision_arguments
 @project_options()
 def mark(project: Project, form: str, names: tuple[str, ...], status: str, reason: str) -> None:
     """Decide proposals: approved, rejected, monitor, or new again.
@@ -178,7 +184,7 @@ def mark(project: Project, form: str, names: tuple[str, ...], status: str, reaso
 @click.option("--title", metavar="TEXT", help="Another title.")
 @click.option("--reason", metavar="TEXT", help="Why the change is needed.")
 @project_options()
-def update(project: Project, form: str, name: str, **fields: str | None) -> None:
+def update(project: Project, form: str, name: str, **options: str | None) -> None:
     """Give a proposal a verdict or other words.
 
     If that changes what it would do, it needs approval again.
@@ -186,9 +192,8 @@ def update(project: Project, form: str, name: str, **fields: str | None) -> None
     An ID may be ID@REVISION, as `mce review show` gives it: if the proposal has changed or been decided
     since, nothing is done.
     """
-    if not (given := {key: value for key, value in fields.items() if value is not None}):
-        raise MceError("there is nothing to update", hint="See `mce review update --help`.")
-    _echo_changed(project, form, [decide.update(project, name, given)])
+    fields = fields_to_update(options, "review")
+    _echo_changed(project, form, [decide.update(project, name, fields)])
 
 
 def _echo_changed(project: Project, form: str, proposals: Sequence[Proposal], **more: object) -> None:

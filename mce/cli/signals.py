@@ -34,7 +34,7 @@ def add(project: Project, form: str, file: BinaryIO, processed: tuple[str, ...])
     [{"conversation_id": ID, "message_id": ID,
       "signals": [{"signal_text": "Use pnpm, not npm", "confidence": 1 to 5}]}]
     """
-    read = [key for spec in processed for key in signals.read_snapshot(spec)]
+    read = [key for spec in processed for key in signals.read_saved_exchanges(spec)]
     items = signals.add_signals(project, read_given(file), read, warn)
     if form == "json":
         echo_json({"count": len(items), "items": [each._asdict() for each in items], "processed": len(read)})

@@ -20,8 +20,7 @@ from mce.gc.plan import Plan
 from mce.gc.undo import undone_fixes
 from mce.graph import Progress
 from mce.graph.damage import rebuild_if_damaged
-from mce.learn.agent_steps import read_steps
-from mce.learn.lessons import Lessons, extract
+from mce.learn.lessons import Lessons, extract, read_steps
 from mce.memory.load import Memory
 from mce.memory.reflected import Bookmark, load_bookmark, save_bookmark
 from mce.memory.subagents import Agent, find_agent, read_log

@@ -63,8 +63,8 @@ def graduate(project: Project, *, apply: bool = False) -> Graduation:
         files = Files(top / project.prefix, top)
         waiting = [p for p in settle(ledger, workspace) if p.kind == patterns.KIND and p.status in OPEN]
         for pattern in sorted(waiting, key=lambda each: (each.status != "approved", -len(each.evidence))):
-            why = _obstacle(pattern, branches) or f"only {MOST} go in one run" * (len(result.chosen) == MOST)
-            if why := why or _take(files, pattern):
+            no_room = f"only {MOST} go in one run" if len(result.chosen) == MOST else ""
+            if why := _obstacle(pattern, branches) or no_room or _take(files, pattern):
                 result.passed_over[pattern.id] = why
             else:
                 result.chosen.append(pattern)

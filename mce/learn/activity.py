@@ -6,8 +6,7 @@ from functools import lru_cache, partial
 
 from mce.hosts.transcripts.events import SHELL
 from mce.learn.failures import Outcome, cause_of, names_a_cause
-from mce.learn.history import open_history
-from mce.learn.records import ToolCall
+from mce.learn.history import ToolCall, open_history
 from mce.learn.steps import Step, steps_of
 from mce.learn.workflows import Work
 from mce.project import Project

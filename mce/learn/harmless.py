@@ -9,7 +9,6 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from mce.labelled import CREDENTIAL
-from mce.learn import harmless_words as known
 from mce.redact import PLACEHOLDER, redact
 from mce.text.shell import (
     ARGUMENT,
@@ -20,6 +19,7 @@ from mce.text.shell import (
     SILENCING,
     STOPS,
     TOKEN,
+    WRAPPERS,
     unwrapped,
     word_set,
 )
@@ -41,6 +41,60 @@ _CREDENTIAL = re.compile(rf"(?:{CREDENTIAL}|key|auth|(?<![a-z])(?:pass|pw|pin|ot
 _SETS_CREDENTIALS = word_set("login adduser config configure")
 _UPLOADS = word_set("publish push upload deploy release")
 _PASSWORD_FLAGS = word_set("-p -P -a -w")
+
+_NAMING_PROGRAMS = word_set("""
+    git make just task rake npm pnpm yarn bun deno uv pip pip3 poetry pipenv pdm hatch bundle gem composer
+    cargo rustup go mvn mvnw gradle gradlew dotnet swift mix cmake ctest ninja bazel nx turbo tox nox
+    pre-commit pytest unittest mypy pyright ruff black isort flake8 pylint tsc eslint prettier biome jest
+    vitest playwright rspec rubocop phpunit gofmt golangci-lint apt apt-get brew systemctl
+    cd pushd ls tree cat head tail wc stat du diff find mkdir touch rm rmdir cp mv ln chmod tar which set
+    source""")
+"""Their operands name files, targets, branches or packages."""
+
+_WITH_SUBCOMMANDS = word_set("""
+    docker docker-compose podman kubectl helm terraform tofu pulumi gh glab aws az gcloud vercel netlify fly
+    flyctl heroku wrangler firebase supabase prisma alembic rails manage.py artisan flutter dart dbt cdk sam
+    next vite expo eas twine mkdocs hugo""")
+"""Their first operand is a subcommand."""
+
+_NAMING_SUBCOMMANDS = word_set("build push pull tag up down restart start stop logs rollout test")
+"""After one of these, the operands of those programs name images, services or tests."""
+
+_NAMING_OPTIONS = word_set("""
+    all app base bin branch cached check config context cov cwd database db dbname dev dir directory env
+    environment exclude extra features file filter fix force format frozen group head host ignore include
+    jobs label lease level locked mode module name namespace only out output package path platform port
+    prefix profile project python quiet rebase region release scheme select service stage tag tags target
+    tb timeout upgrade upstream user username verbose version with workers workspace write""")
+"""The last words of options and variables whose value is a name, or that take no value."""
+
+_COMMON = (
+    WRAPPERS
+    | _NAMING_PROGRAMS
+    | word_set("""
+    add all api app apply apps audit auth backend backup bench bin branch build bump cache check checks ci
+    clean client clone close commit compile compose config configure coverage create db debug delete deploy
+    describe destroy dev development diff dist dlx doc docs down download dump e2e edit error export false
+    fetch fix fmt format freeze frontend gen generate get head help html images import info init inspect
+    install integration issue json latest lib lint list load local localhost log login logout logs main major
+    makemigrations master merge migrate migration migrations minor new no off on origin outdated pack package
+    packages patch plan pr preview prod production prune ps publish pull push qa rebuild refresh release
+    remove repo reset restart restore rollback rollout run scripts search seed serve server setup show src
+    stage staging start status stop sync tag test tests text top true typecheck uninstall unit up update
+    upgrade upload validate verify version view watch web why worker workflow yaml yes""")
+)
+"""Everyday words of command lines."""
+
+_LONG_FLAGS = word_set("""
+    -count -cover -coverprofile -bench -short -timeout -tags -ldflags -maxdepth -mindepth -iname -delete
+    -print -scheme -project -workspace -destination -configuration -auto-approve -var-file -input -chdir
+    -DskipTests""")
+"""Options with one dash. Any other long one may be a letter with its value attached."""
+
+_FILE_ENDINGS = word_set("""
+    c cc cfg cjs conf cpp cs css csv dart db env ex exs go gradle gz h hpp html ini ipynb jar java js json
+    jsonl jsx kt lock log lua md mjs mk out pdf pem php png proto py rb rs rst scss sh sql sqlite svelte svg
+    swift tar tf tfvars tgz toml ts tsx txt vue whl xml yaml yml zip""")
 
 
 def harmless(line: str, root: str = "") -> str:
@@ -113,7 +167,7 @@ def _kept(words: list[str], folders: Sequence[str]) -> Iterator[str]:
                 takes_names = False  # An upload signs in, and one letter does not say what it takes.
             is_password = label in _PASSWORD_FLAGS and not takes_names and not _is_port(word, operands)
             yield _value(word, "--password" if is_password else label, takes_names, folders)
-            if at > start and (not label.startswith("-") or word in known.COMMON):
+            if at > start and (not label.startswith("-") or word in _COMMON):
                 operands.append(word)
         if word == "--":
             operands.append(word)
@@ -133,7 +187,7 @@ def _program_at(words: list[str]) -> int:
 
 
 def _is_flag(word: str) -> bool:
-    return word in known.LONG_FLAGS or bool(_FLAG.fullmatch(word) and _is_name(word))
+    return word in _LONG_FLAGS or bool(_FLAG.fullmatch(word) and _is_name(word))
 
 
 def _is_port(word: str, operands: list[str]) -> bool:
@@ -142,19 +196,19 @@ def _is_port(word: str, operands: list[str]) -> bool:
 
 def _takes_a_name(option: str) -> bool:
     words = re.split("[-_.]", option.lower())
-    return words[-1] in known.NAMING_OPTIONS and not any(map(_CREDENTIAL.search, words))
+    return words[-1] in _NAMING_OPTIONS and not any(map(_CREDENTIAL.search, words))
 
 
 def _takes_names(program: str, operands: list[str]) -> bool:
     """Whether the next operand is a name, after these."""
     if any(word in _SETS_CREDENTIALS or _CREDENTIAL.search(word) for word in operands):
         return False
-    if program in known.NAMING_PROGRAMS:
+    if program in _NAMING_PROGRAMS:
         # What follows a script's name, or `--`, is handed to another program.
         is_handed_on = "--" in operands or not {"run", "exec", "start"}.isdisjoint(operands[:-1])
         return program == "git" or not is_handed_on
-    is_naming = not operands or not known.NAMING_SUBCOMMANDS.isdisjoint(operands[:2])
-    return program in known.WITH_SUBCOMMANDS and is_naming
+    is_naming = not operands or not _NAMING_SUBCOMMANDS.isdisjoint(operands[:2])
+    return program in _WITH_SUBCOMMANDS and is_naming
 
 
 def _value(word: str, label: str, takes_names: bool, folders: Sequence[str]) -> str:
@@ -166,10 +220,10 @@ def _value(word: str, label: str, takes_names: bool, folders: Sequence[str]) -> 
     is_variable = word[0] != "'" and _VARIABLE.fullmatch(value)
     if is_variable or _STAND_IN.fullmatch(value) or _is_file(value):
         return word
-    is_subcommand = label.isalpha() and label.islower() and value in known.COMMON  # As in `gh auth login`.
+    is_subcommand = label.isalpha() and label.islower() and value in _COMMON  # As in `gh auth login`.
     if _CREDENTIAL.search(label) and not is_subcommand:
         return PLACEHOLDER
-    is_known = value.lower() in known.COMMON or _NUMBER.fullmatch(value) or _is_place(value)
+    is_known = value.lower() in _COMMON or _NUMBER.fullmatch(value) or _is_place(value)
     return word if is_known or (takes_names and _is_name(value)) else ARGUMENT
 
 
@@ -183,11 +237,11 @@ def _is_name(value: str) -> bool:
 def _is_file(value: str) -> bool:
     path = value.partition("::")[0]
     stem, _, ending = path.rpartition(".")
-    return bool(stem) and ending in known.FILE_ENDINGS and _is_name(value) and not re.search("[:=]", path)
+    return bool(stem) and ending in _FILE_ENDINGS and _is_name(value) and not re.search("[:=]", path)
 
 
 def _is_place(value: str) -> bool:
     """A path or a plain web address. Two words with a slash between them may be a user and a password."""
     first = value.partition("/")[0]
-    starts_well = first in ("", ".", "..", "~", "http:", "https:") or first in known.COMMON
+    starts_well = first in ("", ".", "..", "~", "http:", "https:") or first in _COMMON
     return (starts_well or value.endswith("/")) and "@" not in value and _is_name(value)

@@ -1,7 +1,8 @@
-"""What people said to their agents and what the agents ran, kept after the hosts delete it.
+"""What people said to their agents and what the agents ran, kept after the hosts delete their transcripts.
 
-with open_history(project, warn=warn) as history:
-    turns = history.turns(since=days_ago(30))
+All text is redacted, and all times are in UTC. Besides the transcripts that are found, the user can name
+*trajectories*: other records of past work. Each set of those has a short hash, which its rows hold in the
+column `given`. The rows of found transcripts have an empty one.
 """
 
 import os
@@ -11,7 +12,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from mce.errors import MceError
 from mce.hosts.transcripts.events import Kind, Outcome
@@ -19,11 +20,8 @@ from mce.hosts.transcripts.readers import READERS
 from mce.learn.history_db import history_path, open_database
 from mce.learn.history_sources import Scope, trajectory_files
 from mce.learn.history_update import expire, update
-from mce.learn.records import Conversation, ToolCall, Turn
 from mce.project import Project
 from mce.text.dates import utc_time
-
-__all__ = ["Conversation", "History", "ToolCall", "Turn", "days_ago", "open_history"]
 
 RAN: tuple[Outcome, ...] = ("passed", "failed", "interrupted", "unknown")
 
@@ -31,6 +29,71 @@ _TURNS = """SELECT x.row, c.host, c.id, x.id, x.time, c.workspace, x.text, coale
     x.previous, x.kind, x.given != '' FROM turns x JOIN conversations c ON c.number = x.conversation"""
 _CALLS = """SELECT x.row, c.host, c.id, x.key, x.time, c.workspace, x.tool, x.command, x.file, x.outcome,
     x.error, c.agent FROM calls x JOIN conversations c ON c.number = x.conversation"""
+
+
+class Turn(NamedTuple):
+    row: int
+    """Grows with each turn stored and is never reused."""
+    host: str
+    """`claude-code`, `codex`, `gemini`, or for a trajectory also `plain` or `markdown`."""
+    conversation_id: str
+    message_id: str
+    time: datetime
+    workspace: str
+    """The project's folder. Worktrees and sub-folders count as the project."""
+    text: str
+    own_words: str
+    """`text` without pastes, code blocks and quotes. Only this may give a signal."""
+    previous: str
+    """The end of what the assistant said last."""
+    kind: Kind = "prompt"
+    from_trajectory: bool = False
+    """It comes from a file named with `--trajectory`, and is listed only while that file is named."""
+
+
+class ToolCall(NamedTuple):
+    row: int
+    host: str
+    conversation_id: str
+    call_id: str
+    time: datetime
+    workspace: str
+    tool: str
+    """`Bash` for every host's shell."""
+    command: str
+    file: str
+    outcome: Outcome
+    error: str
+    """The start and end of a failure's output. A command's begins with the line `Exit code N`."""
+    agent: str
+    """The subagent's name, if one made the call."""
+
+    @property
+    def passed(self) -> bool:
+        return self.outcome == "passed"
+
+    @property
+    def failed(self) -> bool:
+        """A call that was interrupted, or whose end is unknown, neither passed nor failed."""
+        return self.outcome == "failed"
+
+
+class Conversation(NamedTuple):
+    host: str
+    id: str
+    workspace: str
+    path: str
+    """The transcript, which the host may have deleted since."""
+    started: datetime
+    ended: datetime
+    headless: bool
+    parent: str
+    """For a subagent, the conversation that started it."""
+    agent: str
+    last_text: str
+    """The end of what the assistant said last."""
+    turns: int
+    """How many turns a person took."""
 
 
 def days_ago(days: float) -> datetime:
@@ -51,15 +114,15 @@ def open_history(
     """
     paths = sorted({Path(os.path.realpath(path.expanduser())) for path in trajectories})
     named = dict.fromkeys(trajectory_files(paths, warn))
-    given = f"{zlib.crc32(b'|'.join(map(os.fsencode, paths))):08x}" if paths else ""
+    trajectory_set = f"{zlib.crc32(b'|'.join(map(os.fsencode, paths))):08x}" if paths else ""
     scope = Scope(project, all_projects)
     with open_database(history_path(project, all_projects), warn) as db:
         expire(db)
         found = ((host, path) for host, reader in READERS.items() for path in reader.find(scope.roots))
         update(db, scope, "", found, warn)
-        if given:
-            update(db, scope, given, named, warn)
-        yield History(db, given)
+        if trajectory_set:
+            update(db, scope, trajectory_set, named, warn)
+        yield History(db, trajectory_set)
 
 
 class History:
@@ -68,8 +131,8 @@ class History:
     What a trajectory holds was asked for by name, so `since` and `after` never leave it out.
     """
 
-    def __init__(self, db: sqlite3.Connection, given: str = "") -> None:
-        self._db, self._given = db, given
+    def __init__(self, db: sqlite3.Connection, trajectory_set: str = "") -> None:
+        self._db, self._trajectory_set = db, trajectory_set
 
     def turns(
         self,
@@ -91,6 +154,10 @@ class History:
         """A person's turns that pass `test`: SQL of our own that starts with AND, on the turn `x`."""
         return [_turn(row) for row in self._select(_TURNS, "turns", since, {"x.kind": "prompt"}, test)]
 
+    def trajectory_turns(self) -> list[Turn]:
+        """A person's turns in the trajectories alone."""
+        return self.matching(None, " AND x.given != ''")
+
     def unprocessed(self, since: datetime | None, state: Path, test: str = "") -> list[Turn]:
         """A person's turns that the state database does not list as processed. It is only read."""
         if not state.is_file():
@@ -110,11 +177,11 @@ class History:
         return turns
 
     def turn(self, conversation_id: str, message_id: str) -> Turn | None:
-        """One of a person's turns, even from a trajectory that an earlier run was given."""
+        """One of a person's turns, even from a trajectory that was named in an earlier run."""
         query = f"""{_TURNS} WHERE c.id = ? AND x.id = ? AND x.kind = 'prompt'
             ORDER BY x.given = ? DESC, x.row DESC"""
         ids = [each.encode("utf-8", "replace").decode() for each in (conversation_id, message_id)]
-        row = self._db.execute(query, (*ids, self._given)).fetchone()
+        row = self._db.execute(query, (*ids, self._trajectory_set)).fetchone()
         return _turn(row) if row else None
 
     def calls(
@@ -141,7 +208,7 @@ class History:
                 ELSE given = :given
                     AND NOT EXISTS (SELECT 1 FROM conversations WHERE id = c.id AND given = '') END
             ORDER BY started, number""",
-            {"agent": agent, "since": utc_time(since), "given": self._given},
+            {"agent": agent, "since": utc_time(since), "given": self._trajectory_set},
         )
         return [
             Conversation._make((*row[:4], *map(datetime.fromisoformat, row[4:6]), bool(row[6]), *row[7:]))
@@ -166,12 +233,12 @@ class History:
         yield from self._db.execute(
             f"{query} WHERE {found}{tests} ORDER BY x.row", (utc_time(since), *values)
         )
-        if self._given:
+        if self._trajectory_set:
             # A trajectory may hold a transcript that was found as well.
             twin = f"SELECT 1 FROM {name} x2 WHERE x2.key = x.key AND {found.replace('x.', 'x2.')}"
             yield from self._db.execute(
                 f"{query} WHERE x.given = ? AND NOT EXISTS ({twin}){tests} ORDER BY x.row",
-                (self._given, utc_time(since), *values),
+                (self._trajectory_set, utc_time(since), *values),
             )
 
 

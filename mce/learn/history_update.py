@@ -29,7 +29,7 @@ LONGEST_QUOTE = 2_000
 """For a file's name, an error and the assistant's text."""
 
 _SHORT = 500
-_MARK_BYTES = 4096
+_CHECKSUM_BYTES = 4096
 _RUNS_OUR_SKILL = re.compile(rf"(?:^/(?:{OWN_SKILL}:)?|(?<!\S)\$){OWN_SKILL}(?![\w-])")
 _OUR_COMMAND = re.compile(
     r"""(?:cd (?:"[^"]*"|'[^']*'|[^\s;&]+) ?(?:&&|;)\s*)?(?:\w+=\S* )*"""
@@ -51,12 +51,12 @@ class _Source(NamedTuple):
 def update(
     db: sqlite3.Connection,
     scope: Scope,
-    given: str,
+    trajectory_set: str,
     files: Iterable[tuple[str, Path]],
     warn: Callable[[str], None],
 ) -> None:
-    """Read what is new in `files`. Unless they were `given`, only those of the scope count."""
-    rows = db.execute("SELECT path, cwd, stamp FROM sources WHERE given = ?", (given,))
+    """Read what is new in `files`. Unless they are trajectories, only those of the scope count."""
+    rows = db.execute("SELECT path, cwd, stamp FROM sources WHERE given = ?", (trajectory_set,))
     known = {path: (os.fsdecode(cwd), stamp) for path, cwd, stamp in rows}
     due, foreign = [], []
     for host, path in files:
@@ -64,19 +64,20 @@ def update(
         try:
             status = path.stat()
             current = f"{status.st_size}:{status.st_mtime_ns}"
-            if (
-                current == stamp
-                or (f"not {current}" == stamp and not scope.workspace(cwd))
-                or not path.is_file()
-            ):
+            # "not" before a stamp says that the file was then another project's, and was not read.
+            is_still_foreign = stamp == f"not {current}" and not scope.workspace(cwd)
+            if stamp == current or is_still_foreign or not path.is_file():
                 continue
-            session, offset = (None if given else _resumed(db, path)) or (READERS[host].begin(path), 0)
+            session, offset = (None if trajectory_set else _resumed(db, path)) or (
+                READERS[host].begin(path),
+                0,
+            )
             if not session.id:
                 require_records(path)
         except OSError as error:
             warn(f"cannot read {path}: {error.strerror or error}")
             continue
-        if not given and not scope.workspace(session.cwd):
+        if not trajectory_set and not scope.workspace(session.cwd):
             foreign.append((os.fsencode(path), _bytes(session.cwd), f"not {current}"))
         elif session.id:
             due.append(_Source(host, path, current, status.st_mtime, session, offset))
@@ -84,19 +85,22 @@ def update(
         return
     with db:
         db.executemany("REPLACE INTO sources (given, path, cwd, stamp) VALUES ('', ?, ?, ?)", foreign)
-        db.executemany("DELETE FROM sources WHERE given = ? AND path = ?", [(given, path) for path in known])
-        if given:
+        db.executemany(
+            "DELETE FROM sources WHERE given = ? AND path = ?", [(trajectory_set, path) for path in known]
+        )
+        if trajectory_set:
             # A trajectory is what its files say now. Only hosts' transcripts are kept past their deletion.
             stale = [*map(os.fsdecode, known), *(str(source.path) for source in due)]
             db.executemany(
-                "DELETE FROM conversations WHERE given = ? AND path = ?", [(given, _name(p)) for p in stale]
+                "DELETE FROM conversations WHERE given = ? AND path = ?",
+                [(trajectory_set, _name(p)) for p in stale],
             )
         # Originals first, so that a turn belongs to the session it was typed in and not to a fork.
         due.sort(key=lambda s: (bool(s.session.parent), s.session.forked, s.session.time, s.modified))
         names: list[Named] = []
         for source in due:
             workspace = scope.workspace(source.session.cwd) or source.session.cwd or str(scope.home)
-            names += _Writer(db, given, source, workspace).store(warn)
+            names += _Writer(db, trajectory_set, source, workspace).store(warn)
         db.executemany(
             "UPDATE conversations SET agent = ? WHERE id = ? AND agent = ''",
             [(_name(each.agent), _name(each.conversation)) for each in names],
@@ -115,13 +119,14 @@ def _resumed(db: sqlite3.Connection, path: Path) -> tuple[Session, int] | None:
     """Where the last run stopped, if the file has only grown since."""
     query = "SELECT offset, mark, session FROM sources WHERE given = '' AND path = ?"
     offset, mark, session = db.execute(query, (os.fsencode(path),)).fetchone() or (0, 0, "")
-    if not offset or is_compressed(path) or _mark(path, offset) != mark:
+    if not offset or is_compressed(path) or _checksum(path, offset) != mark:
         return None
     return Session(**json.loads(session)), offset
 
 
-def _mark(path: Path, offset: int) -> int:
-    size = min(offset, _MARK_BYTES)
+def _checksum(path: Path, offset: int) -> int:
+    """Of the first and last bytes before `offset`, to tell a file that grew from one that was replaced."""
+    size = min(offset, _CHECKSUM_BYTES)
     with path.open("rb") as file:
         head = file.read(size)
         file.seek(offset - size)
@@ -138,7 +143,7 @@ def _name(text: str) -> str:
 
 
 @lru_cache(maxsize=4096)
-def _short(text: str) -> str:
+def _redact_short(text: str) -> str:
     return redact(text)
 
 
@@ -151,29 +156,34 @@ _short_command = lru_cache(maxsize=4096)(harmless)
 
 def _quote(text: str) -> str:
     # Agents repeat the same few commands and files, and each is scanned once.
-    return _short(text) if len(text) <= _SHORT else redact(without_middle(text), LONGEST_QUOTE)
+    return _redact_short(text) if len(text) <= _SHORT else redact(without_middle(text), LONGEST_QUOTE)
 
 
 def _ending(text: str) -> str:
-    text = (_short(text) if len(text) <= _SHORT else redact(without_middle(text))).strip()
+    text = (_redact_short(text) if len(text) <= _SHORT else redact(without_middle(text))).strip()
     return text if len(text) <= LONGEST_QUOTE else "…" + text[1 - LONGEST_QUOTE :]
 
 
-def _cut(text: str, limit: int = LONGEST_TURN) -> str:
+def _cut_middle(text: str, limit: int = LONGEST_TURN) -> str:
     """The point of a long paste or a long error is at its start or its end, so the middle goes."""
     half = limit // 2
     return text if len(text) <= limit else f"{text[:half]}\n…\n{text[3 - half :]}"
 
 
 def _error(text: str) -> str:
-    return _cut(redact(without_middle(_COLOUR.sub("", text))).strip(), LONGEST_QUOTE)
+    return _cut_middle(redact(without_middle(_COLOUR.sub("", text))).strip(), LONGEST_QUOTE)
 
 
 class _Writer:
     """Stores one file's events."""
 
-    def __init__(self, db: sqlite3.Connection, given: str, source: _Source, workspace: str) -> None:
-        self.db, self.given, self.source, self.workspace = db, given, source, _name(workspace)
+    def __init__(self, db: sqlite3.Connection, trajectory_set: str, source: _Source, workspace: str) -> None:
+        self.db, self.trajectory_set, self.source, self.workspace = (
+            db,
+            trajectory_set,
+            source,
+            _name(workspace),
+        )
         self.session = source.session
         self.session.time = self.session.time or utc_time(source.modified)
         self.numbers: dict[str, int] = {}
@@ -184,14 +194,16 @@ class _Writer:
         try:
             for event in events(source.host, source.path, session, cursor):
                 self._add(event)
-            mark = _mark(source.path, cursor.offset)
+            mark = _checksum(source.path, cursor.offset)
         except (OSError, EncodingError) as error:
             warn(f"cannot read {source.path}: {getattr(error, 'strerror', None) or error}")
             return self.names
         if cursor.too_long:
             warn(f"{source.path}: skipped {count(cursor.too_long, 'line')} over {LONGEST_LINE // 2**20} MiB")
-        # A host may still be writing its last line.
-        if damaged := cursor.damaged + (cursor.is_cut_off and bool(self.given)):
+        damaged = cursor.damaged
+        if cursor.is_cut_off and self.trajectory_set:  # In a transcript, the host may still be writing it.
+            damaged += 1
+        if damaged:
             warn(f"{source.path}: skipped {count(damaged, 'damaged line')}")
         if cursor.not_utf8:
             warn(f"{source.path}: lost the letters that are not UTF-8 in {count(cursor.not_utf8, 'line')}")
@@ -204,7 +216,7 @@ class _Writer:
         self.db.execute(
             "REPLACE INTO sources VALUES (?, ?, ?, ?, ?, ?, ?)",
             (
-                self.given,
+                self.trajectory_set,
                 os.fsencode(source.path),
                 _bytes(session.cwd),
                 source.stamp,
@@ -224,7 +236,7 @@ class _Writer:
                 VALUES (:given, :id, :host, :workspace, :path, :time, :time, :headless, :parent, '', :now)
                 ON CONFLICT DO UPDATE SET read = :now, path = :path RETURNING number""",
                 {
-                    "given": self.given,
+                    "given": self.trajectory_set,
                     "id": _name(session.id),
                     "host": self.source.host,
                     "workspace": self.workspace,
@@ -252,7 +264,7 @@ class _Writer:
                 VALUES (?, ?, ?, ?, ?, ?, ?)""",
                 (
                     self._conversation(),
-                    self.given,
+                    self.trajectory_set,
                     _name(event.key),
                     self.session.time,
                     _quote(event.tool),
@@ -266,7 +278,7 @@ class _Writer:
     def _end_call(self, ended: Ended) -> None:
         self.db.execute(
             "UPDATE calls SET outcome = ?, error = ? WHERE key = ? AND given = ?",
-            (ended.outcome, ended.error and _error(ended.error), _name(ended.key), self.given),
+            (ended.outcome, ended.error and _error(ended.error), _name(ended.key), self.trajectory_set),
         )
 
     def _add_turn(self, said: Said) -> None:
@@ -289,13 +301,13 @@ class _Writer:
             ON CONFLICT DO UPDATE SET text = excluded.text, own_words = excluded.own_words""",
             (
                 self._conversation(),
-                self.given,
+                self.trajectory_set,
                 _name(said.key or f"{session.id}/{name}"),
                 _name(name),
                 session.time,
                 said.kind,
-                _cut(text),
-                None if own == text else _cut(own),
+                _cut_middle(text),
+                None if own == text else _cut_middle(own),
                 _ending(session.previous),
             ),
         )

@@ -1,11 +1,17 @@
 """What a subagent's past offers a reader: recurring failures, corrections and new log entries."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from pathlib import Path
 
+from mce.learn.classify import classify
 from mce.learn.failures import Outcome, cause_of, cluster
-from mce.memory.subagents import Entry
+from mce.learn.history import History, open_history
+from mce.memory.subagents import Agent, Entry, entry_id
+from mce.project import Project
+from mce.text.markup import one_line
 
 MAX_FAILURES = 8
 MAX_CORRECTIONS = 10
@@ -37,6 +43,38 @@ class Lessons:
     @property
     def shown(self) -> list[Entry]:
         return [*(entry for group in self.failures for entry in group), *self.corrections, *self.entries]
+
+
+def read_steps(
+    project: Project, agent: Agent, warnings: list[str], trajectories: Sequence[Path] = ()
+) -> list[Entry]:
+    """The calls that failed in a subagent's runs, and the corrections that it got. Trajectories are runs.
+
+    A failure has its tool as the heading, and its cause as the last line.
+    """
+    with open_history(project, trajectories=trajectories, warn=warnings.append) as history:
+        entries = [each for name in sorted(agent.names) for each in _entries(history, None, name)]
+        # `since` does not apply to trajectories, so the latest date selects them alone.
+        entries += _entries(history, datetime.max.replace(tzinfo=UTC), None)
+    return list({each.id: each for each in entries}.values())
+
+
+def _entries(history: History, since: datetime | None, name: str | None) -> Iterator[Entry]:
+    for call in history.calls(since, agent=name, outcomes=("failed",)):
+        text = f"{one_line(call.command or call.file, 150)}\n{cause_of(call.error)}".strip()
+        key = entry_id(call.conversation_id, call.call_id)
+        yield Entry(key, "transcript", call.conversation_id, 0, text, call.tool or "tool")
+    started = set()
+    for turn in history.turns(since, agent=name, kinds=("prompt", "brief")):
+        # The first brief sets the task, so there is nothing yet that it could correct.
+        is_reply = turn.kind == "prompt" or turn.conversation_id in started
+        started.add(turn.conversation_id)
+        verdict = classify(turn.own_words, turn.previous) if is_reply else None
+        if verdict and verdict.kind != "decision":
+            key, text = entry_id(turn.conversation_id, turn.message_id), one_line(turn.own_words, 400)
+            if one_line(verdict.sentence) not in text:
+                text = one_line(verdict.sentence, 400)
+            yield Entry(key, "transcript", turn.conversation_id, 0, text)
 
 
 def extract(log: Sequence[Entry], steps: Sequence[Entry], seen: Collection[str]) -> Lessons:

@@ -50,7 +50,10 @@ def scan_signals(
         # Another run may have added a verdict since they were read.
         if turn.row in verdicts and turn.own_words != "(forgotten)":
             kind, start, stop, confidence, found = verdicts[turn.row]
-            text, fresh = one_line(turn.own_words[start:stop], _MAX_QUOTE), turn.given or found > lately
+            text, fresh = (
+                one_line(turn.own_words[start:stop], _MAX_QUOTE),
+                turn.from_trajectory or found > lately,
+            )
             signals.append(
                 Signal(kind, text, turn.conversation_id, turn.message_id, turn.time, confidence, fresh)
             )

@@ -16,20 +16,20 @@ from mce.review.proposal import Proposal
 from mce.storage.state import open_state
 from mce.text.markup import one_line
 
-MAX_SNAPSHOT_BYTES = 256 * 1024 * 1024
+MAX_SAVED_BYTES = 256 * 1024 * 1024
 MAX_SIGNALS = 20_000
 
 Key = tuple[str, str]
 """A conversation's id and a message's."""
 
 
-def read_snapshot(spec: str) -> list[Key]:
+def read_saved_exchanges(spec: str) -> list[Key]:
     """The messages in saved `mce exchanges --json` output; `FILE:start:end` takes a slice, from 0."""
     sliced = None if Path(spec).is_file() else re.fullmatch(r"(.+):(\d{0,9}):(\d{0,9})", spec, re.S)
     name, start, end = sliced.groups() if sliced else (spec, "", "")
     try:
         with open(name, "rb") as file:
-            value = read_given(file, MAX_SNAPSHOT_BYTES, f"the snapshot {name}")
+            value = read_given(file, MAX_SAVED_BYTES, f"the snapshot {name}")
     except OSError as error:
         raise MceError(f"the snapshot {name} cannot be read: {error.strerror}") from None
     rows = value.get("exchanges") if isinstance(value, dict) else value

@@ -141,10 +141,10 @@ def test_bad_input_adds_nothing_and_lists_each_error(repo):
 def test_a_slice_of_a_snapshot_is_marked_as_processed(repo, tmp_path):
     claude_session(repo.root, ["one", "two", "three"])
     saved = write(tmp_path, {"s.json": "\ufeff" + repo.mce("exchanges", "--json").stdout}) / "s.json"
-    signals.add_signals(repo.project, [], signals.read_snapshot(f"{saved}:0:2"))
+    signals.add_signals(repo.project, [], signals.read_saved_exchanges(f"{saved}:0:2"))
     assert [turn.text for turn in exchanges(repo.project, 1, new_only=True)] == ["three"]
     with pytest.raises(MceError, match="no slice"):
-        signals.read_snapshot(f"{saved}:5:9")
+        signals.read_saved_exchanges(f"{saved}:5:9")
 
 
 def test_adding_keeps_earlier_patterns_and_passes_on_no_id_or_status(repo):

@@ -89,7 +89,7 @@ def _result(out: bytes) -> dict[str, Any]:
     return last if isinstance(last, dict) else {}
 
 
-def _run(command: list[str], given: bytes, seconds: float) -> tuple[int, bytes, bytes]:
+def _run(command: list[str], stdin_data: bytes, seconds: float) -> tuple[int, bytes, bytes]:
     """In an empty folder, so that no repository's settings apply. Files, unlike pipes, never block."""
     with (
         tempfile.TemporaryDirectory(prefix="mce-llm-") as folder,
@@ -98,7 +98,7 @@ def _run(command: list[str], given: bytes, seconds: float) -> tuple[int, bytes, 
         tempfile.TemporaryFile() as stderr,
         _exit_on_signals(),
     ):
-        stdin.write(given)
+        stdin.write(stdin_data)
         stdin.seek(0)
         try:
             child = subprocess.Popen(

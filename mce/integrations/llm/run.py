@@ -112,8 +112,8 @@ def _turns(project: Project, trajectories: Sequence[Path]) -> list[Turn]:
     if not trajectories:
         return []
     with open_history(project, trajectories=trajectories) as history:
-        given = history.matching(None, " AND x.given != ''")
-    return [turn for turn in reversed(given) if turn.own_words.strip()]
+        turns = history.trajectory_turns()
+    return [turn for turn in reversed(turns) if turn.own_words.strip()]
 
 
 def _scans(trajectories: Sequence[Path]) -> list[str]:

@@ -35,8 +35,8 @@ def scope_of(project: Project, org: str) -> Scope:
     return Scope(_name(org, "--org"), repository)
 
 
-def _name(given: str, source: str) -> str:
-    name = given.strip()
+def _name(written: str, source: str) -> str:
+    name = written.strip()
     if name == "*":
         raise MceError(f"{source} cannot be `*`, which Mem0 reads as everyone", hint="Give one name.")
     if not name or len(name) > _LONGEST_NAME or not name.isprintable():

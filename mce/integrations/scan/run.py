@@ -83,7 +83,8 @@ def scan(
         elif room <= 0 or len(blocks) >= limits.files:
             result.left_out["over the limits"].append(name)
         else:
-            label = "Changed" if name in earlier else "Added" if since else "File"
+            label_if_new = "Added" if since else "File"
+            label = "Changed" if name in earlier else label_if_new
             block, is_cut = _block(label, name, text, limits.file_characters)
             if (room := room - len(block)) < 0 and blocks:
                 result.left_out["over the limits"].append(name)
@@ -91,7 +92,8 @@ def scan(
             blocks.append(block)
             hashes[name] = digest
             (result.changed if name in earlier else result.added).append(name)
-            result.cut += [name] * is_cut
+            if is_cut:
+                result.cut.append(name)
     gone = sorted(name for name in earlier.keys() - hashes.keys() if _is_gone(root / name))
     result.removed = gone[:MAX_REMOVED]
     for name in gone[MAX_REMOVED:]:
@@ -187,7 +189,8 @@ def _render(result: Scan, limits: Limits, blocks: list[str]) -> str:
         lines += ["", "## Left out", ""]
     for reason, names in sorted(result.left_out.items()):
         shown = ", ".join(code(name, 100) for name in names[:_EXAMPLES])
-        lines.append(f"- {reason} ({len(names):,}): {shown}{', …' * (len(names) > _EXAMPLES)}")
+        more = ", …" if len(names) > _EXAMPLES else ""
+        lines.append(f"- {reason} ({len(names):,}): {shown}{more}")
     if result.removed:
         lines += ["", "## Removed", "", *(f"- {code(name, 300)}" for name in result.removed)]
     return "\n".join(lines) + "\n" + "".join(blocks)
