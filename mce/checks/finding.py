@@ -6,7 +6,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from mce.checks.kinds import SEVERITIES, Severity
+from mce.checks.kinds import KINDS, Severity
 
 
 class Place(NamedTuple):
@@ -72,7 +72,7 @@ class Finding:
 
     @property
     def severity(self) -> Severity:
-        return self.level or SEVERITIES[self.kind]
+        return self.level or KINDS[self.kind].severity
 
     @property
     def is_raised(self) -> bool:

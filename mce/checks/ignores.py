@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from mce.checks.finding import Finding
-from mce.checks.kinds import SEVERITIES
+from mce.checks.kinds import KINDS
 from mce.errors import MceError
 from mce.memory.document import INDEX_NAME, Document
 from mce.memory.links import fold, is_topic_index
@@ -51,10 +51,10 @@ class Ignores:
         self.silenced: dict[str, Path] = {}
         """The file of each dropped finding, by its id."""
         self.dropped: list[Finding] = []
-        if unknown := sorted({table.kind for table in self._tables} - {"", *SEVERITIES}):
+        if unknown := sorted({table.kind for table in self._tables} - {"", *KINDS}):
             raise MceError(
                 f"cannot read {project.show(settings_path(project))}: no finding is of kind {unknown[0]!r}",
-                hint=f"The kinds are {', '.join(SEVERITIES)}.",
+                hint=f"The kinds are {', '.join(KINDS)}.",
             )
 
     def sift(self, memory: Memory, findings: Sequence[Finding]) -> list[Finding]:
@@ -139,7 +139,7 @@ def _comments_in(document: Document) -> Iterator[_Comment]:
         mistake = ""
         if scope not in _SCOPES:
             mistake = "write mce-ignore, mce-ignore-next-line or mce-ignore-file"
-        elif unknown := sorted(kinds - SEVERITIES.keys()):
+        elif unknown := sorted(kinds - KINDS.keys()):
             mistake = f"no finding is of kind {unknown[0]!r} (a reason goes after `--`)"
         first = last = 0 if scope == "-file" else line
         if scope == "-next-line":

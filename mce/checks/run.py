@@ -17,7 +17,6 @@ from mce.redact import redact
 from mce.workspace import Workspace
 
 _REFS_SHOWN = 5
-_RANKS = {name: rank for rank, name in enumerate((*LEVELS, *KINDS))}
 
 
 def run_checks(workspace: Workspace, memory: Memory, only: Collection[Path] | None = None) -> list[Finding]:
@@ -112,4 +111,5 @@ def _summed_up(memory: Memory, finding: Finding) -> list[Path]:
 
 
 def by_importance(findings: Iterable[Finding]) -> list[Finding]:
-    return sorted(findings, key=lambda f: (_RANKS[f.severity], _RANKS[f.kind], str(f.path), f.line))
+    ranks = {name: rank for rank, name in enumerate(KINDS)}
+    return sorted(findings, key=lambda f: (LEVELS.index(f.severity), ranks[f.kind], str(f.path), f.line))

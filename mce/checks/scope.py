@@ -1,4 +1,8 @@
-"""When memory is a parent workspace's, or another project shares it: which notes are not this project's."""
+"""Setting aside the notes that are about other projects, which this project's code cannot judge.
+
+A store holds such notes if it belongs to a parent folder with several projects in it, or if two projects are
+set up to use it.
+"""
 
 import os
 import re
@@ -30,7 +34,7 @@ _PROJECT_SIGNS = (
 
 
 def set_siblings_aside(workspace: Workspace, memory: Memory) -> Memory:
-    """Put aside each note that speaks of another part of the workspace and not of this project."""
+    """Put aside each note that speaks of another project in the parent folder and not of this project."""
     memory, root = respect_sharing(workspace, memory), workspace.project.root
     siblings = cache(lambda parent: _siblings(root, parent))
     aside = frozenset(
@@ -45,7 +49,7 @@ def set_siblings_aside(workspace: Workspace, memory: Memory) -> Memory:
 def respect_sharing(workspace: Workspace, memory: Memory) -> Memory:
     """In a store that another project uses too, only what this project's sessions wrote is checked.
 
-    The other's notes go aside. One of unknown origin may be about either, as a note for all projects is.
+    The other project's notes go aside. A note of unknown origin is treated as a note for all projects.
     """
     project = workspace.project
     others = {store.path: other for store in memory.stores if (other := sharer(project, store))}
@@ -68,7 +72,7 @@ def respect_sharing(workspace: Workspace, memory: Memory) -> Memory:
 
 
 def _siblings(root: Path, parent: Path) -> dict[str, bool]:
-    """The folders beside each step from the workspace down to the project, and whether each is a project."""
+    """The folders beside each step from `parent` down to the project, and whether each is a project."""
     return {
         fold(path.relative_to(parent).as_posix()): any(os.path.exists(path / sign) for sign in _PROJECT_SIGNS)
         for step in (root, *root.parents)
@@ -79,6 +83,7 @@ def _siblings(root: Path, parent: Path) -> dict[str, bool]:
 
 
 def _about_siblings(workspace: Workspace, note: Document, parent: Path, siblings: dict[str, bool]) -> bool:
+    """The first sign decides: the frontmatter, the paths as written, the title, the cited files, the text."""
     project = workspace.project
     own, own_name = fold(project.root.relative_to(parent).as_posix()), fold(project.root.name)
     stated = note.front.get("project", "repo", "repository")
@@ -97,12 +102,12 @@ def _about_siblings(workspace: Workspace, note: Document, parent: Path, siblings
     title = fold(f"{note.path.stem} {note.name} {note.description} {note.front.get('task')}")
     text = fold(note.text)
     names = [sibling.rpartition("/")[2] for sibling, is_project in siblings.items() if is_project]
-    if any(_names(title, name) for name in names) and not _names(title, own_name):
+    if any(_mentions(title, name) for name in names) and not _mentions(title, own_name):
         return True
     if cited:
         return not cites_own
-    return any(_names(text, name) for name in names) and not _names(text, own_name)
+    return any(_mentions(text, name) for name in names) and not _mentions(text, own_name)
 
 
-def _names(text: str, name: str) -> bool:
+def _mentions(text: str, name: str) -> bool:
     return name in text and bool(re.search(rf"(?<![^\W_]){re.escape(name)}(?![^\W_])", text))

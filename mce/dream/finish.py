@@ -30,7 +30,7 @@ from mce.text.markup import code, one_line
 from mce.workspace import Workspace
 
 _MOST_ITEMS = 12
-_MOST_WITNESSES = 6
+_MOST_WATCHED = 6
 _STALE = {
     "stale-path": "is gone",
     "stale-symbol": "is gone",
@@ -65,7 +65,7 @@ def head_of(project: Project) -> str:
 
 
 def _stale(dream: Dream, past: Past, findings: list[Finding]) -> Iterator[Item]:
-    """Our own words around a name: no sentence of a note, and no commit's subject."""
+    """The stale references. They reach the agent unasked, so they quote no sentence and no commit."""
     project, seen = dream.project, set[Path]()
     stale = [f for f in findings if f.kind in _STALE and redact(f.ref) == f.ref and f.path.is_file()]
     # Each note's first finding goes before any note's second.
@@ -81,7 +81,7 @@ def _stale(dream: Dream, past: Past, findings: list[Finding]) -> Iterator[Item]:
         cited = finding.ref.splitlines()[:1]
         watched = [(finding.path, cited), (settings_path(project), []), *_code_behind(project, past, finding)]
         text = f"{_name(dream, finding.path)}: {code(finding.ref, 80)} {verdict}"
-        yield Item("stale", text, [_witness(path, words) for path, words in watched])
+        yield Item("stale", text, [_watch(path, words) for path, words in watched])
 
 
 def _code_behind(project: Project, past: Past, finding: Finding) -> Iterator[tuple[Path, list[str]]]:
@@ -102,7 +102,7 @@ def _code_behind(project: Project, past: Past, finding: Finding) -> Iterator[tup
         elif not files and project.checkout:
             with suppress(GitError):
                 files = git.paths(project.top, "grep", "-lzIwF", "-e", words[0], "--", ":!*.md", ok=(0, 1))
-    yield from ((project.top / name, words) for name in files[:_MOST_WITNESSES])
+    yield from ((project.top / name, words) for name in files[:_MOST_WATCHED])
 
 
 def _changed(past: Past, finding: Finding, which: str) -> list[str]:
@@ -120,7 +120,7 @@ def _unloaded(dream: Dream, findings: list[Finding]) -> Iterator[Item]:
     for finding in findings:
         if finding.kind == "over-budget" and finding.message.startswith("Codex"):
             text = f"Codex stops reading {_name(dream, finding.path)} at line {finding.line}"
-            yield Item("unloaded", text, [_witness(finding.path, [])])
+            yield Item("unloaded", text, [_watch(finding.path, [])])
     for store, links in memory.links.items():
         if not (index := window.loaded_index(links)) or store.kind == "subagent":
             continue
@@ -146,12 +146,11 @@ def _rules(
         if note.type in ("feedback", "user") and note.path not in doubted | dream.memory.aside:
             rule = one_line(gist_of(note) or title_of(note), 160).replace('"', "'")
             unloaded = (str(index.path), link_target(index.path, note.path))
-            yield Item(
-                "unloaded", f'{_name(dream, note.path)}: "{rule}"', [_witness(note.path, [])], unloaded
-            )
+            yield Item("unloaded", f'{_name(dream, note.path)}: "{rule}"', [_watch(note.path, [])], unloaded)
 
 
-def _witness(path: Path, words: list[str]) -> tuple[str, list[str], int]:
+def _watch(path: Path, words: list[str]) -> tuple[str, list[str], int]:
+    """An item is no longer shown once this file, or its lines with these words, have changed."""
     return str(path), words, mark_of(str(path), words)
 
 

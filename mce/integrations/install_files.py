@@ -10,7 +10,7 @@ NAME = "code-dreaming"
 PACKAGE = Path(__file__).resolve().parent.parent
 _SKILL = ("SKILL.md", "references")
 _PROGRAM = ("LICENSE", "assets", "bin", "constraints.txt", "prompts", "pyproject.toml", "scripts")
-_LEFT_OUT = ("scripts/command_reference.py", "scripts/test.sh")
+_LEFT_OUT = ("scripts/command_reference.py", "scripts/finding_kinds.py", "scripts/test.sh")
 _IGNORE = b"# Keeps this copy out of git, so that it is not taken for the project's own code.\n*\n"
 
 
