@@ -149,7 +149,7 @@ def _follow(pointer: Path, label: str = "") -> Path:
 
 
 def claude_home() -> Path:
-    """Claude Code's configuration folder."""
+    """Claude Code's configuration folder. It is here, not in `hosts/`, because our own state lies in it."""
     return Path(os.path.realpath(os.path.expanduser(os.environ.get("CLAUDE_CONFIG_DIR") or "~/.claude")))
 
 
@@ -159,10 +159,15 @@ def shared_state_dir() -> Path:
     return Path(chosen).expanduser().resolve() if chosen else claude_home() / "mce"
 
 
+def projects_folder() -> Path:
+    """The folder with each project's native memory, and beside that our state."""
+    return claude_home() / "projects"
+
+
 def host_folder(folder: Path) -> Path:
     """Claude Code's `projects/<key>` folder for `folder`."""
     name = os.environ.get("CLAUDE_CONFIG_DIR") and os.environ.get("CLAUDE_CODE_PROJECT_DIR_NAME")
-    return claude_home() / "projects" / (name or memory_key(str(folder)))
+    return projects_folder() / (name or memory_key(str(folder)))
 
 
 def memory_key(path: str) -> str:

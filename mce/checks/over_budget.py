@@ -14,15 +14,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from mce.checks.finding import Finding
-from mce.decoding import from_toml
-from mce.files import is_within
-from mce.hosts import codex_home
+from mce.hosts import HOSTS
+from mce.hosts.host import ByteBudget
 from mce.memory import window
 from mce.memory.document import Document
 from mce.memory.links import Links
 from mce.memory.load import Memory
 from mce.project import Project
-from mce.settings import MAX_BYTES as MAX_SETTINGS_BYTES
 from mce.settings import load_settings
 from mce.text.markup import count, one_line
 from mce.workspace import Workspace
@@ -37,7 +35,9 @@ def check(workspace: Workspace, memory: Memory) -> Iterator[Finding]:
         if (index := window.loaded_index(links)) and index.path not in memory.aside:
             yield from _index(workspace, memory, links, index)
         yield from _store(links, workspace.shared(_store_budget))
-    yield from _codex(workspace.project, memory)
+    for read in budgeted_reads(workspace.project, memory):
+        if read.cut_line:
+            yield _cut(read, read.cut_line)
 
 
 def _index(workspace: Workspace, memory: Memory, links: Links, index: Document) -> Iterator[Finding]:
@@ -96,9 +96,12 @@ def _store(links: Links, budget: int) -> Iterator[Finding]:
         )
 
 
-class CodexRead(NamedTuple):
-    """An `AGENTS.md` against Codex's budget, in bytes. `used` went to the files above it."""
+class BudgetedRead(NamedTuple):
+    """An instruction file against a host's budget, in bytes. `used` went to the files above it."""
 
+    host: str
+    """Its title."""
+    budget: ByteBudget
     document: Document
     cut_line: int | None
     size: int
@@ -106,52 +109,39 @@ class CodexRead(NamedTuple):
     limit: int
 
 
-def _codex(project: Project, memory: Memory) -> Iterator[Finding]:
-    for document, line, *sizes in codex_reads(project, memory):
-        if line:
-            yield _codex_finding(document, line, *sizes)
+def budgeted_reads(project: Project, memory: Memory) -> Iterator[BudgetedRead]:
+    for host in HOSTS.values():
+        if host.byte_budget:
+            yield from _reads(project, memory, host.title, host.byte_budget)
 
 
-def codex_reads(project: Project, memory: Memory) -> Iterator[CodexRead]:
-    """Codex reads one file a folder, from the top of the checkout down, and they share one budget."""
+def _reads(project: Project, memory: Memory, host: str, budget: ByteBudget) -> Iterator[BudgetedRead]:
     folders = {project.root, *(each.path.parent for each in memory.instructions if not each.universal)}
     reported: set[tuple[Path, bool]] = set()
-    limit = None
+    if not (limit := budget.limit(project)):
+        return  # The user has switched these files off.
     for folder in sorted(folders):
         way = [each for each in (*reversed(folder.parents), folder) if each.is_relative_to(project.top)]
-        chain = [document for each in way if (document := _agents_file(memory, each))]
-        limit = limit or (_codex_limit(project) if chain else None)
+        chain = [document for each in way if (document := _first_of(memory, each, budget.file_names))]
         used = 0
-        for document in chain if limit else ():
-            size, room = len(document.text.encode()), max((limit or 0) - used, 0)
-            line = window.cut_line_at(document.text, room)
+        for document in chain:
+            size = len(document.text.encode())
+            line = window.cut_line_at(document.text, max(limit - used, 0))
             if (document.path, bool(line)) not in reported:
                 reported.add((document.path, bool(line)))
-                yield CodexRead(document, line, size, used, limit or 0)
+                yield BudgetedRead(host, budget, document, line, size, used, limit)
             if line:
                 break
             used += size
 
 
-def _agents_file(memory: Memory, folder: Path) -> Document | None:
-    paths = (folder / name for name in ("AGENTS.override.md", "AGENTS.md"))
+def _first_of(memory: Memory, folder: Path, names: tuple[str, ...]) -> Document | None:
+    paths = (folder / name for name in names)
     return next((memory.documents.get(Path(os.path.realpath(p))) for p in paths if os.path.isfile(p)), None)
 
 
-def _codex_limit(project: Project) -> int:
-    own, users = project.top / ".codex" / "config.toml", codex_home() / "config.toml"
-    for path in (own, users) if is_within(own, project.top) else (users,):
-        try:
-            is_usable = path.is_file() and path.stat().st_size <= MAX_SETTINGS_BYTES
-            settings = from_toml(path.read_bytes()) if is_usable else {}
-        except (OSError, ValueError):
-            continue  # Codex reports a broken file of its own.
-        if type(limit := settings.get("project_doc_max_bytes")) is int:
-            return max(limit, 0)
-    return window.CODEX_MAX_BYTES
-
-
-def _codex_finding(document: Document, line: int, size: int, used: int, limit: int) -> Finding:
+def _cut(read: BudgetedRead, line: int) -> Finding:
+    host, budget, document, _, size, used, limit = read
     cut, name = document.line_span(line)[0], document.path.name
     headings = [
         f'"{one_line(document.text[block.start : block.end], 40)}"'
@@ -165,7 +155,7 @@ def _codex_finding(document: Document, line: int, size: int, used: int, limit: i
         document.path,
         line,
         name,
-        f"Codex stops reading {name} here, and misses {count(lines, 'line')}{_some(headings)}",
-        f"it has {size:,} bytes{shared} and Codex reads {limit:,} in all",
-        advice="move detail to files that it points at, or raise `project_doc_max_bytes` in Codex's settings",
+        f"{host} stops reading {name} here, and misses {count(lines, 'line')}{_some(headings)}",
+        f"it has {size:,} bytes{shared} and {host} reads {limit:,} in all",
+        advice=f"move detail to files that it points at, or raise `{budget.setting}` in {host}'s settings",
     )

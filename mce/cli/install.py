@@ -91,10 +91,11 @@ def command(
         return
     for each in outcomes:
         echo(f"{HOSTS[each.place.host].title}: {_DONE[each.action]}, as a {mode} at {each.place.folder}")
-        echo(f"  In a new session, type {lines.invocation(each.place)}")
-        if each.place.host == "codex":
+        skill = SKILL_HOSTS[each.place.host]
+        echo(f"  In a new session, type {skill.invocation(each.place.folder)}")
+        if skill.sandbox_line:
             echo("  Its sandbox cannot write our state folders. Approve when it asks, or start it as:")
-            echo(f"    {lines.codex_line()}")
+            echo(f"    {skill.sandbox_line()}")
     if environment:
         echo(f"Environment: {environment}")
     echo("\nNo settings were edited. The rest is optional.")
@@ -105,7 +106,8 @@ def command(
 
 def _show_hooks(outcome: Outcome) -> None:
     place = outcome.place
-    trust = ", and trust them when Codex asks" if place.host == "codex" else ""
+    asks = SKILL_HOSTS[place.host].asks_to_trust_hooks
+    trust = f", and trust them when {HOSTS[place.host].title} asks" if asks else ""
     echo(f"\nTo be told when a dream is due, merge these hooks into {place.hooks_file}{trust}:")
     events = (f'  "{event}": {json.dumps(entry)}' for event, entry in lines.hook_settings(place).items())
     echo('{"hooks": {\n' + ",\n".join(events) + "\n}}")

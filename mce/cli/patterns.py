@@ -10,7 +10,7 @@ from mce.cli.options import PATH, project_options
 from mce.cli.proposals import decision_arguments, echo_waiting, fields_to_update, follow_up, status_option
 from mce.cli.terminal import echo, echo_json, warn
 from mce.errors import MceError
-from mce.hosts import HOSTS
+from mce.hosts import RULE_HOSTS
 from mce.learn import outcomes, signals
 from mce.project import Project, open_project
 from mce.review import decide
@@ -122,7 +122,7 @@ def mark(
 @click.option("--instruction", "text", metavar="TEXT", help="Other words for the rule.")
 @click.option("--title", metavar="TEXT", help="Another title.")
 @click.option("--rationale", "reason", metavar="TEXT", help="Why the rule is needed.")
-@click.option("--host", type=click.Choice(["all", *HOSTS]), help="The host that the rule is for.")
+@click.option("--host", type=click.Choice(["all", *RULE_HOSTS]), help="The host that the rule is for.")
 @project_options()
 def update(project: Project, form: str, name: str, **options: str | None) -> None:
     """Edit a pattern. Another instruction or host needs approval again.

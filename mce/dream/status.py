@@ -4,8 +4,8 @@ from typing import Any
 
 from mce.checks.stranded_store import find_stranded
 from mce.dream.timing import timing
+from mce.hosts.claude import native_store
 from mce.memory.sharing import sharer
-from mce.memory.stores import native_store
 from mce.memory.window import loaded_index, measure
 from mce.project import Project
 from mce.redact import redact

@@ -19,6 +19,7 @@ from mce.evidence.verdict import MISSING, PRESENT, UNKNOWN, Verdict
 from mce.files import is_within
 from mce.history.commit import Commit
 from mce.history.lineage import Lineage
+from mce.hosts import GUIDE_NAMES
 from mce.memory.claims.commands import Call
 from mce.memory.document import Document
 from mce.workspace import Workspace
@@ -28,7 +29,6 @@ _PLACEHOLDER = re.compile(
 )
 _GENERATORS = ("CMakeLists.txt", "configure", "configure.ac", "Makefile.am", "Makefile.in", "Makefile.PL")
 # Unlike a skill or a note, these speak of the folder that they are in.
-_GUIDES = frozenset({"claude.md", "agents.md", "gemini.md", "copilot-instructions.md"})
 
 
 class Tasks:
@@ -97,7 +97,7 @@ class Tasks:
                     warn_once(self._workspace, f"commands were not checked against {path}: {each.problem}")
             return UNKNOWN
         verdict = self._removal(family, name, scope)
-        is_guide = document.store is None and document.path.name.lower() in _GUIDES
+        is_guide = document.store is None and document.path.name.lower() in GUIDE_NAMES
         if verdict.commit and (is_guide or not self._workspace.shared(Ages).began_after(document, verdict)):
             is_ignored = verdict.was not in manifests and os.path.lexists(self._tree.top + verdict.was)
             if is_ignored or self._may_work(family, name, [posixpath.dirname(verdict.was)]):

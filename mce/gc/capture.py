@@ -16,14 +16,14 @@ from mce.errors import MceError
 from mce.gc.apply import apply_changes
 from mce.gc.change import Change
 from mce.gc.session import changing
+from mce.hosts.claude import INDEXED_STORES, native_store
 from mce.memory.document import INDEX_NAME, Document, Store, has_index_name
 from mce.memory.frontmatter_edits import scalar
 from mce.memory.links import Links, fold, is_topic_index
 from mce.memory.load import Memory
 from mce.memory.sharing import require_unshared
-from mce.memory.stores import native_store
 from mce.memory.summary import index_line
-from mce.memory.window import WINDOWED_STORES, measure
+from mce.memory.window import measure
 from mce.project import Project
 from mce.redact import PLACEHOLDER, redact
 from mce.text.markup import inline, one_line
@@ -32,7 +32,6 @@ from mce.workspace import Workspace
 TYPES = ("project", "feedback", "user", "reference")
 MAX_CHARACTERS = 20_000
 
-_PLAIN_STORES = ("serena", "memory-bank")
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f]")
 _FLAT_TYPE = re.compile(r"^type:", re.M | re.I)
 
@@ -124,7 +123,7 @@ def _holder(notes: list[Document], fact: str, scope: dict[str, str]) -> Document
             continue
         decisions = [item.value for item in note.front.under("decisions")]
         body = _tidy(note.body)
-        if note.store and note.store.kind in _PLAIN_STORES:
+        if note.store and note.store.plain:
             body = re.sub(r"\A# .*\n+|(?<!\n)\n++Scope: .*\Z", "", body)
         for said in (body, re.split(r"\n\s*\n|\n(?=\*\*)", body)[0], note.description, *decisions):
             said = redact(said) if PLACEHOLDER in fact else said
@@ -142,7 +141,7 @@ def _new_note(
     slug = slug_of(title or gist)
     path = free_path(store.path, f"{kind}_{slug}")
     extra = [f"{key}: {scalar(value)}" for key, value in scope.items()]
-    if store.kind in _PLAIN_STORES:
+    if store.plain:
         where = ", ".join(f"{key} {inline(value)}" for key, value in scope.items())
         text = f"# {inline(title or slug.replace('-', ' '))}\n\n{fact}\n\nScope: {where}\n"
     elif 2 * sum(note.is_episode for note in notes) > len(notes):
@@ -189,14 +188,14 @@ def listing(
     for unread in memory.unreadable:
         if unread.path.parent == store.path and has_index_name(unread.path):
             raise MceError(f"cannot read {unread.path}: {unread.cause}", hint="Nothing was captured.")
-    if not index and (store.kind in (*_PLAIN_STORES, "episodes") or (store.kind == "given" and links.notes)):
+    if not index and (store.plain or store.kind == "episodes" or (store.kind == "given" and links.notes)):
         return None
     line = (index.newline if index else "\n").join(index_line(path, note) for note in notes)
     if path in memory.instruction_paths or path in memory.pinned or path.is_symlink():
         warn(f"{path} is pinned, linked or imported as instructions, so add this line yourself: {line}")
         return None
     text = splice(index.text, [append_line(index, line)]) if index else f"{line}\n"
-    if store.kind in WINDOWED_STORES and (window := measure(text)).cut_line:
+    if store.kind in INDEXED_STORES and (window := measure(text)).cut_line:
         warn(
             f"the note's line is past what the host loads of {path.name} ({window}); "
             "`mce dream --apply` folds the index"

@@ -1,78 +1,50 @@
-"""The agents that we write rules for and install into.
+"""The table of hosts: the agents and tools whose files we read, and what follows from it.
 
-A new host is a row in `HOSTS`. If it keeps transcripts, it also gets a reader in `transcripts/`.
+A new host is a module here with a `HOST`, and its name in `_MODULES`. Hooks import this, so a host's module
+imports little; its transcript reader is a module of `transcripts/`, which is loaded only when needed.
 """
 
-import os
-from collections.abc import Callable
-from pathlib import Path
-from typing import NamedTuple
+from importlib import import_module
+from pathlib import PurePosixPath
 
-from mce.project import claude_home
+from mce.hosts.host import Host
 
+_MODULES = (
+    "claude",
+    "codex",
+    "gemini",
+    "cursor",
+    "copilot",
+    "serena",
+    "memory_bank",
+)
+HOSTS: dict[str, Host] = {name: import_module(f"mce.hosts.{name}").HOST for name in _MODULES}
 
-class SkillPlaces(NamedTuple):
-    """Where a host looks for skills and hooks. The user's skills are in `skills/` in its home folder."""
-
-    hooks: str
-    """In its home folder."""
-    project_base: str
-    """The folder of a project that holds `skills/`."""
-    project_hooks: str
-
-
-class Host(NamedTuple):
-    title: str
-    home: Callable[[], Path]
-    rules: str
-    """The name of its instruction file, in a project and in its home folder."""
-    features: str
-    """A pattern for words that show a rule to be about this host."""
-    follows_imports: bool
-    more_rules: tuple[str, ...] = ()
-    """Globs for what else it reads in its home folder."""
-    skill: SkillPlaces | None = None
-
-
-def codex_home() -> Path:
-    return Path(os.path.expanduser(os.environ.get("CODEX_HOME") or "~/.codex"))
-
-
-def gemini_home() -> Path:
-    return Path.home() / ".gemini"
-
-
-HOSTS = {
-    "claude": Host(
-        "Claude Code",
-        claude_home,
-        "CLAUDE.md",
-        r"(?i:claude code|plan mode)|\.claude/|\b(?:TodoWrite|AskUserQuestion|WebFetch|ExitPlanMode)\b"
-        r"|\b(?:Task|Bash|Read|Edit|Write|Grep|Glob|Agent) tool\b",
-        follows_imports=True,
-        more_rules=("rules/**/*.md",),
-        skill=SkillPlaces("settings.json", ".claude", ".claude/settings.local.json"),
-    ),
-    "codex": Host(
-        "Codex",
-        codex_home,
-        "AGENTS.md",
-        r"(?i:\bcodex\b)|\b(?:apply_patch|update_plan)\b",
-        follows_imports=False,
-        more_rules=("AGENTS.override.md",),
-        skill=SkillPlaces("hooks.json", ".agents", ".codex/hooks.json"),
-    ),
-    "gemini": Host(
-        "Gemini CLI",
-        gemini_home,
-        "GEMINI.md",
-        r"(?i:gemini cli)|\.gemini/|\b(?:run_shell_command|save_memory)\b",
-        follows_imports=True,
-    ),
-}
+DEFAULT_HOST = "claude"
+"""It keeps the native memory, and gets the skill if no host is set up."""
+RULE_HOSTS = {name: host.rules for name, host in HOSTS.items() if host.rules}
 SKILL_HOSTS = {name: host.skill for name, host in HOSTS.items() if host.skill}
+
+FILE_NAMES = tuple(dict.fromkeys(name for host in HOSTS.values() for name in host.file_names))
+"""The instruction files that may stand in any folder, as their hosts spell them."""
+LOWER_NAMES = frozenset(name.lower() for name in FILE_NAMES)
+GUIDE_NAMES = LOWER_NAMES | {
+    PurePosixPath(place).name.lower() for host in HOSTS.values() for place in host.at_root if "*" not in place
+}
+"""In lower case, the instruction files that are about all of a project or folder, and not one topic."""
+
+
+def hosts_that_read(file_name: str) -> list[Host]:
+    """The hosts that load a file of this name, in any letter case."""
+    return [host for host in HOSTS.values() if file_name.lower() in map(str.lower, host.file_names)]
+
+
+def is_instruction_name(file_name: str) -> bool:
+    """`AGENTS.md` and `AGENTS.MD` are instruction files, but `agents.md` is more likely about agents."""
+    stem = file_name.partition(".")[0]
+    return file_name.lower() in LOWER_NAMES and any(stem == name.partition(".")[0] for name in FILE_NAMES)
 
 
 def follows_imports(name: str) -> bool:
-    """No name stands for every host, and one of them follows none."""
-    return name in HOSTS and HOSTS[name].follows_imports
+    """An empty name stands for every host, and not all of them follow `@` imports."""
+    return name in RULE_HOSTS and RULE_HOSTS[name].follows_imports

@@ -7,12 +7,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
 from itertools import count as numbers
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from mce import git
 from mce.errors import MceError
 from mce.files import is_within
-from mce.memory.document import NAMES
+from mce.hosts import LOWER_NAMES, RULE_HOSTS
 from mce.project import Project
 from mce.review import patterns
 from mce.review.destinations import Files
@@ -115,11 +115,11 @@ def _copy_instructions(project: Project, head: str, top: Path) -> dict[str, str]
         if kind == "blob" and ".." not in name.split("/"):
             entries[name] = mode, blob
     (top / project.prefix).mkdir(parents=True)
+    others = [PurePosixPath(name) for rules in RULE_HOSTS.values() for name in rules.other_files]
+    # A folder on the way to one of those may be a link.
+    endings = tuple(str(part) for path in others for part in (path, *path.parents[:-1]))
     queue = [
-        name
-        for name in entries
-        if name.rpartition("/")[2].lower() in NAMES
-        or name.endswith((".claude", ".claude/rules", ".claude/rules/patterns.md"))
+        name for name in entries if name.rpartition("/")[2].lower() in LOWER_NAMES or name.endswith(endings)
     ]
     for name in queue:
         path, (mode, blob) = top / name, entries[name]

@@ -11,6 +11,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from mce.errors import MceError
+from mce.hosts import HOSTS
 from mce.memory.presence import is_due
 from mce.project import Project, open_project
 from mce.storage import schedule
@@ -38,7 +39,7 @@ def run(words: list[str]) -> None:
     try:
         cwd = _read_input()
         event, options = _parse(words)
-        root = options.get("--repo-root") or os.environ.get("CLAUDE_PROJECT_DIR") or cwd
+        root = options.get("--repo-root") or _hosts_project() or cwd
         store = options.get("--memory-dir") or os.environ.get("MCE_MEMORY_DIR")
         project = open_project(root or ".", memory_dir=Path(store) if store else None)
         if event == "stop":
@@ -82,6 +83,12 @@ def session_start(project: Project) -> str:
                     taken[section].append(line)
     shown = [line for lines in taken.values() for line in lines]
     return "".join([due, _FRAME, *shown, _MORE if len(shown) < len(items) else ""])
+
+
+def _hosts_project() -> str | None:
+    """The project's folder, if the host names it in the environment."""
+    names = (host.project_variable for host in HOSTS.values() if host.project_variable)
+    return next(filter(None, map(os.environ.get, names)), None)
 
 
 def _size(text: str) -> int:

@@ -10,7 +10,7 @@ from pathlib import Path, PurePosixPath
 
 from mce.errors import MceError
 from mce.files import require_within, write_atomically
-from mce.hosts import HOSTS, SKILL_HOSTS
+from mce.hosts import DEFAULT_HOST, HOSTS, SKILL_HOSTS
 from mce.integrations import install_record as records
 from mce.integrations.install_files import NAME, bundle, link_target, skill_files
 from mce.integrations.install_record import Record, digest, digest_of, is_direct
@@ -36,7 +36,7 @@ class Outcome:
 def places(target: str | None, project: Path | None) -> list[Place]:
     """The user's skill folders, or `project`'s. With no target, those of the hosts that are set up."""
     if target is None:
-        hosts = [host for host in SKILL_HOSTS if HOSTS[host].home().is_dir()] or ["claude"]
+        hosts = [host for host in SKILL_HOSTS if HOSTS[host].home().is_dir()] or [DEFAULT_HOST]
     else:
         hosts = list(SKILL_HOSTS) if target == "both" else [target]
     return [_place(host, project) for host in hosts]

@@ -10,11 +10,11 @@ from pathlib import Path
 
 from mce.checkout import list_files
 from mce.dream.finish import head_of
+from mce.hosts.claude import folders_with_key
 from mce.hosts.transcripts.claude_code import host_folders, sessions_by_folder
 from mce.hosts.transcripts.readers import READERS
 from mce.learn.history_sources import Scope
 from mce.memory.load import Memory
-from mce.memory.stores import folders_with_key
 from mce.project import Project, claude_home, open_project
 from mce.review.ledger import read_proposals
 from mce.settings import settings_path

@@ -9,6 +9,8 @@ from pathlib import Path
 
 from mce.gc.procedures import KEY, Draft, once_saved, save_procedures
 from mce.gc.session import changing
+from mce.hosts import DEFAULT_HOST, SKILL_HOSTS
+from mce.hosts.host import SHARED_FOLDER
 from mce.learn.harmless import harmless
 from mce.learn.steps import steps_of
 from mce.learn.workflows import Work, Workflow, mine
@@ -188,7 +190,8 @@ def _skill(flow: Workflow) -> Proposal:
     care = "Stop at the first step that fails. Ask before one that publishes or deletes."
     text = f"{head}\n\n# {inline(flow.task or title)}\n\n{body}\n\n{care}\n"
     hosts = {work.host for work, _ in flow.seen if work.host}
-    folder = ".agents" if hosts and not any("claude" in host for host in hosts) else ".claude"
+    is_for_default = not hosts or any(DEFAULT_HOST in host for host in hosts)
+    folder = SKILL_HOSTS[DEFAULT_HOST].project_base if is_for_default else SHARED_FOLDER
     detail = {
         "file": f"{folder}/skills/{name}/SKILL.md",
         "text": text,

@@ -1,4 +1,4 @@
-"""Stores, and the documents that we read: notes and instruction files."""
+"""The documents that we read: notes and instruction files."""
 
 import os
 import re
@@ -8,46 +8,22 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property, wraps
 from pathlib import Path
-from typing import Literal, NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar
 
 from mce.decoding import EncodingError, exact_text
+from mce.hosts.host import Store as Store
 from mce.memory.frontmatter import Frontmatter, plain, read_frontmatter
 from mce.text.markdown import Block, parse_blocks
 
 MAX_BYTES = 2 * 1024 * 1024
 INDEX_NAME = "MEMORY.md"
-NAMES = {
-    "claude.md": "Claude Code",
-    "claude.local.md": "Claude Code",
-    "agents.md": "Codex, Cursor and others",
-    "agents.override.md": "Codex",
-    "gemini.md": "Gemini CLI",
-}
-"""The names of instruction files, with the hosts that read them."""
 
 T = TypeVar("T")
-StoreKind = Literal["native", "subagent", "serena", "memory-bank", "episodes", "gemini", "given"]
 
 
 def has_index_name(path: Path) -> bool:
     """In any letter case, as on macOS and Windows the host then finds it all the same."""
     return path.name.lower() == INDEX_NAME.lower()
-
-
-@dataclass(frozen=True, eq=False)
-class Store:
-    """A folder of notes."""
-
-    kind: StoreKind
-    path: Path
-    why: str
-    """How it was found."""
-    universal: bool = False
-    """All projects share it, so it is never checked against this one's code."""
-    private: bool = False
-    """It is not the repository's, so the shared copy of a report never quotes it."""
-    workspace: Path | None = None
-    """The parent folder that it belongs to, if the project is only a part of that."""
 
 
 @dataclass(frozen=True, eq=False)

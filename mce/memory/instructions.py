@@ -10,25 +10,15 @@ from typing import NamedTuple
 from mce.checkout import describes_another_project, list_files
 from mce.errors import GitError
 from mce.files import glob_within
-from mce.hosts import HOSTS
-from mce.memory.document import NAMES, Document, Unreadable, read_document
+from mce.hosts import HOSTS, LOWER_NAMES, hosts_that_read, is_instruction_name
+from mce.hosts.host import Remark
+from mce.memory.document import Document, Unreadable, read_document
 from mce.memory.own_output import is_own_name, is_own_output
-from mce.memory.stores import Remark
-from mce.project import Project, claude_home
+from mce.project import Project
 
 MAX_IMPORT_DEPTH = 4
 MAX_FOLDERS_WITHOUT_GIT = 5_000
 
-# These load from any folder of the project.
-AT_ROOT = {
-    ".claude/CLAUDE.md": "Claude Code",
-    ".claude/AGENTS.md": "Claude Code, if there is no CLAUDE.md",
-    ".claude/rules/**/*.md": "Claude Code",
-    ".cursor/rules/**/*.mdc": "Cursor",
-    ".cursorrules": "Cursor",
-    ".github/copilot-instructions.md": "Copilot",
-    ".github/instructions/**/*.instructions.md": "Copilot",
-}
 _IMPORT = re.compile(r"(?<![^\s\ufeff])@((?:\\ |[^\s`\0])+)")
 _PROSE_SUFFIXES = ("", ".md", ".mdc", ".markdown", ".txt")
 
@@ -79,11 +69,14 @@ def imports_of(document: Document) -> Iterator[Path]:
                 span.kind == "code" and span.start < match.start() < span.end for span in block.inlines
             ):
                 written = match[1].replace("\\ ", " ").partition("#")[0].rstrip(".,;:)")
-                if (
-                    written
-                    and (target := Path(os.path.expanduser(written))).suffix.lower() in _PROSE_SUFFIXES
-                ):
-                    yield document.path.parent / target
+                target = document.path.parent / os.path.expanduser(written)
+                # A folder is no import: `@/` and `@/lib` are a bundler's aliases.
+                if target.suffix.lower() in _PROSE_SUFFIXES and not os.path.isdir(target):
+                    yield target
+
+
+def _read_by(file_name: str) -> str:
+    return "read by " + ", ".join(host.title for host in hosts_that_read(file_name))
 
 
 def _in_folder(folder: Path, *, universal: bool = False) -> Iterator[_Found]:
@@ -92,26 +85,30 @@ def _in_folder(folder: Path, *, universal: bool = False) -> Iterator[_Found]:
     except OSError:
         return
     for name in names:
-        if host := NAMES.get(name.lower()):
-            yield _Found(folder / name, f"read by {host}", universal)
+        if name.lower() in LOWER_NAMES:
+            yield _Found(folder / name, _read_by(name), universal)
 
 
 def _in_project(project: Project) -> Iterator[_Found]:
     yield from _in_folder(project.root)
-    for pattern, host in AT_ROOT.items():
-        for path in glob_within(project.root, pattern, project.top):
-            yield _Found(path, f"read by {host}", path.is_relative_to(claude_home()))
+    for host in HOSTS.values():
+        for pattern in (*host.at_root, *host.fallbacks):
+            condition = f", if there is no {host.file_names[0]}" if pattern in host.fallbacks else ""
+            for path in glob_within(project.root, pattern, project.top):
+                # In a project that is the user's home folder, these are the rules for all projects.
+                universal = bool(host.in_home) and path.is_relative_to(host.home())
+                yield _Found(path, f"read by {host.title}{condition}", universal)
     for name in sorted(_nested(project)):
         path = project.root / name
-        if path.name.lower() in NAMES and path.stem[:6].isupper() and not describes_another_project(name):
-            yield _Found(path, f"read by {NAMES[path.name.lower()]} in that folder")
+        if is_instruction_name(path.name) and not describes_another_project(name):
+            yield _Found(path, f"{_read_by(path.name)} in that folder")
 
 
 def _nested(project: Project) -> Iterator[str]:
     if project.holds_home_folder and not project.checkout:
         return  # The folders below it are other projects.
     if project.checkout:
-        patterns = [f":(glob,icase)*/**/{name}" for name in NAMES]
+        patterns = [f":(glob,icase)*/**/{name}" for name in LOWER_NAMES]
         try:
             yield from list_files(project.root, *patterns)
             return
@@ -121,24 +118,20 @@ def _nested(project: Project) -> Iterator[str]:
         folders[:] = sorted(
             name for name in folders if name[0] != "." and not describes_another_project(f"{name}/")
         )
-        yield from (project.show(Path(folder, name)) for name in names if name.lower() in NAMES)
+        yield from (project.show(Path(folder, name)) for name in names if name.lower() in LOWER_NAMES)
 
 
 def _above(project: Project) -> Iterator[_Found]:
-    """Claude Code reads past the top of the checkout; the other hosts stop there."""
+    """Most hosts stop at the top of the checkout."""
     for folder in project.root.parents:
         outside = not folder.is_relative_to(project.top)
         for found in _in_folder(folder, universal=outside):
-            if not outside or found.path.name.lower().startswith("claude"):
+            if not outside or any(host.reads_above_checkout for host in hosts_that_read(found.path.name)):
                 yield found._replace(why=f"{found.why} from a parent folder")
 
 
 def _in_home() -> Iterator[_Found]:
-    home = Path.home()
-    for folder, pattern in (
-        *((host.home(), name) for host in HOSTS.values() for name in (host.rules, *host.more_rules)),
-        (home / ".copilot", "copilot-instructions.md"),
-        (home / ".copilot", "instructions/**/*.instructions.md"),
-    ):
-        for path in sorted(folder.glob(pattern)):
-            yield _Found(path, "read in every project", universal=True)
+    for host in HOSTS.values():
+        for pattern in host.in_home:
+            for path in sorted(host.home().glob(pattern)):
+                yield _Found(path, "read in every project", universal=True)

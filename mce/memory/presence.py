@@ -6,8 +6,9 @@ from itertools import islice
 from pathlib import Path
 
 from mce.files import glob_within
+from mce.hosts.claude import MEMORY_SETTING, settings_files
 from mce.memory.own_output import is_own_output
-from mce.memory.places import IN_PROJECT, settings_files
+from mce.memory.places import IN_PROJECT
 from mce.project import Project, host_folder
 from mce.storage import schedule
 
@@ -33,7 +34,7 @@ def has_memory(project: Project) -> bool:
         return True
     # A folder named in the user's own settings serves all projects, so it is not this one's memory.
     settings = (path for path, scope in settings_files(project) if scope != "user")
-    if not in_project and not any(_mentions(path, b"autoMemoryDirectory") for path in settings):
+    if not in_project and not any(_mentions(path, MEMORY_SETTING.encode()) for path in settings):
         return False
     # These rare cases take the full rules, which are slow to import.
     from mce.memory.stores import find_stores
@@ -42,7 +43,7 @@ def has_memory(project: Project) -> bool:
 
 
 def _in_project(project: Project) -> Iterator[tuple[str, Path]]:
-    for pattern, kind, _ in IN_PROJECT:
+    for pattern, kind, *_ in IN_PROJECT:
         if os.path.isdir(start := project.root / pattern.partition("*")[0]):
             for folder in glob_within(project.root, pattern, project.root) if "*" in pattern else [start]:
                 if folder.resolve().is_relative_to(project.root) and (

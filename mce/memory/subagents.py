@@ -12,8 +12,10 @@ from typing import NamedTuple
 
 from mce.errors import MceError
 from mce.files import is_within
-from mce.memory.document import NAMES, Document, Store, Unreadable, read_document
-from mce.project import Project, claude_home
+from mce.hosts import HOSTS, LOWER_NAMES
+from mce.memory.document import Document, Store, Unreadable, read_document
+from mce.memory.places import IN_PROJECT
+from mce.project import Project
 from mce.redact import redact
 from mce.text.fences import fence_after
 from mce.text.markup import one_line
@@ -22,6 +24,8 @@ REFLECTION_HEADING = "## Dream reflection"
 REFLECTION_END = "<!-- End of the dream reflection. -->"
 MAX_LOGS = 400
 
+# The folders that hold a store for each subagent.
+_MEMORY_FOLDERS = {place.pattern.split("/")[-2] for place in IN_PROJECT if place.pattern.endswith("/*")}
 _LOG_ENDINGS = (".md", ".markdown", ".txt", ".log", ".jsonl")
 _HEADING = re.compile(r"(#{1,6})\s+(.*)")
 _REFLECTION = re.compile(r"[\W\d_]*dream\s+reflection\b", re.I)
@@ -59,21 +63,23 @@ class Agent:
 
     def owns(self, store: Store) -> bool:
         return store.path.is_relative_to(os.path.realpath(self.folder / "memory")) or any(
-            above in ("agent-memory", "agent-memory-local") and name in self.names
-            for above, name in pairwise(store.path.parts)
+            above in _MEMORY_FOLDERS and name in self.names for above, name in pairwise(store.path.parts)
         )
 
 
 def personas(project: Project) -> dict[str, Path]:
     """By name. The project's win over the user's, and none of its links may lead out of it."""
     found: dict[str, Path] = {}
-    users = claude_home() / "agents"
-    for folder in (project.root / "agents", project.root / ".claude" / "agents", users):
-        if folder != users and not is_within(folder, project.root):
+    pairs = [host.personas(project) for host in HOSTS.values() if host.personas]
+    users = [folder for _, folder in pairs]
+    for folder in (project.root / "agents", *(folder for folder, _ in pairs), *users):
+        if folder not in users and not is_within(folder, project.root):
             continue
         for path in sorted(folder.glob("*.[mM][dD]")):
-            is_persona = path.name.lower() not in (*NAMES, "readme.md") and not path.name.startswith(".")
-            if is_persona and path.is_file() and (folder == users or is_within(path, project.root)):
+            is_persona = path.name.lower() not in (*LOWER_NAMES, "readme.md") and not path.name.startswith(
+                "."
+            )
+            if is_persona and path.is_file() and (folder in users or is_within(path, project.root)):
                 found.setdefault(path.stem, Path(os.path.realpath(path)))
     return found
 

@@ -4,18 +4,14 @@ import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
+from mce.hosts.claude import INDEX_CHARACTERS, INDEX_LINES, INDEXED_STORES
 from mce.text.fences import fence_after
 
 if TYPE_CHECKING:
     from mce.memory.document import Document
     from mce.memory.links import Links
 
-MAX_LINES = 200
-MAX_CHARACTERS = 25_000
 NEARLY_FULL = 0.9
-CODEX_MAX_BYTES = 32 * 1024
-WINDOWED_STORES = frozenset({"native", "subagent", "given"})
-"""The kinds of store whose index Claude Code loads."""
 
 _FRONTMATTER = re.compile(r"\ufeff?---[ \t]*\r?\n.*?^---[ \t]*\r?(?:\n|\Z)", re.S | re.M)
 _COMMENT = re.compile(r" {0,3}<!--")
@@ -32,20 +28,21 @@ class Window(NamedTuple):
     @property
     def fullness(self) -> float:
         """The share of the tighter limit that is used: above 1 once the index is cut."""
-        return max(self.lines / MAX_LINES, self.characters / MAX_CHARACTERS)
+        return max(self.lines / INDEX_LINES, self.characters / INDEX_CHARACTERS)
 
     @property
     def nearly_full(self) -> bool:
         return self.cut_line is None and self.fullness >= NEARLY_FULL
 
     def __str__(self) -> str:
-        return f"{self.lines:,} of {MAX_LINES} lines and {self.characters:,} of {MAX_CHARACTERS:,} characters"
+        lines = f"{self.lines:,} of {INDEX_LINES} lines"
+        return f"{lines} and {self.characters:,} of {INDEX_CHARACTERS:,} characters"
 
 
 def loaded_index(links: "Links") -> "Document | None":
     """The store's index, if Claude Code loads it through the window."""
     store, index = links.store, links.index
-    return index if index and store.kind in WINDOWED_STORES and index.path.parent == store.path else None
+    return index if index and store.kind in INDEXED_STORES and index.path.parent == store.path else None
 
 
 def measure(text: str) -> Window:
@@ -61,7 +58,7 @@ def measure(text: str) -> Window:
     for loaded, (number, line) in enumerate(rows, 1):
         # The host is written in JavaScript, where an emoji is two characters.
         characters += 1 + (len(line) if line.isascii() else len(line.encode("utf-16-le", "replace")) // 2)
-        if cut_line is None and (loaded > MAX_LINES or characters > MAX_CHARACTERS):
+        if cut_line is None and (loaded > INDEX_LINES or characters > INDEX_CHARACTERS):
             cut_line = number
     return Window(len(rows), characters, cut_line)
 
@@ -89,7 +86,7 @@ def _loaded_lines(text: str) -> Iterator[tuple[int, str]]:
 
 
 def cut_line_at(text: str, max_bytes: int) -> int | None:
-    """The first line with words that is not whole within `max_bytes`, which is how Codex cuts."""
+    """The first line with words that is not whole within `max_bytes`."""
     data = text.encode()
     lost = data[max_bytes:].lstrip()
     return len(data[: len(data) - len(lost) + 1].splitlines()) if lost else None

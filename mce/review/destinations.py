@@ -2,19 +2,17 @@
 
 import os
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from mce.checkout import TOOL_FOLDERS
 from mce.checks.finding import Place
 from mce.checks.meaning.clauses import is_asserted, is_forbidden
 from mce.errors import MceError
-from mce.hosts import HOSTS, follows_imports
+from mce.hosts import HOSTS, RULE_HOSTS, follows_imports
+from mce.hosts.host import SHARED_FOLDER, SHARED_RULES, real_path
 from mce.memory.document import Document, read_document
 from mce.memory.instructions import MAX_IMPORT_DEPTH, imports_of
 from mce.memory.statements import statements_of
-from mce.memory.window import CODEX_MAX_BYTES
 from mce.review.patches import FileChange
 from mce.review.stance import covers
 from mce.text.markup import inline
@@ -22,12 +20,8 @@ from mce.text.markup import inline
 
 def host_of(text: str) -> str:
     """The one host whose feature a rule is about, if any."""
-    named = [name for name, host in HOSTS.items() if re.search(host.features, text)]
+    named = [name for name, rules in RULE_HOSTS.items() if re.search(rules.features, text)]
     return named[0] if len(named) == 1 else ""
-
-
-def _real(path: Path) -> Path:
-    return Path(os.path.realpath(path))
 
 
 @dataclass
@@ -40,11 +34,11 @@ class Files:
     """By real path."""
 
     def exists(self, path: Path) -> bool:
-        return _real(path) in self.changes or os.path.isfile(path)
+        return real_path(path) in self.changes or os.path.isfile(path)
 
     def read(self, path: Path) -> Document:
-        is_projects = path.is_relative_to(self.top) and not _real(Path.home()).is_relative_to(self.top)
-        if (path := _real(path)) in self.changes:
+        is_projects = path.is_relative_to(self.top) and not real_path(Path.home()).is_relative_to(self.top)
+        if (path := real_path(path)) in self.changes:
             return Document(path, self.changes[path].after, 0)
         # What a link leads to outside the project is not read, and `add_rule` refuses to change it.
         if not os.path.lexists(path) or (is_projects and not path.is_relative_to(self.top)):
@@ -55,9 +49,11 @@ class Files:
 
     def loaded_by(self, path: Path) -> list[Document]:
         """The file and what it imports."""
-        found, level = {_real(path): self.read(path)}, [self.read(path)]
+        found, level = {real_path(path): self.read(path)}, [self.read(path)]
         for _ in range(MAX_IMPORT_DEPTH):
-            targets = {_real(target) for document in level for target in imports_of(document)} - found.keys()
+            targets = {
+                real_path(target) for document in level for target in imports_of(document)
+            } - found.keys()
             if path.is_relative_to(self.top):
                 targets = {each for each in targets if each.is_relative_to(self.top)}
             level = [self.read(each) for each in sorted(targets) if self.exists(each)]
@@ -65,7 +61,7 @@ class Files:
         return list(found.values())
 
     def reaches(self, path: Path, target: Path) -> bool:
-        return any(document.path == _real(target) for document in self.loaded_by(path))
+        return any(document.path == real_path(target) for document in self.loaded_by(path))
 
     def put(self, path: Path, line: str, *, first: bool = False) -> None:
         document = self.read(path)
@@ -101,31 +97,26 @@ def covering(files: Files, path: Path, text: str, *, imports: bool = False) -> P
 
 
 def destination(files: Files, scope: str, host: str) -> Path:
-    root = files.root
     if scope == "global":
-        return _home_files().get(host, Path.home() / ".agents" / "AGENTS.md")
-    if host != "claude":
-        return root / (HOSTS[host].rules if host in HOSTS else "AGENTS.md")
-    path = next(iter(_claude_files(files)), root / "CLAUDE.md")
-    # One import cannot bring back the AGENTS.md of other folders, and a rules file switches nothing off.
-    if _real(path) == _real(root / "AGENTS.md") or (not files.exists(path) and _has_other_agents(files)):
-        return root / ".claude" / "rules" / "patterns.md"
-    return path
+        return _home_files().get(host, Path.home() / SHARED_FOLDER / SHARED_RULES)
+    if not (rules := RULE_HOSTS.get(host)):
+        return files.root / SHARED_RULES
+    return rules.destination(files) if rules.destination else files.root / rules.file
 
 
 def add_rule(files: Files, text: str, scope: str, host: str, seen_in: set[str]) -> None:
     """Put the rule in its place, and wire that into the hosts. `seen_in` are the hosts of its evidence."""
     path, root = destination(files, scope, host), files.root
     before = dict(files.changes)
-    creates_claude = path == root / "CLAUDE.md" and not files.exists(path)
+    is_new = not files.exists(path)
     _add(files, path, text, imports=follows_imports(host))
     if scope == "global":
         if not host:
             _wire_home(files, path, text, seen_in)
         return
-    if creates_claude:
-        _import_agents(files, path)
-    if path == root / "AGENTS.md":
+    if is_new and host in RULE_HOSTS:
+        RULE_HOSTS[host].after_creating(files, path)
+    if path == root / SHARED_RULES:
         _wire_project(files, text, host, seen_in)
     if outside := [p for p in files.changes.keys() - before.keys() if not p.is_relative_to(files.top)]:
         files.changes = before
@@ -134,7 +125,7 @@ def add_rule(files: Files, text: str, scope: str, host: str, seen_in: set[str]) 
 
 def remove_rule(files: Files, text: str, scope: str, host: str) -> None:
     """Take out the line that `add_rule` wrote, and its copies."""
-    copies = _home_files().values() if scope == "global" else [files.root / "AGENTS.override.md"]
+    copies = _home_files().values() if scope == "global" else _overrides(files)
     line = re.compile(rf"^- {re.escape(inline(text))}(?:\r?\n|\Z)", re.M)
     for path in (destination(files, scope, host), *copies):
         document = files.read(path)
@@ -146,75 +137,41 @@ def _add(files: Files, path: Path, text: str, *, imports: bool = False) -> None:
     if not covering(files, path, text, imports=imports):
         line = f"- {inline(text)}"
         size = len(files.read(path).text.encode()) + len(line.encode()) + 4
-        files.put(path, line, first=path.name.startswith("AGENTS") and size > CODEX_MAX_BYTES)
+        budgets = (host.byte_budget for host in HOSTS.values() if host.byte_budget)
+        would_be_cut = any(path.name in budget.file_names and size > budget.default for budget in budgets)
+        files.put(path, line, first=would_be_cut)
 
 
-def _claude_files(files: Files) -> list[Path]:
-    return [p for p in (files.root / "CLAUDE.md", files.root / ".claude" / "CLAUDE.md") if files.exists(p)]
-
-
-def _has_other_agents(files: Files) -> bool:
-    above = (each for each in files.root.parents if each.is_relative_to(files.top))
-    return any((folder / "AGENTS.md").is_file() for folder in above) or any(_nested_agents(files.root))
-
-
-def _nested_agents(root: Path) -> Iterator[str]:
-    for number, (folder, folders, names) in enumerate(os.walk(root)):
-        folders[:] = [
-            name for name in folders if name[0] != "." and name not in TOOL_FOLDERS and number < 5_000
-        ]
-        if number and "AGENTS.md" in names:
-            yield folder
-
-
-def _import_agents(files: Files, path: Path) -> None:
-    for agents in (files.root / ".claude" / "AGENTS.md", files.root / "AGENTS.md"):
-        if files.exists(agents) and not files.reaches(path, agents):
-            files.put(path, f"@{agents.relative_to(files.root).as_posix()}", first=True)
+def _overrides(files: Files) -> list[Path]:
+    return [files.root / rules.override for rules in RULE_HOSTS.values() if rules.override]
 
 
 def _wire_project(files: Files, text: str, host: str, seen_in: set[str]) -> None:
-    root = files.root
-    agents, override, gemini = root / "AGENTS.md", root / "AGENTS.override.md", root / "GEMINI.md"
-    if files.read(override).text.strip():  # Codex reads this instead, and follows no import.
-        _add(files, override, text)
-    if host:
-        return
-    if own := _claude_files(files):
-        if not any(files.reaches(path, agents) for path in own):
-            files.put(own[0], "@AGENTS.md" if own[0].parent == root else "@../AGENTS.md", first=True)
-    else:
-        switches = [root / "CLAUDE.local.md", *(folder / "CLAUDE.md" for folder in root.parents)]
-        if (found := [p for p in switches if files.exists(p)]) and not any(
-            files.reaches(path, agents) for path in found
-        ):
-            _import_agents(files, root / "CLAUDE.md")
-    if (files.exists(gemini) or "gemini" in seen_in) and not files.reaches(gemini, agents):
-        files.put(gemini, "@./AGENTS.md", first=True)
+    for override in _overrides(files):
+        if files.read(override).text.strip():
+            _add(files, override, text)
+    if not host:
+        for name, rules in RULE_HOSTS.items():
+            rules.load_shared(files, name in seen_in)
 
 
 def _home_files() -> dict[str, Path]:
-    found = {name: host.home() / host.rules for name, host in HOSTS.items()}
-    override = found["codex"].with_name("AGENTS.override.md")
-    if override.is_file() and override.stat().st_size:
-        found["codex"] = override
+    """By host, the file that it loads in every project."""
+    found = {}
+    for name, rules in RULE_HOSTS.items():
+        home = HOSTS[name].home()
+        override = home / rules.override
+        is_overridden = rules.override and override.is_file() and override.stat().st_size > 0
+        found[name] = override if is_overridden else home / rules.file
     return found
-
-
-def _is_installed(host: str, folder: Path) -> bool:
-    if host != "claude" or not folder.is_dir():
-        return folder.is_dir()
-    # Our own state lives in Claude Code's folder, so the folder alone proves nothing.
-    held = [*folder.iterdir(), *folder.glob("projects/*/*")]
-    return any(each.name not in ("projects", "mce") for each in held)
 
 
 def _wire_home(files: Files, shared: Path, text: str, seen_in: set[str]) -> None:
     for host, path in _home_files().items():
-        if (host not in seen_in and not _is_installed(host, path.parent)) or _real(path) == _real(shared):
+        rules = RULE_HOSTS[host]
+        if (host not in seen_in and not rules.is_set_up(path.parent)) or real_path(path) == real_path(shared):
             continue
-        if host != "claude":
-            # Codex has no imports, and Gemini CLI may refuse one that leaves the importing folder.
-            _add(files, path, text, imports=follows_imports(host))
+        if not rules.imports_from_afar:
+            _add(files, path, text, imports=rules.follows_imports)
         elif not files.reaches(path, shared):
-            files.put(path, "@~/.agents/AGENTS.md", first=True)
+            files.put(path, f"@~/{SHARED_FOLDER}/{SHARED_RULES}", first=True)

@@ -10,7 +10,7 @@ from typing import Any
 
 from mce.checks.finding import Place
 from mce.errors import MceError
-from mce.hosts import HOSTS, follows_imports
+from mce.hosts import RULE_HOSTS, follows_imports
 from mce.project import Project
 from mce.review import destinations as d
 from mce.review.ledger import Ledger, now
@@ -37,8 +37,8 @@ def rule_text(text: str) -> str:
 def make(project: Project, items: Iterable[Item], given: Mapping[str, str], origin: str) -> Proposal:
     """A pattern from its evidence and `text`, perhaps with `title`, `reason` and `host`."""
     text = rule_text(given["text"])
-    if (host := given.get("host") or d.host_of(text)) not in ("", "all", *HOSTS):
-        raise MceError(f'"host" must be one of all, {", ".join(HOSTS)}')
+    if (host := given.get("host") or d.host_of(text)) not in ("", "all", *RULE_HOSTS):
+        raise MceError(f'"host" must be one of all, {", ".join(RULE_HOSTS)}')
     detail = {"text": text, "host": host.removeprefix("all"), "rationale": given.get("reason", "")}
     pattern = _resting_on(Proposal("", KIND, given.get("title") or text, (), detail, origin), items)
     if (number := conversations_of(pattern)) < 2:

@@ -72,8 +72,8 @@ def obstacle_to_archiving(memory: Memory, links: Links, note: Document) -> str:
         return "it is pinned"
     if note.path in links.aliases.values():
         return "a symbolic link leads to it"
-    if links.store.kind == "memory-bank":
-        return "a memory bank's files are read by name"
+    if links.store.fixed_names:
+        return "its store's files are read by name"
     if note.path in fixed or any(note.path.name in rules.text for rules in memory.instructions):
         return "an instruction file names it"
     if any(not pointer.span or source.path in fixed for source, pointer in links.incoming[note]):

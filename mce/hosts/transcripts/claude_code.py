@@ -16,6 +16,7 @@ from mce.hosts.transcripts.events import (
     Event,
     Named,
     Outcome,
+    Reader,
     Record,
     Said,
     Session,
@@ -110,6 +111,9 @@ def find(roots: Sequence[Path] | None) -> Iterator[Path]:
 
 
 def recognises(record: Record) -> bool:
+    # Its bookkeeping repeats the user's words, in records that would pass for plain ones.
+    if str(record.get("type")).startswith("api-request"):
+        return True
     return record.get("type") in ("user", "assistant") and record.keys() >= {"uuid", "sessionId", "message"}
 
 
@@ -222,3 +226,6 @@ def _without_additions(text: str) -> str:
         end = f"</{tag}>"
         text = first + "".join(part.partition(end)[2] if end in part else f"<{tag}>{part}" for part in rest)
     return text.strip()
+
+
+READER = Reader(begin, read, recognises, WANTED, find)

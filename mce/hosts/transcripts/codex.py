@@ -7,7 +7,7 @@ import zlib
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from mce.hosts import codex_home
+from mce.hosts.codex import home
 from mce.hosts.transcripts import lines
 from mce.hosts.transcripts.events import (
     SHELL,
@@ -15,6 +15,7 @@ from mce.hosts.transcripts.events import (
     Ended,
     Event,
     Outcome,
+    Reader,
     Record,
     Said,
     Session,
@@ -32,7 +33,7 @@ _EDITOR_REQUEST = "## My request for Codex:"
 
 def find(roots: Sequence[Path] | None) -> Iterator[Path]:
     for name in ("sessions", "archived_sessions"):
-        for folder, _, names in os.walk(codex_home() / name):
+        for folder, _, names in os.walk(home() / name):
             yield from (Path(folder, each) for each in names if each.endswith((".jsonl", ".jsonl.zst")))
 
 
@@ -141,3 +142,6 @@ def _command(words: object) -> str:
 
 def _ended(key: str, code: int, output: str) -> Ended:
     return Ended(key, "failed", f"Exit code {code}\n{output}") if code else Ended(key, "passed")
+
+
+READER = Reader(begin, read, recognises, WANTED, find)

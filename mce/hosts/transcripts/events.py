@@ -1,6 +1,9 @@
 """What a reader makes of a transcript. Nothing here is redacted yet."""
 
+import re
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from mce.text.dates import utc_time
@@ -75,6 +78,17 @@ class Named(NamedTuple):
 
 
 Event = Said | Called | Ended | Named
+
+
+class Reader(NamedTuple):
+    begin: Callable[[Path], Session]
+    """Who and where, from the start of a file. Without an `id`, nothing has been said in it yet."""
+    read: Callable[[Record, Session], Iterator[Event]]
+    recognises: Callable[[Record], bool] = lambda record: False
+    wanted: re.Pattern[bytes] | None = None
+    """Lines without this are never parsed."""
+    find: Callable[[Sequence[Path] | None], Iterator[Path]] = lambda roots: iter(())
+    """The files that may belong to these folders. Their sessions say whether they do."""
 
 
 def string(value: object) -> str:

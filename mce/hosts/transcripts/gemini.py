@@ -7,13 +7,14 @@ from contextlib import suppress
 from pathlib import Path
 
 from mce.decoding import from_json
-from mce.hosts import gemini_home
+from mce.hosts.gemini import home
 from mce.hosts.transcripts import lines
 from mce.hosts.transcripts.events import (
     SHELL,
     Called,
     Ended,
     Event,
+    Reader,
     Record,
     Said,
     Session,
@@ -30,7 +31,7 @@ _WRAPPING = re.compile(r"</?untrusted_context>\n?|^Output: |^(?:Exit Code|Proces
 
 
 def find(roots: Sequence[Path] | None) -> Iterator[Path]:
-    return (gemini_home() / "tmp").glob("*/chats/**/*.jsonl")
+    return (home() / "tmp").glob("*/chats/**/*.jsonl")
 
 
 def recognises(record: Record) -> bool:
@@ -92,3 +93,6 @@ def _call(key: str, call: Record) -> Iterator[Event]:
         yield Ended(key, "failed", output)
     elif call.get("status") == "success":
         yield Ended(key, "passed")
+
+
+READER = Reader(begin, read, recognises, WANTED, find)

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from mce.decoding import plain_text
+from mce.hosts import HOSTS
 from mce.hosts.transcripts.events import Event, Record, Said, Session, string, table, text_of
 from mce.text.fences import with_fences
 
@@ -17,7 +18,8 @@ LARGEST_MARKDOWN = 16 * 1024 * 1024
 # A report or a scan that we wrote quotes files, and nobody speaks in it.
 _OURS = re.compile("<!-- Written by code-dreaming")
 _PEOPLE = ("human", "user")
-_ROLE = "(human|user|assistant|claude|codex|gemini|system|tool)"
+_AGENTS = "|".join(name for name, host in HOSTS.items() if host.transcripts)
+_ROLE = f"(human|user|assistant|{_AGENTS}|system|tool)"
 _SPEAKER = re.compile(
     rf"#{{1,6}} +[*_]*{_ROLE}[*_]*(?: *\([^()]*\))? *(?::[*_]* *|$)"
     rf"|[*_]{{0,2}}{_ROLE}(?:[*_]{{0,2}}:[*_]{{0,2}} *|[*_]{{2}}$)",

@@ -1,36 +1,25 @@
-"""The table of readers. A new host is a module with these functions, and a row here."""
+"""The transcript readers: one for each host that keeps transcripts, and two for plain trajectories."""
 
-import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator
+from importlib import import_module
 from itertools import islice
 from pathlib import Path
-from typing import NamedTuple
 
-from mce.hosts.transcripts import claude_code, codex, gemini, lines, plain
-from mce.hosts.transcripts.events import Event, Record, Session
+from mce.hosts import HOSTS
+from mce.hosts.transcripts import lines, plain
+from mce.hosts.transcripts.events import Event, Reader, Session
 
 MARKDOWN_ENDINGS = (".md", ".markdown", ".txt")
 ENDINGS = (".jsonl", ".ndjson", ".jsonl.zst", *MARKDOWN_ENDINGS)
 _RECORDS_TO_TELL = 1000
 
 
-class Reader(NamedTuple):
-    begin: Callable[[Path], Session]
-    """Who and where, from the start of a file. Without an `id`, nothing has been said in it yet."""
-    read: Callable[[Record, Session], Iterator[Event]]
-    recognises: Callable[[Record], bool] = lambda record: False
-    wanted: re.Pattern[bytes] | None = None
-    """Lines without this are never parsed."""
-    find: Callable[[Sequence[Path] | None], Iterator[Path]] = lambda roots: iter(())
-    """The files that may belong to these folders. Their sessions say whether they do."""
-
-
-READERS = {
-    "claude-code": Reader(
-        claude_code.begin, claude_code.read, claude_code.recognises, claude_code.WANTED, claude_code.find
-    ),
-    "codex": Reader(codex.begin, codex.read, codex.recognises, codex.WANTED, codex.find),
-    "gemini": Reader(gemini.begin, gemini.read, gemini.recognises, gemini.WANTED, gemini.find),
+READERS: dict[str, Reader] = {
+    **{
+        name: import_module(f"mce.hosts.transcripts.{name.replace('-', '_')}").READER
+        for host in HOSTS.values()
+        if (name := host.transcripts)
+    },
     "plain": Reader(plain.begin, plain.read, plain.recognises),
     "markdown": Reader(plain.begin, plain.read),
 }
@@ -41,9 +30,6 @@ def host_of(path: Path) -> str:
     if path.name.lower().endswith(MARKDOWN_ENDINGS):
         return "markdown"
     for record in islice(lines.records(path, lines.Cursor()), _RECORDS_TO_TELL):
-        # Claude Code's bookkeeping repeats the user's words, in records that would pass for plain ones.
-        if str(record.get("type")).startswith("api-request"):
-            return "claude-code"
         for host, reader in READERS.items():
             if reader.recognises(record):
                 return host

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 
-from mce.checks.over_budget import codex_reads
+from mce.checks.over_budget import budgeted_reads
 from mce.errors import MceError
+from mce.hosts.claude import INDEX_CHARACTERS, INDEX_LINES
 from mce.integrations.dashboard.site import Fields, Json, Site
 from mce.memory.document import Document
-from mce.memory.window import MAX_CHARACTERS, MAX_LINES, NEARLY_FULL, loaded_index, measure
+from mce.memory.window import NEARLY_FULL, loaded_index, measure
 from mce.redact import PLACEHOLDER, find_withheld
 from mce.workspace import Workspace
 
@@ -39,11 +40,11 @@ def _measured(site: Site) -> Iterator[tuple[Document, str, int | None, list[tupl
     for links in memory.links.values():
         if index := loaded_index(links):
             size = measure(index.text)
-            limits = [("lines", size.lines, MAX_LINES), ("characters", size.characters, MAX_CHARACTERS)]
+            limits = [("lines", size.lines, INDEX_LINES), ("characters", size.characters, INDEX_CHARACTERS)]
             yield index, "Claude Code", size.cut_line, limits
-    for read in codex_reads(site.project, memory):
+    for read in budgeted_reads(site.project, memory):
         unit = "bytes, with the files above it" if read.used else "bytes"
-        yield read.document, "Codex", read.cut_line, [(unit, read.used + read.size, read.limit)]
+        yield read.document, read.host, read.cut_line, [(unit, read.used + read.size, read.limit)]
 
 
 def _lines(text: str) -> list[str]:

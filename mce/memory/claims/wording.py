@@ -7,6 +7,7 @@ import re
 from bisect import bisect_right
 from functools import cached_property
 
+from mce.hosts import GUIDE_NAMES
 from mce.memory.document import Document
 from mce.text.dates import ANY_DATE, FULL_DATE
 from mce.text.markdown import Block, sentences
@@ -146,7 +147,7 @@ _ADVICE = re.compile(
     re.IGNORECASE,
 )
 _CHECKLIST = re.compile(r"\W*(?:run|check|verify|ensure|confirm|read)\b|.{0,200}\bpass(?:es)?\W*$", re.I)
-_GUIDES = frozenset({"claude", "agents", "gemini", "copilot-instructions"})
+_GUIDES = frozenset(name.removesuffix(".md") for name in GUIDE_NAMES)
 _OPENING = 600
 _NEXT_SENTENCE = re.compile(r"\W*(?:it|this|that|they|these|both|now|since|later)\b", re.IGNORECASE)
 _NAMES = re.compile(

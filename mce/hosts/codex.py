@@ -1,0 +1,66 @@
+"""Codex."""
+
+import os
+from pathlib import Path
+
+from mce.decoding import from_toml
+from mce.files import is_within
+from mce.hosts.host import MAX_SETTINGS_BYTES, SHARED_FOLDER, SHARED_RULES, ByteBudget, Host, Rules, Skill
+from mce.project import Project, projects_folder, shared_state_dir
+
+_OVERRIDE = "AGENTS.override.md"
+_MAX_BYTES = 32 * 1024
+_MAX_BYTES_KEY = "project_doc_max_bytes"
+
+
+def home() -> Path:
+    return Path(os.path.expanduser(os.environ.get("CODEX_HOME") or "~/.codex"))
+
+
+def _byte_limit(project: Project) -> int:
+    own, users = project.top / ".codex" / "config.toml", home() / "config.toml"
+    for path in (own, users) if is_within(own, project.top) else (users,):
+        try:
+            is_usable = path.is_file() and path.stat().st_size <= MAX_SETTINGS_BYTES
+            settings = from_toml(path.read_bytes()) if is_usable else {}
+        except (OSError, ValueError):
+            continue  # Codex reports a broken file of its own.
+        if type(limit := settings.get(_MAX_BYTES_KEY)) is int:
+            return max(limit, 0)
+    return _MAX_BYTES
+
+
+def _invocation(skill: Path) -> str:
+    # Codex follows a link, finds the plugin's manifest above it, and adds the plugin's name.
+    return f"${skill.name}:{skill.name}" if skill.is_symlink() else f"${skill.name}"
+
+
+def _sandbox_line() -> str:
+    """The sandbox ignores a folder that is not there, so the line makes them first."""
+    import shlex
+
+    folders = [str(shared_state_dir())]
+    if not os.environ.get("MCE_STATE_DIR"):
+        folders.append(str(projects_folder()))
+    flags = [word for folder in folders for word in ("--add-dir", folder)]
+    return f"mkdir -p -m 700 {shlex.join(folders)} && codex {shlex.join(flags)}"
+
+
+HOST = Host(
+    "Codex",
+    home=home,
+    home_variable="CODEX_HOME",
+    file_names=(SHARED_RULES, _OVERRIDE),
+    in_home=(SHARED_RULES, _OVERRIDE),
+    byte_budget=ByteBudget((_OVERRIDE, SHARED_RULES), _MAX_BYTES, _MAX_BYTES_KEY, _byte_limit),
+    rules=Rules(
+        SHARED_RULES,
+        features=r"(?i:\bcodex\b)|\b(?:apply_patch|update_plan)\b",
+        follows_imports=False,
+        override=_OVERRIDE,
+    ),
+    transcripts="codex",
+    skill=Skill(
+        "hooks.json", SHARED_FOLDER, ".codex/hooks.json", _invocation, _sandbox_line, asks_to_trust_hooks=True
+    ),
+)

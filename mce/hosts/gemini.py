@@ -1,0 +1,50 @@
+"""Gemini CLI."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+from mce.hosts.host import SHARED_RULES, Host, Remark, RuleFiles, Rules, Store, read_settings, real_path
+from mce.project import Project
+
+_RULES = "GEMINI.md"
+
+
+def home() -> Path:
+    return Path.home() / ".gemini"
+
+
+def _stores(project: Project, remarks: list[Remark]) -> Iterator[Store]:
+    if folder := _project_folder(project, remarks):
+        why = "Gemini CLI's memory for this project"
+        yield Store("gemini", real_path(folder / "memory"), why, private=True)
+
+
+def _project_folder(project: Project, remarks: list[Remark]) -> Path | None:
+    slugs = read_settings(home() / "projects.json", remarks).get("projects")
+    if isinstance(slugs, dict) and isinstance(slug := slugs.get(str(project.root)), str):
+        return home() / "tmp" / slug
+    markers = (path for path in sorted(home().glob("tmp/*/.project_root")) if os.access(path, os.R_OK))
+    return next((path.parent for path in markers if path.read_bytes().strip() == bytes(project.root)), None)
+
+
+def _load_shared(files: RuleFiles, is_in_use: bool) -> None:
+    own = files.root / _RULES
+    if (is_in_use or files.exists(own)) and not files.reaches(own, files.root / SHARED_RULES):
+        files.put(own, f"@./{SHARED_RULES}", first=True)
+
+
+HOST = Host(
+    "Gemini CLI",
+    home=home,
+    file_names=(_RULES,),
+    in_home=(_RULES,),
+    rules=Rules(
+        _RULES,
+        features=r"(?i:gemini cli)|\.gemini/|\b(?:run_shell_command|save_memory)\b",
+        follows_imports=True,
+        load_shared=_load_shared,
+    ),
+    find_stores=_stores,
+    transcripts="gemini",
+)

@@ -1,0 +1,176 @@
+"""What can be said of a host. Each host's module fills in the parts that it has."""
+
+import os
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Any, NamedTuple, Protocol
+
+from mce.decoding import from_json
+from mce.project import Project
+
+SHARED_RULES = "AGENTS.md"
+"""The instruction file for rules that every host should load."""
+SHARED_FOLDER = ".agents"
+"""In a project or in the user's home folder: what several hosts share."""
+MAX_SETTINGS_BYTES = 2 * 1024 * 1024
+
+
+class Store(NamedTuple):
+    """A folder of notes."""
+
+    kind: str
+    """A host's kind, such as `native` or `subagent`; else `episodes`, or `given` for `--memory-dir`."""
+    path: Path
+    why: str
+    """How it was found."""
+    universal: bool = False
+    """All projects share it, so it is never checked against this one's code."""
+    private: bool = False
+    """It is not the repository's, so the shared copy of a report never quotes it."""
+    workspace: Path | None = None
+    """The parent folder that it belongs to, if the project is only a part of that."""
+    plain: bool = False
+    """Its notes have no frontmatter, and it needs no index."""
+    fixed_names: bool = False
+    """The host reads its notes by name, so none may be archived."""
+
+
+class StorePlace(NamedTuple):
+    """A store at a fixed place in the project. The other fields are those of `Store`."""
+
+    pattern: str
+    """A `*` stands for a subagent's name."""
+    kind: str
+    why: str
+    private: bool = False
+    plain: bool = False
+    fixed_names: bool = False
+
+    def store_at(self, folder: Path) -> Store:
+        return Store(
+            self.kind,
+            real_path(folder),
+            self.why,
+            private=self.private,
+            plain=self.plain,
+            fixed_names=self.fixed_names,
+        )
+
+
+class Remark(NamedTuple):
+    """Why a place was not used."""
+
+    path: Path
+    text: str
+
+
+class ByteBudget(NamedTuple):
+    """The host reads one file a folder, from the top of the checkout down, until the budget is used up."""
+
+    file_names: tuple[str, ...]
+    """It reads the first of these that a folder has."""
+    default: int
+    setting: str
+    """The key of the host's settings that changes it."""
+    limit: Callable[[Project], int]
+
+
+class RuleFiles(Protocol):
+    """A project's instruction files, as they would be after the changes so far."""
+
+    root: Path
+    top: Path
+
+    def exists(self, path: Path) -> bool: ...
+
+    def reaches(self, path: Path, target: Path) -> bool:
+        """Whether `path` is `target` or imports it."""
+
+    def put(self, path: Path, line: str, *, first: bool = False) -> None: ...
+
+
+class Rules(NamedTuple):
+    """How we give a host a new rule."""
+
+    file: str
+    """The name of the file that gets it, in a project and in the host's home folder."""
+    features: str
+    """A pattern for words that show a rule to be about this host."""
+    follows_imports: bool
+    imports_from_afar: bool = False
+    """Its file in the home folder may import one from outside that folder."""
+    override: str = ""
+    """A file that the host reads in place of `file`, unless it is empty."""
+    destination: Callable[[RuleFiles], Path] | None = None
+    """The project's file for a rule that only this host needs, if that is not always `file`."""
+    other_files: tuple[str, ...] = ()
+    """What else `destination` may choose."""
+    after_creating: Callable[[RuleFiles, Path], None] = lambda files, path: None
+    """Makes up for what the host stops loading because of a new file."""
+    load_shared: Callable[[RuleFiles, bool], None] = lambda files, is_in_use: None
+    """Makes the host load the project's `SHARED_RULES`. It is told if the user was seen to use the host."""
+    is_set_up: Callable[[Path], bool] = Path.is_dir
+    """Whether its home folder shows that the user has it."""
+
+
+class Skill(NamedTuple):
+    """Where a host looks for skills and hooks. The user's skills are in `skills/` in its home folder."""
+
+    hooks: str
+    """In its home folder."""
+    project_base: str
+    """The folder of a project that holds `skills/`."""
+    project_hooks: str
+    invocation: Callable[[Path], str]
+    """What the user types to run the skill in that folder."""
+    sandbox_line: Callable[[], str] | None = None
+    """If it has a sandbox: a command that starts it with our state folders writable."""
+    asks_to_trust_hooks: bool = False
+
+
+class Host(NamedTuple):
+    title: str
+    home: Callable[[], Path] = Path.home
+    """The folder of the user's own settings."""
+    home_variable: str = ""
+    """The environment variable that moves that folder."""
+    project_variable: str = ""
+    """The environment variable in which it tells a hook the project's folder."""
+
+    file_names: tuple[str, ...] = ()
+    """The instruction files that it reads in any folder."""
+    reads_above_checkout: bool = False
+    at_root: tuple[str, ...] = ()
+    """Globs for its instruction files at fixed places in the project."""
+    fallbacks: tuple[str, ...] = ()
+    """More of those, which it reads only if the first of `file_names` is missing."""
+    in_home: tuple[str, ...] = ()
+    """Globs for its instruction files in `home`."""
+    byte_budget: ByteBudget | None = None
+    rules: Rules | None = None
+
+    store_places: tuple[StorePlace, ...] = ()
+    find_stores: Callable[[Project, list[Remark]], Iterable[Store]] = lambda project, remarks: ()
+    """Its stores that are not at a fixed place in the project. They need not exist."""
+    personas: Callable[[Project], tuple[Path, Path]] | None = None
+    """The folders of the project's and of the user's subagent definitions."""
+
+    transcripts: str = ""
+    """The name under which its conversations are stored. With `_` for `-`, a module of `transcripts/`."""
+    skill: Skill | None = None
+
+
+def real_path(path: Path) -> Path:
+    return Path(os.path.realpath(path))
+
+
+def read_settings(path: Path, remarks: list[Remark]) -> dict[str, Any]:
+    """A host's JSON file; empty if it is missing or broken."""
+    try:
+        if not path.is_file() or path.stat().st_size > MAX_SETTINGS_BYTES:
+            return {}
+        value = from_json(path.read_bytes())
+    except (OSError, ValueError, RecursionError) as error:
+        remarks.append(Remark(path, f"not read: {error}"))
+        return {}
+    return value if isinstance(value, dict) else {}
