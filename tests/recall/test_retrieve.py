@@ -232,3 +232,19 @@ def test_a_dream_leaves_verdicts_that_last_until_the_code_changes(repo, monkeypa
     repo.git("rm", "src/billing.py")
     repo.git("commit", "-m", "Drop billing")
     assert [item.status for item in settled(repo, "cards")] == ["stale"]
+
+
+@pytest.mark.parametrize(("method", "is_kept"), [("warn", True), ("not_checked", False)])
+def test_a_verdict_is_kept_unless_something_was_not_checked(repo, monkeypatch, method, is_kept):
+    repo.commit({"src/cart.py": "x = 1\n"})
+    repo.remember({"a.md": "Pear: `src/cart.py`."})
+    check_notes, calls = checking.check_notes, []
+
+    def warning_first(workspace, *rest):
+        calls.append(rest)
+        getattr(workspace, method)("something came up")
+        return check_notes(workspace, *rest)
+
+    monkeypatch.setattr(checking, "check_notes", warning_first)
+    assert settled(repo, "pear") == settled(repo, "pear")
+    assert len(calls) == (1 if is_kept else 2)
