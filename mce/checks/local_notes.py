@@ -19,7 +19,7 @@ def local_only(workspace: Workspace, links: Links, paths: Collection[Path]) -> s
     try:
         ignored = checkout.ignored(folder, asked)
     except GitError as error:
-        workspace.warn(f"{project.show(folder)}: some links and notes were not checked: {error}")
+        workspace.not_checked(f"{project.show(folder)}: some links and notes were not checked: {error}")
         return set(paths)
     # Where the index is ignored too, nothing is shared, and this machine has the whole store.
     return set() if index in ignored else ignored

@@ -14,7 +14,7 @@ from mce.evidence import cache
 from mce.evidence.ages import Ages
 from mce.evidence.branches import Branches
 from mce.evidence.manifests import FAMILIES, MAX_BYTES, Manifest, parse
-from mce.evidence.tree import Tree, warn_once
+from mce.evidence.tree import Tree
 from mce.evidence.verdict import MISSING, PRESENT, UNKNOWN, Verdict
 from mce.files import is_within
 from mce.history.commit import Commit
@@ -94,7 +94,7 @@ class Tasks:
         if self._may_work(family, name, homes):
             for path, each in readable.items():
                 if each.problem and posixpath.dirname(path) in homes:
-                    warn_once(self._workspace, f"commands were not checked against {path}: {each.problem}")
+                    self._workspace.not_checked(f"commands were not checked against {path}: {each.problem}")
             return UNKNOWN
         verdict = self._removal(family, name, scope)
         is_guide = document.store is None and document.path.name.lower() in GUIDE_NAMES
@@ -169,7 +169,7 @@ class Tasks:
                 top, family, name, [p for p in self._ever[family] if _may_be_read(family, p, scope)]
             )
         except GitError as error:
-            self._workspace.warnings.append(f"The history of `{name}` could not be read: {error}")
+            self._workspace.not_checked(f"The history of `{name}` could not be read: {error}")
             return UNKNOWN
         if watch.failure:
             return UNKNOWN

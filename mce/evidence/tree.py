@@ -215,10 +215,6 @@ class Tree:
         return False
 
 
-def warn_once(workspace: Workspace, warning: str) -> None:
-    workspace.not_checked(warning)
-
-
 def alternatives(lookup: Lookup) -> list[Lookup]:
     """A lookup for each choice in a path's braces."""
     if "{" not in lookup.suffix:
