@@ -104,3 +104,10 @@ def from_json(data: bytes, *, several: bool = False) -> Any:
 def from_commented_json(data: bytes) -> Any:
     """JSON with the comments and last commas that `tsconfig.json` and `deno.jsonc` allow."""
     return from_json(re.sub(_LAST_COMMA, r"\1", re.sub(_COMMENT, r"\1", plain_text(data))).encode())
+
+
+def table_at(data: Any, *keys: str) -> dict[str, Any]:
+    """The table under these nested keys of parsed settings. Empty if it is missing or is no table."""
+    for key in keys:
+        data = data.get(key) if isinstance(data, dict) else None
+    return data if isinstance(data, dict) else {}

@@ -161,8 +161,8 @@ class _Neighbours:
 
 def _are_near(document: Document, these: Iterable[int], those: list[int]) -> bool:
     for at in these:
-        index = bisect_left(those, at)
-        for other in those[max(index - 1, 0) : index + 1]:
+        position = bisect_left(those, at)
+        for other in those[max(position - 1, 0) : position + 1]:
             if abs(document.line_of(at) - document.line_of(other)) <= _NEAR_LINES:
                 return True
             if (block := _block_at(document, at)) and block is _block_at(document, other):
@@ -171,5 +171,5 @@ def _are_near(document: Document, these: Iterable[int], those: list[int]) -> boo
 
 
 def _block_at(document: Document, at: int) -> Block | None:
-    index = bisect_right(document.blocks, at, key=lambda block: block.start) - 1
-    return document.blocks[index] if index >= 0 and at < document.blocks[index].end else None
+    position = bisect_right(document.blocks, at, key=lambda block: block.start) - 1
+    return document.blocks[position] if position >= 0 and at < document.blocks[position].end else None

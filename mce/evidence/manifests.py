@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from typing import Any, NamedTuple
 
-from mce.decoding import from_commented_json, from_toml, from_yaml, plain_text
+from mce.decoding import from_commented_json, from_toml, from_yaml, plain_text, table_at
 
 MAX_BYTES = 1024 * 1024
 
@@ -26,12 +26,6 @@ class Manifest:
 
     def may_define(self, name: str) -> bool:
         return any(fnmatchcase(name, pattern) for pattern in self.patterns)
-
-
-def _table(data: Any, *keys: str) -> dict[str, Any]:
-    for key in keys:
-        data = data.get(key) if isinstance(data, dict) else None
-    return data if isinstance(data, dict) else {}
 
 
 def _tasks(table: dict[str, Any]) -> dict[str, str]:
@@ -56,18 +50,18 @@ def _abridged(body: Any) -> str:
 
 def _json(path: str, text: str) -> Manifest:
     data = from_commented_json(text.encode())
-    manifest = Manifest(_tasks(_table(data, "scripts") | _table(data, "tasks")))
-    manifest.package = str(_table(data).get("name", ""))
-    for aliases in _table(data, "scripts-aliases").values():
+    manifest = Manifest(_tasks(table_at(data, "scripts") | table_at(data, "tasks")))
+    manifest.package = str(table_at(data).get("name", ""))
+    for aliases in table_at(data, "scripts-aliases").values():
         manifest.patterns += map(str, aliases)
     return manifest
 
 
 def _toml(path: str, text: str) -> Manifest:
     if path.endswith("pyproject.toml"):
-        poe = _table(from_toml(text.encode()), "tool", "poe")
+        poe = table_at(from_toml(text.encode()), "tool", "poe")
         is_whole = not {"include", "include_script", "groups"} & poe.keys()
-        return Manifest(_tasks(_table(poe, "tasks")), [] if is_whole else ["*"])
+        return Manifest(_tasks(table_at(poe, "tasks")), [] if is_whole else ["*"])
     if as_file := _TASK_FILE.search(path):
         name = as_file[1].replace("/", ":").removesuffix(":_default")
         if name.endswith(".toml"):
@@ -77,7 +71,9 @@ def _toml(path: str, text: str) -> Manifest:
         )
         return Manifest({re.sub(r"\.\w+$", "", name): text}, [name, *aliases])
     data = from_toml(text.encode())
-    return Manifest(_tasks(_table(data, "tasks")), ["*"] if "includes" in _table(data, "task_config") else [])
+    return Manifest(
+        _tasks(table_at(data, "tasks")), ["*"] if "includes" in table_at(data, "task_config") else []
+    )
 
 
 def _taskfile(path: str, text: str) -> Manifest:
@@ -87,10 +83,10 @@ def _taskfile(path: str, text: str) -> Manifest:
         data = from_yaml(text)
     except yaml.YAMLError as error:
         raise ValueError("it is not valid YAML") from error
-    manifest = Manifest(_tasks(_table(data, "tasks")))
+    manifest = Manifest(_tasks(table_at(data, "tasks")))
     manifest.patterns = [name for name in manifest.tasks if "*" in name]
-    for name, include in _table(data, "includes").items():
-        options = _table(include)
+    for name, include in table_at(data, "includes").items():
+        options = table_at(include)
         spaces = (name, *(options.get("aliases") or ()))
         manifest.patterns += ["*"] if options.get("flatten") else [f"{space}*" for space in spaces]
     return manifest

@@ -80,7 +80,7 @@ def _exports(file: BoundFile) -> Outline:
         at = link.node.start_byte
         if STARS in (link.local, link.exported):
             star = file.scopes.settle(link.value, file.top, at)
-            # Looking for a free name would ask these very stars.
+            # A free name is looked up in the star imports, this one included. So it is taken for a module.
             is_free = star and isinstance(star[0], tuple) and star[0][0] == facts.FREE
             stars.append(((facts.IMPORT, star[0][1]), *star[1:]) if star and is_free else star)
             if link.private:

@@ -234,7 +234,7 @@ class Scopes:
         before = sorted((binding for binding in bindings if binding.start <= at), key=attrgetter("start"))
         certain = next((i for i in range(len(before) - 1, 0, -1) if before[i].surely_precedes(at)), 0)
         reaching = [binding for i, binding in enumerate(before) if i >= certain or binding.start == ANY_TIME]
-        index = bisect_right(self._loops, (at, at)) - 1
-        if reaching and index >= 0 and at < self._loops[index][1]:
-            reaching += [binding for binding in bindings if at < binding.start <= self._loops[index][1]]
+        loop = bisect_right(self._loops, (at, at)) - 1
+        if reaching and loop >= 0 and at < self._loops[loop][1]:
+            reaching += [binding for binding in bindings if at < binding.start <= self._loops[loop][1]]
         return reaching or bindings

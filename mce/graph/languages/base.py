@@ -66,6 +66,10 @@ def inner(node: Node) -> list[Node]:
     return [child for child in node.named_children if not child.is_extra]
 
 
+def first_inner(node: Node) -> Node | None:
+    return next(iter(inner(node)), None)
+
+
 @dataclass(frozen=True, eq=False)
 class Language:
     """A language's rules. Expressions are as `facts.py` describes them."""

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from mce.graph.facts import ELEMENT, INSTANCE, MANY, Expr
 from mce.graph.languages import c_headers
 from mce.graph.languages import dialects as model
-from mce.graph.languages.base import MAX_STEPS, inner, text, then
+from mce.graph.languages.base import MAX_STEPS, first_inner, inner, text, then
 from mce.graph.languages.dialects import Declared, Dialect, Import, Signature
 
 if TYPE_CHECKING:
@@ -53,7 +53,7 @@ def _expression(node: Node | None, depth: int = 0) -> Expr | None:
         case "type_descriptor":
             return then(read(field("type")), *_unwrap(field("declarator"))[1])
         case "parenthesized_expression":
-            return read(next(iter(inner(node)), None))
+            return read(first_inner(node))
         case "cast_expression":
             return read(field("type"))
         case "new_expression":
@@ -76,7 +76,7 @@ def _expression(node: Node | None, depth: int = 0) -> Expr | None:
 
 def _type_argument(template: Node | None) -> Node | None:
     arguments = template and template.child_by_field_name("arguments")
-    return next(iter(inner(arguments)), None) if arguments else None
+    return first_inner(arguments) if arguments else None
 
 
 def _unwrap(node: Node | None) -> tuple[Node | None, list[str], Node | None]:
@@ -228,7 +228,7 @@ def _declared(node: Node) -> Iterator[Declared]:
     elif kind == "alias_declaration":
         yield Declared("type", field("name"), node, _expression(field("type")))
     elif kind.endswith("type_parameter_declaration"):
-        yield Declared("local", next(iter(inner(node)), None), node)
+        yield Declared("local", first_inner(node), node)
     elif "parameter" not in kind or _is_own_parameter(node):
         is_friend = node.parent and node.parent.type == "friend_declaration"
         for one in _declarators(node):

@@ -52,11 +52,9 @@ def _without_plain_conditions(source: bytes) -> bytes:
 
 
 def _blank(match: re.Match[bytes]) -> bytes:
-    return (
-        match[0][: match.start(1) - match.start()]
-        + b" " * len(match[1])
-        + match[0][match.end(1) - match.start() :]
-    )
+    """The match with spaces in place of its first group."""
+    before, after = match.string[match.start() : match.start(1)], match.string[match.end(1) : match.end()]
+    return before + b" " * len(match[1]) + after
 
 
 def without_annotations(source: bytes) -> bytes:
@@ -77,9 +75,8 @@ def find_include(written: str, includer: str, codebase: Codebase) -> str | None:
     while matches:
         for inside in ("include", "src", ""):
             # `<time.h>` is the system's, even beside a file of that name.
-            if (inside or is_quoted or "/" in name) and (
-                path := posixpath.join(folder, inside, name)
-            ) in matches:
+            may_be_ours = inside or is_quoted or "/" in name
+            if may_be_ours and (path := posixpath.join(folder, inside, name)) in matches:
                 return path
         if not folder:
             break

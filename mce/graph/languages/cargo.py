@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import posixpath
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from mce.decoding import from_toml
+from mce.decoding import from_toml, table_at
 from mce.graph.facts import TOP
 from mce.graph.languages.base import folders_above
 
@@ -17,12 +17,6 @@ _TARGETS = {"bin": "src/bin", "test": "tests", "example": "examples", "bench": "
 _DEPENDENCIES = ("dependencies", "dev-dependencies", "build-dependencies")
 
 
-def _table(value: Any, *keys: str) -> dict[str, Any]:
-    for key in keys:
-        value = value.get(key) if isinstance(value, dict) else None
-    return value if isinstance(value, dict) else {}
-
-
 def _beside(file: str, *parts: object) -> str:
     return posixpath.normpath(posixpath.join(posixpath.dirname(file), *map(str, parts)))
 
@@ -32,8 +26,12 @@ def _manifests(path: str, codebase: Codebase) -> list[str]:
     return [file for f in folders_above(path) if (file := codebase.first(posixpath.join(f, "Cargo.toml")))]
 
 
+def _nearest_manifest(path: str, codebase: Codebase) -> str | None:
+    return next(iter(_manifests(path, codebase)), None)
+
+
 def _library(manifest: str, codebase: Codebase) -> str | None:
-    path = _table(codebase.settings(manifest, from_toml), "lib").get("path", "src/lib.rs")
+    path = table_at(codebase.settings(manifest, from_toml), "lib").get("path", "src/lib.rs")
     return _rust_file(codebase, _beside(manifest, path))
 
 
@@ -44,10 +42,10 @@ def _rust_file(codebase: Codebase, *paths: str) -> str | None:
 def _may_be_root(path: str, codebase: Codebase) -> bool:
     if posixpath.basename(path) in ("lib.rs", "main.rs"):
         return True
-    for manifest in _manifests(path, codebase)[:1]:
-        settings = _table(codebase.settings(manifest, from_toml))
+    if manifest := _nearest_manifest(path, codebase):
+        settings = table_at(codebase.settings(manifest, from_toml))
         listed = [t for kind in _TARGETS if isinstance(settings.get(kind), list) for t in settings[kind]]
-        written = ["build.rs", *(_table(target).get("path") for target in (*listed, settings.get("lib")))]
+        written = ["build.rs", *(table_at(target).get("path") for target in (*listed, settings.get("lib")))]
         folders = [_beside(manifest, folder) for folder in _TARGETS.values()]
         return posixpath.dirname(path) in folders or path in [_beside(manifest, p) for p in written if p]
     return False
@@ -58,7 +56,7 @@ def _child(specifier: str, parent: str, codebase: Codebase) -> str | None:
     if kind != "mod":
         return _rust_file(codebase, _beside(parent, name)) if kind == "path" else None
     owns_folder = posixpath.basename(parent) == "mod.rs" or _may_be_root(parent, codebase)
-    stem = _beside(parent, name) if owns_folder else f"{parent[:-3]}/{name}"
+    stem = _beside(parent, name) if owns_folder else f"{parent.removesuffix('.rs')}/{name}"
     return codebase.first(f"{stem}.rs", f"{stem}/mod.rs")
 
 
@@ -99,7 +97,7 @@ def _root(path: str, codebase: Codebase) -> str | None:
     if _may_be_root(path, codebase):
         return path
     # Declared by a macro or in an inline module: certain only if `src` holds one crate.
-    for manifest in _manifests(path, codebase)[:1]:
+    if manifest := _nearest_manifest(path, codebase):
         source = _beside(manifest, "src")
         roots = [root for name in ("lib", "main") if (root := codebase.first(f"{source}/{name}.rs"))]
         if len(roots) == 1 and path.startswith(f"{source}/") and not path.startswith(f"{source}/bin/"):
@@ -129,7 +127,7 @@ def crate_files(path: str, codebase: Codebase) -> list[str]:
 
 def _library_name(manifest: str, codebase: Codebase) -> str:
     settings = codebase.settings(manifest, from_toml)
-    name = _table(settings, "lib").get("name") or _table(settings, "package").get("name")
+    name = table_at(settings, "lib").get("name") or table_at(settings, "package").get("name")
     return str(name).replace("-", "_")
 
 
@@ -137,14 +135,14 @@ def _crate(name: str, importer: str, codebase: Codebase) -> str | None:
     """The root of the package's own library, or of a dependency that has a `path`."""
     if not (manifests := _manifests(importer, codebase)):
         return None
-    own, settings = manifests[0], _table(codebase.settings(manifests[0], from_toml))
-    workspace = next((m for m in manifests if "workspace" in _table(codebase.settings(m, from_toml))), own)
-    shared = _table(codebase.settings(workspace, from_toml), "workspace", "dependencies")
-    sections = [settings, *_table(settings, "target").values()]
-    for table in (_table(section, kind) for section in sections for kind in _DEPENDENCIES):
+    own, settings = manifests[0], table_at(codebase.settings(manifests[0], from_toml))
+    workspace = next((m for m in manifests if "workspace" in table_at(codebase.settings(m, from_toml))), own)
+    shared = table_at(codebase.settings(workspace, from_toml), "workspace", "dependencies")
+    sections = [settings, *table_at(settings, "target").values()]
+    for table in (table_at(section, kind) for section in sections for kind in _DEPENDENCIES):
         for key in table:
-            inherited = _table(table, key).get("workspace")
-            base, entry = (workspace, _table(shared, key)) if inherited else (own, _table(table, key))
+            inherited = table_at(table, key).get("workspace")
+            base, entry = (workspace, table_at(shared, key)) if inherited else (own, table_at(table, key))
             other = _beside(base, entry["path"], "Cargo.toml") if "path" in entry else None
             known_as = _library_name(other, codebase) if other and "package" not in entry else key
             if known_as.replace("-", "_") == name:
@@ -153,7 +151,7 @@ def _crate(name: str, importer: str, codebase: Codebase) -> str | None:
 
 
 def prelude(name: str, importer: str, codebase: Codebase) -> str | None:
-    return _crate(name[:-2], importer, codebase) if name.endswith("::") else None
+    return _crate(name.removesuffix("::"), importer, codebase) if name.endswith("::") else None
 
 
 def find_module(specifier: str, importer: str, codebase: Codebase) -> str | None:

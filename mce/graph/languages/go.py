@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from mce.graph import facts
 from mce.graph.facts import CALL, ELEMENT, IMPORT, INSTANCE, MANY, Expr
 from mce.graph.languages import go_modules
-from mce.graph.languages.base import MAX_STEPS, Language, Link, inner, text, then
+from mce.graph.languages.base import MAX_STEPS, Language, Link, first_inner, inner, text, then
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -38,8 +38,8 @@ def _expression(node: Node | None, depth: int = 0) -> Expr | None:
         if function and function.type == "index_expression":  # Type arguments, or else no function.
             function = function.child_by_field_name("operand")
         callee = _expression(function, depth)
-        if callee in (("new",), ("make",)) and (given := inner(field("arguments") or node)):
-            return _annotation(given[0], depth)
+        if callee in (("new",), ("make",)) and (arguments := inner(field("arguments") or node)):
+            return _annotation(arguments[0], depth)
         return then(callee, CALL)
     if kind in _TYPED:
         return _annotation(field("type"), depth)
@@ -54,8 +54,8 @@ def _expression(node: Node | None, depth: int = 0) -> Expr | None:
     return None
 
 
-def _held(node: Node) -> Expr | None:
-    """A variable takes the type of its first value. It is no alias of a function: it may be given another."""
+def _variable_value(node: Node) -> Expr | None:
+    """A value of the expression's type. Not the value itself, since the variable may be assigned again."""
     value = _expression(node)
     return value if value and value[-1] in (INSTANCE, MANY) else then(value, INSTANCE)
 
@@ -73,7 +73,7 @@ def _annotation(node: Node | None, depth: int = 0) -> Expr | None:
     if kind == "function_type":
         return ((facts.FUNCTION, _annotation(field("result"), depth)),)
     if kind in ("parameter_list", "pointer_type"):  # Of several results, only the first is followed.
-        return _annotation(next(iter(inner(node)), None), depth)
+        return _annotation(first_inner(node), depth)
     return then(_expression(node, depth), INSTANCE)
 
 
@@ -88,7 +88,7 @@ def _targets(node: Node, value: Expr | None) -> Iterator[tuple[Node, Expr | None
     if statement.type == "range_clause":
         values = [None, then(_expression(right), ELEMENT)]
     elif right and statement.type in ("short_var_declaration", "var_spec"):
-        values = [_held(part) for part in inner(right)]
+        values = [_variable_value(part) for part in inner(right)]
     for position, name in enumerate(inner(node)):
         if name.type == "identifier" and text(name) != "_":
             yield name, values[position] if position < len(values) else None
@@ -109,7 +109,7 @@ def _visible(node: Node) -> tuple[int, int | None]:
 
 def _links(node: Node) -> Iterator[Link]:
     if node.type == "package_clause":
-        yield Link(node, ((IMPORT, text(next(iter(inner(node)), None))),), exported=go_modules.CLAUSE)
+        yield Link(node, ((IMPORT, text(first_inner(node))),), exported=go_modules.CLAUSE)
         return
     path, alias = text(node.child_by_field_name("path"))[1:-1], text(node.child_by_field_name("name"))
     usual = _PACKAGE_NAME.fullmatch(_MAJOR_VERSION.sub("", path).rpartition("/")[2])

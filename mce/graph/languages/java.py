@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from mce.graph.facts import ELEMENT, INSTANCE, MANY, SUPER, Expr
 from mce.graph.languages import dialects as model
-from mce.graph.languages.base import MAX_STEPS, inner, text, then
+from mce.graph.languages.base import MAX_STEPS, first_inner, inner, text, then
 from mce.graph.languages.dialects import THIS, Declared, Dialect, Import, Signature
 
 if TYPE_CHECKING:
@@ -54,7 +54,7 @@ def _expression(node: Node | None, depth: int = 0) -> Expr | None:
             outer = read(inner(node)[0])
             return then(outer and outer[:-1], text(inner(node)[-1]), INSTANCE)
         case "generic_type" | "parenthesized_expression":
-            return read(next(iter(inner(node)), None))
+            return read(first_inner(node))
         case "array_type":
             return then(read(field("element")), *[MANY] * text(field("dimensions")).count("["))
         case "array_access":

@@ -39,10 +39,10 @@ def _expression(node: Node | None, depth: int = 0) -> Expr | None:
         start = (facts.SUPER,) if owner and owner.type == "super" else _expression(owner, depth)
         return start if name == "prototype" else then(start, name)
     if kind == "call_expression":
-        callee, given = field("function"), field("arguments")
+        callee, arguments = field("function"), field("arguments")
         name = text(callee) if callee and not callee.named_child_count else ""
-        if name in ("require", "import") and given and given.named_child_count:
-            module = _module(given.named_child(0))
+        if name in ("require", "import") and arguments and arguments.named_child_count:
+            module = _module(arguments.named_child(0))
             return module if name == "require" else then(module, facts.LATER)
         return then(_expression(callee, depth), CALL)
     if kind == "new_expression":
@@ -60,6 +60,7 @@ def _expression(node: Node | None, depth: int = 0) -> Expr | None:
     if kind in ("ternary_expression", "binary_expression"):
         if kind == "binary_expression" and text(field("operator")) not in ("??", "||"):
             return None
+        # Each choice doubles the work, so it uses up the depth faster.
         return _either([_expression(side, depth + 4) for side in inner(node)[-2:]])
     if not (parts := inner(node)):
         return None
@@ -90,9 +91,9 @@ def _annotation(node: Node | None, depth: int = 0) -> Expr | None:
     if kind == "union_type":
         return _either([_annotation(part, depth) for part in parts])
     if kind == "function_type":
-        given = inner(node.child_by_field_name("parameters") or node)
-        given = [part for part in given if text(part.child_by_field_name("pattern")) != "this"]
-        types = (node.child_by_field_name("return_type"), *(p.child_by_field_name("type") for p in given))
+        listed = inner(node.child_by_field_name("parameters") or node)
+        listed = [part for part in listed if text(part.child_by_field_name("pattern")) != "this"]
+        types = (node.child_by_field_name("return_type"), *(p.child_by_field_name("type") for p in listed))
         return ((facts.FUNCTION, *(_annotation(part, depth) for part in types)),)
     if kind == "generic_type" and (arguments := inner(parts[-1])):
         if (name := text(parts[0])) in _GENERICS:
@@ -146,7 +147,7 @@ def _links(node: Node) -> Iterator[Link]:
     elif node.type == "export_statement":
         yield from _exports(node)
     elif node.type == "assignment_expression":
-        yield from _common_exports(node)
+        yield from _commonjs_exports(node)
     elif module := _expression(node):
         yield Link(node, None, edge=module[:1])
 
@@ -179,9 +180,8 @@ def _exports(node: Node) -> Iterator[Link]:
     if declaration := node.child_by_field_name("declaration"):
         if declaration.type == "ambient_declaration":
             declaration = inner(declaration)[0]
-        declared = [part for part in inner(declaration) if part.type == "variable_declarator"] or [
-            declaration
-        ]
+        variables = [part for part in inner(declaration) if part.type == "variable_declarator"]
+        declared = variables or [declaration]
         for pattern in filter(None, (part.child_by_field_name("name") for part in declared)):
             for name, _ in _targets(pattern, None):
                 yield Link(node, (text(name),), exported="default" if "default" in words else text(name))
@@ -199,7 +199,7 @@ def _exports(node: Node) -> Iterator[Link]:
                 yield Link(item, value, exported=alias, edge=module and value)
 
 
-def _common_exports(node: Node) -> Iterator[Link]:
+def _commonjs_exports(node: Node) -> Iterator[Link]:
     left, right = node.child_by_field_name("left"), node.child_by_field_name("right")
     place = text(left).removeprefix("module.").split(".")
     if not right or place[0] != "exports" or len(place) > 2:

@@ -49,8 +49,8 @@ def _expression(node: Node | None, depth: int = 0) -> Expr | None:
         callee = _expression(field("function"), depth + 1)
         if callee != ("super",):
             return then(callee, CALL)
-        given = inner(field("arguments") or node)
-        return then(_expression(given[0], depth + 1), facts.SUPER) if given else (facts.SUPER,)
+        arguments = inner(field("arguments") or node)
+        return then(_expression(arguments[0], depth + 1), facts.SUPER) if arguments else (facts.SUPER,)
     if kind == "none":
         return NOTHING
     if kind == "subscript":

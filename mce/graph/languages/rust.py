@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from mce.graph import facts
 from mce.graph.facts import CALL, ELEMENT, INSTANCE, MANY, Expr
 from mce.graph.languages import cargo, rust_paths
-from mce.graph.languages.base import MAX_STEPS, Language, inner, text, then
+from mce.graph.languages.base import MAX_STEPS, Language, first_inner, inner, text, then
 from mce.graph.languages.rust_paths import path, segments
 
 if TYPE_CHECKING:
@@ -93,7 +93,7 @@ def _result(call: Node, depth: int) -> Expr | None:
             return then(_value(function.child_by_field_name("value"), depth), *steps)
     names = segments(function) or []
     if len(names) == 2 and names[0] in _POINTERS and names[1] in ("new", "clone"):
-        return _value(next(iter(inner(call.child_by_field_name("arguments") or call)), None), depth)
+        return _value(first_inner(call.child_by_field_name("arguments") or call), depth)
     if len(names) > 1 and names[-1] in ("default", "from") and names[-2][:1].isupper():
         return then(path(names[:-1], call), INSTANCE)  # Often derived, so there is no function to ask.
     return then(_callee(function, depth), CALL)
@@ -149,7 +149,7 @@ def _annotation(node: Node | None, depth: int = 0) -> Expr | None:
         return _annotation(next(useful, None), depth)
     names = segments(node)
     if names and kind == "generic_type" and (names[-1] in _POINTERS or names[-1] in _COLLECTIONS):
-        held = _annotation(next(iter(inner(field("type_arguments") or node)), None), depth)
+        held = _annotation(first_inner(field("type_arguments") or node), depth)
         return held if names[-1] in _POINTERS else then(held, MANY)
     return (facts.RECEIVER,) if names == ["Self"] else then(path(names, node), INSTANCE)
 

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 from mce.graph import facts
 from mce.graph.facts import IMPORT, Expr
-from mce.graph.languages.base import MAX_STEPS, Link, inner, text, then
+from mce.graph.languages.base import MAX_STEPS, Link, first_inner, inner, text, then
 from mce.graph.languages.cargo import CHILDREN
 
 if TYPE_CHECKING:
@@ -79,7 +79,7 @@ def _uses(node: Node, start: list[str], depth: int = 0) -> Iterator[tuple[Node, 
     elif kind == "scoped_use_list":
         yield from _uses(field("list") or node, start + (segments(field("path")) or [""]), depth + 1)
     elif kind == "use_wildcard":
-        yield node, start + (segments(next(iter(inner(node)), None)) or []), facts.STARS
+        yield node, start + (segments(first_inner(node)) or []), facts.STARS
     elif names := segments(field("path") if kind == "use_as_clause" else node):
         names = start if names == ["self"] and start else start + names
         yield node, names, text(field("alias")) or names[-1]
@@ -91,14 +91,15 @@ def _is_public(item: Node) -> bool:
 
 def private(body: Node) -> tuple[str, ...]:
     """The names in a module that no item with `pub` binds."""
-    names: dict[bool, set[str]] = {False: set(), True: set()}
+    public: set[str] = set()
+    others: set[str] = set()
     for item in inner(body):
-        bound = names[_is_public(item)]
+        bound = public if _is_public(item) else others
         if item.type in ("use_declaration", "extern_crate_declaration", "mod_item"):
             bound.update(link.local for link in links(item) if link.local)
         elif name := item.child_by_field_name("name"):
             bound.add(text(name))
-    return tuple(sorted(names[False] - names[True] - {facts.STARS, facts.NEAR_STARS}))
+    return tuple(sorted(others - public - {facts.STARS, facts.NEAR_STARS}))
 
 
 def _use_links(node: Node) -> Iterator[Link]:
@@ -124,8 +125,9 @@ def _module_file(node: Node) -> str:
     before = node.prev_named_sibling
     while before and (before.type == "attribute_item" or before.is_extra):
         if not before.is_extra and "path=" in (written := "".join(text(before).split())):
-            is_plain = written.startswith('#[path="') and not _inline_modules(node)
-            return f"path {written[8:-2]}" if is_plain else "unknown"
+            if not written.startswith('#[path="') or _inline_modules(node):
+                return "unknown"
+            return "path " + written.removeprefix('#[path="').removesuffix('"]')
         before = before.prev_named_sibling
     return "mod " + "/".join([*_inline_modules(node), text(node.child_by_field_name("name"))])
 

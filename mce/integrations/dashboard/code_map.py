@@ -1,4 +1,4 @@
-"""The map page: the project's files, the notes that hang on them, and which files change together."""
+"""The map page: the project's files, the notes that cite them, and which files change together."""
 
 import re
 import sqlite3
@@ -107,7 +107,7 @@ def _code_map(site: Site, warnings: list[str], *, check: bool) -> Json:
 
 
 def _stale(findings: list[Json], files: Collection[str], folders: Collection[str]) -> Iterator[Json]:
-    """A stale reference hangs where its target is now, or else where it was. `file` is empty if nowhere."""
+    """Each stale reference with the `file` to draw it at: where its target is now, or was, or empty."""
     for finding in findings:
         if finding["severity"] == "error":
             named = [finding["suggestion"], *reversed(_CODE_SPAN.findall(finding["message"]))]

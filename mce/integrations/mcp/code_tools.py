@@ -41,14 +41,17 @@ class CodeTools:
         """
         most = offset + limit + 1
         return self._answer(
-            lambda code: map(_signed, code.search(text, most)), limit, offset, "No symbol matches."
+            lambda code: map(_with_signature, code.search(text, most)), limit, offset, "No symbol matches."
         )
 
     def code_symbols(self, path: FilePath, limit: Limit = 100, offset: Offset = 0) -> str:
         """List what a file defines, with lines and signatures. Cheaper than reading the file."""
         name = self._relative(path)
         return self._answer(
-            lambda code: map(_signed, code.file_symbols(_known(code, name))), limit, offset, "No symbols."
+            lambda code: map(_with_signature, code.file_symbols(_known(code, name))),
+            limit,
+            offset,
+            "No symbols.",
         )
 
     def code_callers(self, name: Name, limit: Limit = 50, offset: Offset = 0) -> str:
@@ -141,7 +144,7 @@ def _known(code: CodeQueries, name: str) -> str:
     return name
 
 
-def _signed(symbol: Symbol) -> str:
+def _with_signature(symbol: Symbol) -> str:
     return f"{lines.symbol_line(symbol)}  {symbol.signature}".rstrip()
 
 

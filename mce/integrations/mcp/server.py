@@ -28,7 +28,7 @@ _ADDS = ToolAnnotations(
     read_only_hint=False, destructive_hint=False, idempotent_hint=True, open_world_hint=False
 )
 # The SDK runs calls in threads, and the library is written for one at a time.
-_TURN = threading.Lock()
+_ONE_AT_A_TIME = threading.Lock()
 
 
 def make_server(project: Project) -> MCPServer[Any]:
@@ -56,7 +56,7 @@ def _guarded(project: Project, tool: Callable[..., str]) -> Callable[..., str]:
     def call(**arguments: Any) -> str:
         try:
             _require_project(project)
-            with _TURN:
+            with _ONE_AT_A_TIME:
                 return tool(**arguments)
         except MceError as error:
             raise ToolError(one_line(f"{error}. {error.hint}", 1_000)) from None

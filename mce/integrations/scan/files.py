@@ -54,8 +54,10 @@ def list_folder(root: Path, own: Collection[Path], left_out: LeftOut) -> list[st
                 ignored = _ignored(top, [Path(entry.path) for entry in entries], spare)
                 for entry in entries:
                     path, is_folder = Path(entry.path), entry.is_dir(follow_symlinks=False)
-                    name = path.relative_to(root).as_posix() + "/" * is_folder
-                    reason = OURS if path in own else _obstacle(entry, name) or "ignored" * (path in ignored)
+                    name = path.relative_to(root).as_posix() + ("/" if is_folder else "")
+                    reason = OURS if path in own else _obstacle(entry, name)
+                    if not reason and path in ignored:
+                        reason = "ignored"
                     if not reason and is_folder and _is_heavy(path, top):
                         reason = "heavy"
                     if reason:
@@ -86,11 +88,11 @@ def _obstacle(entry: os.DirEntry[str], name: str) -> str:
         return OURS
     if _CREDENTIALS.fullmatch(entry.name):
         return "credentials"
-    if not entry.is_dir():
-        return (
-            "not a regular file" if not entry.is_file() else "heavy" * bool(_GENERATED.fullmatch(entry.name))
-        )
-    return f"deeper than {MAX_DEPTH} folders" * (name.count("/") > MAX_DEPTH)
+    if entry.is_dir():
+        return f"deeper than {MAX_DEPTH} folders" if name.count("/") > MAX_DEPTH else ""
+    if not entry.is_file():
+        return "not a regular file"
+    return "heavy" if _GENERATED.fullmatch(entry.name) else ""
 
 
 def _is_heavy(folder: Path, top: Path) -> bool:

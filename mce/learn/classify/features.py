@@ -56,7 +56,8 @@ def unquoted(text: str) -> str:
 def words_of(text: str) -> list[str]:
     """In lower case, with `|` around each clause, `#` for a number, and `?` after a question."""
     tokens = _TOKEN.findall(text.lower().replace("'", "").replace("’", ""))
-    words = ["|", *["|" if each in _BREAKS else "#" if each.isdigit() else each for each in tokens]]
+    tokens = ["#" if each.isdigit() else each for each in tokens]
+    words = ["|", *("|" if each in _BREAKS else each for each in tokens)]
     if words[-1] != "|":
         words.append("|")
     return [*words, "?"] if text.endswith("?") else words
