@@ -19,7 +19,9 @@ def log_change(agent: Agent, lines: Sequence[str], causes: Sequence[Finding]) ->
         if isinstance(log, Unreadable):
             raise MceError(f"the reflection was not added to {path}: {log.cause}")
         before, newline = log.text, log.newline
-    gap = newline * (1 + (not before.endswith(("\n", "\r")))) if before else ""
+    gap = ""
+    if before:  # End its last line, and leave a blank one.
+        gap = newline if before.endswith(("\n", "\r")) else newline * 2
     block = newline.join([REFLECTION_HEADING, "", *(f"- {line}" for line in lines), "", REFLECTION_END, ""])
     after = f"{before or ''}{gap}{block}".encode()
     return Change(path, agent.log_folder, None if before is None else before.encode(), after, tuple(causes))

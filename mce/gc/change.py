@@ -24,4 +24,6 @@ class Change:
 
     @property
     def action(self) -> Literal["edit", "archive", "create"]:
-        return "create" if self.before is None else "archive" if self.after is None else "edit"
+        if self.before is None:
+            return "create"
+        return "archive" if self.after is None else "edit"

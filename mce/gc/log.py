@@ -37,7 +37,7 @@ def diff_of(file: str, before: bytes | None, after: bytes | None) -> str:
 
 def _lines(data: bytes) -> list[str]:
     *ended, last = redact(data.decode(errors="replace")).split("\n")
-    return [f"{line}\n" for line in ended] + [last] * bool(last)
+    return [f"{line}\n" for line in ended] + ([last] if last else [])
 
 
 def run_json(project: Project, run: Run) -> dict[str, Any]:

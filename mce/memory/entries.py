@@ -172,7 +172,10 @@ def _starts(document: Document) -> Iterator[tuple[int, int | None, int, str]]:
                 blocks.append((start, tag, detail, []))
             elif tag in ("Item", "TableHead", "TableRow") and blocks[-1][1] in ("List", "Table"):
                 blocks[-1][3].append((start, tag))
-        depth += (name == "Start") - (name == "End")
+        if name == "Start":
+            depth += 1
+        elif name == "End":
+            depth -= 1
     for start, tag, detail, parts in blocks:
         if parts and not (tag == "List" and detail is not None and len(parts) <= MAX_STEPS):
             yield from ((at, start, _TABLE_HEAD if part == "TableHead" else 0, part) for at, part in parts)

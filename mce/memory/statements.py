@@ -63,6 +63,7 @@ def _unrun(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
     for match in _NEW_LINE.finditer(text, start, end):
         line = text[text.rfind("\n", 0, match.start()) + 1 : match.start()].rstrip()
         if match["label"] or (len(line) < _SHORTEST_WRAPPED_LINE and not line.endswith(",")):
-            yield start, match.start() - (text[match.start() - 1] == "\r")
+            stop = match.start()
+            yield start, stop - 1 if text[stop - 1] == "\r" else stop
             start = match.start("label") if match["label"] else match.end()
     yield start, end

@@ -76,7 +76,8 @@ class _Leftovers:
         body = ""
         last = None
         for entry in (each for each in entries if each in kept and each is not shown):
-            adjoins = last and (last.end == entry.start or last.family == entry.family is not None)
+            same_family = last and entry.family is not None and last.family == entry.family
+            adjoins = same_family or (last and last.end == entry.start)
             apart = "\n\n" if body and not adjoins and not re.search(r"\n\s*\n\Z", body[-20:]) else ""
             body = (body.rstrip("\r\n") + apart if apart else body) + kept[entry]
             last = entry

@@ -65,7 +65,9 @@ def unwrapped(words: list[str]) -> list[str]:
         if ":".join(words[at : at + 2]) in _RUN_WRAPPERS:
             at, wrapped = at + 2, True
         elif word in WRAPPERS or (wrapped and (word[0] == "-" or word[0].isdigit())):
-            at, wrapped = at + 1 + (word in ("--with", "--extra", "--group", "--python", "-u")), True
+            takes_value = word in ("--with", "--extra", "--group", "--python", "-u")
+            at += 2 if takes_value else 1
+            wrapped = True
         elif ASSIGNMENT.fullmatch(word) or word == "$":
             at += 1
         else:

@@ -115,7 +115,9 @@ def _item(item: Record, session: Session) -> Iterator[Event]:
         case "FileChange":
             for number, file in enumerate(table(item.get("changes"))):
                 yield Called(f"{key}/{number}", "Edit", file=file)
-                yield Ended(f"{key}/{number}", outcome, string(item.get("stderr")) * (outcome == "failed"))
+                yield Ended(
+                    f"{key}/{number}", outcome, string(item.get("stderr")) if outcome == "failed" else ""
+                )
         case "McpToolCall":
             yield Called(key, f"mcp__{item.get('server')}__{item.get('tool')}")
             yield Ended(key, outcome, string(table(item.get("error")).get("message")))

@@ -43,7 +43,9 @@ class Session:
 
     @property
     def prompt_kind(self) -> Kind:
-        return "brief" if self.parent else "headless" if self.headless else "prompt"
+        if self.parent:
+            return "brief"
+        return "headless" if self.headless else "prompt"
 
     def note_time(self, value: object) -> None:
         self.time = utc_time(value) or self.time

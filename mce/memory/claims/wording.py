@@ -276,7 +276,10 @@ class Source:
             start, end = self._spans(block)[-1] if block.kind != "heading" else (block.start, block.end)
             words = without_names(self.text[start:end][-MAX_REACH:])
             cue = _ABOVE.search(words) or (block.kind != "heading" and _IN_SENTENCE.search(words))
-            self._above[block] = "planned" if block.task is False else cue.lastgroup if cue else None
+            if block.task is False:  # An open checkbox.
+                self._above[block] = "planned"
+            else:
+                self._above[block] = cue.lastgroup if cue else None
         return self._above[block]
 
 
