@@ -38,7 +38,6 @@ from mce.gc.snapshots import is_gone, path_of, take_snapshot
 from mce.gc.traces import Traces
 from mce.memory.stores import find_stores, note_paths
 from mce.project import Project
-from mce.text.semantic.cache import purge as purge_vectors
 
 # A value that names or quotes the note is replaced.
 QUOTE_COLUMNS = (("fixes", "summary"),)
@@ -56,7 +55,6 @@ PURGERS: tuple[tuple[str, Callable[[Purge], int]], ...] = (
     ("proposals", purge_proposals),
     ("signals", lambda purge: purge_signals(purge.traces)),
     ("search caches", purge_recall_caches),
-    ("search caches", lambda purge: purge_vectors(purge.project.state_dir)),
     ("backups", purge_backups),
     ("snapshots", purge_index_snapshots),
     ("archive", purge_archive),

@@ -9,8 +9,8 @@ from mce.gc.purge import Purge, bytes_of, files_below, put, text_of
 from mce.memory.own_output import is_own_output
 from mce.memory.reflected import without_steps
 from mce.project import OWN_FOLDER
+from mce.storage.cache import cache_files
 from mce.storage.schedule import BRIEFING
-from mce.storage.state import RECALL_FOLDER
 
 _ITEM = re.compile(r"^- .*\n?(?:  .*\n?)*", re.M)
 _PAGES = ("inbox/*.report.md", "DREAMS.md", "semantic/dream-index.md")
@@ -66,9 +66,7 @@ def purge_columns(purge: Purge, columns: Sequence[tuple[str, str]]) -> int:
 
 def purge_recall_caches(purge: Purge) -> int:
     """The next `mce retrieve` builds its own anew."""
-    return sum(
-        put(purge, file, None) for file in files_below(purge.project.state_dir, [f"{RECALL_FOLDER}/*"])
-    )
+    return sum(put(purge, file, None) for file in cache_files(purge.project.state_dir))
 
 
 def purge_briefings(purge: Purge) -> int:

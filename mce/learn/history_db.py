@@ -11,7 +11,15 @@ from mce.errors import MceError
 from mce.learn.harmless import harmless
 from mce.project import Project, shared_state_dir
 from mce.redact import redact
-from mce.storage.state import HISTORY_FOLDER, LOCK_SECONDS, is_writable, migrate, read_only, unusable
+from mce.storage.state import (
+    HISTORY_FOLDER,
+    LOCK_SECONDS,
+    is_damage,
+    is_writable,
+    migrate,
+    read_only,
+    unusable,
+)
 
 # `given` is empty for what was found, and otherwise names the set of trajectories that a row came from.
 MIGRATIONS: tuple[tuple[str, ...], ...] = (
@@ -83,7 +91,7 @@ def open_database(path: Path, warn: Callable[[str], None]) -> Iterator[sqlite3.C
     except sqlite3.OperationalError as error:
         raise unusable(path, error) from None
     except sqlite3.DatabaseError as error:
-        if type(error) is not sqlite3.DatabaseError:
+        if not is_damage(error):
             raise
         hint = "Move it aside. The transcripts that still exist will be read again."
         raise MceError(f"{path} is damaged: {error}", hint=hint) from None

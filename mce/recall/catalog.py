@@ -5,22 +5,19 @@ import sqlite3
 import time
 import zlib
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
-from mce import __version__
 from mce.graph.witness import is_recent
 from mce.memory.document import Document, Store
 from mce.memory.stores import Remark, find_stores, live_notes
 from mce.project import Project
-from mce.storage.state import RECALL_FOLDER, is_writable, read_only
+from mce.storage.cache import cache_path, open_cache
 
 # Raise this when the same notes would give other rows.
 VERSION = 2
-_UNUSED_SECONDS = 30 * 24 * 3600
 _SCHEMA = """
-BEGIN IMMEDIATE;
 -- `text` is NULL for a file that is no item. `problem` says why, if it cannot be read.
 CREATE TABLE IF NOT EXISTS notes (
     id INTEGER PRIMARY KEY AUTOINCREMENT, path BLOB UNIQUE NOT NULL, stamp TEXT NOT NULL,
@@ -31,8 +28,7 @@ CREATE INDEX IF NOT EXISTS claims_by_note ON claims (note);
 CREATE INDEX IF NOT EXISTS claims_by_last ON claims (last);
 CREATE TABLE IF NOT EXISTS verdicts (
     note INTEGER NOT NULL, project BLOB NOT NULL, code TEXT NOT NULL, verdict TEXT NOT NULL,
-    PRIMARY KEY (note, project));
-COMMIT;
+    PRIMARY KEY (note, project))
 """
 
 Parsed = Sequence[Mapping[Path, Document]]
@@ -77,73 +73,22 @@ def open_catalog(project: Project, parsed: Parsed = ()) -> Iterator[Catalog]:
     found = find_stores(project, remarks)
     stores = {os.fsencode(path): store for path, store in live_notes(project, found, remarks).items()}
     name = zlib.crc32(b"\0".join(bytes(store.path) for store in found))
-    path = project.state_dir / RECALL_FOLDER / f"{__version__}-{VERSION}-{name:08x}.db"
-    db = _on_disk(project, path, stores, parsed) if stores else None
-    with _dropped_if_damaged(path), closing(db or _in_memory(path, stores)) as db:
+    path = cache_path(project.state_dir, f"notes-{name:08x}", VERSION) if stores else None
+    with open_cache(path, _SCHEMA, lambda db: _sync(db, stores, parsed)) as db:
         unread = db.execute("SELECT path, problem FROM notes WHERE problem IS NOT NULL")
         remarks += [Remark(Path(os.fsdecode(file)), f"not searched: {problem}") for file, problem in unread]
         warnings = [f"{project.show(file)}: {text}" for file, text in remarks]
         yield Catalog(db, project, stores, warnings, parsed)
-        with suppress(sqlite3.OperationalError):  # The next call can work the verdicts out again.
-            db.commit()
 
 
-@contextmanager
-def _dropped_if_damaged(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except sqlite3.DatabaseError as error:
-        if type(error) is sqlite3.DatabaseError:
-            path.unlink(missing_ok=True)
-        raise
-
-
-def _on_disk(
-    project: Project, path: Path, stores: dict[bytes, Store], parsed: Parsed
-) -> sqlite3.Connection | None:
-    """None if the file cannot be used: a sandbox forbids it, or it is busy or damaged."""
-    if not (is_writable(project.state_dir) and is_writable(path.parent)):
-        return None
-    db = None
-    try:
-        if not path.exists():
-            _drop_unused(path.parent)
-        db = sqlite3.connect(path, timeout=0.2)
-        return _synced(db, stores, parsed)
-    except (OSError, sqlite3.DatabaseError) as error:
-        if db:
-            db.close()
-        if type(error) is sqlite3.DatabaseError:
-            path.unlink(missing_ok=True)
-        return None
-
-
-def _in_memory(path: Path, stores: dict[bytes, Store]) -> sqlite3.Connection:
-    """Start from the file if it can at least be read."""
-    db = sqlite3.connect(":memory:")
-    try:
-        with read_only(path, 0.2) as saved:
-            saved.execute("BEGIN")
-            saved.execute("SELECT 1 FROM notes")  # `backup` would wait for a lock without end.
-            saved.backup(db)
-        return _synced(db, stores)
-    except sqlite3.DatabaseError:
-        db.close()
-        return _synced(sqlite3.connect(":memory:"), stores)
-
-
-def _synced(db: sqlite3.Connection, stores: dict[bytes, Store], parsed: Parsed = ()) -> sqlite3.Connection:
+def _sync(db: sqlite3.Connection, stores: dict[bytes, Store], parsed: Parsed) -> None:
     """Leaves a transaction open, so that no other process changes the rows while they are in use."""
-    db.execute("PRAGMA secure_delete = ON")
-    if not db.execute("SELECT 1 FROM sqlite_master").fetchone():
-        db.executescript(_SCHEMA)
     stamps = {path: _stamp(path) for path in stores}
     db.execute("BEGIN")
     if dict(db.execute("SELECT path, stamp FROM notes")) != stamps or not all(stamps.values()):
         from mce.recall.intake import update
 
         update(db, stores, stamps, parsed)
-    return db
 
 
 def _stamp(path: bytes) -> str:
@@ -156,10 +101,3 @@ def _stamp(path: bytes) -> str:
     if is_recent(changed, time.time_ns()):
         return ""
     return f"{changed} {status.st_mtime_ns} {status.st_size} {status.st_ino}"
-
-
-def _drop_unused(folder: Path) -> None:
-    """The catalogs of removed worktrees and of earlier versions."""
-    for file in folder.glob("*.db"):
-        if time.time() - file.stat().st_mtime > _UNUSED_SECONDS:
-            file.unlink(missing_ok=True)

@@ -13,8 +13,6 @@ from mce.errors import MceError
 LOCK_SECONDS = 120
 HISTORY_FOLDER = "history"
 """In the state folder: what was read from transcripts."""
-RECALL_FOLDER = "recall"
-"""In the state folder: the caches of `mce retrieve`."""
 
 # Only ever append: a step's position is the version that it leads to.
 MIGRATIONS: tuple[tuple[str, ...], ...] = (
@@ -178,7 +176,7 @@ def open_state(folder: Path, seconds: float = LOCK_SECONDS) -> Iterator[sqlite3.
         raise unusable(path, error) from None
     except sqlite3.DatabaseError as error:
         # The caller may have been reading another database.
-        if type(error) is not sqlite3.DatabaseError or is_sound(path):
+        if not is_damage(error) or is_sound(path):
             raise
         raise damaged(path, str(error)) from None
 
@@ -186,6 +184,11 @@ def open_state(folder: Path, seconds: float = LOCK_SECONDS) -> Iterator[sqlite3.
 def read_only(path: Path, seconds: float = LOCK_SECONDS) -> AbstractContextManager[sqlite3.Connection]:
     """Open a database without making, migrating or changing it, waiting that long for a writer."""
     return closing(sqlite3.connect(f"{path.as_uri()}?mode=ro", uri=True, timeout=seconds))
+
+
+def is_damage(error: Exception) -> bool:
+    """A busy or full database raises a subclass of `DatabaseError`. Only a damaged one raises it bare."""
+    return type(error) is sqlite3.DatabaseError
 
 
 def damaged(path: Path, cause: str) -> MceError:
@@ -203,7 +206,7 @@ def is_sound(path: Path) -> bool:
         with read_only(path) as db:
             return bool(db.execute("PRAGMA quick_check(1)").fetchone()[0] == "ok")
     except sqlite3.DatabaseError as error:
-        return type(error) is not sqlite3.DatabaseError
+        return not is_damage(error)
 
 
 def _require_whole(db: sqlite3.Connection, path: Path) -> None:

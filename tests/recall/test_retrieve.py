@@ -140,7 +140,7 @@ def test_the_catalog_follows_the_notes_and_survives_damage(repo):
     repo.remember({"a.md": "A plum.", "c.md": "A pear."})
     (repo.memory / "b.md").unlink()
     assert names(repo, "pear") == ["c"]
-    (cache,) = repo.project.state_dir.glob("recall/*.db")
+    (cache,) = repo.project.state_dir.glob("cache/*.db")
     cache.write_bytes(b"junk" * 2000)
     assert names(repo, "plum") == names(repo, "plum") == ["a"]
     assert cache.read_bytes().startswith(b"SQLite")

@@ -7,7 +7,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 
 from mce.text import semantic as library
-from mce.text.semantic.cache import FILE
+from mce.text.semantic.cache import vectors_path
 from tests.helpers import SOURCE, mce, write
 
 pytestmark = pytest.mark.usefixtures("models")
@@ -80,7 +80,8 @@ def test_vectors_are_cached_by_text_and_model(tmp_path):
 
 
 def test_a_damaged_cache_is_replaced(tmp_path):
-    (tmp_path / FILE).write_bytes(b"not a database" * 100)
+    vectors_path(tmp_path).parent.mkdir()
+    vectors_path(tmp_path).write_bytes(b"not a database" * 100)
     for _ in range(2):
         assert library.embed(["one"], cache=tmp_path).any()
     assert library.embed(["one"], cache=tmp_path, most_new=0).any()
@@ -95,9 +96,9 @@ def test_dream_flags_by_meaning_without_the_network(run, hub):
 
 def test_retrieve_finds_by_meaning_and_forget_purges_the_vectors(run, hub, tmp_path):
     assert "watchdog" in run("retrieve", "--query", "Device keeps rebooting", "--max-items", "1").stdout
-    assert (tmp_path / "state" / FILE).exists() and not hub
+    assert vectors_path(tmp_path / "state").exists() and not hub
     run("forget", "watchdog.md")
-    assert not (tmp_path / "state" / FILE).exists()
+    assert not vectors_path(tmp_path / "state").exists()
 
 
 def test_a_failed_download_is_one_warning(run, hub, tmp_path, monkeypatch):

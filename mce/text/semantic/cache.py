@@ -1,78 +1,60 @@
-"""The models' results, kept by a hash of the model and the text. Losing them costs only time."""
+"""The model's results, kept by a hash of the model and the text. Losing them costs only time."""
 
 import sqlite3
 import time
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 
-from mce.storage.state import is_writable
+from mce.storage.cache import cache_path, discard_if_damaged, open_cache
 
-FILE = "vectors.db"
+_SCHEMA = "CREATE TABLE IF NOT EXISTS results (key BLOB PRIMARY KEY, value BLOB NOT NULL, used INTEGER)"
 _WEEK = 7 * 24 * 3600
 _WEEKS_KEPT = 8
 
 
 class Cache:
-    """One that is absent, busy or damaged knows nothing and keeps nothing."""
+    """One that is busy or damaged knows nothing and keeps nothing."""
 
-    def __init__(self, db: sqlite3.Connection | None) -> None:
-        self._db = db
+    def __init__(self, db: sqlite3.Connection, path: Path | None) -> None:
+        self._db, self._path = db, path
         self._week = int(time.time() // _WEEK)
 
     def get(self, keys: Iterable[bytes], *, size: int) -> dict[bytes, bytes]:
         found: dict[bytes, bytes] = {}
-        if db := self._db:
-            with suppress(sqlite3.Error), db:
-                older = []
-                for key in set(keys):
-                    row = db.execute("SELECT value, used FROM results WHERE key = ?", (key,)).fetchone()
-                    if row and len(row[0]) == size:
-                        found[key] = row[0]
-                        older += [(self._week, key)] * (row[1] != self._week)
-                if older:
-                    db.executemany("UPDATE results SET used = ? WHERE key = ?", older)
-                    db.execute("DELETE FROM results WHERE used < ?", (self._week - _WEEKS_KEPT,))
+        with self._transaction() as db:
+            used_again = []
+            for key in set(keys):
+                row = db.execute("SELECT value, used FROM results WHERE key = ?", (key,)).fetchone()
+                if row and len(row[0]) == size:
+                    found[key] = row[0]
+                    if row[1] != self._week:
+                        used_again.append((self._week, key))
+            if used_again:
+                db.executemany("UPDATE results SET used = ? WHERE key = ?", used_again)
+                db.execute("DELETE FROM results WHERE used < ?", (self._week - _WEEKS_KEPT,))
         return found
 
     def put(self, rows: Mapping[bytes, bytes]) -> None:
-        if db := self._db:
-            with suppress(sqlite3.Error), db:
-                db.executemany(
-                    "REPLACE INTO results VALUES (?, ?, ?)", [(*r, self._week) for r in rows.items()]
-                )
+        with self._transaction() as db:
+            values = [(key, value, self._week) for key, value in rows.items()]
+            db.executemany("REPLACE INTO results VALUES (?, ?, ?)", values)
+
+    @contextmanager
+    def _transaction(self) -> Iterator[sqlite3.Connection]:
+        try:
+            with self._db:
+                yield self._db
+        except sqlite3.Error as error:
+            discard_if_damaged(self._path, error)
+
+
+def vectors_path(state_dir: Path) -> Path:
+    return cache_path(state_dir, "vectors", 1)
 
 
 @contextmanager
-def opened(folder: Path | None) -> Iterator[Cache]:
-    db = _connect(folder) if folder and is_writable(folder) else None
-    try:
-        yield Cache(db)
-    finally:
-        if db:
-            db.close()
-
-
-def purge(folder: Path) -> int:
-    """Remove the whole cache, since no key says which note it came from. Returns 1 if there was one."""
-    existed = (folder / FILE).exists()
-    for name in (FILE, f"{FILE}-journal"):
-        (folder / name).unlink(missing_ok=True)
-    return int(existed)
-
-
-def _connect(folder: Path) -> sqlite3.Connection | None:
-    db = None
-    try:
-        db = sqlite3.connect(folder / FILE, timeout=2)
-        db.execute("PRAGMA synchronous = OFF")
-        db.execute(
-            "CREATE TABLE IF NOT EXISTS results (key BLOB PRIMARY KEY, value BLOB NOT NULL, used INTEGER)"
-        )
-    except sqlite3.Error as error:
-        if db:
-            db.close()
-        if error.sqlite_errorname in ("SQLITE_NOTADB", "SQLITE_CORRUPT"):
-            purge(folder)
-        return None
-    return db
+def opened(state_dir: Path | None) -> Iterator[Cache]:
+    path = vectors_path(state_dir) if state_dir else None
+    with open_cache(path, _SCHEMA) as db:
+        yield Cache(db, path)
