@@ -39,7 +39,7 @@ def read_if_there(path: Path) -> bytes | None:
 
 def write_new(path: Path, data: bytes, *, mode: int | None = None, mtime_ns: int | None = None) -> None:
     """Create `path`, which must not exist, and wait until `data` is on the disk."""
-    _make_folder(path.parent)
+    make_folder(path.parent)
     with open(path, "xb") as file:
         if mode is not None:
             os.chmod(path, mode)
@@ -61,10 +61,10 @@ def _sync(descriptor: int) -> None:
     os.fsync(descriptor)
 
 
-def _make_folder(folder: Path) -> None:
+def make_folder(folder: Path) -> None:
     """A file survives a power cut only if each new folder above it does."""
     if not folder.is_dir():
-        _make_folder(folder.parent)
+        make_folder(folder.parent)
         folder.mkdir(exist_ok=True)
         sync_folder(folder.parent)
 
@@ -91,15 +91,3 @@ def sync_folder(folder: Path) -> None:
             _sync(descriptor)
         finally:
             os.close(descriptor)
-
-
-def sync_tree(folder: Path, top: Path) -> None:
-    """Make all of `folder` durable, and the way to it from `top`. Quicker than a sync per write."""
-    for parent, _, names in os.walk(folder, topdown=False):
-        for name in names:
-            with open(os.path.join(parent, name), "r+b") as file:
-                _sync(file.fileno())
-        sync_folder(Path(parent))
-    for above in folder.parents:
-        if above.is_relative_to(top) and above.is_dir():
-            sync_folder(above)

@@ -49,7 +49,7 @@ def command(
     for warning in result.warnings:
         warn(warning)
     done = [
-        {"action": "edit" if step.before_copy else "create", "file": project.show(step.path)}
+        {"action": step.action, "file": project.show(step.path)}
         for step in result.run.steps
         if not step.reason
     ]
@@ -93,13 +93,16 @@ def _show_diff(form: str, file: str, diff: str) -> None:
 def _list_versions(project: Project, form: str, name: str) -> None:
     from mce.gc.restore import find_note, text_now
     from mce.gc.session import changing
-    from mce.gc.versions import read_version, versions_of
+    from mce.gc.versions import versions_of
+    from mce.storage.blobs import read_blob
 
     with changing(project, warn) as db:
         path = find_note(db, project, name)
         now, versions = text_now(path), []
         for each in versions_of(db, path):
-            data = read_version(db, each)
+            if (data := read_blob(db, each.digest)) is None:
+                warn(f"our copy of version {each.id} is damaged or cannot be read")
+                continue
             past = "overwritten" if each.overwritten else "earlier"
             state = "current" if data == now else past
             versions.append((each.id, each.seen, len(data.splitlines()), state))

@@ -12,7 +12,6 @@ from mce.checks.orphan import append_line
 from mce.errors import MceError
 from mce.gc.apply import apply_changes
 from mce.gc.change import Change
-from mce.gc.contents import MAX_BYTES, TOO_LARGE
 from mce.gc.journal import Run
 from mce.gc.session import changing
 from mce.memory.document import Document, Store
@@ -23,6 +22,7 @@ from mce.memory.stores import find_stores, native_store
 from mce.memory.summary import index_line
 from mce.project import Project, claude_home
 from mce.settings import Settings
+from mce.storage.blobs import MAX_BYTES, TOO_LARGE
 from mce.workspace import Workspace
 
 

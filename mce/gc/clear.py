@@ -11,7 +11,6 @@ from mce.errors import MceError
 from mce.files import sync_folder, write_atomically
 from mce.gc.apply import apply_changes
 from mce.gc.change import Change
-from mce.gc.contents import MAX_BYTES, TOO_LARGE
 from mce.gc.journal import Run
 from mce.gc.session import changing
 from mce.memory.document import Document, Store, has_index_name
@@ -28,6 +27,7 @@ from mce.memory.stores import (
     own_key_store,
 )
 from mce.project import Project, claude_home, open_project
+from mce.storage.blobs import MAX_BYTES, TOO_LARGE
 from mce.storage.state import stamp
 from mce.workspace import Workspace
 

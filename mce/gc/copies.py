@@ -1,4 +1,4 @@
-"""The copies that we hold of notes, in snapshots and in runs' archives, and finding them by name."""
+"""The copies that we hold of notes, as versions and in runs, and finding them by name."""
 
 import os
 import re
@@ -10,9 +10,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from mce.errors import MceError
-from mce.gc.contents import content_of
 from mce.gc.journal import Run, read_runs
-from mce.gc.snapshots import path_of
+from mce.gc.versions import path_of, read_version, version_from
 from mce.memory.document import has_index_name
 from mce.memory.links import fold
 from mce.memory.stores import native_store
@@ -37,14 +36,15 @@ class Copy(NamedTuple):
 def held_copies(db: sqlite3.Connection, project: Project) -> dict[Path, list[Copy]]:
     """Each note's copies, oldest first, without the versions that a run merely edited."""
     copies = [
-        Copy(step.path, step.store, "archived", run.started, file.read_bytes, step.mode, step.mtime_ns)
+        Copy(step.path, step.store, "archived", run.started, partial(bytes, data), step.mode, step.mtime_ns)
         for run in read_runs(db, project)
         for step in run.steps
-        if (file := step.before_copy) and not step.after_copy and not step.reason and file.exists()
+        if step.action == "archive" and not step.reason and (data := step.before) is not None
     ]
-    for row in db.execute("SELECT * FROM snapshots ORDER BY id"):
-        place, read = (path_of(row), path_of(row, "store")), partial(content_of, db, row["hash"])
-        copies.append(Copy(*place, row["fate"], row["since"], read, row["mode"], row["mtime_ns"]))
+    for row in db.execute("SELECT * FROM versions WHERE fate != '' ORDER BY id"):
+        each = version_from(row)
+        read = partial(read_version, db, each)
+        copies.append(Copy(each.path, each.store, row["fate"], row["since"], read, each.mode, each.mtime_ns))
     by_path = defaultdict(list)
     for copy in sorted(copies, key=lambda copy: (copy.fate == "present", copy.since)):
         if not project.memory_dir or copy.path.is_relative_to(project.memory_dir):
@@ -72,7 +72,7 @@ def _unsuffixed(name: Path) -> str:
 
 def moves(db: sqlite3.Connection, project: Project) -> list[Move]:
     """The renames that snapshots saw, and the adoptions."""
-    rows = db.execute("SELECT path, heir FROM snapshots WHERE heir IS NOT NULL")
+    rows = db.execute("SELECT path, heir FROM versions WHERE heir IS NOT NULL")
     renames = [(path_of(row), path_of(row, "heir")) for row in rows]
     return [*renames, *adoptions(project, read_runs(db, project))]
 

@@ -1,7 +1,6 @@
-"""The record of runs: steps in `state.db`, and their exact bytes in `archive/runs/`."""
+"""The record of runs: steps in `state.db`, and their exact bytes in the store of blobs."""
 
 import os
-import shutil
 import sqlite3
 import stat
 from collections.abc import Sequence
@@ -9,14 +8,17 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from functools import cached_property
 from pathlib import Path
+from typing import Literal
 
 from mce.checks.finding import Finding, Fix
 from mce.errors import MceError
-from mce.files import sync_tree
 from mce.gc.change import Change
 from mce.project import Project
 from mce.redact import redact
+from mce.storage.blobs import blob_folder, read_blob_file, save_blob
 from mce.storage.state import stamp
+
+Action = Literal["create", "edit", "archive"]
 
 
 @dataclass
@@ -26,8 +28,10 @@ class Step:
     number: int
     path: Path
     store: Path
+    action: Action
     before_copy: Path | None
     after_copy: Path | None
+    """Like `before_copy`, a blob. None if there was no file, or `mce forget` purged the copy."""
     mode: int | None
     mtime_ns: int | None
     findings: frozenset[str]
@@ -38,21 +42,18 @@ class Step:
     undone_by: str | None = None
 
     @property
-    def action(self) -> str:
-        return "create" if not self.before_copy else "edit" if self.after_copy else "archive"
-
-    @property
     def forgotten(self) -> bool:
-        """Whether its bytes have been purged from the archive."""
-        return any(copy and not copy.exists() for copy in (self.before_copy, self.after_copy))
+        """Whether its bytes are gone from the archive."""
+        lacks_before = self.action != "create" and self.before is None
+        return lacks_before or (self.action != "archive" and self.after is None)
 
     @cached_property
     def before(self) -> bytes | None:
-        return self.before_copy.read_bytes() if self.before_copy else None
+        return read_blob_file(self.before_copy) if self.before_copy else None
 
     @cached_property
     def after(self) -> bytes | None:
-        return self.after_copy.read_bytes() if self.after_copy else None
+        return read_blob_file(self.after_copy) if self.after_copy else None
 
 
 @dataclass
@@ -63,7 +64,7 @@ class Run:
     steps: list[Step]
     project: Path
     folder: Path
-    """Its part of the archive."""
+    """Where it puts the bytes of another writer that it displaced and could not put back."""
     finished: bool
     undoes: str | None
 
@@ -87,14 +88,6 @@ class Run:
         return {finding for step in self.steps if step.reason for finding in step.findings}
 
 
-def _folder(project: Project, run: str) -> Path:
-    return project.state_dir / "archive" / "runs" / run
-
-
-def _copy(folder: Path, side: str, number: int, path: Path) -> Path:
-    return folder.joinpath(side, str(number), path.name)
-
-
 def begin_run(
     db: sqlite3.Connection,
     project: Project,
@@ -103,16 +96,8 @@ def begin_run(
     undoes: str | None = None,
 ) -> Run:
     """Archive the bytes, then journal the steps."""
-    while _folder(project, run := stamp()).exists():
+    while db.execute("SELECT 1 FROM runs WHERE id = ?", (run := stamp(),)).fetchone():
         continue
-    try:
-        steps = [_archive(project, run, number, change) for number, change in enumerate(changes, 1)]
-        # No step names these files yet, so they need only be whole once all are written.
-        sync_tree(_folder(project, run), project.state_dir)
-    except OSError as error:
-        shutil.rmtree(_folder(project, run), ignore_errors=True)
-        cause = f"cannot archive to {project.state_dir}: {error.strerror or error}"
-        raise MceError(cause, hint="No note was changed. Check the disk and its permissions.") from None
     fixes = [
         (run, number, finding.id, finding.kind, _summary(change, finding, finding.fix))
         for number, change in enumerate(changes, 1)
@@ -121,10 +106,15 @@ def begin_run(
     ]
     fixes += [(run, n, each.id, each.kind, "") for n, change in enumerate(changes, 1) for each in change.moot]
     with db:
+        try:
+            steps = [_archive(db, run, number, change) for number, change in enumerate(changes, 1)]
+        except OSError as error:
+            cause = f"cannot archive to {project.state_dir}: {error.strerror or error}"
+            raise MceError(cause, hint="No note was changed. Check the disk and its permissions.") from None
         started = datetime.now(UTC).isoformat(timespec="seconds")
         row = (run, command, bytes(project.root), started, undoes)
         db.execute("INSERT INTO runs VALUES (?, ?, ?, ?, 0, ?)", row)
-        db.executemany("INSERT INTO steps VALUES (?, ?, ?, ?, ?, ?, ?, ?, '', 0)", steps)
+        db.executemany("INSERT INTO steps VALUES (?, ?, ?, ?, ?, ?, ?, ?, '', 0, ?, ?)", steps)
         db.executemany("INSERT OR IGNORE INTO fixes VALUES (?, ?, ?, ?, ?)", fixes)
         # The steps of an undo are tied together as those that they take back were.
         db.execute(
@@ -141,21 +131,27 @@ def _summary(change: Change, finding: Finding, fix: Fix) -> str:
     return redact(f"{about}{finding.message}: {fix.summary}")
 
 
-def _archive(project: Project, run: str, number: int, change: Change) -> tuple[object, ...]:
+def _archive(db: sqlite3.Connection, run: str, number: int, change: Change) -> tuple[object, ...]:
     """Save a change's bytes, and return its row."""
     mode, mtime_ns = change.mode, change.mtime_ns
     if change.before is not None and change.path.exists():
         status = change.path.stat()
         mode = stat.S_IMODE(status.st_mode) if mode is None else mode
         mtime_ns = status.st_mtime_ns if mtime_ns is None else mtime_ns
-    sides = {"before": change.before, "after": change.after}
-    for side, data in sides.items():
-        if data is not None:
-            (copy := _copy(_folder(project, run), side, number, change.path)).parent.mkdir(parents=True)
-            copy.touch(mode=0o600, exist_ok=False)
-            copy.write_bytes(data)
-    held = [data is not None for data in sides.values()]
-    return run, number, bytes(change.path), bytes(change.store), *held, mode, mtime_ns
+    before, after = (None if data is None else save_blob(db, data) for data in (change.before, change.after))
+    existed, remains = before is not None, after is not None
+    return (
+        run,
+        number,
+        bytes(change.path),
+        bytes(change.store),
+        existed,
+        remains,
+        mode,
+        mtime_ns,
+        before,
+        after,
+    )
 
 
 def record_done(db: sqlite3.Connection, run: Run, step: Step) -> None:
@@ -179,9 +175,9 @@ def read_runs(db: sqlite3.Connection, project: Project, *, unfinished: bool | No
             row["id"],
             row["command"],
             row["started"],
-            _steps(db, project, row["id"]),
+            _steps(db, row["id"]),
             Path(os.fsdecode(row["project"])),
-            _folder(project, row["id"]),
+            project.state_dir / "archive" / "runs" / row["id"],
             bool(row["finished"]),
             row["undoes"],
         )
@@ -206,18 +202,18 @@ def find_run(runs: Sequence[Run], name: str) -> Run:
     return found[0]
 
 
-def _steps(db: sqlite3.Connection, project: Project, run: str) -> list[Step]:
+def _steps(db: sqlite3.Connection, run: str) -> list[Step]:
     fixes: dict[int, dict[str, str]] = {}
     query = "SELECT step, finding, summary FROM fixes WHERE run = ? ORDER BY rowid"
     for number, finding, summary in db.execute(query, (run,)):
         fixes.setdefault(number, {})[finding] = summary
-    steps, folder = [], _folder(project, run)
+    steps, folder = [], blob_folder(db)
     for row in db.execute("SELECT * FROM steps WHERE run = ? ORDER BY number", (run,)):
         number, path = row["number"], Path(os.fsdecode(row["path"]))
-        before = _copy(folder, "before", number, path) if row["existed"] else None
-        after = _copy(folder, "after", number, path) if row["remains"] else None
+        before, after = (folder / row[side] if row[side] else None for side in ("before_hash", "after_hash"))
+        action: Action = "create" if not row["existed"] else "edit" if row["remains"] else "archive"
         own, store = fixes.get(number, {}), Path(os.fsdecode(row["store"]))
-        step = Step(number, path, store, before, after, row["mode"], row["mtime_ns"], frozenset(own))
+        step = Step(number, path, store, action, before, after, row["mode"], row["mtime_ns"], frozenset(own))
         step.reason, step.done = row["reason"], bool(row["done"])
         step.summaries = list(dict.fromkeys(filter(None, own.values())))
         steps.append(step)

@@ -6,8 +6,8 @@ import sqlite3
 from mce.checks.finding import Finding
 from mce.checks.ids import identify
 from mce.checks.ignores import Ignores
-from mce.gc.snapshots import is_gone, path_of, take_snapshot, watched
-from mce.gc.versions import Version, version_from
+from mce.gc.snapshots import is_gone, take_snapshot, watched
+from mce.gc.versions import Version, path_of, version_from
 from mce.memory.load import Memory
 from mce.project import Project
 from mce.workspace import Workspace
@@ -16,7 +16,7 @@ from mce.workspace import Workspace
 def find_lost(db: sqlite3.Connection, workspace: Workspace, memory: Memory) -> list[Finding]:
     """Take a snapshot, and return the losses that no report has named yet."""
     workspace.warnings += take_snapshot(db, workspace.project)
-    rows = db.execute("SELECT * FROM snapshots WHERE fate = 'lost' AND NOT reported")
+    rows = db.execute("SELECT * FROM versions WHERE fate = 'lost' AND NOT loss_reported")
     findings = [_finding(workspace.project, row) for row in watched(workspace.project, rows)]
     findings += [_overwritten(each) for each in overwritten(db, workspace.project, new=True)]
     return workspace.shared(Ignores).sift(memory, identify(workspace, memory, findings))
@@ -24,19 +24,19 @@ def find_lost(db: sqlite3.Connection, workspace: Workspace, memory: Memory) -> l
 
 def overwritten(db: sqlite3.Connection, project: Project, *, new: bool = False) -> list[Version]:
     """For each note that is still there, its last version that was overwritten; with `new`, if unreported."""
-    present = db.execute("SELECT * FROM snapshots WHERE fate = 'present'")
+    present = db.execute("SELECT * FROM versions WHERE fate = 'present'")
     paths = {row["path"] for row in watched(project, present)}
     rows = db.execute("SELECT * FROM versions WHERE overwritten ORDER BY id")
     last = {row["path"]: row for row in rows if row["path"] in paths}
-    return [version_from(row) for row in last.values() if not (new and row["reported"])]
+    return [version_from(row) for row in last.values() if not (new and row["overwrite_reported"])]
 
 
 def mark_reported(db: sqlite3.Connection, findings: list[Finding]) -> None:
     """Call it once the report is written, so that a run which is cut off swallows no loss."""
     with db:
         paths = [(bytes(finding.path),) for finding in findings]
-        db.executemany("UPDATE snapshots SET reported = 1 WHERE path = ? AND fate = 'lost'", paths)
-        db.executemany("UPDATE versions SET reported = 1 WHERE path = ? AND overwritten", paths)
+        db.executemany("UPDATE versions SET loss_reported = 1 WHERE path = ? AND fate = 'lost'", paths)
+        db.executemany("UPDATE versions SET overwrite_reported = 1 WHERE path = ? AND overwritten", paths)
 
 
 def _overwritten(version: Version) -> Finding:

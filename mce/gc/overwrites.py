@@ -10,10 +10,10 @@ from collections.abc import Container
 from functools import cache
 from pathlib import Path
 
-from mce.gc.contents import content_of, digest_of
 from mce.gc.journal import Run
 from mce.gc.renames import pairs_of, words_of
 from mce.gc.versions import keep, timestamp, tracked_in, version_from
+from mce.storage.blobs import digest_of, read_blob
 
 # A shorter note states one fact, and changing that is an ordinary edit.
 _FEWEST_WORDS = 25
@@ -29,7 +29,7 @@ def compare(db: sqlite3.Connection, path: Path, data: bytes) -> None:
     new = words_of(path, data)
     lost = []
     for number, digest in rows:
-        text = content_of(db, digest)
+        text = read_blob(db, digest) or b""
         if _is_overwritten(old := words_of(path, text), new, len(_ENTRY.findall(text))):
             lost.append((len(old), number))
     if lost:
@@ -62,21 +62,23 @@ def _unflag_restored(db: sqlite3.Connection, path: Path, data: bytes) -> None:
     """An index comes back with its newer lines after the old ones, and so under another hash."""
     query = "SELECT id, hash FROM versions WHERE path = ? AND overwritten"
     for number, digest in db.execute(query, (bytes(path),)).fetchall():
-        if data.startswith(content_of(db, digest)):
+        if (old := read_blob(db, digest)) and data.startswith(old):
             db.execute("UPDATE versions SET overwritten = 0 WHERE id = ?", (number,))
 
 
 def clear_moved(db: sqlite3.Connection) -> None:
     """Unflag the versions whose text is in notes written since, as after a split. Call it before a report."""
-    flagged = db.execute("SELECT * FROM versions WHERE overwritten AND NOT reported").fetchall()
+    flagged = db.execute("SELECT * FROM versions WHERE overwritten AND NOT overwrite_reported").fetchall()
     if not flagged:
         return
     last_written: dict[int, str] = {}
     query = "SELECT * FROM versions WHERE replaced = '' AND NOT compared AND seen > ? ORDER BY seen"
     for each in map(version_from, db.execute(query, (min(row["seen"] for row in flagged),))):
-        last_written |= dict.fromkeys(pairs_of(words_of(each.path, content_of(db, each.digest))), each.seen)
+        last_written |= dict.fromkeys(
+            pairs_of(words_of(each.path, read_blob(db, each.digest) or b"")), each.seen
+        )
     for row in flagged:
-        pairs = pairs_of(words_of(version_from(row).path, content_of(db, row["hash"])))
+        pairs = pairs_of(words_of(version_from(row).path, read_blob(db, row["hash"]) or b""))
         if _share(pairs, {pair for pair in pairs if last_written.get(pair, "") > row["seen"]}) >= 1 / 2:
             db.execute("UPDATE versions SET overwritten = 0 WHERE id = ?", (row["id"],))
 

@@ -29,6 +29,10 @@ class Purge:
     left: dict[Path, str] = field(default_factory=dict)
     """Where its text remains, and why."""
 
+    def count(self, place: str, number: int) -> None:
+        if number:
+            self.purged[place] += number
+
 
 def files_below(folder: Path, patterns: Sequence[str]) -> list[Path]:
     found = (path for pattern in patterns for path in folder.glob(pattern))

@@ -4,23 +4,44 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
 from mce.files import is_within
-from mce.gc.contents import MAX_BYTES, content_of, digest_of, drop_unused_contents, save_content
 from mce.gc.journal import Step
 from mce.gc.purge import Purge, bytes_of, files_below, put, text_of
 from mce.gc.relink import LINK, unlinked
-from mce.gc.snapshots import path_of
-from mce.gc.versions import Version, all_versions, drop_repeats
+from mce.gc.versions import drop_repeats, path_of
 from mce.memory.document import has_index_name
 from mce.memory.stores import BACKUP_NAME
+from mce.storage.blobs import digest_of, drop_unused_blobs, read_blob, save_blob, unlisted_files
 
 
-def purge_backups(purge: Purge) -> int:
-    changed = sum(put(purge, file, None) for _, file in list(backed_up(purge.notes)))
+class Held(NamedTuple):
+    """A text of a note that a run or a version holds."""
+
+    path: Path
+    store: Path
+    digest: str
+
+
+def held_texts(db: sqlite3.Connection) -> list[Held]:
+    rows = db.execute(
+        """SELECT path, store, hash FROM versions UNION SELECT path, store, before_hash FROM steps
+        UNION SELECT path, store, after_hash FROM steps"""
+    )
+    return [Held(path_of(row), path_of(row, "store"), row["hash"]) for row in rows if row["hash"]]
+
+
+def held_indexes(purge: Purge) -> list[Held]:
+    # Another store's index may list another note of the same name.
+    stores = set(purge.notes.values())
+    return [each for each in held_texts(purge.db) if is_index(each.path) and each.store in stores]
+
+
+def purge_backups(purge: Purge) -> None:
+    purge.count("backups", sum(put(purge, file, None) for _, file in list(backed_up(purge.notes))))
     for backup in _backup_folders(purge.notes):
-        changed += sum(_unlist(purge, file) for file in files_below(backup, ["**/*"]))
-    return changed
+        purge.count("backups", sum(_unlist(purge, file) for file in files_below(backup, ["**/*"])))
 
 
 def _backup_folders(notes: dict[Path, Path]) -> dict[Path, Path]:
@@ -43,91 +64,76 @@ def backed_up(notes: dict[Path, Path]) -> Iterator[tuple[Path, Path]]:
                 yield path, file
 
 
-def purge_archive(purge: Purge) -> int:
-    """The note's own steps go, and so does each later version of a note that it was merged into."""
-    own = [step for step in purge.steps if step.path in purge.notes]
-    merges = {finding for step in own if not step.after_copy for finding in step.findings}
-    merged = [
-        s for s in purge.steps if s.findings & merges and s.path not in purge.notes and _gained(purge, s)
-    ]
-    files = {file for step in own for file in (step.before_copy, step.after_copy) if file}
-    names = {path.name for path in purge.notes}
-    files |= {file for file in _strays(purge) if file.name in names or file.match(".mce-*.tmp")}
-    with purge.db as db:
-        keys = [(bytes(path),) for path in purge.notes]
+def purge_archive(purge: Purge) -> None:
+    """The rows let go of their blobs, and then the blobs that nothing else holds go."""
+    db, keys = purge.db, [(bytes(path),) for path in purge.notes]
+    _purge_strays(purge)
+    with db:
         steps = "SELECT run, number FROM steps WHERE path = ?"
         db.executemany(f"UPDATE fixes SET summary = '' WHERE (run, step) IN ({steps})", keys)
-        gained = [
-            (bytes(step.path), digest_of(bytes_of(step.after_copy))) for step in merged if step.after_copy
-        ]
-        db.executemany("DELETE FROM versions WHERE path = ? AND hash = ?", gained)
-    # A second try knows an unlinked line by the linked one, and a merge by the note's text, so those go last.
-    indexes = sorted(index_copies(purge), key=lambda file: purge.traces.named_in(text_of(file)))
-    changed = sum(_unlist(purge, file) for file in indexes)
-    changed += sum(put(purge, step.after_copy, None) for step in merged if step.after_copy)
-    return changed + sum(put(purge, file, None) for file in files)
+        _release_merges(purge)
+        _unlist_in_indexes(purge)
+        for column in ("before_hash", "after_hash"):
+            query = f"UPDATE steps SET {column} = NULL WHERE path = ? AND {column} IS NOT NULL"
+            purge.count("archive", db.executemany(query, keys).rowcount)
+    # The note is known by its versions until the last file has gone, so that a second try finds it.
+    with db:
+        purge.count("snapshots", db.executemany("DELETE FROM versions WHERE path = ?", keys).rowcount)
+        for file, error in drop_unused_blobs(db).items():
+            purge.left[file] = f"it could not be changed: {error.strerror}"
 
 
-def _strays(purge: Purge) -> list[Path]:
-    """What no step lists in the archive: rescued versions, and a run cut off before its journal."""
-    listed = {file for step in purge.steps for file in (step.before_copy, step.after_copy)}
-    return [
-        file for file in files_below(purge.project.state_dir, ["archive/runs/*/*/*/*"]) if file not in listed
-    ]
-
-
-def index_copies(purge: Purge) -> list[Path]:
-    # Another store's index may list another note of the same name.
-    stores = set(purge.notes.values())
-    listed = (f for s in purge.steps if s.store in stores for f in (s.before_copy, s.after_copy) if f)
-    return list(filter(is_index, (*listed, *_strays(purge))))
+def _release_merges(purge: Purge) -> None:
+    """Drop the text that another note had once this one was merged into it, unless that is its latest."""
+    own = (step for step in purge.steps if step.path in purge.notes and step.action == "archive")
+    merges = {finding for step in own for finding in step.findings}
+    for step in purge.steps:
+        if step.findings & merges and step.path not in purge.notes and _gained(purge, step):
+            key = bytes(step.path), digest_of(step.after or b"")
+            purge.db.execute("DELETE FROM versions WHERE path = ? AND hash = ? AND fate = ''", key)
+            purge.db.execute("UPDATE steps SET after_hash = NULL WHERE path = ? AND after_hash = ?", key)
+            purge.count("archive", 1)
 
 
 def _gained(purge: Purge, step: Step) -> bool:
-    if is_index(step.path) or not (step.before_copy and step.after_copy):
+    if is_index(step.path) or step.before is None or step.after is None:
         return False
-    old = set(text_of(step.before_copy).splitlines())
-    return any(
-        line not in old and purge.traces.quoted_in(line) for line in text_of(step.after_copy).splitlines()
-    )
+    added = set(step.after.splitlines()) - set(step.before.splitlines())
+    return any(purge.traces.quoted_in(line.decode(errors="replace")) for line in added)
 
 
-def purge_snapshots(purge: Purge) -> int:
+def _unlist_in_indexes(purge: Purge) -> None:
+    db = purge.db
+    for index in held_indexes(purge):
+        data = read_blob(db, index.digest) or b""
+        if (kept := unlisted(purge, data)) == data:
+            continue
+        change = save_blob(db, kept), bytes(index.path), index.digest
+        query = "UPDATE versions SET hash = ? WHERE path = ? AND hash = ?"
+        purge.count("snapshots", db.execute(query, change).rowcount)
+        for column in ("before_hash", "after_hash"):
+            query = f"UPDATE steps SET {column} = ? WHERE path = ? AND {column} = ?"
+            purge.count("archive", db.execute(query, change).rowcount)
+    drop_repeats(db)
+
+
+def _purge_strays(purge: Purge) -> None:
+    """What no row lists in the archive: rescued versions, and what a run that was cut off left."""
+    names = {path.name for path in purge.notes}
+    for file in files_below(purge.project.state_dir, ["archive/runs/*/*/*/*"]):
+        is_copy = file.name in names or file.match(".mce-*.tmp")
+        purge.count("archive", put(purge, file, None) if is_copy else _unlist(purge, file))
+    own = {each.digest for each in held_texts(purge.db) if each.path in purge.notes}
     with purge.db as db:
-        keys = [(bytes(path),) for path in purge.notes]
-        changed = db.executemany("DELETE FROM snapshots WHERE path = ?", keys).rowcount
-        changed += db.executemany("DELETE FROM versions WHERE path = ?", keys).rowcount
-        drop_unused_contents(db)
-    return changed
-
-
-def purge_index_snapshots(purge: Purge) -> int:
-    changed = 0
-    with purge.db as db:
-        for row in outdated_snapshots(db):
-            if is_index(path_of(row)) and path_of(row, "store") in purge.notes.values():
-                digest = save_content(db, unlisted(purge, content_of(db, row["hash"])))
-                db.execute("UPDATE snapshots SET hash = ? WHERE id = ?", (digest, row["id"]))
-                changed += digest != row["hash"]
-        for each in index_versions(purge):
-            digest = save_content(db, unlisted(purge, content_of(db, each.digest)))
-            query = "UPDATE versions SET hash = ? WHERE path = ? AND hash = ?"
-            db.execute(query, (digest, bytes(each.path), each.digest))
-            changed += digest != each.digest
-        drop_repeats(db)
-        drop_unused_contents(db)
-    return changed
-
-
-def index_versions(purge: Purge) -> list[Version]:
-    stores = set(purge.notes.values())
-    return [each for each in all_versions(purge.db) if is_index(each.path) and each.store in stores]
-
-
-def outdated_snapshots(db: sqlite3.Connection) -> list[sqlite3.Row]:
-    """Those whose text is in no store: the note is gone, or it was emptied and we kept its last text."""
-    rows = db.execute("SELECT * FROM snapshots").fetchall()
-    return [row for row in rows if row["fate"] != "present" or not bytes_of(path_of(row), MAX_BYTES).strip()]
+        db.execute("BEGIN IMMEDIATE")  # A blob that another process is saving is no stray.
+        for file in unlisted_files(db):
+            data = bytes_of(file)
+            if (
+                digest_of(data) in own
+                or unlisted(purge, data) != data
+                or purge.traces.quoted_in(text_of(file))
+            ):
+                purge.count("archive", put(purge, file, None))
 
 
 def is_index(path: Path) -> bool:

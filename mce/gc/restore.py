@@ -13,7 +13,6 @@ from mce.checks.orphan import append_line
 from mce.errors import MceError
 from mce.gc.apply import apply_changes
 from mce.gc.change import Change
-from mce.gc.contents import digest_of
 from mce.gc.copies import Copy, held_copies, moves, pick
 from mce.gc.journal import Run, Step, read_runs
 from mce.gc.log import diff_of
@@ -29,6 +28,7 @@ from mce.memory.stores import find_stores
 from mce.memory.summary import index_line
 from mce.project import Project
 from mce.redact import redact
+from mce.storage.blobs import digest_of
 from mce.workspace import Workspace
 
 OVERWRITTEN_DAYS = 90
@@ -186,7 +186,7 @@ def _put_back(db: sqlite3.Connection, project: Project, copies: list[Copy], warn
         if change.before is not None:
             _require_replaceable(project, change)
     steps = (step for run in reversed(read_runs(db, project)) for step in run.made)
-    edits = [step for step in steps if step.action == "edit" and not step.forgotten]
+    edits = [step for step in steps if step.action == "edit"]
     run = apply_changes(db, project, "restore", _with_index_lines(project, changes, edits, warnings))
     warnings += [f"{project.show(step.path)} was skipped: {step.reason}" for step in run.steps if step.reason]
     made = {step.path for step in run.made}

@@ -3,13 +3,11 @@
 The purge needs no Mem0: the embedded store is Qdrant's SQLite files, with one row for each point.
 """
 
-import json
 import sqlite3
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 from contextlib import AbstractContextManager, closing
 from pathlib import Path
 
-from mce.files import write_atomically
 from mce.project import Project
 from mce.storage.state import LOCK_SECONDS, lock_file, make_private
 
@@ -72,23 +70,3 @@ def _purge_points(project: Project, own: list[sqlite3.Row], others: list[sqlite3
 
 def _marks(rows: list[sqlite3.Row]) -> set[bytes]:
     return {row[column].encode() for row in rows for column in ("note", "memory") if row[column]}
-
-
-def purge_lists(project: Project, is_trace: Callable[[str], bool]) -> int:
-    """Take a note's lines out of the lists of candidates."""
-    changed = 0
-    for folder in (project.state_dir, *project.state_dir.glob("subprojects/*")):
-        for file in folder.glob(CANDIDATE_LISTS):
-            lines = file.read_bytes().splitlines(keepends=True)
-            kept = [line for line in lines if not is_trace(_words(line))]
-            if kept != lines:
-                write_atomically(file, b"".join(kept), mode=0o600)
-                changed += 1
-    return changed
-
-
-def _words(line: bytes) -> str:
-    try:
-        return "\n".join(map(str, json.loads(line).values()))
-    except (ValueError, AttributeError):
-        return line.decode(errors="replace")

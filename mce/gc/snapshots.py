@@ -1,5 +1,10 @@
-"""A copy in `state.db` of each note that git does not track, and what became of those that are gone."""
+"""Looking over the stores: keep a version of each untracked note, and settle what became of those that went.
 
+The version that a note had when we last saw it carries the note's `fate`: `present`, `lost`, or `renamed`
+to `heir`. `signature` tells an unchanged file without reading it, and `run` is our last one to touch it.
+"""
+
+import json
 import os
 import sqlite3
 import stat
@@ -11,13 +16,24 @@ from pathlib import Path
 
 from mce import git
 from mce.errors import GitError
-from mce.gc.contents import MAX_BYTES, content_of, drop_unused_contents
 from mce.gc.overwrites import clear_moved, compare, excuse
 from mce.gc.renames import pair_renames
-from mce.gc.versions import hand_down, keep, latest_version, read_bounded, thin, timestamp, tracked_in
+from mce.gc.versions import (
+    clear_fate,
+    hand_down,
+    keep,
+    latest_version,
+    move_fate,
+    path_of,
+    read_bounded,
+    thin,
+    timestamp,
+    tracked_in,
+)
 from mce.memory.document import Store
 from mce.memory.stores import find_stores, native_store, note_paths
 from mce.project import Project, claude_home, find_checkout
+from mce.storage.blobs import MAX_BYTES, drop_unused_blobs, missing_blobs, read_blob
 from mce.storage.state import read_only
 
 RENAMED_DAYS = 90
@@ -26,7 +42,6 @@ RENAMED_DAYS = 90
 def take_snapshot(db: sqlite3.Connection, project: Project) -> list[str]:
     """Copy what changed, and settle the fate of what went. Returns warnings. The caller holds the lock."""
     stores = find_stores(project, [])
-    held = {row["path"]: row for row in db.execute("SELECT * FROM snapshots WHERE fate = 'present'")}
     steps = _last_steps(db)
     warnings: list[str] = []
     seen: set[bytes] = set()
@@ -34,6 +49,11 @@ def take_snapshot(db: sqlite3.Connection, project: Project) -> list[str]:
     in_git: list[Path] = []
     now = timestamp()
     with db:
+        db.execute("BEGIN IMMEDIATE")
+        # Somebody has deleted from the archive. The notes that are still there are copied again.
+        missing = json.dumps(list(missing_blobs(db)))
+        db.execute("DELETE FROM versions WHERE hash IN (SELECT value FROM json_each(?))", (missing,))
+        held = {row["path"]: row for row in db.execute("SELECT * FROM versions WHERE fate = 'present'")}
         for store, path, tracked in _files(project, stores):
             if (key := bytes(path)) in seen:
                 continue
@@ -44,7 +64,7 @@ def take_snapshot(db: sqlite3.Connection, project: Project) -> list[str]:
                 if not tracked:
                     _copy(db, project, store, path, held.get(key), steps.get(key, ("", False))[0], now)
                 elif key in held:
-                    db.execute("DELETE FROM snapshots WHERE id = ?", (held[key]["id"],))
+                    db.execute("UPDATE versions SET fate = '' WHERE path = ? AND fate = 'present'", (key,))
             except OSError as error:
                 warnings.append(f"{project.show(path)} has no new snapshot: {error.strerror}")
         unseen = watched(project, (row for key, row in held.items() if key not in seen))
@@ -53,7 +73,7 @@ def take_snapshot(db: sqlite3.Connection, project: Project) -> list[str]:
         _expire_renames(db)
         clear_moved(db)
         thin(db)
-        drop_unused_contents(db)
+        drop_unused_blobs(db)
     return warnings
 
 
@@ -66,10 +86,6 @@ def watched(project: Project, rows: Iterable[sqlite3.Row]) -> list[sqlite3.Row]:
     # The native store is named even if its folder has vanished.
     stores = {bytes(store.path) for store in (*find_stores(project, []), native_store(project, []))}
     return [row for row in rows if row["store"] in stores or row["project"] == bytes(project.root)]
-
-
-def path_of(row: sqlite3.Row, column: str = "path") -> Path:
-    return Path(os.fsdecode(row[column]))
 
 
 def is_gone(path: Path) -> bool:
@@ -107,37 +123,33 @@ def _copy(
     compare(db, path, data)
     if not version:
         return  # An emptied note keeps its last copy.
-    key, digest = bytes(path), version.digest
-    db.execute("DELETE FROM snapshots WHERE path = ? AND (fate = 'present' OR hash = ?)", (key, digest))
+    key = bytes(path)
+    db.execute("UPDATE versions SET fate = '' WHERE path = ? AND fate = 'present'", (key,))
     # A folder that only --memory-dir names is no business of the project's other runs.
     owner = (old["project"] if old else b"") if project.memory_dir else bytes(project.root)
-    place = (key, bytes(store.path), owner, store.universal)
     db.execute(
-        "INSERT INTO snapshots (path, store, project, universal, hash, mode, mtime_ns, signature, run)"
-        " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
-        (*place, digest, mode, status.st_mtime_ns, signature, run),
+        """UPDATE versions SET fate = 'present', since = '', heir = NULL, loss_reported = 0,
+        store = ?, project = ?, universal = ?, signature = ?, run = ? WHERE path = ? AND hash = ?""",
+        (bytes(store.path), owner, store.universal, signature, run, key, version.digest),
     )
 
 
 def _expire_renames(db: sqlite3.Connection) -> None:
     """Once we forget a note's old name, its versions must be found under the new one."""
-    query = "SELECT * FROM snapshots WHERE fate = 'renamed' AND since < ? ORDER BY since"
+    query = "SELECT * FROM versions WHERE fate = 'renamed' AND since < ? ORDER BY since"
     for row in db.execute(query, (timestamp(RENAMED_DAYS),)).fetchall():
-        db.execute("DELETE FROM snapshots WHERE id = ?", (row["id"],))
-        reused = db.execute("SELECT 1 FROM snapshots WHERE path = ?", (row["path"],)).fetchone()
+        clear_fate(db, row["id"])
+        reused = db.execute("SELECT 1 FROM versions WHERE path = ? AND fate != ''", (row["path"],)).fetchone()
         if not reused and (heir := latest_version(db, path_of(row, "heir"))):
             hand_down(db, path_of(row), heir.path, heir.store)
 
 
 def _as_it_last_stood(db: sqlite3.Connection, row: sqlite3.Row) -> sqlite3.Row:
     """A run or a hook may have seen a later text than the last snapshot did."""
-    if not (last := latest_version(db, path_of(row))) or last.digest == row["hash"]:
-        return row
-    db.execute(
-        "UPDATE snapshots SET hash = ?, mode = IFNULL(?, mode), mtime_ns = IFNULL(?, mtime_ns) WHERE id = ?",
-        (last.digest, last.mode, last.mtime_ns, row["id"]),
-    )
-    updated: sqlite3.Row = db.execute("SELECT * FROM snapshots WHERE id = ?", (row["id"],)).fetchone()
+    query = "SELECT * FROM versions WHERE path = ? ORDER BY id DESC LIMIT 1"
+    if (latest := db.execute(query, (row["path"],)).fetchone()["id"]) != row["id"]:
+        move_fate(db, row["id"], latest)
+    updated: sqlite3.Row = db.execute(query, (row["path"],)).fetchone()
     return updated
 
 
@@ -182,7 +194,7 @@ def _committed_since(rows: list[sqlite3.Row]) -> set[bytes]:
                 return {folder / name for name in names}
         return set()
 
-    times = [max(row["mtime_ns"] // 10**9, 0) for row in rows]
+    times = [max((row["mtime_ns"] or 0) // 10**9, 0) for row in rows]
     # The first question is one for the whole store, and settles nearly every note.
     oldest = min(times, default=0)
     return {
@@ -206,19 +218,19 @@ def _settle(
         excuse(db, path_of(row))
         run, removed = steps.get(row["path"], ("", False))
         if (removed and run != row["run"]) or row["path"] in elsewhere:
-            db.execute("DELETE FROM snapshots WHERE id = ?", (row["id"],))
+            clear_fate(db, row["id"])
         else:
             missing[path_of(row)] = _as_it_last_stood(db, row)
     if not missing:
         return
     db.executemany(
-        "UPDATE snapshots SET fate = 'lost', since = ? WHERE id = ?",
+        "UPDATE versions SET fate = 'lost', since = ? WHERE id = ?",
         [(now, row["id"]) for row in missing.values()],
     )
     # A twin that was in another store all along is no successor: this store's reader has lost the note.
     twins: dict[tuple[str, bytes | None], Path] = {}
     new = set(arrivals)
-    for row in db.execute("SELECT hash, path, store FROM snapshots WHERE fate = 'present'"):
+    for row in db.execute("SELECT hash, path, store FROM versions WHERE fate = 'present'"):
         if not is_gone(path := path_of(row)):
             twins[row["hash"], None if path in new else row["store"]] = path
     heirs = {
@@ -226,11 +238,11 @@ def _settle(
         for path, row in missing.items()
         if (twin := twins.get((row["hash"], None)) or twins.get((row["hash"], row["store"])))
     }
-    rest = {path: content_of(db, row["hash"]) for path, row in missing.items() if path not in heirs}
+    rest = {path: read_blob(db, row["hash"]) or b"" for path, row in missing.items() if path not in heirs}
     taken = set(heirs.values())
     heirs |= pair_renames(rest, _read(path for path in arrivals if rest and path not in taken))
     db.executemany(
-        "UPDATE snapshots SET fate = 'renamed', heir = ? WHERE id = ?",
+        "UPDATE versions SET fate = 'renamed', heir = ? WHERE id = ?",
         [(bytes(heir), missing[path]["id"]) for path, heir in heirs.items()],
     )
 

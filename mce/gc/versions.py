@@ -14,15 +14,16 @@ from typing import NamedTuple
 
 from mce import git
 from mce.errors import GitError, MceError
-from mce.gc.contents import MAX_BYTES, TOO_LARGE, content_of, save_content
 from mce.memory.stores import find_stores, note_paths
 from mce.project import Project, find_checkout
+from mce.storage.blobs import MAX_BYTES, TOO_LARGE, read_blob, save_blob
 from mce.storage.state import open_state
 
 RECENT_DAYS = 7
 MOST_RECENT = 100
 DAILY_DAYS = 90
 _BUSY_SECONDS = 2
+_FATE_COLUMNS = "fate, since, heir, loss_reported, project, universal, signature, run"
 
 
 class Version(NamedTuple):
@@ -63,11 +64,11 @@ def keep_note(project: Project, path: Path) -> Version | None:
     try:
         if not stat.S_ISREG((status := path.stat()).st_mode):
             return None
-        data = read_bounded(path)
+        data, mode = read_bounded(path), stat.S_IMODE(status.st_mode)
+        with open_state(project.state_dir, _BUSY_SECONDS) as db, db:
+            return keep(db, path, store.path, data, mode, status.st_mtime_ns, timestamp())
     except OSError as error:
         raise MceError(f"no version of {project.show(path)} was kept: {error.strerror}") from None
-    with open_state(project.state_dir, _BUSY_SECONDS) as db, db:
-        return keep(db, path, store.path, data, stat.S_IMODE(status.st_mode), status.st_mtime_ns, timestamp())
 
 
 def tracked_in(folder: Path) -> set[Path]:
@@ -97,26 +98,51 @@ def keep(
     """Make `data` the note's latest version, in the caller's transaction. Blank text is no version."""
     if not data.strip():
         return None
-    key, digest = bytes(path), save_content(db, data)
-    still_latest = db.execute(
-        "UPDATE versions SET mode = ?, mtime_ns = ?, compared = 0, overwritten = 0, reported = 0"
-        " WHERE path = ? AND hash = ? AND replaced = ''",
-        (mode, mtime_ns, key, digest),
-    ).rowcount
-    if not still_latest:
-        db.execute("DELETE FROM versions WHERE path = ? AND hash = ?", (key, digest))
-        db.execute("UPDATE versions SET replaced = ? WHERE path = ? AND replaced = ''", (now, key))
+    key, digest = bytes(path), save_blob(db, data)
+    same = db.execute(
+        "SELECT id, replaced FROM versions WHERE path = ? AND hash = ?", (key, digest)
+    ).fetchone()
+    if same and not same["replaced"]:
         db.execute(
+            "UPDATE versions SET mode = ?, mtime_ns = ?, compared = 0, overwritten = 0,"
+            " overwrite_reported = 0 WHERE id = ?",
+            (mode, mtime_ns, same["id"]),
+        )
+    else:
+        db.execute("UPDATE versions SET replaced = ? WHERE path = ? AND replaced = ''", (now, key))
+        new = db.execute(
             "INSERT INTO versions (path, store, hash, mode, mtime_ns, seen) VALUES (?, ?, ?, ?, ?, ?)",
             (key, bytes(store), digest, mode, mtime_ns, now),
         )
+        if same:  # The note has gone back to an earlier text.
+            move_fate(db, same["id"], new.lastrowid)
+            db.execute("DELETE FROM versions WHERE id = ?", (same["id"],))
     return latest_version(db, path)
 
 
+def move_fate(db: sqlite3.Connection, source: int, target: int | None) -> None:
+    """Make the row `target`, in place of `source`, the version that we last saw the note have."""
+    values = f"SELECT {_FATE_COLUMNS} FROM versions WHERE id = ?"
+    db.execute(f"UPDATE versions SET ({_FATE_COLUMNS}) = ({values}) WHERE id = ?", (source, target))
+    clear_fate(db, source)
+
+
+def clear_fate(db: sqlite3.Connection, number: int) -> None:
+    """Make a row just an earlier version, which is neither watched nor offered as lost."""
+    db.execute(
+        "UPDATE versions SET fate = '', since = '', heir = NULL, loss_reported = 0 WHERE id = ?", (number,)
+    )
+
+
+def path_of(row: sqlite3.Row, column: str = "path") -> Path:
+    return Path(os.fsdecode(row[column]))
+
+
 def version_from(row: sqlite3.Row) -> Version:
-    path, store = (Path(os.fsdecode(row[column])) for column in ("path", "store"))
     times = row["mtime_ns"], row["seen"], row["replaced"]
-    return Version(path, store, row["hash"], row["mode"], *times, bool(row["overwritten"]))
+    return Version(
+        path_of(row), path_of(row, "store"), row["hash"], row["mode"], *times, bool(row["overwritten"])
+    )
 
 
 def versions_of(db: sqlite3.Connection, path: Path) -> list[Version]:
@@ -147,7 +173,10 @@ def find_version(db: sqlite3.Connection, path: Path, name: str) -> Version:
 
 def read_version(db: sqlite3.Connection, version: Version) -> bytes:
     """Its exact bytes, secrets included. `mce.gc.log.diff_of` compares two texts without them."""
-    return content_of(db, version.digest)
+    if (data := read_blob(db, version.digest)) is None:
+        cause = f"our copy of {version.path.name} (version {version.id}) is damaged or cannot be read"
+        raise MceError(cause, hint="`mce restore NOTE --list` shows its other versions.")
+    return data
 
 
 def hand_down(db: sqlite3.Connection, old: Path, new: Path, store: Path) -> None:
@@ -162,7 +191,18 @@ def hand_down(db: sqlite3.Connection, old: Path, new: Path, store: Path) -> None
 
 def drop_repeats(db: sqlite3.Connection) -> None:
     """Of a note's versions that have become equal, keep the newest."""
-    db.execute("DELETE FROM versions WHERE id NOT IN (SELECT MAX(id) FROM versions GROUP BY path, hash)")
+    repeats = db.execute(
+        """SELECT id, fate, newest FROM versions
+        JOIN (SELECT path, hash, MAX(id) AS newest FROM versions GROUP BY path, hash) USING (path, hash)
+        WHERE id != newest ORDER BY id"""
+    )
+    for number, fate, newest in repeats.fetchall():
+        if (
+            fate
+            and db.execute("SELECT fate != 'present' FROM versions WHERE id = ?", (newest,)).fetchone()[0]
+        ):
+            move_fate(db, number, newest)
+        db.execute("DELETE FROM versions WHERE id = ?", (number,))
 
 
 def thin(db: sqlite3.Connection) -> None:
@@ -173,7 +213,7 @@ def thin(db: sqlite3.Connection) -> None:
     recent, daily = timestamp(RECENT_DAYS), timestamp(DAILY_DAYS)
     rows = db.execute(
         "SELECT id, path, replaced FROM versions WHERE replaced != '' AND compared AND NOT overwritten"
-        " ORDER BY id"
+        " AND fate = '' ORDER BY id"
     ).fetchall()
     newer = Counter(path for _, path, _ in rows)
     periods, surplus = set(), []

@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
+from mce import __version__
 from mce.graph.witness import is_recent
 from mce.memory.document import Document, Store
 from mce.memory.stores import Remark, find_stores, live_notes
@@ -73,7 +74,7 @@ def open_catalog(project: Project, parsed: Parsed = ()) -> Iterator[Catalog]:
     found = find_stores(project, remarks)
     stores = {os.fsencode(path): store for path, store in live_notes(project, found, remarks).items()}
     name = zlib.crc32(b"\0".join(bytes(store.path) for store in found))
-    path = cache_path(project.state_dir, f"notes-{name:08x}", VERSION) if stores else None
+    path = cache_path(project.state_dir, f"notes-{__version__}-{name:08x}", VERSION) if stores else None
     with open_cache(path, _SCHEMA, lambda db: _sync(db, stores, parsed)) as db:
         unread = db.execute("SELECT path, problem FROM notes WHERE problem IS NOT NULL")
         remarks += [Remark(Path(os.fsdecode(file)), f"not searched: {problem}") for file, problem in unread]

@@ -10,7 +10,6 @@ from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
-from mce import __version__
 from mce.storage.state import is_damage, is_writable, read_only
 
 _FOLDER = "cache"
@@ -25,7 +24,7 @@ Update = Callable[[sqlite3.Connection], object]
 
 def cache_path(state_dir: Path, name: str, version: int) -> Path:
     """Raise `version` when the schema changes, or the same input would give other rows."""
-    return state_dir / _FOLDER / f"{name}-{__version__}-{version}{_SUFFIX}"
+    return state_dir / _FOLDER / f"{name}-{version}{_SUFFIX}"
 
 
 @contextmanager

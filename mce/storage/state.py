@@ -3,19 +3,22 @@
 import os
 import sqlite3
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, closing, contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
 
 from mce.errors import MceError
+from mce.storage.old_archive import copy_into_blobs, remove_copied
 
 LOCK_SECONDS = 120
 HISTORY_FOLDER = "history"
 """In the state folder: what was read from transcripts."""
 
+Migrations = tuple[tuple[str | Callable[[sqlite3.Connection], None], ...], ...]
+
 # Only ever append: a step's position is the version that it leads to.
-MIGRATIONS: tuple[tuple[str, ...], ...] = (
+MIGRATIONS: Migrations = (
     (
         """CREATE TABLE runs (
             id TEXT PRIMARY KEY, command TEXT NOT NULL, project BLOB NOT NULL, started TEXT NOT NULL,
@@ -85,19 +88,35 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
         "CREATE TABLE dreams (project BLOB NOT NULL, date TEXT NOT NULL, counts TEXT NOT NULL)",
     ),
     (
-        # The texts that each note has had. See `mce/gc/versions.py`, and `overwrites.py` for the flags.
+        # All copies of notes move to one store of blobs: see `blobs.py`.
+        "CREATE TABLE blobs (hash TEXT PRIMARY KEY)",
+        # A hash is NULL where there was no file, or where `mce forget` purged the copy.
+        "ALTER TABLE steps ADD COLUMN before_hash TEXT REFERENCES blobs",
+        "ALTER TABLE steps ADD COLUMN after_hash TEXT REFERENCES blobs",
+        copy_into_blobs,
+        # The texts that each note has had: see `mce/gc/versions.py`. `compared` and the next two columns
+        # belong to `overwrites.py`. `fate` and the rest belong to `snapshots.py`, and are set only on the
+        # version that a note had when we last saw it.
         """CREATE TABLE versions (
-            id INTEGER PRIMARY KEY, path BLOB NOT NULL, store BLOB NOT NULL, hash TEXT NOT NULL, mode INTEGER,
-            mtime_ns INTEGER, seen TEXT NOT NULL, replaced TEXT NOT NULL DEFAULT '',
-            compared INTEGER NOT NULL DEFAULT 0, overwritten INTEGER NOT NULL DEFAULT 0,
-            reported INTEGER NOT NULL DEFAULT 0)""",
+            id INTEGER PRIMARY KEY, path BLOB NOT NULL, store BLOB NOT NULL,
+            hash TEXT NOT NULL REFERENCES blobs, mode INTEGER, mtime_ns INTEGER, seen TEXT NOT NULL,
+            replaced TEXT NOT NULL DEFAULT '', compared INTEGER NOT NULL DEFAULT 0,
+            overwritten INTEGER NOT NULL DEFAULT 0, overwrite_reported INTEGER NOT NULL DEFAULT 0,
+            fate TEXT NOT NULL DEFAULT '', since TEXT NOT NULL DEFAULT '', heir BLOB,
+            loss_reported INTEGER NOT NULL DEFAULT 0, project BLOB NOT NULL DEFAULT x'',
+            universal INTEGER NOT NULL DEFAULT 0, signature TEXT NOT NULL DEFAULT '',
+            run TEXT NOT NULL DEFAULT '')""",
         "CREATE INDEX versions_by_path ON versions (path)",
         # A snapshot from before one of our runs must not make that run's edit look like a loss.
-        """INSERT INTO versions (path, store, hash, mode, mtime_ns, seen, replaced, compared)
+        """INSERT INTO versions (path, store, hash, mode, mtime_ns, seen, replaced, compared,
+                fate, since, heir, loss_reported, project, universal, signature, run)
             SELECT path, store, hash, mode, mtime_ns, strftime('%Y-%m-%dT%H:%M:%S+00:00', 'now'), since,
                 fate != 'present'
-                OR run < IFNULL((SELECT MAX(run) FROM steps WHERE steps.path = snapshots.path AND done), '')
-            FROM snapshots ORDER BY fate = 'present', id""",
+                OR run < IFNULL((SELECT MAX(run) FROM steps WHERE steps.path = snapshots.path AND done), ''),
+                fate, since, heir, reported, project, universal, signature, run
+            FROM snapshots WHERE hash IN blobs ORDER BY fate = 'present', id""",
+        "DROP TABLE snapshots",
+        "DROP TABLE contents",
     ),
 )
 
@@ -168,9 +187,11 @@ def open_state(folder: Path, seconds: float = LOCK_SECONDS) -> Iterator[sqlite3.
         with closing(sqlite3.connect(path, timeout=seconds, isolation_level="IMMEDIATE")) as db:
             db.row_factory = sqlite3.Row
             db.execute("PRAGMA fullfsync = ON")  # Only macOS needs it, and other systems ignore it.
+            db.create_function("state_folder", 0, lambda: bytes(folder))
             if not is_new:
                 _require_whole(db, path)
             migrate(db, path, MIGRATIONS)
+            remove_copied(db)
             yield db
     except sqlite3.OperationalError as error:
         raise unusable(path, error) from None
@@ -218,17 +239,27 @@ def _require_whole(db: sqlite3.Connection, path: Path) -> None:
         raise damaged(path, "it is empty, though the archive holds runs")
 
 
-def migrate(db: sqlite3.Connection, path: Path, migrations: tuple[tuple[str, ...], ...]) -> None:
+def migrate(db: sqlite3.Connection, path: Path, migrations: Migrations) -> None:
+    """Bring a database up to date in one transaction, so that a kill leaves it old or new."""
     if _version(db) == len(migrations):
         return
-    with db:
-        db.execute("BEGIN IMMEDIATE")
-        if (version := _version(db)) > len(migrations):
-            raise MceError(f"{path} was written by a newer code-dreaming", hint="Upgrade code-dreaming.")
-        for migration in migrations[version:]:
-            for statement in migration:
-                db.execute(statement)
-        db.execute(f"PRAGMA user_version = {len(migrations)}")
+    try:
+        with db:
+            db.execute("BEGIN IMMEDIATE")
+            if (version := _version(db)) > len(migrations):
+                raise MceError(f"{path} was written by a newer code-dreaming", hint="Upgrade code-dreaming.")
+            if version and db.execute("PRAGMA quick_check(1)").fetchone()[0] != "ok":
+                raise damaged(path, "some of its pages cannot be read")
+            for migration in migrations[version:]:
+                for step in migration:
+                    if isinstance(step, str):
+                        db.execute(step)
+                    else:
+                        step(db)
+            db.execute(f"PRAGMA user_version = {len(migrations)}")
+    except OSError as error:
+        hint = "Nothing is lost. Check the disk and its permissions."
+        raise MceError(f"cannot upgrade {path}: {error}", hint=hint) from None
 
 
 def _version(db: sqlite3.Connection) -> int:

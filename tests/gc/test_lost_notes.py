@@ -7,11 +7,12 @@ import pytest
 from mce.dream.result import Options
 from mce.dream.run import dream
 from mce.errors import MceError
-from mce.gc.contents import content_of
 from mce.gc.forget import forget
+from mce.gc.log import history
 from mce.gc.restore import restorable, restore
 from mce.gc.session import changing
 from mce.project import open_project
+from mce.storage.blobs import digest_of
 from tests.helpers import Repo, snapshot, write
 
 DEPLOY = "Deploys leave on Tuesday mornings from the zanzibar runner, after the smoke suite has passed.\n"
@@ -29,11 +30,8 @@ def call(action, project, *names):
 
 
 def holders(repo, word):
-    """Every place beside the live store that holds `word`, the compressed snapshots included."""
-    found = [name for name, data in snapshot(repo.memory.parent).items() if word in data]
-    with changing(repo.project) as db:
-        found += [row[0] for row in db.execute("SELECT hash FROM contents") if word in content_of(db, row[0])]
-    return found
+    """Every file in or beside the live store that holds `word`."""
+    return [name for name, data in snapshot(repo.memory.parent).items() if word in data]
 
 
 @pytest.fixture
@@ -151,7 +149,7 @@ def test_only_a_renamed_copy_expires(seen):
     seen.remember({"deploy.md": None, "style.md": None, "manners.md": STYLE})
     lost(seen.project)
     with closing(sqlite3.connect(seen.project.state_dir / "state.db")) as db, db:
-        db.execute("UPDATE snapshots SET since = '2001-01-01' WHERE since != ''")
+        db.execute("UPDATE versions SET since = '2001-01-01' WHERE since != ''")
     assert [copy.path.name for copy in call(restorable, seen.project)] == ["deploy.md"]
 
 
@@ -176,7 +174,13 @@ def test_forget_purges_a_merge_and_names_the_note_that_still_has_the_text(repo):
     word = b"zanzibar" if copy.path.name == "a.md" else b"Reviewers"
     (survivor,) = repo.memory.iterdir()
     assert list(call(forget, repo.project, copy.path.name).left) == [survivor]
-    assert not [name for name in holders(repo, word) if "archive" in name]
+    # The only copy left is that of the survivor as it stands, which may be lost in its turn.
+    blob = f"mce/archive/blobs/{digest_of(survivor.read_bytes())}"
+    assert [name for name in holders(repo, word) if "archive" in name] == [blob]
+    assert history(repo.project)[0].made[0].forgotten
+    survivor.write_text("Shipped.\n")
+    call(forget, repo.project, survivor.name)
+    assert holders(repo, word) == []
 
 
 def test_forget_says_that_a_live_note_stays(seen):

@@ -130,7 +130,7 @@ def test_versions_follow_a_rename_once_the_old_name_expires(seen):
     seen.remember({"vendors.md": None, "suppliers.md": VENDORS + STYLE})
     lost(seen.project)
     with changing(seen.project) as db, db:
-        db.execute("UPDATE snapshots SET since = '2001-01-01' WHERE since != ''")
+        db.execute("UPDATE versions SET since = '2001-01-01' WHERE since != ''")
     assert lost(seen.project) == []
     assert texts(seen, "suppliers.md") == [VENDORS + STYLE, VENDORS] and texts(seen) == []
 
