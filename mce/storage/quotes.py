@@ -8,6 +8,7 @@ import json
 import sqlite3
 from collections import Counter
 from collections.abc import Callable, Collection
+from contextlib import suppress
 from typing import NamedTuple
 
 FORGOTTEN = "(forgotten)"
@@ -22,6 +23,8 @@ class Rule(NamedTuple):
     """The row stays, and the text is replaced with `FORGOTTEN`."""
     quotes_only: bool = False
     """A file name is not enough: the row may be about another file of that name."""
+    json_columns: str = ""
+    """These hold JSON of ours, so only their values are searched, and they stay JSON."""
 
 
 RULES = {
@@ -32,17 +35,17 @@ RULES = {
     # Another note's copy is never deleted for a likeness. `mce.gc.purge_copies` knows which ones go.
     "blobs": Rule("hash", keep_rows=True),
     "versions": Rule("hash seen replaced fate since signature run", keep_rows=True),
-    "proposals": Rule("id kind origin status created decided run"),
+    "proposals": Rule("id kind origin status created decided run", json_columns="evidence detail"),
     "signals": Rule("item_id conversation_id message_id workspace_path host at", quotes_only=True),
     "processed": Rule("conversation_id message_id"),
-    "dreams": Rule("date"),
+    "dreams": Rule("date counts"),
     "scorecard": Rule("date source"),
     # The audit of Mem0 is what lets a later run withdraw the note.
     "writebacks": Rule(
         "at target history org repository action note memory basis", keep_rows=True, quotes_only=True
     ),
     # Without the rows of the transcript history, the transcripts would be read in again.
-    "sources": Rule("given stamp id cwd time parent agent", keep_rows=True),
+    "sources": Rule("given stamp id cwd time parent agent", keep_rows=True, json_columns="session"),
     "conversations": Rule("given id host workspace path started ended parent agent read", keep_rows=True),
     "turns": Rule("given key id time kind", keep_rows=True),
     "calls": Rule("given key time tool file outcome", keep_rows=True),
@@ -67,7 +70,7 @@ def purge_rows(db: sqlite3.Connection, paths: Collection[bytes], quotes: Test, n
 def _purge_table(
     db: sqlite3.Connection, table: str, rule: Rule, paths: Collection[bytes], is_trace: Test
 ) -> int:
-    ids = rule.ids.split()
+    ids, json_columns = rule.ids.split(), rule.json_columns.split()
     every = db.execute("SELECT name FROM pragma_table_info(?)", (table,))
     columns = [name for (name,) in every if name not in ids]
     selected = ", ".join(["rowid", *(f'"{column}"' for column in columns)])
@@ -76,7 +79,8 @@ def _purge_table(
         cleaned = {
             column: text
             for column, value in zip(columns, values, strict=True)
-            if isinstance(value, str) and (text := _cleaned(value, ids, is_trace)) != value
+            if isinstance(value, str)
+            and (text := _cleaned(value, ids, column in json_columns, is_trace)) != value
         }
         if cleaned or (not rule.keep_rows and any(value in paths for value in values)):
             changes.append((number, cleaned))
@@ -89,8 +93,8 @@ def _purge_table(
     return len(changes)
 
 
-def _cleaned(text: str, ids: Collection[str], is_trace: Test) -> str:
-    """`text` if it holds no trace. JSON is searched as it decodes, and stays JSON."""
+def _cleaned(text: str, ids: Collection[str], is_our_json: bool, is_trace: Test) -> str:
+    """`text` itself if it holds no trace. Any JSON is also searched decoded, since escapes hide quotes."""
 
     def clean(value: object) -> object:
         if isinstance(value, dict):
@@ -100,9 +104,10 @@ def _cleaned(text: str, ids: Collection[str], is_trace: Test) -> str:
         return FORGOTTEN if isinstance(value, str) and value and is_trace(value) else value
 
     if text.startswith(("{", "[")):
-        try:
+        with suppress(ValueError, RecursionError):  # It may only begin as JSON does.
             decoded = json.loads(text)
-            return text if (kept := clean(decoded)) == decoded else json.dumps(kept)
-        except (ValueError, RecursionError):
-            pass  # It only begins as JSON does.
+            if (kept := clean(decoded)) != decoded:
+                return json.dumps(kept) if is_our_json else FORGOTTEN
+            if is_our_json:
+                return text
     return str(clean(text))

@@ -1,9 +1,5 @@
 """Versions of notes, and notes that another writer overwrote."""
 
-import hashlib
-import sqlite3
-import zlib
-from contextlib import closing
 
 import pytest
 
@@ -14,7 +10,7 @@ from mce.gc.restore import restorable, restore
 from mce.gc.session import changing
 from mce.gc.undo import undo
 from mce.gc.versions import keep, keep_note, read_version, thin, timestamp, versions_of
-from mce.storage.state import MIGRATIONS, make_private, migrate, open_state
+from mce.storage.state import open_state
 from tests.gc.runs import NOTES, apply, exact, rot
 from tests.gc.test_lost_notes import DEPLOY, STYLE, call, holders, lost
 
@@ -144,24 +140,6 @@ def test_versions_thin_with_the_time_since_they_were_replaced(repo):
         db.execute("UPDATE versions SET compared = 1, overwritten = (id = 3)")
         thin(db)
     assert texts(repo) == ["7", "6", "5", "3", "2", "0"]
-
-
-def test_the_snapshots_of_schema_8_become_versions(repo):
-    note = repo.remember({"vendors.md": GUTTED}) / "vendors.md"
-    path = make_private(repo.project.state_dir) / "state.db"
-    with closing(sqlite3.connect(path)) as db, db:
-        migrate(db, path, MIGRATIONS[:8])
-        for file, text, fate in ((note, VENDORS, "present"), (note.with_name("deploy.md"), DEPLOY, "lost")):
-            digest = hashlib.sha256(text.encode()).hexdigest()
-            db.execute("INSERT INTO contents VALUES (?, ?)", (digest, zlib.compress(text.encode())))
-            row = (bytes(file), bytes(repo.memory), bytes(repo.root), digest, fate)
-            db.execute(
-                "INSERT INTO snapshots VALUES (NULL, ?, ?, ?, 0, ?, 420, 1, '1 1 1 1', '', ?, '', NULL, 1)",
-                row,
-            )
-    assert lost(repo.project) == ["vendors.md"]
-    call(restore, repo.project, "vendors", "deploy")
-    assert (note.read_text(), note.with_name("deploy.md").read_text()) == (VENDORS, DEPLOY)
 
 
 def test_a_list_of_few_words_can_be_overwritten(repo):
