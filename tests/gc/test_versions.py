@@ -1,6 +1,5 @@
 """Versions of notes, and notes that another writer overwrote."""
 
-
 import pytest
 
 from mce.errors import MceError
