@@ -19,9 +19,10 @@ def command(project: Project, form: str, notes: tuple[str, ...]) -> None:
     """
     from mce.gc.forget import forget
     from mce.gc.session import changing
+    from mce.integrations.mem0.purge import purge_mem0
 
     with changing(project, warn) as db:
-        purge = forget(db, project, notes)
+        purge = forget(db, project, notes, purge_mem0)
     shown = [project.show(path) for path in purge.notes]
     left = {project.show(path): why for path, why in purge.left.items()}
     if form == "json":

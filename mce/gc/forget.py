@@ -5,7 +5,7 @@ searched. `mce.storage.quotes` has the rule for tables.
 """
 
 import sqlite3
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from mce.gc.copies import adoptions, moves, pick, with_earlier_names
@@ -24,7 +24,6 @@ from mce.gc.purge_copies import (
 )
 from mce.gc.purge_quotes import drop_cache, purge_databases, purge_inboxes
 from mce.gc.relink import unlinked
-from mce.gc.sent import purge_sent
 from mce.gc.snapshots import is_gone, take_snapshot
 from mce.gc.traces import Traces
 from mce.memory.stores import find_stores, note_paths
@@ -32,8 +31,16 @@ from mce.project import Project
 from mce.storage.blobs import MAX_BYTES, read_blob
 
 
-def forget(db: sqlite3.Connection, project: Project, names: Sequence[str]) -> Purge:
-    """Purge the notes. The caller holds the lock. If this is cut off, it can be run again."""
+def forget(
+    db: sqlite3.Connection,
+    project: Project,
+    names: Sequence[str],
+    purge_elsewhere: Callable[[Purge], None] = lambda _: None,
+) -> Purge:
+    """Purge the notes. The caller holds the lock. If this is cut off, it can be run again.
+
+    `purge_elsewhere` is for the copies that an integration made in another program's store.
+    """
     db.execute("PRAGMA secure_delete = ON")
     # A purge that was cut off leaves versions without blobs, which the snapshot drops.
     earlier = held_texts(db)
@@ -49,7 +56,7 @@ def forget(db: sqlite3.Connection, project: Project, names: Sequence[str]) -> Pu
     purge.entries.update([unlinked(line) for line in lines if is_entry(purge, line)])
 
     purge_inboxes(purge)
-    purge.count("Mem0", purge_sent(db, project, notes, purge.left))
+    purge_elsewhere(purge)
     purge_databases(purge)
     drop_cache(purge)
     db.execute("VACUUM")  # Pages that were freed earlier may still hold quotes.

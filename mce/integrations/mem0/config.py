@@ -7,7 +7,7 @@ from typing import Any
 
 from mce.decoding import from_json, from_yaml
 from mce.errors import MceError
-from mce.gc.sent import EMBEDDED
+from mce.integrations.mem0.purge import EMBEDDED
 
 MAX_BYTES = 1 << 20
 _PARTS = ("vector_store", "embedder", "llm", "reranker")

@@ -7,12 +7,12 @@ from pathlib import Path
 from typing import Any
 
 from mce.files import write_atomically
-from mce.gc.sent import CANDIDATE_LISTS
 from mce.gc.snapshots import take_snapshot
 from mce.graph.damage import rebuild_if_damaged
 from mce.integrations.mem0.approvals import mark_sent, settle
 from mce.integrations.mem0.candidates import Candidate, find_candidates
 from mce.integrations.mem0.config import Config, load_config
+from mce.integrations.mem0.purge import CANDIDATE_LISTS
 from mce.integrations.mem0.scope import Scope, scope_of
 from mce.integrations.mem0.store import open_store, require_extra
 from mce.integrations.mem0.sync import Step, sync

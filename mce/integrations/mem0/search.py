@@ -4,9 +4,9 @@ import os
 from collections.abc import Callable
 from pathlib import Path
 
-from mce.gc.sent import EMBEDDED, mem0_folder
 from mce.integrations.mem0.candidates import MAX_CHARS, key_of, text_of
 from mce.integrations.mem0.config import load_config
+from mce.integrations.mem0.purge import EMBEDDED, mem0_folder
 from mce.integrations.mem0.scope import scope_of
 from mce.integrations.mem0.store import Held, open_store, require_extra
 from mce.integrations.mem0.sync import writer_of

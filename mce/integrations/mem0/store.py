@@ -11,9 +11,9 @@ from importlib.util import find_spec
 from typing import Any, NamedTuple
 
 from mce.errors import MceError, MissingExtra
-from mce.gc.sent import EMBEDDED, mem0_folder, store_locked
 from mce.integrations.mem0 import entities, providers
 from mce.integrations.mem0.config import Config
+from mce.integrations.mem0.purge import EMBEDDED, mem0_folder, store_locked
 from mce.integrations.mem0.scope import Scope
 from mce.project import Project
 from mce.storage.state import LOCK_SECONDS

@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import Any
 
 from mce.files import write_atomically
-from mce.gc.sent import mem0_folder
 from mce.gc.snapshots import is_gone
 from mce.integrations.mem0.candidates import Candidate
 from mce.integrations.mem0.config import Config
+from mce.integrations.mem0.purge import mem0_folder
 from mce.integrations.mem0.store import Held, Store
 from mce.project import Project
 from mce.storage.state import stamp

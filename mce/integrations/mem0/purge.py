@@ -4,10 +4,10 @@ The purge needs no Mem0: the embedded store is Qdrant's SQLite files, with one r
 """
 
 import sqlite3
-from collections.abc import Collection
 from contextlib import AbstractContextManager, closing
 from pathlib import Path
 
+from mce.gc.purge import Purge
 from mce.project import Project
 from mce.storage.state import LOCK_SECONDS, lock_file, make_private
 
@@ -24,11 +24,9 @@ def store_locked(project: Project) -> AbstractContextManager[None]:
     return lock_file(make_private(mem0_folder(project)) / "lock", LOCK_SECONDS)
 
 
-def purge_sent(
-    db: sqlite3.Connection, project: Project, notes: Collection[Path], left: dict[Path, str]
-) -> int:
-    """Purge the embedded store and the audit's quotes. `left` is told of the stores that are not ours."""
-    paths = set(map(bytes, notes))
+def purge_mem0(purge: Purge) -> None:
+    """Purge the embedded store and the audit's quotes, and name the stores that are not ours."""
+    db, project, left, paths = purge.db, purge.project, purge.left, set(map(bytes, purge.notes))
     rows = db.execute("SELECT * FROM writebacks ORDER BY id").fetchall()
     own = [row for row in rows if row["path"] in paths]
     changed = _purge_points(project, own, [row for row in rows if row["path"] not in paths]) if own else 0
@@ -46,7 +44,7 @@ def purge_sent(
     with db:
         ids = [(row["id"],) for row in own if row["text"]]
         db.executemany("UPDATE writebacks SET text = '' WHERE id = ?", ids)
-    return changed + len(ids)
+    purge.count("Mem0", changed + len(ids))
 
 
 def _purge_points(project: Project, own: list[sqlite3.Row], others: list[sqlite3.Row]) -> int:
