@@ -11,6 +11,7 @@ from functools import cache
 from pathlib import Path
 
 from mce.evidence import cited_files
+from mce.hosts import FILE_NAMES
 from mce.memory.claims import claims_of
 from mce.memory.document import Document
 from mce.memory.links import fold
@@ -19,17 +20,9 @@ from mce.memory.sharing import OWN_STORE_HINT, session_owners, sharer
 from mce.workspace import Workspace
 
 _PROJECT_SIGNS = (
-    *(
-        ".git",
-        "package.json",
-        "pyproject.toml",
-        "setup.py",
-        "go.mod",
-        "Cargo.toml",
-        "pom.xml",
-        "build.gradle",
-    ),
-    *("build.gradle.kts", "CMakeLists.txt", "Gemfile", "composer.json", "CLAUDE.md", "AGENTS.md"),
+    *".git package.json pyproject.toml setup.py go.mod Cargo.toml pom.xml build.gradle".split(),
+    *"build.gradle.kts CMakeLists.txt Gemfile composer.json".split(),
+    *FILE_NAMES,
 )
 
 

@@ -21,6 +21,7 @@ from typing import NamedTuple
 from mce import git
 from mce.checkout import VENDOR_FOLDERS
 from mce.checks.finding import Finding
+from mce.hosts.claude import WORKTREES
 from mce.hosts.transcripts.claude_code import host_folders, sessions_by_folder, tool_traces
 from mce.memory.document import Document, Store, read_document
 from mce.memory.load import Memory, load_memory
@@ -101,7 +102,7 @@ def _proof(project: Project, cwd: Path, sessions: list[Path], notes: list[Path])
         checkout = find_checkout(real)
         is_worktree = checkout and checkout.top == real and checkout.main_root == project.memory_root
         return f"{ran}, a worktree of this repository" if is_worktree else ""
-    if cwd in linked_worktrees(project) or cwd.parent == project.memory_root / ".claude" / "worktrees":
+    if cwd in linked_worktrees(project) or cwd.parent == project.memory_root / WORKTREES:
         return f"{ran}, a former worktree of this repository"
     traces = [trace for path in sessions[:SESSIONS_READ] for trace in tool_traces(path)]
     if commit := _known_commit(project, [text for kind, text in traces if kind == "output"]):

@@ -12,6 +12,7 @@ from pathlib import Path
 from mce import git
 from mce.checks.finding import Finding
 from mce.checks.fold.order import linked_notes
+from mce.checks.over_budget import budgeted_reads
 from mce.dream.result import Dream
 from mce.dream.unattended import for_later_nights
 from mce.errors import GitError
@@ -117,10 +118,10 @@ def _changed(past: Past, finding: Finding, which: str) -> list[str]:
 def _unloaded(dream: Dream, findings: list[Finding]) -> Iterator[Item]:
     """Only the user's own memory is quoted. What a repository holds is pointed at."""
     memory, cuts = dream.memory, {f.path for f in findings if f.kind == "over-budget"}
-    for finding in findings:
-        if finding.kind == "over-budget" and finding.message.startswith("Codex"):
-            text = f"Codex stops reading {_name(dream, finding.path)} at line {finding.line}"
-            yield Item("unloaded", text, [_watch(finding.path, [])])
+    for read in budgeted_reads(dream.project, memory):
+        if read.cut_line and (path := read.document.path) in cuts:
+            text = f"{read.host} stops reading {_name(dream, path)} at line {read.cut_line}"
+            yield Item("unloaded", text, [_watch(path, [])])
     for store, links in memory.links.items():
         if not (index := window.loaded_index(links)) or store.kind == "subagent":
             continue

@@ -11,6 +11,7 @@ from mce.dream.report import render_report
 from mce.dream.result import Dream, Options, Outputs
 from mce.errors import MceError
 from mce.files import require_within, write_atomically
+from mce.hosts.claude import import_advice
 from mce.memory.load import Memory
 from mce.memory.own_output import SIGNATURE, is_own_output
 from mce.project import OWN_FOLDER, Project
@@ -90,16 +91,8 @@ def _write_signed(dream: Dream, path: Path, text: str) -> None:
 
 def _pointer(dream: Dream, audience: Audience) -> str:
     root = dream.project.root
-    target = audience.path_to(audience.folder / DIGEST, root).replace(" ", "\\ ")
-    advice = "Add this to `CLAUDE.md` in the project's root. Only an import loads a file; a link does not."
-    lines = [f"@{target}"]
-    if (root / "AGENTS.md").exists() and not (root / "CLAUDE.md").exists():
-        advice += " A new `CLAUDE.md` switches `AGENTS.md` off, so it needs both lines."
-        lines.insert(0, "@AGENTS.md")
-    if not audience.folder.is_relative_to(root):
-        advice += (
-            " This folder is outside the project, so Claude Code asks first, and skips it when headless."
-        )
+    digest = audience.folder / DIGEST
+    advice, lines = import_advice(root, digest, audience.path_to(digest, root))
     return "\n".join([SIGNATURE, advice, "", *lines, ""])
 
 

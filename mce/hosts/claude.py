@@ -20,6 +20,8 @@ from mce.hosts.host import (
 )
 from mce.project import Project, claude_home, find_checkout, host_folder, memory_key, open_project
 
+PROJECT_FOLDER = ".claude"
+WORKTREES = ".claude/worktrees"
 MEMORY_SETTING = "autoMemoryDirectory"
 # It loads only the start of a store's `MEMORY.md`, in these kinds of store.
 INDEX_LINES = 200
@@ -53,8 +55,8 @@ def named_store(project: Project, folder: Path, why: str) -> Store | None:
 def settings_files(project: Project) -> Iterator[tuple[Path, str]]:
     """In the host's order. The local file also applies from a sub-folder and from a worktree."""
     for folder in dict.fromkeys((project.root, project.top, project.memory_root)):
-        yield folder / ".claude" / "settings.local.json", "local"
-    if (shared := project.root / ".claude") != claude_home():
+        yield folder / PROJECT_FOLDER / "settings.local.json", "local"
+    if (shared := project.root / PROJECT_FOLDER) != claude_home():
         yield shared / "settings.json", "project"
     yield claude_home() / "settings.json", "user"
 
@@ -146,7 +148,9 @@ def may_be_committed(folder: Path, pathspec: str) -> bool:
 
 
 def _rule_files(files: RuleFiles) -> list[Path]:
-    return [path for path in (files.root / _RULES, files.root / ".claude" / _RULES) if files.exists(path)]
+    return [
+        path for path in (files.root / _RULES, files.root / PROJECT_FOLDER / _RULES) if files.exists(path)
+    ]
 
 
 def _destination(files: RuleFiles) -> Path:
@@ -194,6 +198,20 @@ def _load_shared(files: RuleFiles, is_in_use: bool) -> None:
         _after_creating(files, root / _RULES)
 
 
+def import_advice(root: Path, file: Path, target: str) -> tuple[str, list[str]]:
+    """What to tell a user who wants `file` loaded, and the lines to add. `target` is its path from `root`."""
+    advice = f"Add this to `{_RULES}` in the project's root. Only an import loads a file; a link does not."
+    lines = ["@" + target.replace(" ", "\\ ")]
+    if (root / SHARED_RULES).exists() and not (root / _RULES).exists():
+        advice += f" A new `{_RULES}` switches `{SHARED_RULES}` off, so it needs both lines."
+        lines.insert(0, f"@{SHARED_RULES}")
+    if not file.is_relative_to(root):
+        advice += (
+            " This folder is outside the project, so Claude Code asks first, and skips it when headless."
+        )
+    return advice, lines
+
+
 def _is_set_up(home: Path) -> bool:
     """Our own state lives in its home folder, so the folder alone proves nothing."""
     held = [*home.iterdir(), *home.glob("projects/*/*")] if home.is_dir() else []
@@ -233,7 +251,7 @@ HOST = Host(
         ),
     ),
     find_stores=_stores,
-    personas=lambda project: (project.root / ".claude" / "agents", claude_home() / "agents"),
+    personas=lambda project: (project.root / PROJECT_FOLDER / "agents", claude_home() / "agents"),
     transcripts="claude-code",
     skill=Skill("settings.json", ".claude", ".claude/settings.local.json", lambda skill: f"/{skill.name}"),
 )

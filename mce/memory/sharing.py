@@ -6,13 +6,13 @@ from pathlib import Path
 
 from mce.errors import MceError
 from mce.hosts import FILE_NAMES
-from mce.hosts.claude import folders_with_key, native_store
+from mce.hosts.claude import PROJECT_FOLDER, folders_with_key, native_store
 from mce.hosts.transcripts.claude_code import host_folders, sessions_by_folder
 from mce.memory.document import Store
 from mce.project import Project, host_folder, open_project
 
 _NEWEST_SESSIONS = 5
-_SIGNS_OF_WORK = (".git", ".claude", *FILE_NAMES)
+_SIGNS_OF_WORK = (".git", PROJECT_FOLDER, *FILE_NAMES)
 OWN_STORE_HINT = "Give each project an autoMemoryDirectory of its own."
 
 
