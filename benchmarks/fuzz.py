@@ -22,7 +22,7 @@ from mce.checks.finding import splice
 from mce.checks.fold import fold_fix
 from mce.checks.meaning.clauses import clauses_of
 from mce.evidence import manifests
-from mce.evidence.syntax import without_labels
+from mce.evidence.words import without_labels
 from mce.gc.merge import merge
 from mce.graph.extract import extract
 from mce.graph.reader import read as read_code
@@ -179,6 +179,8 @@ def languages(text):
     for ending in ("py", "js", "tsx", "go", "rs", "java", "c", "cpp"):
         extract(f"a.{ending}", text.encode())
         without_labels(read_code(f"a.{ending}", text.encode()).code)
+    for ending in ("py", "c", "cs", "rb", "php", "kt", "swift", "dart", "sh"):
+        read_code(f"a.{ending}", text.encode()).named("a")
 
 
 def transcripts(text):

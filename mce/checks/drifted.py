@@ -1,4 +1,10 @@
-"""`drifted`: the body of a cited function changed after the note was written."""
+"""`drifted`: the body of a cited function changed after the note was written.
+
+The name still resolves, so no other check objects, but what the note says of it may no longer hold.
+
+Example: a note says "`charge_card()` retries twice", and a later commit changed that function. Changes to
+comments and spacing do not count. There is no fix: somebody has to read the line.
+"""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -8,7 +14,6 @@ from typing import NamedTuple
 from mce.checkout import is_test
 from mce.checks.finding import Finding
 from mce.evidence.authorship import blame_all, blame_of
-from mce.evidence.bodies import bodies_in, members_in
 from mce.evidence.branches import Branches
 from mce.evidence.code import Code
 from mce.evidence.past import MAX_VERSIONS, Past
@@ -22,7 +27,6 @@ from mce.text.dates import DATE_KEYS, day_of
 from mce.text.markdown import Block
 from mce.workspace import Workspace
 
-_TYPE = re.compile(rb"\b(?:class|struct|enum|interface|trait|type|module|record|object|protocol) ")
 # Code spans in a row, with no word between them that says anything of one.
 _ROLL = re.compile(r"(?:`[^`]++`(?:\s*+[,/]|\s++(?:and|or)\b)++\s*+){2,}+(`[^`]++`)?")
 
@@ -148,25 +152,23 @@ def _written(document: Document) -> int:
     return document.mtime_ns // 10**9
 
 
-def _shape(past: Past, revision: str, path: str, dotted: str) -> bytes:
+def _body_hash(past: Past, revision: str, path: str, dotted: str) -> str:
     """Empty unless the file has just one such function, and it belongs to what stands before the dot."""
     *owners, name = dotted.split(".")
-    code = past.code(revision, path)
-    if owners and owners[-1][:1].isupper():
-        bodies = members_in(code, owners[-1], name)
-    elif owners and owners[-1] not in ("self", "this", *re.split(r"[/.]", path)):
-        return b""
-    else:
-        bodies = bodies_in(code, name)
-    if len(bodies) != 1 or (is_test(path) and not name.lower().startswith("test")):
-        return b""  # A fixture is often named after the thing that the note means.
-    head, bracket, _ = bodies[0].lines[0].replace(b"pub(", b"").partition(b"(")
-    return bodies[0].shape if (bracket or b"def " in head) and not _TYPE.search(head) else b""
+    owner = owners[-1] if owners else ""
+    is_type = owner[:1].isupper()
+    if owner and not is_type and owner not in ("self", "this", *re.split(r"[/.]", path)):
+        return ""
+    if is_test(path) and not name.lower().startswith("test"):
+        return ""  # A fixture is often named after the thing that the note means.
+    named = past.parsed(revision, path).named(name, owner if is_type else None)
+    found = [each for each in named if each.kind != "field" and not each.is_prototype]
+    return found[0].body_hash if len(found) == 1 and found[0].is_function else ""
 
 
 def _differ(past: Past, question: _Question, before: str, after: str) -> bool:
-    old = _shape(past, before, question.path, question.name)
-    return bool(old) and _shape(past, after, question.path, question.name) not in (old, b"")
+    old = _body_hash(past, before, question.path, question.name)
+    return bool(old) and _body_hash(past, after, question.path, question.name) not in (old, "")
 
 
 def _span(past: Past, question: _Question) -> tuple[str, list[Commit]]:

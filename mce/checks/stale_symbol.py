@@ -1,4 +1,10 @@
-"""`stale-symbol`: a function, type or constant that is cited as present, and gone."""
+"""`stale-symbol`: a function, type or constant is cited as present, and is gone.
+
+The agent searches for it in vain, calls it, or writes it anew.
+
+Example: a note says "Call `net_price()`", and a commit has since renamed that to `net_total`. If the body is
+the same, the fix rewrites the name. Otherwise it marks it as stale.
+"""
 
 from collections.abc import Iterator, Sequence
 

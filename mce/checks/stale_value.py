@@ -1,4 +1,9 @@
-"""`stale-value`: a note states a constant's value, and the code has another."""
+"""`stale-value`: a note states a constant's value, and the code has another.
+
+The agent trusts the number and reasons from it, or "corrects" the code to match.
+
+Example: a note says "`MAX_RETRIES` is 3", and a commit has since set `MAX_RETRIES = 5`. The fix is a mark.
+"""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -8,11 +13,11 @@ from itertools import pairwise
 from mce.checkout import is_test
 from mce.checks.finding import Edit, Finding, Fix
 from mce.checks.stale import Account, can_unmark, findings
-from mce.evidence.bodies import code_of, values_of
-from mce.evidence.code import Code, is_source
+from mce.evidence.code import Code
 from mce.evidence.literals import agrees
 from mce.evidence.past import MAX_VERSIONS, Past
 from mce.evidence.verdict import Verdict
+from mce.graph.reader import Source, is_source
 from mce.history.commit import Commit
 from mce.memory.claims import claims_of
 from mce.memory.claims.values import Statement, statements_of
@@ -41,7 +46,7 @@ def is_confirmed(workspace: Workspace, document: Document, statement: Statement)
     claim, stated, unit, _ = statement
     code = workspace.shared(Code)
     path = _home(document, statement, code.homes({claim.name})[claim.name])
-    return bool(path and agrees(stated, unit, _value(code_of(path, code.read(path)), claim.name)))
+    return bool(path and agrees(stated, unit, _value(code.parsed(path), claim.name)))
 
 
 def _home(document: Document, statement: Statement, homes: Iterable[str]) -> str | None:
@@ -60,14 +65,15 @@ def _cites_other_file(document: Document, statement: Statement, path: str) -> bo
     return bool(cited) and path.rpartition("/")[2] not in cited
 
 
-def _value(code: bytes, name: str) -> str:
-    values = set(values_of(code, name))
+def _value(source: Source, name: str) -> str:
+    """Empty unless the file gives the constant just one value."""
+    values = {each.value for each in source.named(name) if each.value}
     return values.pop() if len(values) == 1 else ""
 
 
 def _judge(workspace: Workspace, document: Document, statement: Statement, path: str) -> Iterator[Finding]:
     claim, stated, unit, is_plain = statement
-    now = _value(code_of(path, workspace.shared(Code).read(path)), claim.name)
+    now = _value(workspace.shared(Code).parsed(path), claim.name)
     is_right = agrees(stated, unit, now)
     if is_right and can_unmark(workspace, document):
         yield from _unmark(document, statement)
@@ -99,10 +105,10 @@ def _versions(past: Past, path: str, name: str) -> list[list[str | int]]:
     commits = past.commits(path)[:MAX_VERSIONS]
     past.fetch((revision, path) for each in commits for revision in (each.sha, f"{each.sha}^"))
     versions: list[list[str | int]] = []
-    value = _value(past.code("HEAD", path), name)
+    value = _value(past.parsed("HEAD", path), name)
     for commit in commits:
-        before = _value(past.code(f"{commit.sha}^", path), name)
-        if value and before != value == _value(past.code(commit.sha, path), name):
+        before = _value(past.parsed(f"{commit.sha}^", path), name)
+        if value and before != value == _value(past.parsed(commit.sha, path), name):
             versions.append([value, *commit])
             value = before
     return [*versions, [value, "", 0, ""]]

@@ -12,13 +12,12 @@ from typing import Any
 from mce import git
 from mce.checkout import is_foreign
 from mce.errors import GitError
-from mce.evidence.bodies import may_define
-from mce.evidence.code import is_source
 from mce.evidence.past import MAX_VERSIONS, Past
 from mce.evidence.removals import Removal
-from mce.evidence.syntax import has_word
 from mce.evidence.tree import Tree
 from mce.evidence.verdict import Verdict
+from mce.evidence.words import has_word
+from mce.graph.reader import is_source
 from mce.history.commit import Commit
 from mce.history.log import safe_subject
 from mce.memory.claims import Claim, claims_of
@@ -204,11 +203,11 @@ def _sources_with(past: Past, sha: str, name: str) -> list[str]:
 
 def _lost(past: Past, sha: str, name: str) -> list[Any] | None:
     for path in past.lasting.get(f"with {name} {sha}", lambda: _sources_with(past, sha, name)):
-        if may_define(past.code(sha, path), name.encode()):
+        if past.parsed(sha, path).named(name):
             options = ("--ancestry-path", "--full-history", "--topo-order", "--reverse", "--format=%H %ct %s")
             log = git.ask(past.top, "log", *options, f"{sha}..HEAD", "--", f":(literal){path}") or ""
             for line in log.splitlines()[:MAX_VERSIONS]:
                 commit, time, subject = f"{line} ".split(" ", 2)
-                if not may_define(past.code(commit, path), name.encode()):
+                if not past.parsed(commit, path).named(name):
                     return [path, commit, int(time), safe_subject(subject.strip())]
     return None

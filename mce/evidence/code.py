@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import re
 import stat
 from bisect import insort
 from collections.abc import Iterable
@@ -10,11 +11,12 @@ from functools import cached_property, lru_cache
 
 from mce.checkout import is_foreign, is_test
 from mce.evidence import cache
-from mce.evidence.bodies import code_of, may_define
 from mce.evidence.past import Past
-from mce.evidence.syntax import SOURCE_EXTENSIONS, extension_of, has_word, without_labels, words_in
 from mce.evidence.tree import Tree
+from mce.evidence.words import has_word, lines_with, without_labels, words_in
 from mce.graph import reader
+from mce.graph.languages import ending_of
+from mce.graph.reader import is_source
 from mce.memory.own_output import reads_as_own_output
 from mce.workspace import Workspace
 
@@ -30,17 +32,40 @@ _MOST_NAMES = 200_000
 _DOCUMENTS = "adoc ipynb markdown md mdc mdx pdf rst txt"
 _DATA = "csv diff gif ico jpeg jpg jsonl lock log map patch png snap sum svg tsv webp woff woff2"
 _NOT_CODE = frozenset(f"{_DOCUMENTS} {_DATA}".split())
-
-
-def is_source(path: str) -> bool:
-    return extension_of(path) in SOURCE_EXTENSIONS
+_LONGEST_LINE = 400  # A longer one was generated.
+_NO_DEFINITION = re.compile(rb"\s*+(?://|\* |# |import |from |use )")
+_DEFINES_A_MEMBER = re.compile(rb"\b(?:def|defmodule|fun|function|exports|prototype)\b")
+_BEFORE_A_USE = re.compile(rb"""(?:[\w(\[!<"'`]|[=:|&,] |\b(?:return|await|new|if) )$""")
+_AFTER_A_USE = re.compile(rb"""[\w.)\]"'`]|,$""")
 
 
 def _is_code(path: str) -> bool:
     """Source, templates and settings. Data deep inside a hidden folder is a tool's record of past work."""
-    extension = extension_of(path)
+    extension = ending_of(path).removeprefix(".")
     is_record = extension == "json" and path.startswith(".") and path.count("/") > 1
     return extension not in _NOT_CODE and not is_record
+
+
+def _is_only_used(source: bytes, name: bytes) -> bool:
+    """Whether every mention of a name is plainly a use. Most files that hold one then need no parsing."""
+    for line in lines_with(source, name):
+        if len(line) > _LONGEST_LINE or _NO_DEFINITION.match(line):
+            continue
+        at = line.find(name)
+        while at >= 0:
+            end = at + len(name)
+            is_member = line.endswith(b".", 0, at) and not _DEFINES_A_MEMBER.search(line, 0, at)
+            if not (
+                is_member or _BEFORE_A_USE.search(line, max(at - 8, 0), at) or _AFTER_A_USE.match(line, end)
+            ):
+                return False
+            at = line.find(name, end)
+    return True
+
+
+def _defines(source: reader.Source, name: str) -> bool:
+    """A field or a prototype has no home: many types have one of the same name."""
+    return any(each.value if each.kind == "field" else not each.is_prototype for each in source.named(name))
 
 
 class Code:
@@ -49,7 +74,7 @@ class Code:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace, self._db = workspace, workspace.db
         self._tree = workspace.shared(Tree)
-        self._code_of = lru_cache(_FILES_KEPT)(lambda path: code_of(path, self.read(path)))
+        self.parsed = lru_cache(_FILES_KEPT)(lambda path: reader.read(path, self.read(path)))
         # Each file's distinct words, for the next batch, which then need not read and split the file.
         self._words: dict[str, bytes] = {}
         self._room = _WORD_BYTES_KEPT
@@ -171,7 +196,9 @@ class Code:
 
     def file_holds(self, path: str, name: str) -> bool:
         """Whether one file's code holds a name as a whole word."""
-        return bool(self.memo.get(f"in {name} {path}", lambda: has_word(self._code_of(path), name.encode())))
+        return bool(
+            self.memo.get(f"in {name} {path}", lambda: has_word(self.parsed(path).code, name.encode()))
+        )
 
     def homes(self, names: set[str]) -> dict[str, list[str]]:
         """For each name, the project's own files that define it or give it a value.
@@ -210,12 +237,9 @@ class Code:
         wanted = {name.encode() for name in names}
         for path in paths:
             source = self.read(path) if (among := self._among(path, wanted)) else b""
-            likely = [name for name in among if may_define(source, name)]
-            if likely and b"\0" not in source[:8000]:
-                code = reader.read(path, source).code
-                for name in likely:
-                    if may_define(code, name):
-                        insort(known[name.decode()], path)
+            for name in among if b"\0" not in source[:8000] else ():
+                if not _is_only_used(source, name) and _defines(reader.read(path, source), name.decode()):
+                    insort(known[name.decode()], path)
         cache.save(self._db, "homes", self._state, [self._stamps, known])
 
     def read(self, path: str) -> bytes:

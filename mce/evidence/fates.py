@@ -5,11 +5,11 @@ import unicodedata
 from collections import Counter
 from functools import lru_cache
 
-from mce.evidence.code import is_source
 from mce.evidence.pairings import Pairings
 from mce.evidence.pathset import PathSet
 from mce.evidence.shelves import is_shelved
 from mce.evidence.verdict import UNKNOWN, Verdict
+from mce.graph.reader import is_source
 from mce.history.commit import Commit
 from mce.history.lineage import Event, Fate, Lineage
 

@@ -11,8 +11,8 @@ from functools import cached_property
 from mce import git
 from mce.errors import GitError
 from mce.evidence import cache
-from mce.evidence.bodies import code_of
 from mce.evidence.branches import Branches
+from mce.graph import reader
 from mce.history.commit import Commit
 from mce.history.lineage import Lineage
 from mce.workspace import Workspace
@@ -31,7 +31,6 @@ class Past:
         self.head = workspace.shared(Branches).head
         self._sources: dict[tuple[str, str], bytes] = {}
         self._commits: dict[str, list[Commit]] = {}
-        self._code: dict[tuple[str, str], bytes] = {}
 
     @cached_property
     def depth(self) -> str:
@@ -66,12 +65,13 @@ class Past:
         """Changes when the history of one file does."""
         return zlib.crc32("".join(each.sha for each in self.commits(path)).encode())
 
+    def parsed(self, revision: str, path: str) -> reader.Source:
+        """A file at a revision. Empty if it was not there."""
+        return reader.read(path, self.source(revision, path))
+
     def code(self, revision: str, path: str) -> bytes:
-        """A file at a revision, without comments. Empty if it was not there."""
-        key = revision, path
-        if key not in self._code:
-            self._code[key] = code_of(path, self.source(revision, path))
-        return self._code[key]
+        """The same, without comments."""
+        return self.parsed(revision, path).code
 
     def source(self, revision: str, path: str) -> bytes:
         self.fetch([(revision, path)])

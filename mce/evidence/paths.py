@@ -9,13 +9,14 @@ from pathlib import PurePosixPath
 from mce.checkout import is_foreign, matching_ignore_rules
 from mce.evidence.ages import Ages
 from mce.evidence.branches import Branches
-from mce.evidence.code import Code, is_source
+from mce.evidence.code import Code
 from mce.evidence.fates import fate_of
 from mce.evidence.never_existed import never_existed
 from mce.evidence.pairings import Pairings
 from mce.evidence.pathset import PathSet
 from mce.evidence.tree import Lookup, Tree, alternatives, search
 from mce.evidence.verdict import ELSEWHERE, MISSING, OUTSIDE, PRESENT, UNKNOWN, Verdict
+from mce.graph.reader import is_source
 from mce.history.lineage import Lineage
 from mce.memory.claims import Claim, claims_of
 from mce.memory.document import Document

@@ -9,8 +9,10 @@ from mce.checkout import VENDOR_FOLDERS, is_foreign, is_test
 from mce.errors import GitError
 from mce.evidence import cache
 from mce.evidence.past import Past
-from mce.evidence.syntax import SOURCE_EXTENSIONS, declared_by, defined_by, extension_of
+from mce.evidence.prefilter import declared_by, defined_by
 from mce.evidence.tree import Tree
+from mce.graph.languages import ending_of
+from mce.graph.reader import SOURCE_ENDINGS
 from mce.history.commit import Commit
 from mce.history.lineage import Lineage
 from mce.history.log import safe_subject
@@ -31,9 +33,9 @@ def source_pathspecs(workspace: Workspace) -> list[str]:
     with Lineage(workspace.db) as lineage:
         paths = lineage.ever().union(workspace.shared(Tree).paths.spelling)
     folders = {part for folder in {path.rpartition("/")[0] for path in paths} for part in folder.split("/")}
-    extensions = {extension_of(path) for path in paths} & SOURCE_EXTENSIONS
+    endings = {ending_of(path) for path in paths} & SOURCE_ENDINGS
     return [
-        *(f"*.{extension}" for extension in sorted(extensions or SOURCE_EXTENSIONS)),
+        *(f"*{ending}" for ending in sorted(endings or SOURCE_ENDINGS)),
         *(
             f":(exclude,glob)**/{folder}/**"
             for folder in sorted({*VENDOR_FOLDERS, "dist"})

@@ -3,8 +3,8 @@
 import posixpath
 import re
 
-from mce.evidence.code import is_source
 from mce.evidence.pathset import PathSet
+from mce.graph.reader import is_source
 from mce.history.lineage import Event, Lineage
 
 _SHELF_WORD = re.compile(

@@ -8,7 +8,6 @@ import re
 from mce import git
 from mce.checkout import is_foreign, is_test
 from mce.errors import GitError
-from mce.evidence.bodies import code_of
 from mce.evidence.code import Code
 from mce.evidence.tree import Tree
 from mce.memory.claims.tokens import is_compound
@@ -37,7 +36,7 @@ def _search(workspace: Workspace, was: str, now: str) -> str:
         # An ignore file lists old names for the sake of old checkouts.
         if is_test(path) or is_foreign(path) or path.endswith("ignore"):
             continue
-        if pattern.search(source := code.read(path)) and pattern.search(code_of(path, source)):
+        if pattern.search(code.read(path)) and pattern.search(code.parsed(path).code):
             return path
     return ""
 

@@ -3,11 +3,13 @@
 import re
 
 from mce import git
-from mce.evidence.bodies import Body, bodies_in, code_of, members_in
 from mce.evidence.code import Code
+from mce.evidence.losses import Losses
 from mce.evidence.past import Past
 from mce.evidence.removals import MAX_LINE_BYTES, Removal, Removals
-from mce.evidence.syntax import extension_of, words_in
+from mce.evidence.words import has_word
+from mce.graph.languages import ending_of
+from mce.graph.reader import Definition, Source
 from mce.memory.claims.tokens import is_compound
 from mce.workspace import Workspace
 
@@ -22,9 +24,12 @@ _NOTICE = re.compile(
     rb"(?i:deprecated|obsolete)\b.{0,80}?\b(?i:use|favou?r of|replaced by) "
     rb"[`'\"\[]?(?:\{@link\w* )?(?:\w*+[.#](?=\w))*+(\w++)"
 )
-_PLAIN_TYPE = re.compile(rb"(?:class|struct) \w+(?:<[^>]*>)?(?: implements [^{]*)? ?[:{]$|struct \{$")
+# The signature of a type that has no base. Go writes the name first.
+_PLAIN_TYPE = re.compile(r"(?:class|struct) \w+(?:<[^>]*>)?(?: implements .*)?$|^\w+ struct \{")
+# These languages can add members to a type from anywhere.
+_OPEN_LANGUAGES = (".cs", ".kt", ".rb", ".rs", ".swift")
 _OPEN_ENDED = re.compile(
-    rb"__getattr|setattr\(|\bpartial class|Object\.assign\(this|^\t\*?[\w.]+$|^[ \t]++use \w", re.MULTILINE
+    rb"__get|__call\(|setattr\(|Object\.assign\(this|^\t\*?[\w.]+ *$|^[ \t]++use \w", re.MULTILINE
 )
 
 
@@ -32,7 +37,7 @@ def successor(workspace: Workspace, name: str) -> tuple[str, bool] | None:
     """The name that the same body has now, through a chain of renames, and whether that is beyond doubt."""
     past, is_certain = workspace.shared(Past), True
     for _ in range(MAX_RENAMES):
-        removed = [each for each in workspace.shared(Removals).of(name) if each.is_definition]
+        removed = [each for each in workspace.shared(Losses).of(name) if each.is_definition]
         if not removed:
             return None
         question = f"renamed {name} {removed[0].commit.sha} {removed[0].path}"
@@ -58,117 +63,111 @@ def likely_successor(workspace: Workspace, name: str, sha: str, path: str) -> st
 
 
 def _announced(past: Past, name: str, sha: str, path: str) -> str | None:
+    """The name in a notice among the comments and annotations just above the definition."""
     lines = past.source(f"{sha}^", path).split(b"\n")
-    own = re.compile(rb"(?:\w++ |\([^)]*+\) )*+%s\b" % re.escape(name.encode()))
-    for number, line in enumerate(lines):
-        if notice := _NOTICE.search(line[:MAX_LINE_BYTES]):
-            below = (each.strip() for each in lines[number + 1 : number + _NOTICE_LINES])
-            first = next((each for each in below if each[:1].isalpha()), b"")
-            new = notice[1].decode()
-            if own.match(first) and is_compound(new) and notice[1] in words_in(past.code(sha, path)):
-                return new
+    for own in past.parsed(f"{sha}^", path).named(name):
+        head = next((at for at in range(own.line - 1, own.end_line) if name.encode() in lines[at]), 0)
+        for line in reversed(lines[max(head - _NOTICE_LINES, 0) : head]):
+            notice = _NOTICE.search(line[:MAX_LINE_BYTES])
+            if notice and is_compound(notice[1].decode()) and has_word(past.code(sha, path), notice[1]):
+                return notice[1].decode()
+            if line.lstrip()[:1].isalpha():
+                break
     return None
 
 
-def _alike(past: Past, name: str, sha: str, path: str) -> str | None:
+def _with_bodies(source: Source) -> list[Definition]:
+    """The definitions that say enough to be known under another name."""
+    return [each for each in source.definitions if each.kind != "field" and not each.is_prototype]
+
+
+def _likeness(one: Definition, other: Definition) -> float:
     from difflib import SequenceMatcher
 
-    before = bodies_in(past.code(f"{sha}^", path))
-    known, own = {body.name for body in before}, [body for body in before if body.name == name]
+    names = SequenceMatcher(None, one.name.lower(), other.name.lower()).ratio()
+    if names < _LEAST_NAME_LIKENESS:
+        return 0
+    mine, theirs = (re.findall(rb"\w+", each.body)[:_COMPARED_WORDS] for each in (one, other))
+    return (names + SequenceMatcher(None, mine, theirs).ratio()) / 2
+
+
+def _alike(past: Past, name: str, sha: str, path: str) -> str | None:
+    before, after = past.parsed(f"{sha}^", path), past.parsed(sha, path)
+    own = [each for each in _with_bodies(before) if each.name == name]
     if len(own) != 1:
         return None
-    after = bodies_in(past.code(sha, path))
-    kept = {body.name for body in after}
-
-    def likeness(one: Body, other: Body) -> float:
-        names = SequenceMatcher(None, one.name.lower(), other.name.lower()).ratio()
-        mine, theirs = (re.findall(rb"\w+", body.text)[:_COMPARED_WORDS] for body in (one, other))
-        return (
-            (names + SequenceMatcher(None, mine, theirs).ratio()) / 2 if names >= _LEAST_NAME_LIKENESS else 0
-        )
-
-    new = [body for body in after if body.name not in known]
-    best = max(new, key=lambda body: likeness(own[0], body), default=None)
-    if best is None or (score := likeness(own[0], best)) < _LEAST_LIKENESS:
+    new = [each for each in _with_bodies(after) if not before.named(each.name)]
+    best = max(new, key=lambda each: _likeness(own[0], each), default=None)
+    if best is None or (score := _likeness(own[0], best)) < _LEAST_LIKENESS:
         return None
-    rivals = (body for body in before if body.name not in kept and body.name != name)
-    return None if any(likeness(body, best) >= score for body in rivals) else best.name
+    rivals = (each for each in _with_bodies(before) if each.name != name and not after.named(each.name))
+    return None if any(_likeness(each, best) >= score for each in rivals) else best.name
 
 
 def _renamed(past: Past, name: str, removal: Removal) -> tuple[str, bool, str] | None:
+    """The one new definition that has the same body, whether that is beyond doubt, and its file."""
     sha, was = removal.commit.sha, removal.path
-    before = bodies_in(past.code(f"{sha}^", was))
-    own = [body for body in before if body.name == name]
-    if len(own) != 1 or len(shape := own[0].shape) < _TELLING_BYTES:
+    before = _with_bodies(past.parsed(f"{sha}^", was))
+    named = [each for each in before if each.name == name]
+    if len(named) != 1:
+        return None
+    own = named[0]
+    size = len(own.shape.replace(b" ", b""))
+    if size < _TELLING_BYTES or sum(each.body_hash == own.body_hash for each in before) > 1:
         return None
     options = ("-r", "-z", "--name-only", "--no-renames", "--diff-filter=AM")
     changed = git.paths(past.top, "diff-tree", *options, f"{sha}^", sha)
-    alike = [path for path in changed if extension_of(path) == extension_of(was)]
+    alike = [path for path in changed if ending_of(path) == ending_of(was)]
     paths = alike if len(alike) <= MAX_CHANGED_FILES else [was]
     past.fetch((revision, path) for path in paths for revision in (sha, f"{sha}^"))
     twins = [
-        (body, path)
+        (each, path)
         for path in paths
-        for body in bodies_in(past.code(sha, path))
-        if len(body.lines) == len(own[0].lines)
-        and body.shape == shape
-        and not bodies_in(past.code(f"{sha}^", path), body.name)
+        for each in _with_bodies(past.parsed(sha, path))
+        if each.body_hash == own.body_hash and not past.parsed(f"{sha}^", path).named(each.name)
     ]
-    if len(twins) != 1 or twins[0][0].name == name or sum(body.shape == shape for body in before) > 1:
+    if len(twins) != 1 or twins[0][0].name == name:
         return None
-    body, path = twins[0]
-    is_in_place = path == was and _owners(past.code(sha, path), body) == _owners(
-        past.code(f"{sha}^", was), own[0]
-    )
-    return body.name, is_in_place and len(body.lines) > 1 and len(shape) >= _CERTAIN_BYTES, path
+    twin, path = twins[0]
+    is_in_place = path == was and twin.owner == own.owner
+    return twin.name, is_in_place and twin.end_line > twin.line and size >= _CERTAIN_BYTES, path
 
 
-def _owners(code: bytes, member: Body) -> list[str]:
-    return [body.name for body in bodies_in(code) if member.lines[0] in body.lines[1:]]
-
-
-def left_type(workspace: Workspace, owner: str, name: str, homes: dict[str, list[str]]) -> Removal | None:
+def left_type(workspace: Workspace, owner: str, name: str) -> Removal | None:
     """The commit that took a member out of a type, unless the type may still have it some other way."""
     code, past = workspace.shared(Code), workspace.shared(Past)
-    if not code.memo.get(f"lacks {owner}.{name}", lambda: _lacks(code, owner, name, homes)):
+    if not may_lack(code, owner, name, code.homes({owner})[owner]):
         return None
+    if any(code.parsed(path).named(name, owner) for path in code.homes({name})[name]):
+        return None  # A method that stands apart from its type, as in Go.
     removed = workspace.shared(Removals).of(name)
 
     def find() -> int | None:
-        past.fetch((f"{each.commit.sha}^", each.path) for each in removed)
         for number, (commit, path, _) in enumerate(removed):
-            if members_in(past.code(f"{commit.sha}^", path), owner, name):
-                return None if members_in(past.code("HEAD", path), owner, name) else number
+            if past.parsed(f"{commit.sha}^", path).named(name, owner):
+                return None if past.parsed("HEAD", path).named(name, owner) else number
         return None
 
     number = past.memo.get(f"left {owner}.{name} {len(removed)}", find)
     return None if number is None else removed[number]
 
 
-def _lacks(code: Code, owner: str, name: str, homes: dict[str, list[str]]) -> bool:
-    """False where a base, a trait, an extension or a decorator could supply the member."""
-    if len(homes[owner]) != 1 or extension_of(path := homes[owner][0]) in ("rs", "swift", "kt", "cs"):
+def may_lack(code: Code, owner: str, name: str, homes: list[str]) -> bool:
+    """Whether the type's one file gives it no such member, nor a base or a decorator that could."""
+    if len(homes) != 1 or ending_of(homes[0]) in _OPEN_LANGUAGES:
         return False
-    text = code_of(path, code.read(path))
-    types = bodies_in(text, owner)
-    if (
-        len(types) != 1
-        or not _PLAIN_TYPE.search(types[0].lines[0][-2000:])
-        or _OPEN_ENDED.search(types[0].text)
-    ):
+    return bool(code.memo.get(f"lacks {owner}.{name}", lambda: _lacks(code.parsed(homes[0]), owner, name)))
+
+
+def _lacks(source: Source, owner: str, name: str) -> bool:
+    types = source.named(owner)
+    if len(types) != 1 or source.named(name, owner):
         return False
-    word = re.escape(name.encode())
-    declared = (
-        rb"(?m)(?:self|this|cls|prototype|%s)\.%s\b|^\s*(?:[\w<>\[\]]+ )*\*?%s\b(?:[(<?:;]| +[=A-Za-z*\[])"
-    )
-    pattern = re.compile(declared % (re.escape(owner.encode()), word, word))
-    depth = min((len(line) - len(line.lstrip()) for line in types[0].lines[1:-1]), default=0)
-    for line in types[0].lines[1:]:
-        is_inner = len(line) - len(line.lstrip()) > depth
-        if (found := pattern.search(line)) and (b"." in found[0] or not is_inner or b"private" in line):
-            return False
-    if types[0].above.lstrip().startswith(b"@") or re.search(
-        rb"\b%s\.(?:prototype|%s\b)" % (owner.encode(), word), text
-    ):
+    own = types[0]
+    above = b"\n".join(source.code.split(b"\n")[: own.line - 1]).rstrip().rpartition(b"\n")[2]
+    is_decorated = above.lstrip().startswith(b"@") or own.signature.startswith("@")
+    if is_decorated or not _PLAIN_TYPE.search(own.signature) or _OPEN_ENDED.search(own.body):
         return False
-    return not any(members_in(code_of(each, code.read(each)), owner, name) for each in homes[name])
+    member, of_type = re.escape(name.encode()), re.escape(owner.encode())
+    is_used_inside = re.search(rb"(?:self|this|cls)(?:\.|->|::)%s\b" % member, own.body)
+    return not (is_used_inside or re.search(rb"\b%s\.(?:prototype|%s\b)" % (of_type, member), source.code))

@@ -8,14 +8,16 @@ from functools import cached_property
 from mce.checkout import is_test
 from mce.evidence.ages import Ages
 from mce.evidence.authorship import blame_all, knew, lost_since, predates, trace_losses, written_in
-from mce.evidence.code import Code, is_source
+from mce.evidence.code import Code
+from mce.evidence.losses import Losses
 from mce.evidence.past import Past
 from mce.evidence.removals import Removal, Removals
-from mce.evidence.successors import left_type
-from mce.evidence.syntax import SOURCE_EXTENSIONS, has_word
+from mce.evidence.successors import left_type, may_lack
 from mce.evidence.tree import Tree
 from mce.evidence.unsettled import unsettled
 from mce.evidence.verdict import MISSING, PRESENT, UNKNOWN, Verdict
+from mce.evidence.words import has_word
+from mce.graph.reader import SOURCE_ENDINGS, is_source
 from mce.memory.claims import Claim, claims_of
 from mce.memory.claims.names import embedded_claims, member_claim, placed_claims
 from mce.memory.claims.tokens import is_compound
@@ -30,24 +32,13 @@ _JOINT = re.compile(r"[a-z0-9](?=_|[A-Z])")
 # After a name that was real, these tell of a flow of calls or of a parameter, and not of a rename or a plan.
 _NO_CUE = re.compile(r"[`*\s]*(?:(?:→|->|=>|⇒)(?!\s*+`\w++(?:\(\))?`\W*$)|\(optional\))", re.MULTILINE)
 _RECEIVERS = frozenset({"self", "this", "cls"})
-_FILE_EXTENSIONS = SOURCE_EXTENSIONS | {
-    "md",
-    "json",
-    "yml",
-    "yaml",
-    "toml",
-    "txt",
-    "html",
-    "css",
-    "lock",
-    "log",
-}
+_FILE_ENDINGS = SOURCE_ENDINGS.union(".md .json .yml .yaml .toml .txt .html .css .lock .log".split())
 
 
 class Symbols:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
-        self._removals = workspace.shared(Removals)
+        self._losses = workspace.shared(Losses)
         self._code = workspace.shared(Code)
         self._tree = workspace.shared(Tree)
 
@@ -64,20 +55,19 @@ class Symbols:
             for claim in (*claims_of(document), *embedded_claims(document))
             if claim.kind == "symbol" and (document, claim.name_end) not in placed
         ]
+        claims = self._unconfirmed(claims)
         asked = [
             (document, claim, names)
             for document, claim in claims
-            if (names := self._doubtful(document, claim))
+            if (names := self._doubtful(document, claim)) or self._may_have_left(claim)
         ]
         absent = self._absent({name for _, _, names in asked for name in names})
         doubted = self._doubted({name: self._last_removal(name) for name in absent})
-        members = [claim for _, claim, names in asked if absent.isdisjoint(names) and _owner(claim)]
-        homes = self._code.homes({part for claim in members for part in claim.name.split(".")[-2:]})
         judged = []
         for document, claim, names in asked:
             name = next((name for name in names if name in absent), None)
             if name is None:
-                verdict = self._as_member(claim, homes)
+                verdict = self._as_member(claim)
             else:
                 verdict = UNKNOWN if name in doubted else self._as_gone(document, claim, name)
             is_vouched = name and verdict.commit and self._was_meant(document, claim, name)
@@ -88,13 +78,35 @@ class Symbols:
         self._workspace.shared(Past).save()
         return judged
 
+    def _unconfirmed(self, claims: list[tuple[Document, Claim]]) -> list[tuple[Document, Claim]]:
+        """The claims that the checkout alone does not settle. Only these need the history, which is slow."""
+        parts = {claim: _parts(claim) for _, claim in claims}
+        used = self._code.holding({name for names in parts.values() for name in names}, labels=False)
+        members = {(_owner(claim), names[-1]) for claim, names in parts.items() if used.issuperset(names)}
+        homes = self._code.homes({owner for owner, _ in members if owner})
+        lacking = {each for each in members if each[0] and may_lack(self._code, *each, homes[each[0]])}
+        marked = {document for document in {document for document, _ in claims} if "STALE" in document.text}
+        return [
+            (document, claim)
+            for document, claim in claims
+            if document in marked
+            or claim.is_listed
+            or not used.issuperset(parts[claim])
+            or (_owner(claim), parts[claim][-1]) in lacking
+        ]
+
+    def _may_have_left(self, claim: Claim) -> bool:
+        """A member that went to another type of the same file is among no file's losses."""
+        is_plain = claim.name.count(".") == 1 and bool(_owner(claim))
+        return is_plain and bool(self._workspace.shared(Removals).of(_parts(claim)[-1]))
+
     def _last_removal(self, name: str) -> str:
-        commits = [each.commit for each in self._removals.of(name)]
+        commits = [each.commit for each in self._losses.of(name)]
         return max(commits, key=lambda commit: commit.time).sha if commits else ""
 
     def _doubted(self, removed_in: dict[str, str]) -> set[str]:
         """The absent names that may still exist: in code that is not on disk, or in unsettled work."""
-        times = {name: [each.commit.time for each in self._removals.of(name)] for name in removed_in}
+        times = {name: [each.commit.time for each in self._losses.of(name)] for name in removed_in}
         away = {name for name in removed_in if not self._code.is_all_here(since=max(times[name], default=0))}
         return away | unsettled(self._workspace, {n: sha for n, sha in removed_in.items() if n not in away})
 
@@ -107,7 +119,7 @@ class Symbols:
             and claim.ref.startswith(f"{claim.name}(")
             and "." not in claim.name
             and is_compound(claim.name)
-            and not self._removals.of(claim.name)
+            and not self._losses.of(claim.name)
         ]
         held = self._code.holding({claim.name for _, claim in calls})
         calls = [
@@ -133,7 +145,7 @@ class Symbols:
             name
             for name in names
             if is_compound(name)
-            and (removed := self._removals.of(name))
+            and (removed := self._losses.of(name))
             and removed[0].is_definition
             and not is_test(removed[0].path)
         }
@@ -141,13 +153,13 @@ class Symbols:
 
     def _doubtful(self, document: Document, claim: Claim) -> list[str]:
         """The parts of a dotted name that must be in the code for it to stand."""
-        *owners, name = parts = claim.name.split(".")
-        removed = self._removals.of
+        *owners, name = claim.name.split(".")
+        removed = self._losses.of
         if claim.is_listed:
-            return [part for part in parts if part == name or (part[:1].isupper() and removed(part))]
-        if owners and name in _FILE_EXTENSIONS and "(" not in claim.ref:
+            return [part for part in _parts(claim) if part == name or removed(part)]
+        if owners and f".{name}" in _FILE_ENDINGS and "(" not in claim.ref:
             return []
-        names = [part for part in parts if (part == name or part[:1].isupper()) and removed(part)]
+        names = [part for part in _parts(claim) if removed(part)]
         if names and owners and not self._is_ours(owners, removed(names[0])[0]):
             return [
                 part
@@ -172,7 +184,7 @@ class Symbols:
         return is_inside and removal.is_definition and not self._began_after(document, removal)
 
     def _as_gone(self, document: Document, claim: Claim, name: str) -> Verdict:
-        removed = self._removals.of(name)
+        removed = self._losses.of(name)
         if not removed:
             return UNKNOWN if name in self._modules else MISSING
         removal = removed[0]
@@ -205,7 +217,7 @@ class Symbols:
 
     def _was_meant(self, document: Document, claim: Claim, name: str) -> bool:
         """An example, say, that the code had when the line was written was no invention."""
-        removal = self._removals.of(name)[0]
+        removal = self._losses.of(name)[0]
         if claim.form != "code" or not is_compound(name) or is_test(removal.path):
             return False
         excuse = claim.excuse
@@ -214,9 +226,9 @@ class Symbols:
         )
         return bool(is_weak) and knew(self._workspace, document, claim.start, name, removal)
 
-    def _as_member(self, claim: Claim, homes: dict[str, list[str]]) -> Verdict:
+    def _as_member(self, claim: Claim) -> Verdict:
         owner, name = _owner(claim), claim.name.rpartition(".")[2]
-        removal = left_type(self._workspace, owner, name, homes) if owner in homes and name in homes else None
+        removal = left_type(self._workspace, owner, name) if owner else None
         return Verdict("moved", removal.commit, removal.path) if removal else PRESENT
 
     def _in_files(self, document: Document) -> Iterator[Judged]:
@@ -232,7 +244,7 @@ class Symbols:
     def _in_file(self, path: str, name: str) -> Verdict:
         if not is_source(path) or self._code.file_holds(path, name):
             return PRESENT
-        removed = self._removals.of(name)
+        removed = self._losses.of(name)
         removal = next((each for each in removed if each.path == path), None)
         if removed and not removal and is_compound(name) and not self._code.holding({name}):
             removal = removed[0]  # The file had another name then, or is one of very many that had it.
@@ -255,6 +267,12 @@ def _is_term(claim: Claim) -> bool:
     text = claim.source.text
     before, after = text[claim.block.start : claim.start], text[claim.end : claim.block.end]
     return (before == "**" and after.startswith(("**", ":**"))) or not (before or after.strip())
+
+
+def _parts(claim: Claim) -> list[str]:
+    """The types in a dotted name, and its last part. Any other part may be a variable."""
+    *owners, name = claim.name.split(".")
+    return [*(owner for owner in owners if owner[:1].isupper()), name]
 
 
 def _owner(claim: Claim) -> str:

@@ -8,9 +8,10 @@ from mce import git
 from mce.errors import GitError
 from mce.evidence import cache
 from mce.evidence.branches import Branches
+from mce.evidence.losses import Losses
 from mce.evidence.past import Past
-from mce.evidence.removals import MAX_LINE_BYTES, MAX_PATCH_BYTES, PATCH, source_pathspecs
-from mce.evidence.syntax import declared_by, defined_by, has_word, lines_with, words_in
+from mce.evidence.removals import MAX_PATCH_BYTES, PATCH, source_pathspecs
+from mce.evidence.words import has_word, words_in
 from mce.workspace import Workspace
 
 
@@ -46,12 +47,9 @@ def _is_on_a_branch(workspace: Workspace, name: str, removed_in: str) -> bool:
         return bool(paths)
     versions = [(tip, path) for tip in workspace.shared(Branches).tips_after(removed_in) for path in paths]
     past.fetch(versions)
-    return any(word in past.source(*each) and _defines(past.code(*each), name) for each in versions)
-
-
-def _defines(code: bytes, name: str) -> bool:
-    lines = (line for line in lines_with(code, name.encode()) if len(line) <= MAX_LINE_BYTES)
-    return any(name in defined_by(line) or name == declared_by(line) for line in lines)
+    if any(each.is_definition for each in workspace.shared(Losses).of(name)):
+        return any(past.parsed(*each).named(name) for each in versions)
+    return any(word in past.source(*each) and has_word(past.code(*each), word) for each in versions)
 
 
 def _uncommitted_words(workspace: Workspace) -> dict[str, set[bytes]]:

@@ -18,7 +18,7 @@ from itertools import accumulate
 from typing import TYPE_CHECKING
 
 from mce.graph import lexed
-from mce.graph.facts import VALUE_KINDS, signature_of
+from mce.graph.facts import MAX_SIGNATURE, VALUE_KINDS, signature_of
 from mce.graph.languages import LANGUAGES, MAX_SOURCE_BYTES, ending_of, language_name
 
 if TYPE_CHECKING:
@@ -31,6 +31,7 @@ _FILES_KEPT = 1024
 _BLANKS = bytes(byte if byte == ord("\n") else ord(" ") for byte in range(256))
 _TOKEN = re.compile(rb"\w+|[^\s,;]")  # Formatters add and drop commas and semicolons.
 _CONSTANT_KEYWORD = re.compile(rb"\b(?:const|final|val|readonly|static let) ")
+_END_OF_HEAD = re.compile(rb"\)[^(){=]*?(?= *(?:[{=]|, do:))")  # Before a body on the same line.
 _LONGEST_MODIFIERS = 200
 _parsing = threading.Lock()  # A language has one parser, and checks ask from several threads.
 
@@ -58,6 +59,16 @@ class Definition:
         """The body's tokens, less its own name and all that a formatter changes."""
         own = self.name.encode()
         return b" ".join(token for token in _TOKEN.findall(self.body.replace(b"'", b'"')) if token != own)
+
+    @property
+    def is_function(self) -> bool:
+        return self.kind in ("function", "method")
+
+    @property
+    def is_prototype(self) -> bool:
+        """A function with no body, as in an interface or a header."""
+        is_short = len(self.signature) < MAX_SIGNATURE and len(self.body) < 4 * MAX_SIGNATURE
+        return self.is_function and is_short and signature_of(self.body) == self.signature
 
     @property
     def body_hash(self) -> str:
@@ -172,8 +183,10 @@ class Source:
         for each in lexed.definitions_in(code, self._lexed.strings):
             body = code[each.start : each.end].strip()
             head, value, kind = body.partition(b"\n")[0].rstrip(b" {"), None, each.kind
+            if parameters := _END_OF_HEAD.search(head, 0, 4 * MAX_SIGNATURE):
+                head = head[: parameters.end()]
             if kind in VALUE_KINDS:
-                head, _, given = body.partition(b"=" if b"=" in head else b"<-")
+                head, _, given = body.partition(b"=" if b"=" in body else b"<-")
                 name_at = code.find(each.name.encode(), each.start)
                 if given and _is_constant(kind, each.name, code, name_at):
                     value, kind = _one_line(given).rstrip(";"), "constant"

@@ -10,7 +10,7 @@ from mce.checks import stale_path
 from mce.dream.result import Options
 from mce.dream.run import dream
 from mce.evidence.code import Code
-from mce.evidence.syntax import has_word, words_in
+from mce.evidence.words import has_word, words_in
 from mce.graph import reader
 from mce.recall import checking
 from mce.recall.retrieve import retrieve

@@ -1,7 +1,7 @@
 import pytest
 
 from mce import git
-from mce.evidence.syntax import defined_by
+from mce.evidence.prefilter import defined_by
 from mce.memory.document import read_document
 from tests.checks.staleness import DAY, context_of, episode, note, repaired, stale
 
@@ -101,6 +101,29 @@ def test_definitions_by_their_text(line, names):
     assert list(defined_by(line.encode())) == names
 
 
+@pytest.mark.parametrize(
+    ("path", "code"),
+    [
+        ("a.py", 'SAMPLE = """\ndef load_tray(): ...\n"""\n'),
+        ("a.js", "/*\nfunction load_tray() {\n}\n*/\n"),
+        ("a.go", "package a\n/*\n\tload_tray int\n*/\n"),
+        ("a.rb", "=begin\ndef load_tray\nend\n=end\n"),
+        ("a.sh", "cat <<END\nload_tray() {\nEND\n"),
+    ],
+)
+def test_a_line_that_only_looked_like_a_definition_is_no_evidence(repo, path, code):
+    repo.commit({path: code})
+    repo.commit({path: "\n"}, date=DAY)
+    assert refs(repo, "Call `load_tray()` first.") == []
+
+
+def test_a_name_that_the_code_has_needs_no_patches(shop, monkeypatch):
+    commands, stream = [], git.stream
+    monkeypatch.setattr(git, "stream", lambda cwd, *args: commands.append(args) or stream(cwd, *args))
+    assert refs(shop, "Call `add_item()`.") == []
+    assert not any("-p" in command for command in commands)
+
+
 BODY = "(items, rate):\n    total = sum(item.price for item in items)\n    return total * rate\n"
 
 
@@ -175,6 +198,12 @@ def test_likely_successors_are_suggested_and_not_written(repo):
         ("a.ts", "class Oven {\n  private async loadTray(\n    n: number,\n  ) {}\n}\n"),
         ("a.tsx", "function Oven() {\n  const loadTray = async (n) => {};\n}\n"),
         ("a.kt", "fun <T> List<T>.loadTray(n: Int) = n\n"),
+        ("a.cs", "class Oven {\n  public int loadTray(int n) => n;\n}\n"),
+        ("a.rb", "class Oven\n  def self.loadTray(n)\n  end\nend\n"),
+        ("a.php", "<?php\nfunction loadTray($n) {\n}\n"),
+        ("a.swift", "func loadTray(n: Int) {\n}\n"),
+        ("a.dart", "class Oven {\n  Future<void> loadTray(int n) async {\n  }\n}\n"),
+        ("a.ex", "defmodule Oven do\n  def loadTray(n), do: n\nend\n"),
         ("a.cpp", "Tray* Oven::loadTray(int n) const\n{\n}\n"),
         ("a.js", 'register({\n  name: "loadTray",\n});\n'),
     ],

@@ -1,27 +1,10 @@
-"""Reading code by its text, in any language: its words and what a line defines."""
+"""Guessing from one line of a patch which name it may define, so that few old files need to be parsed.
+
+A guess is no evidence: `losses.py` confirms each one.
+"""
 
 import re
 from collections.abc import Iterator
-
-_C_LIKE = (
-    "astro c cc cjs cpp cs cts cu cxx dart go gradle groovy h hh hpp java js jsx kt kts m mjs mm mts php "
-    "proto rs scala sol svelte swift ts tsx vue zig"
-)
-_HASHED = "bash cr ex exs fish gd jl nim pl pm py pyi r rake rb sh zsh"
-_POWERSHELL = "ps1 psm1"
-_DASHED = "elm hs lua luau sql"
-SOURCE_EXTENSIONS = frozenset(f"{_C_LIKE} {_HASHED} {_POWERSHELL} {_DASHED}".split())
-
-_STRING = rb"""("(?<!\\")(?:[^"\\\n]|\\.)*+"|'(?<!\\')(?:[^'\\\n]|\\.)*+'|`[^`]*+`)"""
-
-
-def _keeping(extra: bytes) -> bytes:
-    return bytes(
-        byte if bytes([byte]).isalnum() or byte in extra or byte > 127 else 32 for byte in range(256)
-    )
-
-
-_SPLITS = (_keeping(b"_.-"), _keeping(b"_-"), _keeping(b"_"))
 
 _MODIFIER = (
     r"(?:(?:export|default|declare|pub(?:\([a-z ]+\))?|public|private|protected|internal|static|final"
@@ -66,43 +49,6 @@ _DECLARATION = re.compile(
         )
     ).encode()
 )
-_LABEL = re.compile(_STRING + rb"|^[ \t]*+\w++:", re.MULTILINE)
-
-
-def extension_of(path: str) -> str:
-    name = path.rpartition("/")[2]
-    return name.rpartition(".")[2].lower() if "." in name else ""
-
-
-def words_in(source: bytes) -> set[bytes]:
-    """Every identifier, hyphenated name and file name in a text."""
-    whole, *finer = _SPLITS
-    words = set(source.translate(whole).split())
-    distinct = b" ".join(words)
-    for table in finer:
-        words.update(distinct.translate(table).split())
-    return words
-
-
-def has_word(source: bytes, word: bytes) -> bool:
-    """`word in words_in(source)`, reading only the lines that may hold it."""
-    return any(
-        word in line.translate(table).split() for line in lines_with(source, word) for table in _SPLITS
-    )
-
-
-def lines_with(source: bytes, text: bytes) -> Iterator[bytes]:
-    at = source.find(text)
-    while at >= 0:
-        end = source.find(b"\n", at)
-        end = len(source) if end < 0 else end
-        yield source[source.rfind(b"\n", 0, at) + 1 : end]
-        at = source.find(text, end + 1)
-
-
-def without_labels(source: bytes) -> bytes:
-    """Code less its strings and keys, where a test's titles and mocks keep a name that is long gone."""
-    return _LABEL.sub(b" ", source)
 
 
 def defined_by(line: bytes) -> Iterator[str]:
