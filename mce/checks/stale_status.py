@@ -12,7 +12,7 @@ from collections.abc import Iterator, Sequence
 
 from mce.checks.finding import Finding
 from mce.memory.document import Document
-from mce.text.dates import ANY_DATE
+from mce.text.dates import ANY_DATE, YEAR_MONTH
 from mce.text.markdown import Block, sentences
 from mce.workspace import Workspace
 
@@ -44,7 +44,7 @@ _HAPPENED = re.compile(
 _SCHEDULED = re.compile(r"\b(?:due|deadline|scheduled|starts|begins|ships|we(?: will|'ll))\b", re.I)
 _GENERAL = re.compile(r"\b(?:if|when|whenever|may|might|can|could|would|example|like|even)\b|\be\.g\.", re.I)
 _QUOTED = re.compile(r"""`[^`]*`|"[^"]*"|“[^”]*”|(?<!\w)'[^']*'(?!\w)|~~[^~]*~~""")
-_DATE = re.compile(ANY_DATE)
+_DATE = re.compile(f"{ANY_DATE}|{YEAR_MONTH}")
 
 
 def check(workspace: Workspace, documents: Sequence[Document]) -> Iterator[Finding]:

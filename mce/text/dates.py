@@ -18,18 +18,20 @@ _AFTER_MONTH = "(?:[-/._]| ?[月월]) ?"
 _MM, _M = "(?:0[1-9]|1[0-2])", "(?:1[0-2]|0?[1-9])"
 _DD, _D = r"(?:0[1-9]|[12]\d|3[01])", r"(?:[12]\d|3[01]|0?[1-9])"
 
-# Two patterns that find a date in running text. They have no groups, so they fit into other patterns.
+# Patterns that find a date in running text. They have no groups, so they fit into other patterns.
 FULL_DATE = rf"(?<!\d)20\d\d(?:{_AFTER_YEAR}{_M}{_AFTER_MONTH}{_D}|{_MM}{_DD})(?!\d)"
 """A day with its year first: 2026-01-05, 2026.1.5, 2026_01_05, 20260105, 2026年1月5日."""
 _OTHER_SPELLINGS = (
-    rf"(?<!\d)20\d\d(?:-{_MM}(?![\d-])| ?[年년] ?{_M} ?[月월])",  # 2026-01, 2026年1月
+    rf"(?<!\d)20\d\d ?[年년] ?{_M} ?[月월]",  # 2026年1月
     rf"\b{_D}[-/.]{_D}[-/.]20\d\d\b",  # 5.1.2026
     rf"(?<![\w.])(?:{_D}[-/]{_D}[-/]|{_DD}\.{_DD}\.)\d\d\b(?!\.\d)",  # 1/5/26, but not the version 1.5.26
     rf"\b{_MONTH_NAME}\.? (?:{_D}{_ORDINAL}|20\d\d)\b",  # Jan 5, January 2026
     rf"\b{_D}{_ORDINAL} (?!(?-i:may) [a-z]){_MONTH_NAME}\b",  # 5 May, but not "step 5 may fail"
 )
 ANY_DATE = f"(?:{'|'.join((FULL_DATE, *_OTHER_SPELLINGS))})"
-"""A day or a month, in any spelling."""
+"""A day in any spelling, or a month by its name."""
+YEAR_MONTH = rf"(?<!\d)20\d\d[-/_.]?{_MM}(?!\d)"
+"""2026-01. It is kept apart because "(landed 2026-01)" often stands in a line about today's code."""
 
 # These read a value that is meant as a date, and so can be more lenient.
 _YEAR_FIRST = re.compile(rf"(\d{{4}})(?:{_AFTER_YEAR}(\d\d?){_AFTER_MONTH}(\d\d?)|(\d\d)(\d\d))(?!\d)")

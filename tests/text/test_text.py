@@ -17,7 +17,7 @@ def test_a_day_is_both_found_and_read(written):
 
 
 @pytest.mark.parametrize(
-    "written", ["5 May", "5th may 2026", "jan 5", "Sept. 2026", "5.1.2026", "1/5/26", "05.01.26", "2026-01"]
+    "written", ["5 May", "5th may 2026", "jan 5", "Sept. 2026", "5.1.2026", "1/5/26", "05.01.26"]
 )
 def test_other_spellings_are_found(written):
     assert re.search(ANY_DATE, f"Fixed ({written}) at last")
@@ -68,3 +68,10 @@ def test_commands_of_a_line():
         ["tee", "log"],
         ["make", "version"],
     ]
+
+
+@pytest.mark.parametrize(("when", "found"), [("2026-01-05", 0), ("2026.01.05", 0), ("2026-01", 1)])
+def test_a_day_makes_a_line_a_record_but_a_month_does_not(repo, when, found):
+    repo.commit({"src/old.py": "x = 1\n", "CLAUDE.md": f"- Login (landed {when}): see `src/old.py`.\n"})
+    repo.commit({"src/old.py": None})
+    assert len(repo.json("check", status=found)["findings"]) == found
