@@ -24,6 +24,7 @@ from mce.checks.meaning.clauses import clauses_of
 from mce.evidence import manifests
 from mce.evidence.words import without_labels
 from mce.gc.merge import merge
+from mce.gc.overlay import FileChange
 from mce.graph.extract import extract
 from mce.graph.reader import read as read_code
 from mce.history.log import _parse as parse_log
@@ -42,7 +43,7 @@ from mce.memory.links import pointers_of
 from mce.memory.load import Memory
 from mce.memory.statements import statements_of
 from mce.redact import redact
-from mce.review.patches import FileChange, make_diff
+from mce.review.patches import make_diff
 from mce.text.markdown import sentences
 
 PROSE = [

@@ -52,8 +52,6 @@ class Workspace:
     """Whether the extra `semantic` may take part. A linter must say the same on every machine."""
     held_back: dict[str, dict[str, None]] = field(default_factory=dict)
     """For each reason why a check kept silent about references that look stale, those references."""
-    cache: dict[str, Any] = field(default_factory=dict)
-    """What a source of quotes has read, so that it reads once for all of them."""
     _memory: Memory | None = None
     _shared: dict[Any, Any] = field(default_factory=dict)
 

@@ -20,7 +20,7 @@ def command(project: Project, form: str, apply: bool) -> None:
     """
     result = graduate(project, apply=apply)
     if form == "json":
-        chosen = [{"id": p.id, "title": p.title, "instruction": p.detail["text"]} for p in result.chosen]
+        chosen = [{"id": p.id, "title": p.title, "instruction": p.text} for p in result.chosen]
         echo_json(
             {
                 "applied": bool(result.commit),

@@ -14,9 +14,9 @@ from mce.hosts import RULE_HOSTS
 from mce.learn import outcomes, signals
 from mce.project import Project, open_project
 from mce.review import decide
-from mce.review.given import read_given
+from mce.review.json_input import read_json
+from mce.review.kinds.pattern import Pattern
 from mce.review.ledger import known_projects
-from mce.review.patterns import KIND
 from mce.review.proposal import OPEN, Proposal
 from mce.text.markup import count, one_line
 
@@ -43,7 +43,7 @@ def add(project: Project, form: str, file: BinaryIO) -> None:
     Evidence must come from two conversations; from two projects it makes the pattern global.
     Add "host": "claude", "codex" or "gemini" if the rule is about one host's feature.
     """
-    added = signals.add_patterns(project, read_given(file))
+    added = signals.add_patterns(project, read_json(file))
     _echo_changed(project, form, added)
     if form == "text":
         echo_waiting(added, "pattern")
@@ -60,10 +60,10 @@ def list_patterns(
     """List this project's patterns and the global ones: where each goes, and whether it worked."""
     project = open_project(other) if other else project
     warnings: list[str] = []
-    found: dict[tuple[str, ...], tuple[Project, Proposal]] = {}
-    for each in [project, *(known_projects(KIND, warnings) if all_projects else ())]:
+    found: dict[tuple[str, ...], tuple[Project, Pattern]] = {}
+    for each in [project, *(known_projects(Pattern.kind, warnings) if all_projects else ())]:
         for pattern in outcomes.list_patterns(each, warnings, statuses):
-            found.setdefault((pattern.id, *pattern.detail["projects"]), (each, pattern))
+            found.setdefault((pattern.id, *pattern.projects), (each, pattern))
     for warning in dict.fromkeys(warnings):
         warn(warning)
     if form == "json":
@@ -76,11 +76,11 @@ def list_patterns(
     echo(f"{count(len(found), 'pattern')}. {hint}" if found else empty)
 
 
-def _as_json(project: Project, pattern: Proposal) -> dict[str, object]:
+def _as_json(project: Project, pattern: Pattern) -> dict[str, object]:
     return outcomes.pattern_json(project, pattern) | {"revision": pattern.revision}
 
 
-def _echo_pattern(project: Project, pattern: Proposal, where: str = "") -> None:
+def _echo_pattern(project: Project, pattern: Pattern, where: str = "") -> None:
     shown = outcomes.pattern_json(project, pattern)
     echo(f"{pattern.id}  {pattern.status:9} {one_line(pattern.title, 120)}")
     if pattern.title != shown["suggested_instruction"]:
@@ -114,7 +114,9 @@ def mark(
     """
     if (file or commit) and status != "applied":
         raise MceError("--file and --commit go with the status applied")
-    _echo_changed(project, form, decide.mark(project, names, status, reason, kind=KIND, where=(file, commit)))
+    _echo_changed(
+        project, form, decide.mark(project, names, status, reason, kind=Pattern.kind, where=(file, commit))
+    )
 
 
 @command.command()
@@ -131,10 +133,11 @@ def update(project: Project, form: str, name: str, **options: str | None) -> Non
     since, nothing is done.
     """
     fields = fields_to_update(options, "patterns")
-    _echo_changed(project, form, [decide.update(project, name, fields, only=KIND)])
+    _echo_changed(project, form, [decide.update(project, name, fields, only=Pattern.kind)])
 
 
-def _echo_changed(project: Project, form: str, found: Sequence[Proposal]) -> None:
+def _echo_changed(project: Project, form: str, changed: Sequence[Proposal]) -> None:
+    found = [each for each in changed if isinstance(each, Pattern)]
     for pattern in found if form == "text" else ():
         _echo_pattern(project, pattern)
     patches = follow_up(project, found, quiet=form == "json")

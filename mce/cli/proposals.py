@@ -10,7 +10,6 @@ from mce.errors import MceError
 from mce.memory.statements import statements_of
 from mce.project import Project
 from mce.review import decide
-from mce.review.kinds import kind_of
 from mce.review.ledger import open_ledger, read_proposals
 from mce.review.patches import Patch
 from mce.review.proposal import OPEN, STATUSES, Proposal
@@ -57,8 +56,7 @@ def echo_proposal(workspace: Workspace, proposal: Proposal) -> None:
     for number, each in enumerate(proposal.evidence, 1):
         place = f"{each.ref}:{each.line}" if each.line else each.ref
         echo(f"  {number}. {one_line(place)}\n     {one_line(each.quote, 2_000)}")
-    detail = proposal.detail
-    for label, text in (("Proof", detail.get("proof")), ("Why", detail.get("rationale"))):
+    for label, text in (("Proof", proposal.proof), ("Why", proposal.rationale)):
         if text:
             echo(f"{label}: {one_line(text)}")
     if proposal.reason:
@@ -71,7 +69,7 @@ def echo_proposal(workspace: Workspace, proposal: Proposal) -> None:
     elif obstacle:
         echo(f"It cannot be carried out: {obstacle}.")
     elif proposal.status in OPEN:
-        echo(kind_of(proposal).on_approval)
+        echo(proposal.on_approval)
     if clash := decide.clash_of(workspace, proposal):
         echo(f"{'It cannot be carried out:' if proposal.status == 'approved' else 'If approved,'} {clash}.")
 
@@ -114,10 +112,10 @@ def _ask(workspace: Workspace, proposal: Proposal, touched: dict[str, Proposal])
     while current:
         proposal = current
         choices = {"a": "[a]pprove", "r": "[r]eject", "m": "[m]onitor"}
-        if proposal.kind not in ("writeback", "failure", "skill"):
+        if proposal.takes_verdict or proposal.wording is not None:
             choices["e"] = "[e]dit the text"
-            if len(proposal.evidence) == 2 and proposal.kind not in ("rule", "pattern"):
-                choices |= {"1": "keep [1]", "2": "keep [2]"}
+        if proposal.has_two_sides:
+            choices |= {"1": "keep [1]", "2": "keep [2]"}
         choices |= {"s": "[s]kip", "q": "[q]uit"}
         options = click.Choice(list(choices), case_sensitive=False)
         key = click.prompt(", ".join(choices.values()), type=options, show_choices=False)
@@ -152,7 +150,7 @@ def _still_waiting(project: Project, proposal: Proposal) -> Proposal | None:
 
 
 def _edit(workspace: Workspace, proposal: Proposal, key: str) -> dict[str, str]:
-    places = [f"{each.ref}:{each.line}" for each in proposal.evidence]
+    places = [each.place for each in proposal.evidence]
     if key != "e":
         lost, remove = 2 - int(key), "sentence"
         note = workspace.document(proposal.evidence[lost].ref)
@@ -169,7 +167,7 @@ def _edit(workspace: Workspace, proposal: Proposal, key: str) -> dict[str, str]:
                 remove = "note"
         return {"verdict": "supersede", "keep": places[int(key) - 1], "remove": remove}
     fields = {}
-    if proposal.kind not in ("reword", "merge", "pattern", "rule"):
+    if proposal.wording is None:
         sides = click.IntRange(1, len(places))
         side = click.prompt("Which quote", type=sides) if len(places) > 1 else 1
         fields = {"verdict": "reword", "file": places[side - 1]}

@@ -94,11 +94,11 @@ def _echo(result: Reflection, noun: str, where: str) -> None:
         echo(f"{failed}, in {count(score.clusters, 'cluster')}.{rare}")
     shown = [each for each in result.proposals.values() if each.status != "rejected"]
     sizes = {each.id: len(each.failures) for each in result.clusters}
-    for proposal in sorted(shown, key=lambda each: each.detail.get("class") != FAILURE_CLASSES[0]):
+    for proposal in sorted(shown, key=lambda each: not each.is_urgent):
         echo(f"\n{proposal.id}  {proposal.status}  {sizes[proposal.id]:,} times  {proposal.title}")
         for quote in dict.fromkeys(each.quote for each in proposal.evidence):
             echo(f"  {one_line(quote, 200)}")
-    if waiting := [each for each in shown if each.status == "new" and "class" not in each.detail]:
+    if waiting := [each for each in shown if each.status == "new" and not each.class_]:
         verdict = f'{{"verdicts": [{{"id": "{waiting[0].id}", "verdict": CLASS, "reason": "..."}}]}}'
         echo(f"\nTo class one, give `mce review add -` {verdict}")
         echo(f"CLASS is one of {', '.join(FAILURE_CLASSES)}.")

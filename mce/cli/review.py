@@ -20,9 +20,9 @@ from mce.cli.proposals import (
 from mce.cli.terminal import echo, echo_json, warn
 from mce.learn.citing import add_to_review
 from mce.project import Project
-from mce.review import decide, intake
-from mce.review.given import read_given
-from mce.review.kinds import KINDS
+from mce.review import decide
+from mce.review.json_input import read_json
+from mce.review.kinds import KINDS, VERDICTS
 from mce.review.ledger import open_ledger
 from mce.review.proposal import OPEN, Proposal
 from mce.review.sync import settle
@@ -152,7 +152,7 @@ def add(project: Project, form: str, file: BinaryIO) -> None:
     A pattern is a rule said in two conversations, and finds its own file. Any proposal may cite a person's
     message by a signal's message_id.
     """
-    result = add_to_review(project, read_given(file), warn)
+    result = add_to_review(project, read_json(file), warn)
     _echo_changed(project, form, result.proposals, report=result.report and str(result.report))
     if form == "text":
         if result.report:
@@ -176,7 +176,7 @@ def mark(project: Project, form: str, names: tuple[str, ...], status: str, reaso
 
 @command.command()
 @click.argument("name", metavar="ID")
-@click.option("--verdict", type=click.Choice(intake.VERDICTS), help="What to do about it.")
+@click.option("--verdict", type=click.Choice(list(VERDICTS)), help="What to do about it.")
 @click.option("--text", metavar="TEXT", help="The new sentence (empty removes it), or the merged body.")
 @click.option("--file", metavar="FILE", help="The note to reword.")
 @click.option("--keep", metavar="FILE", help="The note that stays, in a merge or supersede.")

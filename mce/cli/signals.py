@@ -1,5 +1,6 @@
 """`mce signals`: what an agent saw in past exchanges."""
 
+from dataclasses import asdict
 from typing import BinaryIO
 
 import click
@@ -8,7 +9,7 @@ from mce.cli.options import project_options
 from mce.cli.terminal import echo, echo_json, warn
 from mce.learn import signals
 from mce.project import Project
-from mce.review.given import read_given
+from mce.review.json_input import read_json
 from mce.text.markup import count, one_line
 
 
@@ -35,9 +36,9 @@ def add(project: Project, form: str, file: BinaryIO, processed: tuple[str, ...])
       "signals": [{"signal_text": "Use pnpm, not npm", "confidence": 1 to 5}]}]
     """
     read = [key for spec in processed for key in signals.read_saved_exchanges(spec)]
-    items = signals.add_signals(project, read_given(file), read, warn)
+    items = signals.add_signals(project, read_json(file), read, warn)
     if form == "json":
-        echo_json({"count": len(items), "items": [each._asdict() for each in items], "processed": len(read)})
+        echo_json({"count": len(items), "items": [asdict(each) for each in items], "processed": len(read)})
         return
     for item in items:
         echo(f"{item.item_id}  {one_line(item.signal_text, 100)}")
@@ -76,7 +77,7 @@ def list_signals(
             "count": len(messages),
             "signals": messages,
             "item_count": len(items),
-            "items": [each._asdict() for each in items],
+            "items": [asdict(each) for each in items],
             "min_confidence": min_confidence,
             "days": days,
             "days_filter_applied": days is not None,

@@ -27,9 +27,10 @@ from mce.memory.subagents import Agent, find_agent, read_log
 from mce.project import Project
 from mce.review.examine import Pass, locked
 from mce.review.inbox import refresh_inbox
-from mce.review.patches import FileChange, Patch, write_patches
+from mce.review.kinds import reflection
+from mce.review.patches import Patch, write_patches
 from mce.review.proposal import Proposal
-from mce.review.reflection import cited, findings_on
+from mce.review.sources import cited_entries
 from mce.text.markup import inline
 from mce.workspace import Workspace, last_rule_files
 
@@ -72,12 +73,12 @@ def reflect_on(
         memory = _narrowed(workspace.memory, agent)
         examined = Pass(workspace, memory)
         proposals = examined.proposals
-        earlier = findings_on(agent, proposals)
+        earlier = reflection.reflections_on(agent, proposals)
         seen = {*bookmark.seen, *(bookmark.shown if _was_answered(project, bookmark, earlier) else ())}
-        lessons = extract(log, steps, seen.union(*(cited(each.evidence) for each in earlier)))
+        lessons = extract(log, steps, seen.union(*(cited_entries(each.evidence) for each in earlier)))
 
         notes = {note.path for note in memory.notes}
-        own = [each for each in proposals if workspace.path(each.detail.get("file", "")) in notes]
+        own = [each for each in proposals if each.target(workspace) in notes]
         dream = plan_dream(examined, options, own)
         plan = dream.plan
         if options.max_changes is None or len(plan.changes) < options.max_changes:
@@ -86,14 +87,14 @@ def reflect_on(
         if options.apply and plan.changes:
             apply_plan(db, dream, "dream")
             ledger.follow_journal()
-        earlier = findings_on(agent, ledger.list())
+        earlier = reflection.reflections_on(agent, ledger.list())
         dream.waiting = sum(each.status == "new" for each in earlier)
         report, shown = new_report(project.output_dir), {each.id: each for each in lessons.shown}
         citable = [each for each in steps if each.id in shown or each.id in seen]
         save_bookmark(project, agent, Bookmark(sorted(seen), list(shown), report.name, len(earlier), citable))
     # The project's patches hold the approved changes to every persona, so they are made for the whole.
     patches = refresh_inbox(project, warnings) if any(p.status != "new" for p in earlier) else []
-    patches = [each for each in patches if each.path.name.startswith("fixes")]
+    patches = [each for each in patches if each.is_of_fixes]
     dream.outputs.append(Outputs(report, [*patches, *_repairs(dream, agent, report.parent)]))
     audience = Audience(project, memory, project.output_dir, shared=False)
     text = render_agent_report(dream, audience, agent, lessons, earlier, has_log=bool(log))
@@ -124,7 +125,11 @@ def _logged(db: sqlite3.Connection, project: Project) -> set[str]:
 
 
 def _plan_log(
-    workspace: Workspace, agent: Agent, plan: Plan, earlier: Sequence[Proposal], logged: Collection[str]
+    workspace: Workspace,
+    agent: Agent,
+    plan: Plan,
+    earlier: Sequence[reflection.Reflection],
+    logged: Collection[str],
 ) -> None:
     """The log goes last and shares the notes' fixes, so it never tells of a change that was skipped."""
     made = {finding.id: (change, finding) for change in plan.changes for finding in change.findings}
@@ -132,10 +137,10 @@ def _plan_log(
     for each in earlier:
         outcome = "Applied" if each.id in made else _OUTCOMES.get(each.status)
         if outcome and (name := f"{each.id} {outcome}") not in logged:
-            reason = each.reason if outcome != "Applied" else each.detail.get("rationale") or each.reason
-            entries = ", ".join(sorted(cited(each.evidence)))
+            reason = each.reason if outcome != "Applied" else each.rationale or each.reason
+            entries = ", ".join(sorted(cited_entries(each.evidence)))
             lines.append(
-                f"{outcome} `{each.id}`: {inline(each.title, 200)} ({inline(each.detail['text'], 300)}). "
+                f"{outcome} `{each.id}`: {inline(each.title, 200)} ({inline(each.text, 300)}). "
                 f"Reason: {inline(reason or 'none given', 500).rstrip('.')}. Entries: {entries}."
             )
             fix = Fix(f"log that {each.id} was {outcome.lower()}")
@@ -160,8 +165,6 @@ def _plan_log(
 
 
 def _repairs(dream: Dream, agent: Agent, inbox: Path) -> list[Patch]:
-    before, after = dream.memory.documents, dream.plan.memory.documents
-    changes = [FileChange(path, before[path].text, after[path].text) for path in dream.plan.patched]
     return write_patches(
-        dream.project, inbox, f"persona-{agent.name}.patch", changes, warnings=dream.warnings
+        dream.project, inbox, f"persona-{agent.name}.patch", dream.plan.repairs, warnings=dream.warnings
     )

@@ -9,7 +9,7 @@ from mce.dream.result import Dream
 from mce.learn.lessons import Lessons
 from mce.memory.own_output import SIGNATURE
 from mce.memory.subagents import Agent, Entry
-from mce.review.proposal import Proposal
+from mce.review.kinds.reflection import Reflection
 from mce.text.markup import code, count, fenced, inline
 
 PROMPT = "_For the agent: read the persona, and hand in each lesson that would change how it works._"
@@ -28,7 +28,7 @@ def render_agent_report(
     audience: Audience,
     agent: Agent,
     lessons: Lessons,
-    earlier: Sequence[Proposal],
+    earlier: Sequence[Reflection],
     *,
     has_log: bool,
 ) -> str:
@@ -44,7 +44,7 @@ def render_agent_report(
         for group in lessons.failures
     ]
     decided = [
-        f"`{each.id}` **{each.status}** {inline(each.detail['text'], 200)}"
+        f"`{each.id}` **{each.status}** {inline(each.text, 200)}"
         + (f" Reason: {inline(each.reason, 200)}" if each.reason else "")
         for each in reversed(earlier)
     ]

@@ -7,7 +7,7 @@ from collections import Counter
 from typing import TYPE_CHECKING, Any
 
 from mce.project import Project
-from mce.review.ledger import now
+from mce.review.proposal import now
 from mce.storage.state import open_state
 
 if TYPE_CHECKING:

@@ -174,9 +174,7 @@ def _scans(dream: Dream) -> list[Section]:
 
 def _outcomes(dream: Dream) -> Section:
     ranked = sorted(dream.patterns, key=lambda pattern: pattern.status != "regressed")
-    items = (
-        f"`{each.id}` {inline(each.detail['text'], 160)}\n  - {inline(describe(each))}" for each in ranked
-    )
+    items = (f"`{each.id}` {inline(each.text, 160)}\n  - {inline(describe(each))}" for each in ranked)
     intro = "A pattern that regressed needs clearer words (`mce patterns update`), or a hook or a check."
     return Section("Did It Work?", intro, items, len(ranked), more="see `mce patterns list`")
 

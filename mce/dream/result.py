@@ -16,8 +16,8 @@ from mce.learn.outcomes import pattern_json
 from mce.learn.signal_scan import Signal
 from mce.memory.load import Memory
 from mce.project import Project
+from mce.review.kinds.pattern import Pattern
 from mce.review.patches import Patch
-from mce.review.proposal import Proposal
 
 
 @dataclass(frozen=True)
@@ -76,7 +76,7 @@ class Dream:
     warnings: list[str]
     shortlist: list[Pair] = field(default_factory=list)
     """The pairs for a reader to judge, best first."""
-    patterns: list[Proposal] = field(default_factory=list)
+    patterns: list[Pattern] = field(default_factory=list)
     """Those in force, with their recurrences counted."""
     signals: list[Signal] = field(default_factory=list)
     waiting: int = 0

@@ -31,7 +31,6 @@ from mce.project import Project
 from mce.recall.verdicts import code_state, warm
 from mce.review import sync
 from mce.review.examine import Pass, examine, locked
-from mce.review.kinds import kind_of
 from mce.review.ledger import Ledger
 from mce.review.proposal import Proposal
 from mce.storage.state import is_writable, make_private, why_unwritable
@@ -124,8 +123,7 @@ def _update_ledger(ledger: Ledger, workspace: Workspace, result: Dream) -> None:
     if result.run:
         workspace.read_memory()
     result.waiting = sum(
-        each.status == "new" and not each.gone and kind_of(each).queued
-        for each in sync.settle(ledger, workspace)
+        each.status == "new" and not each.gone and each.is_queued for each in sync.settle(ledger, workspace)
     )
     try:
         result.patterns = measure(ledger, result.warnings)

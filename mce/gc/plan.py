@@ -10,12 +10,13 @@ from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from mce.checks.finding import Edit, Finding, Fix, splice
+from mce.checks.finding import Edit, Finding, Fix
 from mce.checks.run import run_checks
 from mce.errors import MceError
 from mce.files import is_within
 from mce.gc.approved import Approved
 from mce.gc.change import Change
+from mce.gc.overlay import FileChange, Overlay
 from mce.memory.document import MAX_BYTES, has_index_name
 from mce.memory.load import Memory
 from mce.workspace import Workspace
@@ -34,6 +35,8 @@ class Plan:
     """In a safe order: the new is saved, then indexes are repointed, and the old goes last."""
     patched: dict[Path, list[Finding]] = field(default_factory=dict)
     """The instruction files with repairs, which only a patch may make."""
+    repairs: list[FileChange] = field(default_factory=list)
+    """The changes to those files."""
     deferred: set[str] = field(default_factory=set)
     """The ids of findings whose fixes `max_changes` left for another run."""
     oversized: dict[str, int] = field(default_factory=dict)
@@ -109,7 +112,7 @@ class _Planner:
                 for path in fix.paths:
                     self.causes[path].append(cause)
             elif self._take(cause := self._vetted(cause), batch := _Batch()):
-                self.memory = self.memory.after(batch.texts(self.memory))
+                self.memory = batch.applied_to(self.memory).memory
                 taken[effect] = cause
             else:
                 limit = f"it changes {len(fix.paths)} of the files, which --max-changes has no room for"
@@ -128,10 +131,11 @@ class _Planner:
             taken = [finding for finding in map(self._vetted, findings) if self._take(finding, batch)]
             if not taken:
                 return {}
-            texts = batch.texts(self.memory)
+            overlay = batch.applied_to(self.memory)
+            texts = {path: change.after for path, change in overlay.changes.items()}
             if large := {path for path, text in texts.items() if text and len(text.encode()) > MAX_BYTES}:
                 return {f.path: _TOO_LARGE for f in taken if f.fix and not large.isdisjoint(f.fix.paths)}
-            self.memory = self.memory.after(texts)
+            self.memory = overlay.memory
             waiting = {finding.path for finding in findings if finding.fix}
             findings = run_checks(workspace, self.memory, only=waiting.union(texts))
         return {finding.path: _NO_EFFECT for finding in taken}
@@ -215,6 +219,7 @@ class _Planner:
             before, after = (each.text.encode() if each else None for each in (old, new))
             if path in self.start.instruction_paths:
                 plan.patched[path] = causes
+                plan.repairs.append(FileChange(path, old.text if old else None, new.text if new else None))
             elif before != after and (note := old or new) and note.store:
                 plan.changes.append(Change(path, note.store.path, before, after, tuple(causes)))
         order = {"create": 0, "edit": 1, "archive": 3}
@@ -247,7 +252,7 @@ class _Batch:
     fixes: dict[int, Finding] = field(default_factory=dict)
     """By the fix's identity, since several findings may share one: the first of them."""
     merging: set[Path] = field(default_factory=set)
-    edits: dict[Path, list[Edit]] = field(default_factory=lambda: defaultdict(list))
+    edited: set[Path] = field(default_factory=set)
     spans: dict[Path, list[tuple[int, int]]] = field(default_factory=lambda: defaultdict(list))
     archived: set[Path] = field(default_factory=set)
 
@@ -255,7 +260,7 @@ class _Batch:
         # A merge may add a list entry just where another fix would mark the entry before it.
         if not fix.archive and not self.merging.isdisjoint(fix.paths):
             return False
-        if not self.archived.isdisjoint(fix.paths) or any(path in self.edits for path in fix.archive):
+        if not self.archived.isdisjoint(fix.paths) or any(path in self.edited for path in fix.archive):
             return False
         return not any(self._collides(edit) for edit in fix.edits)
 
@@ -269,11 +274,10 @@ class _Batch:
         if fix.archive:
             self.merging |= fix.paths
         for edit in fix.edits:
-            self.edits[edit.path].append(edit)
+            self.edited.add(edit.path)
             insort(self.spans[edit.path], (edit.start, edit.end))
 
-    def texts(self, memory: Memory) -> dict[Path, str | None]:
-        texts: dict[Path, str | None] = dict.fromkeys(self.archived)
-        for path, edits in self.edits.items():
-            texts[path] = splice(document.text if (document := memory.documents.get(path)) else "", edits)
-        return texts
+    def applied_to(self, memory: Memory) -> Overlay:
+        overlay = Overlay(memory)
+        overlay.apply(*(finding.fix for finding in self.fixes.values() if finding.fix))
+        return overlay

@@ -12,13 +12,14 @@ from pathlib import Path, PurePosixPath
 from mce import git
 from mce.errors import MceError
 from mce.files import is_within
+from mce.gc.overlay import FileChange
 from mce.hosts import LOWER_NAMES, RULE_HOSTS
 from mce.project import Project
-from mce.review import patterns
 from mce.review.destinations import Files
+from mce.review.kinds.pattern import Pattern
 from mce.review.ledger import open_ledger
-from mce.review.patches import FileChange, make_patch
-from mce.review.proposal import OPEN, Proposal
+from mce.review.patches import make_diff
+from mce.review.proposal import OPEN
 from mce.review.sync import settle
 from mce.text.markup import count
 from mce.workspace import open_workspace
@@ -36,7 +37,7 @@ _QUIET = ("core.splitIndex=false", "core.sparseCheckout=false")
 @dataclass
 class Graduation:
     branch: str = ""
-    chosen: list[Proposal] = field(default_factory=list)
+    chosen: list[Pattern] = field(default_factory=list)
     passed_over: dict[str, str] = field(default_factory=dict)
     """The reason, by id."""
     diff: str = ""
@@ -61,7 +62,7 @@ def graduate(project: Project, *, apply: bool = False) -> Graduation:
         top = Path(os.path.realpath(scratch), "tree")
         modes = _copy_instructions(project, head, top)
         files = Files(top / project.prefix, top)
-        waiting = [p for p in settle(ledger, workspace) if p.kind == patterns.KIND and p.status in OPEN]
+        waiting = [p for p in settle(ledger, workspace) if isinstance(p, Pattern) and p.status in OPEN]
         for pattern in sorted(waiting, key=lambda each: (each.status != "approved", -len(each.evidence))):
             no_room = f"only {MOST} go in one run" if len(result.chosen) == MOST else ""
             if why := _obstacle(pattern, branches) or no_room or _take(files, pattern):
@@ -73,37 +74,37 @@ def graduate(project: Project, *, apply: bool = False) -> Graduation:
         name = f"dream/graduate-{date.today()}"
         names = (name if number == 1 else f"{name}-{number}" for number in numbers(1))
         result.branch = next(each for each in names if each not in branches)
-        result.diff = make_patch(files.changes.values(), top)
+        result.diff = make_diff(files.overlay.changes.values(), top).text
         if apply:
-            result.commit = _commit(project, head, top, list(files.changes.values()), modes, result)
+            result.commit = _commit(project, head, top, list(files.overlay.changes.values()), modes, result)
             for pattern in result.chosen:
-                ledger.save(replace(pattern, detail=pattern.detail | {"branch": result.branch}))
+                ledger.save(replace(pattern, branch=result.branch))
     return result
 
 
-def _obstacle(pattern: Proposal, branches: set[str]) -> str:
-    detail, items = pattern.detail, patterns.items_of(pattern)
-    if detail.get("branch") in branches:
-        return f"it is on {detail['branch']} already"
+def _obstacle(pattern: Pattern, branches: set[str]) -> str:
+    items = pattern.items
+    if pattern.branch in branches:
+        return f"it is on {pattern.branch} already"
     if len(items) < OBSERVATIONS:
         return f"it has {count(len(items), 'observation')}, and needs {OBSERVATIONS}"
     if (confidence := max(each.confidence for each in items)) < TOP_CONFIDENCE:
         return f"its confidence is {confidence}, and must be {TOP_CONFIDENCE}"
-    if detail["scope"] == "global":
+    if pattern.is_global:
         return "it is global, so it belongs in your home folder; approve it to get a patch"
     home = str(Path.home())
-    if _HOME_PATH.search(detail["text"]) or (len(home) > 1 and home in detail["text"]):
+    if _HOME_PATH.search(pattern.text) or (len(home) > 1 and home in pattern.text):
         return "it names a path in a home folder; reword it with `mce patterns update`"
     return ""
 
 
-def _take(files: Files, pattern: Proposal) -> str:
-    before = dict(files.changes)
+def _take(files: Files, pattern: Pattern) -> str:
+    before = dict(files.overlay.changes)
     try:
-        patterns.carry_out(files, pattern)
+        pattern.add_rule(files)
     except MceError as error:
         return str(error).replace(f"{files.top}{os.sep}", "")
-    return "the committed files cover it already" if files.changes == before else ""
+    return "the committed files cover it already" if files.overlay.changes == before else ""
 
 
 def _copy_instructions(project: Project, head: str, top: Path) -> dict[str, str]:
@@ -151,10 +152,10 @@ def _commit(
     run("read-tree", head)
     for change in changes:
         name = change.path.relative_to(top).as_posix()
-        blob = run("hash-object", "-w", "--no-filters", "--stdin", stdin=change.after.encode())
+        blob = run("hash-object", "-w", "--no-filters", "--stdin", stdin=(change.after or "").encode())
         run("update-index", "--add", "--cacheinfo", modes.get(name, "100644"), blob, name)
     # Titles and rationales may retell a conversation, so only the rules themselves are named.
-    lines = (f"- {each.detail['text']} (said {len(each.evidence)} times)\n" for each in result.chosen)
+    lines = (f"- {each.text} (said {len(each.evidence)} times)\n" for each in result.chosen)
     message = f"Add {count(len(result.chosen), 'rule')} learned from past work\n\n{''.join(lines)}"
     commit = run("commit-tree", "--no-gpg-sign", "-p", head, run("write-tree"), stdin=message.encode())
     # The empty old value makes git refuse a branch that has appeared meanwhile.

@@ -16,10 +16,10 @@ from mce.learn.steps import steps_of
 from mce.learn.workflows import Work, Workflow, mine
 from mce.memory.load import Memory
 from mce.project import Project
+from mce.review.kinds.skill import Skill, write_skill_patches
 from mce.review.ledger import Ledger
 from mce.review.patches import Patch
-from mce.review.proposal import Proposal, stable_id
-from mce.review.skills import has_skill, patch_name, write_skill_patches
+from mce.review.proposal import stable_id
 from mce.review.sync import settle
 from mce.storage.state import open_state
 from mce.text.dates import sortable
@@ -43,7 +43,7 @@ class Distilled:
     notes: dict[str, Path] = field(default_factory=dict)
     created: list[Path] = field(default_factory=list)
     run: str | None = None
-    skill: Proposal | None = None
+    skill: Skill | None = None
     patch: Patch | None = None
     warnings: list[str] = field(default_factory=list)
 
@@ -154,26 +154,28 @@ def _propose_skill(ledger: Ledger, workspace: Workspace, result: Distilled) -> N
     if flow and result.states[flow.id] != "removed":
         proposal = _skill(flow)
         # A step more or less does not make it another skill.
-        others = (replace(flow, key=tuple(each.detail["steps"])) for each in ledger.list(kinds=["skill"]))
+        others = (replace(flow, key=each.steps) for each in ledger.of_kind(Skill))
         is_known = any(flow.is_part_of(other) or other.is_part_of(flow) for other in others)
-        if ledger.find(proposal.id) or not (is_known or has_skill(workspace, proposal)):
-            (result.skill,) = ledger.add([proposal])
-    patches = write_skill_patches(workspace, ledger.list(kinds=["skill"]))
+        if same := next((each for each in ledger.of_kind(Skill) if each.id == proposal.id), None):
+            result.skill = same
+        elif not (is_known or proposal.is_made(workspace)):
+            result.skill = ledger.save(proposal)
+    patches = write_skill_patches(workspace, ledger.of_kind(Skill))
     if result.skill:
-        result.patch = next((each for each in patches if each.path.name == patch_name(result.skill)), None)
+        result.patch = next((each for each in patches if each.path.name == result.skill.patch_name), None)
 
 
 def _clean_skills(ledger: Ledger) -> None:
     """A skill that an earlier version proposed has its commands as they were typed."""
     ledger.db.execute("PRAGMA secure_delete = ON")
-    for old in ledger.list(kinds=["skill"]):
-        text = _COMMANDS.sub(lambda block: "\n".join(map(harmless, block[0].split("\n"))), old.detail["text"])
+    for old in ledger.of_kind(Skill):
+        text = _COMMANDS.sub(lambda block: "\n".join(map(harmless, block[0].split("\n"))), old.text)
         evidence = tuple(each._replace(quote=harmless(each.quote)) for each in old.evidence)
-        if text != old.detail["text"]:
-            ledger.save(replace(old, evidence=evidence, detail=old.detail | {"text": text}))
+        if text != old.text:
+            ledger.save(replace(old, evidence=evidence, text=text))
 
 
-def _skill(flow: Workflow) -> Proposal:
+def _skill(flow: Workflow) -> Skill:
     """A skill's name is its folder's: at most 64 lower-case letters, digits and single hyphens."""
     words = dict.fromkeys(re.findall("[a-z0-9]+", (flow.task or " ".join(flow.key)).lower()))
     kept = [word for word in words if word not in ("claude", "anthropic", "py", "sh")]
@@ -192,13 +194,14 @@ def _skill(flow: Workflow) -> Proposal:
     hosts = {work.host for work, _ in flow.seen if work.host}
     is_for_default = not hosts or any(DEFAULT_HOST in host for host in hosts)
     folder = SKILL_HOSTS[DEFAULT_HOST].project_base if is_for_default else SHARED_FOLDER
-    detail = {
-        "file": f"{folder}/skills/{name}/SKILL.md",
-        "text": text,
-        "steps": flow.key,
-        "proof": f"seen in {sources_of(flow)}",
-    }
     evidence = tuple(each._replace(quote=one_line(each.quote, 400)) for each in flow.evidence[-MAX_EVIDENCE:])
-    return Proposal(
-        stable_id("skill", flow.id), "skill", f"Add a skill: {title}", evidence, detail, "distill"
+    return Skill(
+        id=stable_id(Skill.kind, flow.id),
+        title=f"Add a skill: {title}",
+        evidence=evidence,
+        origin="distill",
+        proof=f"seen in {sources_of(flow)}",
+        file=f"{folder}/skills/{name}/SKILL.md",
+        text=text,
+        steps=flow.key,
     )

@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import asdict, replace
 from datetime import datetime
 from typing import Any
 
@@ -11,10 +11,11 @@ from mce.learn.citing import message_of
 from mce.learn.classify import classify
 from mce.learn.history import History, open_history
 from mce.project import Project
-from mce.review import decide, patterns
-from mce.review.ledger import Ledger, now, open_ledger
+from mce.review import decide
+from mce.review.kinds.pattern import Pattern, Recurrence
+from mce.review.ledger import Ledger, open_ledger
 from mce.review.messages import MAX_QUOTE, kept_items
-from mce.review.proposal import STATUSES, Proposal
+from mce.review.proposal import CARRIED_OUT, STATUSES, now
 from mce.review.stance import repeats, stance_of
 from mce.text.markup import count, one_line
 
@@ -29,18 +30,18 @@ _DOCUMENTING = re.compile(
 )
 
 
-def measure(ledger: Ledger, warnings: list[str]) -> list[Proposal]:
+def measure(ledger: Ledger, warnings: list[str]) -> list[Pattern]:
     """Bring the count of each pattern in force up to date, and return those patterns."""
-    found = ledger.list(kinds=[patterns.KIND], statuses=patterns.IN_FORCE)
+    found = ledger.of_kind(Pattern, statuses=CARRIED_OUT)
     judged = defaultdict(list)
     for item in kept_items() if found else ():
         if item.confidence >= 3:
             judged[item.ref].append(item.signal_text)
     measured = []
-    for scope in sorted({each.detail["scope"] for each in found}):
+    for scope in sorted({each.scope for each in found}):
         problems: list[str] = []
         with open_history(ledger.project, all_projects=scope == "global", warn=problems.append) as history:
-            for pattern in (each for each in found if each.detail["scope"] == scope):
+            for pattern in (each for each in found if each.scope == scope):
                 new = _counted(pattern, history, judged, complete=not problems)
                 with ledger.transaction():
                     if new != pattern and ledger.find(pattern.id) == pattern:  # Or somebody has just decided.
@@ -50,17 +51,13 @@ def measure(ledger: Ledger, warnings: list[str]) -> list[Proposal]:
     return measured
 
 
-def _counted(
-    pattern: Proposal, history: History, judged: dict[str, list[str]], *, complete: bool
-) -> Proposal:
+def _counted(pattern: Pattern, history: History, judged: dict[str, list[str]], *, complete: bool) -> Pattern:
     """Counts only grow, since hosts delete transcripts. Only a `complete` reading can verify."""
-    since, old = pattern.detail["applied"][-1]["at"], pattern.detail["outcome"]
-    seen, again = (
-        set(old.get("conversations", ())),
-        {"{conversation_id}/{message_id}".format(**e): e for e in old.get("recurrences", ())},
-    )
-    items, rule, host = patterns.items_of(pattern), pattern.detail["text"], pattern.detail["host"]
-    earlier = [each for each in items if each.ref in old["before"] or each.at <= since]
+    since, old = pattern.applied[-1].at, pattern.outcome
+    seen = set(old.conversations)
+    again = {f"{each.conversation_id}/{each.message_id}": each for each in old.recurrences}
+    items, rule, host = pattern.items, pattern.text, pattern.host
+    earlier = [each for each in items if each.ref in old.before or each.at <= since]
     examples = list(dict.fromkeys(text for each in earlier for text in (each.quote, each.signal_text)))
     subject = frozenset().union(*(stance_of(text).terms for text in (rule, *examples)))
     cited = {each.ref for each in items} - {each.ref for each in earlier}
@@ -84,14 +81,10 @@ def _counted(
             if len(message.said) <= MAX_QUOTE:
                 said.append(message.said)
         if message.ref in cited or any(repeats(text, rule, examples) for text in said):
-            again[message.ref] = {
-                "conversation_id": message.conversation_id,
-                "message_id": message.message_id,
-                "quote": message.excerpt(rule),
-                "at": message.at,
-            }
-    outcome = old | {"conversations": sorted(seen), "recurrences": list(again.values())}
-    new = replace(pattern, detail=pattern.detail | {"outcome": outcome})
+            quote = message.excerpt(rule)
+            again[message.ref] = Recurrence(message.conversation_id, message.message_id, quote, message.at)
+    outcome = replace(old, conversations=tuple(sorted(seen)), recurrences=tuple(again.values()))
+    new = replace(pattern, outcome=outcome)
     # Only a new recurrence overrules a person who has marked it since.
     if len(again) > known:
         return replace(new, status="regressed", decided=now())
@@ -100,21 +93,20 @@ def _counted(
     return new
 
 
-def outcome_of(pattern: Proposal) -> dict[str, Any] | None:
-    if pattern.status not in patterns.IN_FORCE:
+def outcome_of(pattern: Pattern) -> dict[str, Any] | None:
+    if pattern.status not in CARRIED_OUT:
         return None
-    counts = pattern.detail.get("outcome", {})
-    again = counts.get("recurrences", [])
+    again = pattern.outcome.recurrences
     return {
         "result": "no data" if pattern.status == "applied" else pattern.status,
-        "since": pattern.detail["applied"][-1]["at"],
-        "conversations": len(counts.get("conversations", ())),
-        "recurrences": len({each["conversation_id"] for each in again}),
-        "evidence": again,
+        "since": pattern.applied[-1].at,
+        "conversations": len(pattern.outcome.conversations),
+        "recurrences": len({each.conversation_id for each in again}),
+        "evidence": [asdict(each) for each in again],
     }
 
 
-def describe(pattern: Proposal) -> str:
+def describe(pattern: Pattern) -> str:
     """Its outcome in a phrase, such as "regressed: said again in 1 of 4 conversations since 2026-05-03"."""
     if not (outcome := outcome_of(pattern)):
         return ""
@@ -128,9 +120,10 @@ def describe(pattern: Proposal) -> str:
     return f"{outcome['result']}: said again in {outcome['recurrences']:,} of {span}{last}"
 
 
-def list_patterns(project: Project, warnings: list[str], statuses: Sequence[str] = ()) -> list[Proposal]:
+def list_patterns(project: Project, warnings: list[str], statuses: Sequence[str] = ()) -> list[Pattern]:
     """This project's patterns and the global ones, with their outcomes up to date."""
-    if not (found := decide.listing(project, kinds=[patterns.KIND], statuses=STATUSES)):
+    listed = decide.listing(project, kinds=[Pattern.kind], statuses=STATUSES)
+    if not (found := [each for each in listed if isinstance(each, Pattern)]):
         return []
     with open_ledger(project) as ledger:
         measured = {each.id: each for each in measure(ledger, warnings)}
@@ -138,23 +131,23 @@ def list_patterns(project: Project, warnings: list[str], statuses: Sequence[str]
     return [each for each in found if not statuses or each.status in statuses]
 
 
-def pattern_json(project: Project, pattern: Proposal) -> dict[str, Any]:
-    detail, place = pattern.detail, patterns.covered_by(project, pattern)
+def pattern_json(project: Project, pattern: Pattern) -> dict[str, Any]:
+    place = pattern.covered_by(project)
     return {
         "id": pattern.id,
         "title": pattern.title,
-        "suggested_instruction": detail["text"],
-        "rationale": detail["rationale"],
-        "distinct_conversation_count": patterns.conversations_of(pattern),
-        "evidence": detail["items"],
-        "scope": detail["scope"],
-        "projects": detail["projects"],
+        "suggested_instruction": pattern.text,
+        "rationale": pattern.rationale,
+        "distinct_conversation_count": pattern.conversations,
+        "evidence": [asdict(each) for each in pattern.items],
+        "scope": pattern.scope,
+        "projects": list(pattern.projects),
         "status": pattern.status,
         "reason": pattern.reason,
         "decided_at": pattern.decided or None,
-        "applied": detail.get("applied", []),
-        "host": detail["host"] or None,
-        "destination": project.show(patterns.destination_of(patterns.files_of(project), pattern)),
+        "applied": [asdict(each) for each in pattern.applied],
+        "host": pattern.host or None,
+        "destination": project.show(pattern.destination(project)),
         "covered": bool(place),
         "covered_by": place and {"file": project.show(place.path), "line": place.line},
         "outcome": outcome_of(pattern),

@@ -6,8 +6,9 @@ from dataclasses import dataclass, replace
 from mce.learn.failures import NO_MESSAGE, Cluster, Outcome, cluster
 from mce.learn.scorecard import Score, add_score
 from mce.project import Project
+from mce.review.kinds.failure import Failure
 from mce.review.ledger import Ledger, open_ledger
-from mce.review.proposal import OPEN, Evidence, Proposal
+from mce.review.proposal import OPEN, Evidence
 from mce.text.markup import one_line
 
 MIN_CLUSTER = 3
@@ -19,7 +20,7 @@ MAX_PROPOSALS = 20
 @dataclass
 class Reflection:
     clusters: list[Cluster]
-    proposals: dict[str, Proposal]
+    proposals: dict[str, Failure]
     """By their clusters' ids, as the ledger has them: those from before too."""
     added: list[str]
     scorecard: list[Score]
@@ -28,14 +29,22 @@ class Reflection:
 
 def reflect(project: Project, outcomes: Sequence[Outcome], source: str) -> Reflection:
     clusters = cluster(outcomes)
-    proposals: dict[str, Proposal] = {}
+    proposals: dict[str, Failure] = {}
     added: list[str] = []
     with open_ledger(project) as ledger, ledger.transaction():
+        known = {each.id: each for each in ledger.of_kind(Failure)}
         for each in (each for each in clusters if len(each.failures) >= MIN_CLUSTER):
-            new, old = _proposal(each), ledger.find(each.id)
+            new, old = _proposal(each), known.get(each.id)
             if old and old.status in OPEN:
                 proposals[each.id] = ledger.save(
-                    replace(old, evidence=new.evidence, detail=old.detail | new.detail)
+                    replace(
+                        old,
+                        evidence=new.evidence,
+                        tool=new.tool,
+                        message=new.message,
+                        count=new.count,
+                        proof=new.proof,
+                    )
                 )
             elif old:
                 proposals[each.id] = old
@@ -47,16 +56,24 @@ def reflect(project: Project, outcomes: Sequence[Outcome], source: str) -> Refle
     return Reflection(clusters, proposals, added, scorecard)
 
 
-def _proposal(found: Cluster) -> Proposal:
+def _proposal(found: Cluster) -> Failure:
     quotes = (Evidence(each.ref, _quote(each), 0, each.source) for each in found.failures)
     # Examples that differ come first.
     unique = list(dict.fromkeys(quotes))
     examples = list(dict.fromkeys([*{each.quote: each for each in unique}.values(), *unique]))[:MAX_EXAMPLES]
     size = len(found.failures)
     proof = f"it failed {size:,} times in one reflection"
-    detail = {"tool": found.tool, "message": found.message, "count": size, "proof": proof}
     title = one_line(f"{found.tool} keeps failing: {found.message}", 200)
-    return Proposal(found.id, "failure", title, tuple(examples), detail, origin="reflect")
+    return Failure(
+        id=found.id,
+        title=title,
+        evidence=tuple(examples),
+        origin="reflect",
+        proof=proof,
+        tool=found.tool,
+        message=found.message,
+        count=size,
+    )
 
 
 def _quote(failure: Outcome) -> str:
@@ -66,8 +83,8 @@ def _quote(failure: Outcome) -> str:
 
 def _count_approvals(ledger: Ledger) -> int:
     """The approvals that no row has counted. Their dates cannot tell: applying a proposal dates it anew."""
-    accepted = ledger.list(kinds=["failure"], statuses=["approved", "applied", "verified", "regressed"])
-    fresh = [each for each in accepted if not each.detail.get("scored")]
+    accepted = ledger.of_kind(Failure, statuses=["approved", "applied", "verified", "regressed"])
+    fresh = [each for each in accepted if not each.scored]
     for each in fresh:
-        ledger.save(replace(each, detail=each.detail | {"scored": True}))
+        ledger.save(replace(each, scored=True))
     return len(fresh)

@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from mce.project import Project
-from mce.review.ledger import now
+from mce.review.proposal import now
 from mce.storage.state import open_state
 
 

@@ -7,11 +7,13 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 from mce.checks.conflict import DECISION_LABEL
-from mce.checks.finding import Finding, Place
+from mce.checks.finding import Edit, Finding, Fix, Place
 from mce.files import write_atomically
+from mce.gc.overlay import Overlay
 from mce.memory.document import Document
+from mce.memory.load import Memory
 from mce.project import Project
-from mce.review.patches import FileChange, Patch, words_for, write_patches
+from mce.review.patches import Patch, words_for, write_patches
 from mce.review.seniority import is_older
 from mce.text.markup import code, inline
 
@@ -80,8 +82,11 @@ def write_candidates(
         is_left_over = page not in pages and page.is_file() and not page.is_symlink()
         if is_left_over and page.read_bytes().startswith(_CANDIDATE_TITLE.encode()):
             page.unlink()
-    changes = [with_decisions(documents[each[0][0].path], each) for each in decisions.values()]
-    return write_patches(project, inbox, PATCH_NAME, changes, warnings=warnings, shared=shared)
+    overlay = Overlay(Memory([], [], list(documents.values())))
+    overlay.apply(*(add_decisions(documents[each[0][0].path], each) for each in decisions.values()))
+    return write_patches(
+        project, inbox, PATCH_NAME, overlay.changes.values(), warnings=warnings, shared=shared
+    )
 
 
 def _page(project: Project, finding: Finding, rule: Place, if_it_holds: str) -> str:
@@ -97,19 +102,20 @@ def _page(project: Project, finding: Finding, rule: Place, if_it_holds: str) -> 
     )
 
 
-def with_decisions(document: Document, decisions: list[tuple[Place, str]]) -> FileChange:
+def add_decisions(document: Document, decisions: list[tuple[Place, str]]) -> Fix:
+    """The fix that puts each decision below the rule at its place."""
     lines = document.text.split("\n")
     added: dict[int, list[str]] = defaultdict(list)
     for line, decision in dict.fromkeys((rule.line, decision) for rule, decision in decisions):
         last, addition = _addition(document, lines, line, f"{DECISION_LABEL} {decision}")
         added[last] += addition
-    text = document.text
-    for last in sorted(added, reverse=True):
+    edits = []
+    for last, new_lines in added.items():
         end = document.line_span(last)[1]
-        own_end = "\r\n" if text.startswith("\r\n", end) else "\n"
+        own_end = "\r\n" if document.text.startswith("\r\n", end) else "\n"
         newline = own_end if end < len(document.text) else document.newline
-        text = text[:end] + "".join(newline + line for line in added[last]) + text[end:]
-    return FileChange(document.path, document.text, text)
+        edits.append(Edit(document.path, end, end, "".join(newline + line for line in new_lines)))
+    return Fix(f"add the note's decision beside the rule in {document.path.name}", tuple(edits))
 
 
 def _addition(document: Document, lines: list[str], line: int, decision: str) -> tuple[int, list[str]]:

@@ -10,7 +10,6 @@ from typing import Literal, NamedTuple
 
 from mce.checks.finding import Fix
 from mce.errors import MceError
-from mce.review.kinds import draft, is_made, kind_of
 from mce.review.proposal import Evidence, Proposal, stable_id
 from mce.review.sources import missing, spans_of
 from mce.workspace import Workspace
@@ -55,10 +54,10 @@ class _Stake(NamedTuple):
 def drafts_of(workspace: Workspace, proposals: Iterable[Proposal]) -> list[Draft]:
     """Those of these proposals whose changes are still to be made, and could be if each were the only one."""
     drafts = []
-    for proposal in (each for each in proposals if kind_of(each).draft):
+    for proposal in (each for each in proposals if each.is_planned):
         with suppress(MceError):
-            is_due = not is_made(workspace, proposal) and not missing(workspace, proposal.evidence)
-            if is_due and (fix := draft(workspace, proposal)):
+            is_due = not proposal.is_made(workspace) and not missing(workspace, proposal.evidence)
+            if is_due and (fix := proposal.fix(workspace)):
                 drafts.append(Draft(proposal, fix))
     return drafts
 
@@ -109,11 +108,11 @@ def _stakes(workspace: Workspace, change: Draft) -> Iterator[_Stake]:
             for start, end in [s for s in spans if document.line_of(s[0]) == side.line] or spans[:1]:
                 yield _Stake(document.path, start, end, role, proposal.id)
 
-    if proposal.kind == "conflict":  # It only adds a line beside the rule.
-        yield from quoted(proposal.evidence[-1], "needs")
+    if proposal.adds_beside:
+        yield from quoted(proposal.adds_beside, "needs")
         return
     for side in proposal.evidence:
-        if proposal.detail.get("keep") == f"{side.ref}:{side.line}":
+        if proposal.keeps(side):
             yield from quoted(side, "keeps")
     for path in fix.archive:
         yield _Stake(path, 0, len(workspace.memory.documents[path].text), "changes", proposal.id)

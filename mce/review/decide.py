@@ -2,22 +2,18 @@
 
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
-from difflib import unified_diff
 
-from mce.checks.finding import splice
 from mce.errors import MceError
+from mce.gc.overlay import Overlay
 from mce.project import Project, shared_state_dir
-from mce.redact import redact
-from mce.review import patterns
 from mce.review.clashes import Clash, find_clashes
 from mce.review.inbox import refresh_inbox
-from mce.review.intake import judge
-from mce.review.kinds import KINDS, draft, is_made, kind_of
+from mce.review.json_input import convert, fields_of
+from mce.review.kinds import KINDS, PROPOSALS, VERDICTS
 from mce.review.ledger import Ledger, open_ledger, read_proposals
 from mce.review.model_patches import CUMULATIVE, GLOBAL, LATEST, offered
-from mce.review.patches import Patch
-from mce.review.proposal import CARRIED_OUT, FAILURE_CLASSES, OPEN, Proposal
-from mce.review.skills import skill_diff
+from mce.review.patches import Patch, diff_to_read
+from mce.review.proposal import CARRIED_OUT, OPEN, Proposal
 from mce.review.sources import missing
 from mce.review.sync import settle, settle_one
 from mce.workspace import Workspace, open_workspace
@@ -53,7 +49,7 @@ def listing(
         p
         for p in proposals
         if (p.status in statuses if statuses else everything or p.status == "new")
-        and (p.kind in kinds if kinds else everything or kind_of(p).queued or p.status != "new")
+        and (p.kind in kinds if kinds else everything or p.is_queued or p.status != "new")
         and (everything or not p.gone or p.status != "new")
     ]
     return in_order(wanted)
@@ -62,33 +58,15 @@ def listing(
 def in_order(proposals: Iterable[Proposal]) -> list[Proposal]:
     """Most important first."""
     ranks = {name: rank for rank, name in enumerate(KINDS)}
-    return sorted(
-        proposals, key=lambda p: (p.detail.get("class") != FAILURE_CLASSES[0], ranks.get(p.kind, len(ranks)))
-    )
+    return sorted(proposals, key=lambda each: (not each.is_urgent, ranks.get(each.kind, len(ranks))))
 
 
 def preview(workspace: Workspace, proposal: Proposal) -> str:
     """The redacted diff that approval leads to; empty if none. Raises `MceError` if it cannot be made."""
     if lost := missing(workspace, proposal.evidence):
         raise MceError(f"the quoted text is no longer in {lost.ref}")
-    if proposal.kind == "skill":
-        return skill_diff(workspace, proposal)
-    lines: list[str] = []
-    if proposal.kind == patterns.KIND:
-        for path, before, after in patterns.changes_of(workspace.project, proposal):
-            name, sides = (
-                workspace.project.show(path),
-                (redact(before or "").splitlines(), redact(after).splitlines()),
-            )
-            lines += unified_diff(*sides, "(new)" if before is None else name, name, n=1, lineterm="")
-    if not (fix := draft(workspace, proposal)):
-        return "\n".join(lines)
-    for path in sorted(fix.paths):
-        old, name = workspace.memory.documents[path].text, workspace.project.show(path)
-        new = "" if path in fix.archive else splice(old, (each for each in fix.edits if each.path == path))
-        sides = redact(old).splitlines(), redact(new).splitlines()
-        lines += unified_diff(*sides, name, "(archived)" if path in fix.archive else name, n=1, lineterm="")
-    return "\n".join(lines)
+    proposal.apply_to(overlay := Overlay(workspace.memory), workspace)
+    return diff_to_read(workspace.project, overlay.changes.values())
 
 
 def outlook(workspace: Workspace, proposal: Proposal) -> tuple[str, str]:
@@ -101,7 +79,7 @@ def outlook(workspace: Workspace, proposal: Proposal) -> tuple[str, str]:
 
 def clash_of(workspace: Workspace, proposal: Proposal) -> Clash | None:
     """The clash that holds it back, or that would once it is approved."""
-    if proposal.status not in OPEN or not kind_of(proposal).draft:
+    if proposal.status not in OPEN or not proposal.is_planned:
         return None
     others = [each for each in read_proposals(workspace.project, []) if each.id != proposal.id]
     return find_clashes(workspace, [*others, replace(proposal, status="approved")]).get(proposal.id)
@@ -140,8 +118,8 @@ def mark(
                     _refuse_taking_back(workspace, each)
                 elif status != "applied" and each.status not in CARRIED_OUT:
                     raise MceError(f"{each.id} is {each.status}, and only what was applied can be {status}")
-                if (each.kind, status) == (patterns.KIND, "applied"):
-                    ledger.save(patterns.as_applied(project, each, *where, by_hand=True))
+                if status == "applied":
+                    ledger.save(each.as_applied(project, *where, by_hand=True))
                 marked.append(ledger.mark(each.id, status, reason or _kept_reason(name, each, status)))
             return marked
 
@@ -154,22 +132,16 @@ def _catch_up(ledger: Ledger, workspace: Workspace, names: Iterable[str]) -> Non
 
 
 def _is_in_place(workspace: Workspace, proposal: Proposal) -> bool:
-    return proposal.status in CARRIED_OUT and is_made(workspace, proposal)
+    return proposal.status in CARRIED_OUT and proposal.is_made(workspace)
 
 
 def _refuse_taking_back(workspace: Workspace, proposal: Proposal) -> None:
     """The ledger never says that a change is open or turned down while a file holds it."""
     if proposal.run:
         raise MceError(f"{proposal.id} has been applied", hint=f"`mce undo {proposal.run}` takes it back.")
-    if _is_in_place(workspace, proposal):
-        if proposal.kind == patterns.KIND:
-            file = workspace.project.show(
-                patterns.destination_of(patterns.files_of(workspace.project), proposal)
-            )
-        else:
-            file = proposal.detail.get("file") or proposal.evidence[-1].ref
+    if _is_in_place(workspace, proposal) and (target := proposal.target(workspace)):
         raise MceError(
-            f"{proposal.id} has been applied: its change is in {file}",
+            f"{proposal.id} has been applied: its change is in {workspace.project.show(target)}",
             hint="Take it out of that file first, then decide again.",
         )
 
@@ -188,33 +160,28 @@ def _get(ledger: Ledger, name: str, kind: str) -> Proposal:
     return proposal
 
 
-def update(project: Project, name: str, given: dict[str, str], *, only: str = "") -> Proposal:
-    """Give a proposal a verdict, or other words. `given` holds some of a verdict's fields."""
+def update(project: Project, name: str, fields: dict[str, str], *, only: str = "") -> Proposal:
+    """Give a proposal a verdict, or other words. `fields` holds some of a verdict's fields."""
     workspace = open_workspace(project)
     with open_ledger(project) as ledger:
         _catch_up(ledger, workspace, [name])
         with ledger.transaction():
-            return ledger.save(_updated(workspace, _get(ledger, name, only), given))
+            return ledger.save(_updated(workspace, _get(ledger, name, only), fields))
 
 
-def _updated(workspace: Workspace, old: Proposal, given: dict[str, str]) -> Proposal:
-    if old.kind == patterns.KIND:
-        return patterns.reworded(workspace.project, old, given)
-    if given.keys() <= {"title", "reason"}:
-        detail = old.detail | ({"rationale": given["reason"]} if "reason" in given else {})
-        origin = "person" if old.origin == "dream" else old.origin
-        return replace(old, title=given.get("title", old.title), detail=detail, origin=origin)
+def _updated(workspace: Workspace, old: Proposal, fields: dict[str, str]) -> Proposal:
+    if edited := old.edited(workspace.project, fields):
+        return edited
     _refuse_taking_back(workspace, old)
-    verdict, kind = given.get("verdict", old.kind), kind_of(old)
-    if "verdict" not in given and not kind.prepare:
-        verdict = "reword" if "text" in given else "supersede"
-    kept = {"reason": old.detail.get("rationale", "")}
-    if verdict == old.kind:
-        carried = set(kind.needs + kind.takes) - ({"text", "remove"} if verdict == "supersede" else set())
-        kept |= {key: value for key, value in old.detail.items() if key in carried}
-        if verdict == "reword":
-            kept["file"] += f":{old.detail['line']}"
-    return judge(workspace, old, kept | given | {"verdict": verdict}, "person")
+    implied = "reword" if "text" in fields else "supersede"
+    verdict = fields.get("verdict", old.kind if old.as_request() else implied)
+    shape = (PROPOSALS | VERDICTS)[verdict]
+    shape.require_fit(old)
+    kept = old.as_request() if verdict == old.kind else {}
+    fields = {"reason": old.rationale} | kept | fields
+    if absent := [key for key, each in fields_of(shape).items() if each.required and key not in fields]:
+        raise MceError(f'{verdict} needs "{absent[0]}"')
+    return convert(fields, shape, besides=fields).judge(workspace, old, "person")
 
 
 def follow_up(
@@ -231,17 +198,12 @@ def follow_up(
         if proposal.status != "approved" or proposal.id in clashes:
             continue
         diff, obstacle = outlook(workspace, proposal)
-        target = workspace.path(proposal.detail.get("file") or proposal.evidence[-1].ref) if diff else None
         if obstacle:
             warnings.append(_cannot(proposal.id, obstacle))
         elif not diff:
-            steps.append(f"{proposal.id}: {kind_of(proposal).on_approval}")
-        elif proposal.kind == "skill":
-            steps += [patch.command for patch in patches if proposal.id in patch.path.name]
-        elif proposal.kind == "pattern" or target in workspace.memory.instruction_paths:
-            steps += [patch.command for patch in patches if patch.path.name.startswith("fixes")]
+            steps.append(f"{proposal.id}: {proposal.on_approval}")
         else:
-            steps.append(project.command("dream", "--apply"))
+            steps += proposal.next_steps(workspace, patches)
     return patches, list(dict.fromkeys(steps))
 
 
@@ -260,12 +222,11 @@ def _rivals(
 def bears_on_patches(workspace: Workspace, proposals: Iterable[Proposal]) -> bool:
     """Whether deciding these may change the inbox's patches or conflict pages."""
     in_a_patch = offered(workspace, LATEST, CUMULATIVE, GLOBAL)
+    rules = workspace.memory.instruction_paths
     return any(
-        proposal.kind in ("conflict", "pattern", "skill")
+        proposal.is_in_inbox
         or proposal.id in in_a_patch
-        or any(
-            workspace.path(ref) in workspace.memory.instruction_paths
-            for ref in (proposal.detail.get("file", ""), *(each.ref for each in proposal.evidence))
-        )
+        or proposal.target(workspace) in rules
+        or any(workspace.path(each.ref) in rules for each in proposal.evidence)
         for proposal in proposals
     )

@@ -8,12 +8,12 @@ from pathlib import Path
 from mce.checks.finding import Place
 from mce.checks.meaning.clauses import is_asserted, is_forbidden
 from mce.errors import MceError
+from mce.gc.overlay import FileChange, Overlay
 from mce.hosts import HOSTS, RULE_HOSTS, follows_imports
 from mce.hosts.host import SHARED_FOLDER, SHARED_RULES, real_path
 from mce.memory.document import Document, read_document
 from mce.memory.instructions import MAX_IMPORT_DEPTH, imports_of
 from mce.memory.statements import statements_of
-from mce.review.patches import FileChange
 from mce.review.stance import covers
 from mce.text.markup import inline
 
@@ -30,16 +30,16 @@ class Files:
 
     root: Path
     top: Path
-    changes: dict[Path, FileChange] = field(default_factory=dict)
-    """By real path."""
+    overlay: Overlay = field(default_factory=Overlay)
+    """Its changes are by real path."""
 
     def exists(self, path: Path) -> bool:
-        return real_path(path) in self.changes or os.path.isfile(path)
+        return real_path(path) in self.overlay.changes or os.path.isfile(path)
 
     def read(self, path: Path) -> Document:
         is_projects = path.is_relative_to(self.top) and not real_path(Path.home()).is_relative_to(self.top)
-        if (path := real_path(path)) in self.changes:
-            return Document(path, self.changes[path].after, 0)
+        if (path := real_path(path)) in self.overlay.changes:
+            return Document(path, self.overlay.changes[path].after or "", 0)
         # What a link leads to outside the project is not read, and `add_rule` refuses to change it.
         if not os.path.lexists(path) or (is_projects and not path.is_relative_to(self.top)):
             return Document(path, "", 0)
@@ -79,9 +79,8 @@ class Files:
         self.rewrite(document, after)
 
     def rewrite(self, document: Document, after: str) -> None:
-        old = self.changes.get(document.path)
-        before = old.before if old else document.text if document.path.exists() else None
-        self.changes[document.path] = FileChange(document.path, before, after)
+        before = document.text if document.path.exists() else None
+        self.overlay.add([FileChange(document.path, before, after)])
 
 
 def covering(files: Files, path: Path, text: str, *, imports: bool = False) -> Place | None:
@@ -107,7 +106,7 @@ def destination(files: Files, scope: str, host: str) -> Path:
 def add_rule(files: Files, text: str, scope: str, host: str, seen_in: set[str]) -> None:
     """Put the rule in its place, and wire that into the hosts. `seen_in` are the hosts of its evidence."""
     path, root = destination(files, scope, host), files.root
-    before = dict(files.changes)
+    before = dict(files.overlay.changes)
     is_new = not files.exists(path)
     _add(files, path, text, imports=follows_imports(host))
     if scope == "global":
@@ -118,8 +117,8 @@ def add_rule(files: Files, text: str, scope: str, host: str, seen_in: set[str]) 
         RULE_HOSTS[host].after_creating(files, path)
     if path == root / SHARED_RULES:
         _wire_project(files, text, host, seen_in)
-    if outside := [p for p in files.changes.keys() - before.keys() if not p.is_relative_to(files.top)]:
-        files.changes = before
+    changed = files.overlay.changes.keys() - before.keys()
+    if outside := [each for each in changed if not each.is_relative_to(files.top)]:
         raise MceError(f"an instruction file is a link to {outside[0]}, outside the project")
 
 

@@ -6,14 +6,15 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from mce.checks.finding import Finding
+from mce.gc.overlay import Overlay
 from mce.project import Project
 from mce.review.candidates import write_candidates
 from mce.review.examine import examine, locked
+from mce.review.kinds.pattern import apply_approved_patterns
+from mce.review.kinds.skill import write_skill_patches
 from mce.review.ledger import read_proposals
 from mce.review.model_patches import withdraw
-from mce.review.patches import FileChange, Patch, write_patches
-from mce.review.patterns import with_approved
-from mce.review.skills import write_skill_patches
+from mce.review.patches import FIXES, Patch, write_patches
 from mce.review.sources import spans_of
 from mce.workspace import Workspace, last_rule_files
 
@@ -32,14 +33,16 @@ def write_inbox(
     may_see: Callable[[Path], bool] = lambda _: True,
     scrub: Callable[[str], str] = str,
 ) -> list[Patch]:
-    project, before, after = workspace.project, workspace.memory.documents, plan.memory.documents
-    repairs = [FileChange(p, before[p].text, after[p].text) for p in plan.patched if may_see(p)]
+    project, before = workspace.project, workspace.memory.documents
+    repairs = [each for each in plan.repairs if may_see(each.path)]
     if shared:
         # An approved change may quote private memory.
         repairs = [each for each in repairs if all(f.kind != "approved" for f in plan.patched[each.path])]
     else:
+        overlay = Overlay(changes={each.path: each for each in repairs})
         problems = [] if warnings is None else warnings
-        repairs = with_approved(project, repairs, read_proposals(project, problems), problems)
+        apply_approved_patterns(overlay, workspace, read_proposals(project, problems), problems)
+        repairs = list(overlay.changes.values())
     # A decision cannot go beside a rule that is itself still in a patch.
     conflicts = [
         f
@@ -52,7 +55,7 @@ def write_inbox(
     decisions = write_candidates(
         project, inbox, conflicts, before, warnings=warnings, shared=shared, scrub=scrub
     )
-    fixes = write_patches(project, inbox, "fixes.patch", repairs, warnings=warnings, shared=shared)
+    fixes = write_patches(project, inbox, FIXES, repairs, warnings=warnings, shared=shared)
     changed = {each.path for each in repairs}
     if any(finding.other and finding.other.path in changed for finding in conflicts):
         # An added decision may change a repair's context. With -C0, git finds the line without it.

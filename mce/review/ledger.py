@@ -6,19 +6,21 @@ import sqlite3
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar, cast
 
 from mce.errors import MceError
 from mce.gc.journal import read_runs
 from mce.project import Project, claude_home, open_project, shared_state_dir
 from mce.redact import redact
-from mce.review.proposal import CARRIED_OUT, STATUSES, UNDONE, Evidence, Proposal
+from mce.review.kinds import load
+from mce.review.proposal import CARRIED_OUT, COLUMNS, STATUSES, UNDONE, Proposal, now
 from mce.storage.state import is_writable, open_state, read_only
 from mce.text.markup import one_line
 
 MAX_REASON = 2_000
+
+P = TypeVar("P", bound=Proposal)
 
 _EVERYWHERE = b"*"
 _LIST_HINT = "`mce review list --all` lists the proposals."
@@ -80,7 +82,7 @@ class Ledger:
             raise MceError(f"{cause} {name!r}", hint=_LIST_HINT)
         (proposal,) = found
         if has_revision and revision != proposal.revision:
-            state = f"it is {proposal.standing}{', and its text is gone' * proposal.gone}"
+            state = f"it is {proposal.standing}" + (", and its text is gone" if proposal.gone else "")
             raise MceError(f"{proposal.id} has changed since it was shown: {state}", hint="Look at it again.")
         return proposal
 
@@ -91,6 +93,9 @@ class Ledger:
             for proposal in self._select("1")
             if (not kinds or proposal.kind in kinds) and (not statuses or proposal.status in statuses)
         ]
+
+    def of_kind(self, kind: type[P], *, statuses: Collection[str] = ()) -> Sequence[P]:
+        return [each for each in self.list(statuses=statuses) if isinstance(each, kind)]
 
     def add(self, proposals: Iterable[Proposal]) -> Sequence[Proposal]:
         """Enter those whose ids are unknown, and return each as the ledger now has it."""
@@ -104,17 +109,17 @@ class Ledger:
         with self.transaction():
             return self.save(replace(self.get(name), status=status, reason=reason, decided=now()))
 
-    def save(self, proposal: Proposal) -> Proposal:
+    def save(self, proposal: P) -> P:
         """Enter or overwrite a proposal. To change one, read it in the same `transaction`."""
-        is_global = proposal.kind == "pattern" and proposal.detail["scope"] == "global"
+        is_global = proposal.is_global
         table = self._shared(create=True) if is_global else "main.proposals"
         row = {
-            **vars(proposal),
+            **{name: getattr(proposal, name) for name in COLUMNS},
             "project": _EVERYWHERE if is_global else self._scope,
             "title": one_line(proposal.title, 300),
             "reason": one_line(proposal.reason, MAX_REASON),
             "evidence": json.dumps([each._replace(quote=redact(each.quote)) for each in proposal.evidence]),
-            "detail": json.dumps(_redacted(proposal.detail)),
+            "detail": json.dumps(_redacted(proposal.detail_json())),
             "created": proposal.created or now(),
         }
         updates = ", ".join(f"{name} = :{name}" for name in row)
@@ -124,7 +129,7 @@ class Ledger:
                 f"ON CONFLICT DO UPDATE SET {updates}",
                 row,
             )
-        return _proposal(row)
+        return cast(P, _proposal(row))
 
     def drop(self, names: Iterable[str]) -> None:
         """Remove proposals that hold no one's work or decision."""
@@ -216,10 +221,6 @@ def known_projects(kind: str, warnings: list[str]) -> list[Project]:
     return [open_project(folder) for folder in folders if folder.is_dir()]
 
 
-def now() -> str:
-    return datetime.now(UTC).isoformat(timespec="seconds")
-
-
 def _redacted(value: Any) -> Any:
     if isinstance(value, dict):
         return {key: _redacted(each) for key, each in value.items()}
@@ -229,7 +230,6 @@ def _redacted(value: Any) -> Any:
 
 
 def _proposal(row: dict[str, Any]) -> Proposal:
-    fields = {name: value for name, value in row.items() if name != "project"}
-    fields["evidence"] = tuple(Evidence(*each) for each in json.loads(row["evidence"]))
-    fields.update(detail=json.loads(row["detail"]), gone=bool(row["gone"]))
-    return Proposal(**fields)
+    columns = {name: row[name] for name in COLUMNS}
+    columns.update(evidence=json.loads(row["evidence"]), gone=bool(row["gone"]))
+    return load(columns, json.loads(row["detail"]))

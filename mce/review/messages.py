@@ -3,6 +3,7 @@
 import re
 import sqlite3
 from collections.abc import Callable, Iterable
+from dataclasses import astuple, dataclass, fields
 from pathlib import Path
 from typing import NamedTuple
 
@@ -20,7 +21,8 @@ UNRATED = 3
 """The confidence of a signal that was cited without one."""
 
 
-class Item(NamedTuple):
+@dataclass(frozen=True)
+class Item:
     """One signal in one message."""
 
     item_id: str
@@ -95,7 +97,8 @@ def project_of(project: Project, workspace: str) -> str:
 
 
 def keep_items(db: sqlite3.Connection, items: Iterable[Item]) -> None:
-    db.executemany(f"INSERT OR REPLACE INTO signals VALUES ({', '.join('?' * len(Item._fields))})", items)
+    places = ", ".join("?" for _ in fields(Item))
+    db.executemany(f"INSERT OR REPLACE INTO signals VALUES ({places})", map(astuple, items))
 
 
 def kept_items() -> list[Item]:

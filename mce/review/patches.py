@@ -5,29 +5,24 @@ import re
 import shlex
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
-from difflib import SequenceMatcher
+from difflib import SequenceMatcher, unified_diff
 from itertools import accumulate
 from pathlib import Path
 from typing import NamedTuple
 
 from mce.files import is_within, write_atomically
+from mce.gc.overlay import FileChange
 from mce.project import Project, find_checkout
-from mce.redact import find_withheld
+from mce.redact import find_withheld, redact
 from mce.text.markup import portable
 
 CONTEXT = 3
+FIXES = "fixes.patch"
+"""Proven repairs and approved changes."""
 
 # Git ends a line at a line feed alone; `str.splitlines` knows ten more ends.
 _LINE = re.compile(r"[^\n]*\n|[^\n]+")
 _PLAIN_NAME = re.compile(r"[\w./+@=,-]+", re.ASCII)
-
-
-class FileChange(NamedTuple):
-    """A file's whole text, before (None if it is new) and after."""
-
-    path: Path
-    before: str | None
-    after: str
 
 
 class Patch(NamedTuple):
@@ -48,6 +43,10 @@ class Patch(NamedTuple):
     def portable_command(self) -> str:
         """Applies it from `base`, on any machine."""
         return shlex.join(["git", "apply", *self.options, os.path.relpath(self.path, self.base)])
+
+    @property
+    def is_of_fixes(self) -> bool:
+        return self.path.name in (FIXES, _home_name(FIXES))
 
     def as_json(self) -> dict[str, str]:
         return {"file": str(self.path), "command": self.command}
@@ -91,24 +90,50 @@ def write_patches(
     outside: list[FileChange] = []
     for change in changes:
         (inside if is_within(change.path, project.top) else outside).append(change)
-    patches = []
-    for path, group, private in (
-        (inbox / name, inside, False),
-        (inbox / f"{name.removesuffix('.patch')}.home.patch", [] if shared else outside, True),
-    ):
-        base = base_of(group) if private and group else project.top
-        diff = make_diff(group, base)
-        if warnings is not None:
-            warnings += [
-                f"{project.show(file)}:{line}: the line holds a secret, so {path.name} leaves it as it is"
-                for file, line in diff.withheld
-            ]
-        if diff.text:
-            write_atomically(path, diff.text.encode())
-            patches.append(Patch(path, base, tuple(diff.options), private))
-        else:
-            path.unlink(missing_ok=True)
-    return patches
+    written = (
+        write_patch(project, inbox / name, inside, warnings=warnings),
+        write_patch(project, inbox / _home_name(name), [] if shared else outside, warnings=warnings),
+    )
+    return [patch for patch in written if patch]
+
+
+def _home_name(name: str) -> str:
+    return f"{name.removesuffix('.patch')}.home.patch"
+
+
+def write_patch(
+    project: Project,
+    path: Path,
+    changes: list[FileChange],
+    *,
+    head: str = "",
+    warnings: list[str] | None = None,
+) -> Patch | None:
+    """Write one patch, or remove it if it would be empty. Git skips `head`, which comes first."""
+    private = not all(is_within(change.path, project.top) for change in changes)
+    base = base_of(changes) if private else project.top
+    diff = make_diff(changes, base)
+    if warnings is not None:
+        warnings += [
+            f"{project.show(file)}:{line}: the line holds a secret, so {path.name} leaves it as it is"
+            for file, line in diff.withheld
+        ]
+    if not diff.text:
+        path.unlink(missing_ok=True)
+        return None
+    write_atomically(path, f"{head}{diff.text}".encode())
+    return Patch(path, base, tuple(diff.options), private)
+
+
+def diff_to_read(project: Project, changes: Iterable[FileChange]) -> str:
+    """For a person, not for git: it is redacted, and shows lines that a patch would have to leave out."""
+    lines: list[str] = []
+    for path, before, after in changes:
+        old, new = redact(before or "").splitlines(), redact(after or "").splitlines()
+        source = "(new)" if before is None else project.show(path)
+        target = "(archived)" if after is None else project.show(path)
+        lines += unified_diff(old, new, source, target, n=1, lineterm="")
+    return "\n".join(lines)
 
 
 def base_of(changes: list[FileChange]) -> Path:
@@ -120,11 +145,6 @@ def base_of(changes: list[FileChange]) -> Path:
     return checkout.top if checkout else folder
 
 
-def make_patch(changes: Iterable[FileChange], base: Path) -> str:
-    """The text of `make_diff`."""
-    return make_diff(changes, base).text
-
-
 def make_diff(changes: Iterable[FileChange], base: Path) -> Diff:
     """A git-style patch with paths relative to `base`. Context stops short of any line with a secret."""
     # Git patches no file through a symbolic link, and CLAUDE.md is often one to AGENTS.md.
@@ -133,7 +153,7 @@ def make_diff(changes: Iterable[FileChange], base: Path) -> Diff:
     options: set[str] = set()
     withheld = []
     for file, change in sorted(by_file.items()):
-        old, new = _LINE.findall(change.before or ""), _LINE.findall(change.after)
+        old, new = _LINE.findall(change.before or ""), _LINE.findall(change.after or "")
         hidden, hidden_new = _secret_lines(old), _secret_lines(new)
         edits = []
         for start, end, first, last in _differences(old, new):
@@ -170,9 +190,13 @@ def _differences(old: list[str], new: list[str]) -> Iterator[tuple[int, int, int
 
 def _header(path: Path, change: FileChange) -> str:
     a, b = (_quoted(f"{side}/{path.as_posix()}") for side in "ab")
+    first = f"diff --git {a} {b}\n"
+    if change.after is None:
+        return f"{first}deleted file mode 100644\n--- {a}\n+++ /dev/null\n"
     if change.before is not None:
-        return f"diff --git {a} {b}\n--- {a}\n+++ {b}\n"
-    return f"diff --git {a} {b}\nnew file mode 100644\n" + (f"--- /dev/null\n+++ {b}\n" * bool(change.after))
+        return f"{first}--- {a}\n+++ {b}\n"
+    created = f"{first}new file mode 100644\n"
+    return f"{created}--- /dev/null\n+++ {b}\n" if change.after else created
 
 
 def _quoted(name: str) -> str:
@@ -214,7 +238,8 @@ def _hunks(old: list[str], edits: list[_Edit], hidden: set[int], options: set[st
 
 
 def _range(start: int, count: int) -> str:
-    return f"{start + bool(count)},{count}"
+    """Lines count from 1, but an empty range names the line before it."""
+    return f"{start + 1 if count else start},{count}"
 
 
 def _marked(mark: str, lines: list[str]) -> Iterator[str]:

@@ -1,14 +1,19 @@
-"""Where evidence comes from, and finding a quote there. A new source is one entry in `SOURCES`."""
+"""Where evidence comes from, and finding a quote there. A new source is one class in `QUOTES`."""
 
 import re
-from collections.abc import Callable
-from typing import NamedTuple
+from collections.abc import Iterable
+from typing import Annotated, NamedTuple
+
+from msgspec import Meta
 
 from mce.errors import MceError
 from mce.memory.document import Document, read_document
+from mce.memory.reflected import load_bookmark, reflected_agents
 from mce.memory.statements import statements_of
+from mce.memory.subagents import Entry, read_log
 from mce.redact import redact
-from mce.review.messages import MESSAGE, find_message
+from mce.review.json_input import Confidence, Shape, Text, convert
+from mce.review.messages import MESSAGE, UNRATED, Finder, Item, find_message
 from mce.review.proposal import Evidence
 from mce.text.markup import one_line
 from mce.workspace import Workspace
@@ -16,6 +21,8 @@ from mce.workspace import Workspace
 Span = tuple[int, int]
 
 MAX_EVIDENCE = 50
+MIN_ENTRY_QUOTE = 12
+"""A shorter quote proves nothing, unless it is the whole entry."""
 
 
 def spans_of(document: Document, quote: str) -> list[Span]:
@@ -31,18 +38,9 @@ def spans_of(document: Document, quote: str) -> list[Span]:
     return found or [(each.start, each.end) for each in statements_of(document) if redact(each.text) == flat]
 
 
-def _cite_file(workspace: Workspace, evidence: Evidence) -> Evidence:
-    document = workspace.document(evidence.ref)
-    shown = workspace.project.show(document.path)
-    if not (lines := [document.line_of(start) for start, _ in spans_of(document, evidence.quote)]):
-        raise MceError(f'the quote "{one_line(evidence.quote, 80)}" is not in {shown}')
-    line = evidence.line if evidence.line in lines else lines[0]
-    # A secret may be known as one only by the words before it, which a quote can leave out.
-    if not spans_of(document.with_text(redact(document.text)), redact(evidence.quote)):
-        whole = {redact(each.text) for each in statements_of(document)}
-        if " ".join(redact(evidence.quote).split()) not in whole:
-            raise MceError(f"a quote from {shown}:{line} holds part of a secret; quote the whole sentence")
-    return Evidence(shown, evidence.quote, line)
+def missing(workspace: Workspace, evidence: tuple[Evidence, ...]) -> Evidence | None:
+    """The first quote that is no longer in its file. A record of the past always stands."""
+    return next((each for each in evidence if each.source == "file" and not _in_file(workspace, each)), None)
 
 
 def _in_file(workspace: Workspace, evidence: Evidence) -> bool:
@@ -59,22 +57,122 @@ def _in_file(workspace: Workspace, evidence: Evidence) -> bool:
     return bool(spans_of(document, quote) or spans_of(document.with_text(redact(document.text)), quote))
 
 
-def _cite_message(workspace: Workspace, evidence: Evidence) -> Evidence:
-    message = find_message(workspace.cache.get(MESSAGE), evidence.ref)
-    return Evidence(message.ref, message.check(evidence.quote), 0, MESSAGE)
+class Cited(NamedTuple):
+    evidence: Evidence
+    """As we keep it: checked and redacted."""
+    signal: Item | None = None
+    """If it is a person's message."""
 
 
-class Source(NamedTuple):
-    cite: Callable[[Workspace, Evidence], Evidence]
-    """The evidence as we keep it. Raises `MceError` if the source is unknown or lacks the quote."""
-    stands: Callable[[Workspace, Evidence], bool]
-    """Whether it still holds. A record of the past always does."""
+class Quote(Shape, frozen=True):
+    def cite(self, workspace: Workspace, find: Finder | None = None) -> Cited:
+        """Raises `MceError` if the source is unknown or lacks the quote."""
+        raise NotImplementedError
 
 
-SOURCES = {"file": Source(_cite_file, _in_file), MESSAGE: Source(_cite_message, lambda *_: True)}
+class FileQuote(Quote, frozen=True):
+    """Words that stand in a note or an instruction file of the project."""
+
+    file: Text
+    quote: Text
+    line: int = 0
+
+    def cite(self, workspace: Workspace, find: Finder | None = None) -> Cited:
+        document = workspace.document(self.file)
+        shown, quote = workspace.project.show(document.path), redact(self.quote)
+        if not (lines := [document.line_of(start) for start, _ in spans_of(document, self.quote)]):
+            raise MceError(f'the quote "{one_line(self.quote, 80)}" is not in {shown}')
+        line = self.line if self.line in lines else lines[0]
+        # A secret may be known as one only by the words before it, which a quote can leave out.
+        if not spans_of(document.with_text(redact(document.text)), quote):
+            whole = {redact(each.text) for each in statements_of(document)}
+            if _flat(quote) not in whole:
+                raise MceError(
+                    f"a quote from {shown}:{line} holds part of a secret; quote the whole sentence"
+                )
+        return Cited(Evidence(shown, quote, line))
 
 
-def missing(workspace: Workspace, evidence: tuple[Evidence, ...]) -> Evidence | None:
-    """The first piece that no longer holds."""
-    known = (each for each in evidence if each.source in SOURCES)
-    return next((each for each in known if not SOURCES[each.source].stands(workspace, each)), None)
+# The Signal Scan's own figure, a fraction, is a guess and no rating.
+_Rating = Confidence | Annotated[float, Meta(ge=0, le=1)]
+
+
+class MessageQuote(Quote, frozen=True):
+    """Words of a person's message."""
+
+    message: Annotated[Text, Meta(description="MESSAGE_ID, or CONVERSATION_ID/MESSAGE_ID")]
+    quote: Text
+    confidence: _Rating = UNRATED
+
+    def cite(self, workspace: Workspace, find: Finder | None = None) -> Cited:
+        message = find_message(find, self.message)
+        quote = redact(message.check(self.quote))
+        confidence = self.confidence if isinstance(self.confidence, int) else UNRATED
+        return Cited(Evidence(message.ref, quote, 0, MESSAGE), message.item(quote, confidence, quote))
+
+
+class SignalQuote(Quote, frozen=True, forbid_unknown_fields=False):
+    """A signal of `mce dream --json`, as it is. It needs `text` or `quote`."""
+
+    message_id: Text
+    conversation_id: Text = ""
+    text: Text = ""
+    quote: Text = ""
+    confidence: _Rating = UNRATED
+
+    def cite(self, workspace: Workspace, find: Finder | None = None) -> Cited:
+        if not (quote := self.quote or self.text):
+            raise MceError('"quote" is missing')
+        ref = f"{self.conversation_id}/{self.message_id}" if self.conversation_id else self.message_id
+        return MessageQuote(ref, quote, self.confidence).cite(workspace, find)
+
+
+class EntryQuote(Quote, frozen=True):
+    """Words of an entry in the report of `mce dream --agent NAME`."""
+
+    entry: Annotated[Text, Meta(description="The entry's id")]
+    quote: Text
+    line: int = 0
+
+    def cite(self, workspace: Workspace, find: Finder | None = None) -> Cited:
+        name, by_agent = self.entry.partition(" ")[0], workspace.shared(citable_entries)
+        entry = next((each for entries in by_agent.values() for each in entries if each.id == name), None)
+        if not entry:
+            raise MceError(f"{one_line(self.entry, 80)} is no entry id from `mce dream --agent NAME`")
+        quote, text = _flat(redact(self.quote)), _flat(entry.text)
+        if quote not in text:
+            raise MceError(f'the quote "{one_line(quote, 80)}" is not in entry {entry.id}')
+        if len(quote) < min(MIN_ENTRY_QUOTE, len(text)):
+            raise MceError(f"quote at least {MIN_ENTRY_QUOTE} characters of entry {entry.id}")
+        return Cited(Evidence(f"{entry.id} {entry.ref}", quote, entry.line, "entry"))
+
+
+QUOTES: dict[str, type[Quote]] = {
+    MESSAGE: MessageQuote,
+    "message_id": SignalQuote,
+    "file": FileQuote,
+    "entry": EntryQuote,
+}
+"""By the key that tells them apart."""
+
+
+def convert_quote(item: object) -> Quote:
+    keys = item.keys() if isinstance(item, dict) else ()
+    return convert(item, next((shape for key, shape in QUOTES.items() if key in keys), FileQuote))
+
+
+def citable_entries(workspace: Workspace) -> dict[str, list[Entry]]:
+    """The entries of subagents' logs and transcripts, by the agent's name."""
+    project = workspace.project
+    return {
+        agent.name: [*read_log(project, agent, []), *load_bookmark(project, agent).steps]
+        for agent in reflected_agents(project)
+    }
+
+
+def cited_entries(evidence: Iterable[Evidence]) -> set[str]:
+    return {each.ref.partition(" ")[0] for each in evidence if each.source == "entry"}
+
+
+def _flat(text: str) -> str:
+    return " ".join(text.split())

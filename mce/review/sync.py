@@ -7,18 +7,18 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from mce.checks.finding import Finding, Fix, Place, splice
+from mce.checks.finding import Finding, Fix, Place
 from mce.checks.shortlist import Pair, pair_id
 from mce.errors import MceError
 from mce.gc.approved import Approved
+from mce.gc.overlay import Overlay
 from mce.memory.load import Memory
 from mce.memory.statements import statements_of
 from mce.redact import redact
-from mce.review import patterns
 from mce.review.clashes import clashes_among, drafts_of
-from mce.review.kinds import FINDING_KINDS, draft, is_made, kind_of
-from mce.review.ledger import Ledger, now
-from mce.review.proposal import MODEL, OPEN, Evidence, Proposal, subject_of
+from mce.review.kinds import FINDING_KINDS, KINDS, question
+from mce.review.ledger import Ledger
+from mce.review.proposal import OPEN, Evidence, Proposal, subject_of
 from mce.review.sources import missing, spans_of
 from mce.workspace import Workspace
 
@@ -36,16 +36,8 @@ def settle_one(ledger: Ledger, workspace: Workspace, proposal: Proposal) -> None
     """`settle` for one proposal, which was read in the same transaction."""
     if proposal.status not in OPEN:
         return
-    if proposal.kind == patterns.KIND:
-        # To merge a graduated pattern's branch, or to apply a model's patch, is to approve it.
-        has_patch = "branch" in proposal.detail or proposal.origin == MODEL
-        if (proposal.status == "approved" or has_patch) and is_made(workspace, proposal):
-            ledger.save(patterns.as_applied(workspace.project, proposal))
-        return
-    # A skill's or a model's patch is there from the start, and to apply it is to approve it.
-    has_patch = proposal.kind == "skill" or proposal.origin == MODEL
-    if (proposal.status == "approved" or has_patch) and is_made(workspace, proposal):
-        ledger.save(replace(proposal, status="applied", decided=now(), gone=False))
+    if (proposal.status == "approved" or proposal.has_patch) and proposal.is_made(workspace):
+        ledger.save(proposal.as_applied(workspace.project))
     elif proposal.gone != bool(missing(workspace, proposal.evidence)):
         ledger.save(replace(proposal, gone=not proposal.gone))
 
@@ -53,12 +45,18 @@ def settle_one(ledger: Ledger, workspace: Workspace, proposal: Proposal) -> None
 def record(ledger: Ledger, workspace: Workspace, findings: Iterable[Finding], pairs: Iterable[Pair]) -> None:
     """Enter what a dream found, and drop what an earlier one found, nobody touched and this one did not."""
     found = [
-        Proposal(f.id, f.kind, f.message, evidence_of(workspace, f), {"proof": f.proof})
+        KINDS[f.kind](
+            kind=f.kind, id=f.id, title=f.message, evidence=evidence_of(workspace, f), proof=f.proof
+        )
         for f in findings
         if f.kind in FINDING_KINDS and not f.fix
     ]
     found += [
-        Proposal(p.id, "pair", f"{p.kind}? {p.difference}", (_cited(workspace, p.a), _cited(workspace, p.b)))
+        question.Pair(
+            id=p.id,
+            title=f"{p.kind}? {p.difference}",
+            evidence=(_cited(workspace, p.a), _cited(workspace, p.b)),
+        )
         for p in pairs
     ]
     with ledger.transaction():
@@ -70,15 +68,13 @@ def record(ledger: Ledger, workspace: Workspace, findings: Iterable[Finding], pa
             if proposal.id in untouched and old:
                 if (old.evidence, old.gone) != (proposal.evidence, False):
                     ledger.save(replace(proposal, created=old.created))
-            elif old and old.status == "applied" and not old.run and not is_made(workspace, old):
+            elif old and old.status == "applied" and not old.run and not old.is_made(workspace):
                 ledger.save(replace(old, status="new", reason="its change was taken out again"))
             elif not old and proposal.subject not in taken:
                 ledger.save(proposal)
         absent = untouched.difference(proposal.id for proposal in found)
         ledger.drop(
-            name
-            for name in absent
-            if known[name].kind in (*FINDING_KINDS, "pair") and _was_looked_at(workspace, known[name])
+            name for name in absent if known[name].is_question and _was_looked_at(workspace, known[name])
         )
 
 
@@ -126,12 +122,8 @@ def without_rejected(
     workspace: Workspace, proposals: Iterable[Proposal], findings: list[Finding]
 ) -> list[Finding]:
     """A rejection holds for as long as the quoted sentences do."""
-    rejected = [p for p in proposals if p.status == "rejected" and p.kind != "writeback"]
-    # An unattended model may close a pair, but cannot hide a finding that the pair becomes.
-    rejected = [p for p in rejected if (p.kind, p.origin) != ("pair", MODEL)]
-    if not rejected:
+    if not (subjects := {proposal.subject for proposal in proposals if proposal.hides_findings}):
         return findings
-    subjects = {proposal.subject for proposal in rejected}
     return [
         finding
         for finding in findings
@@ -141,7 +133,7 @@ def without_rejected(
 
 def approved_changes(workspace: Workspace, proposals: Iterable[Proposal]) -> list[Approved]:
     """For the planner. Evidence is held against the files as they are, and each change against the plan."""
-    due = [p for p in proposals if p.status == "approved" and kind_of(p).draft and not is_made(workspace, p)]
+    due = [p for p in proposals if p.status == "approved" and p.is_planned and not p.is_made(workspace)]
     drafts = drafts_of(workspace, due)
     clashes, effects = clashes_among(workspace, drafts), {each.proposal.id: each.effect for each in drafts}
 
@@ -150,7 +142,7 @@ def approved_changes(workspace: Workspace, proposals: Iterable[Proposal]) -> lis
             raise MceError(f"the quoted text is no longer in {lost.ref}")
         if clash := clashes.get(proposal.id):
             raise MceError(str(clash))
-        return draft(workspace.with_memory(memory), proposal)
+        return proposal.fix(workspace.with_memory(memory))
 
     return [Approved(p.id, partial(make, p), effects.get(p.id, p.id), p.was_undone) for p in due]
 
@@ -166,12 +158,14 @@ def open_conflicts(
     """`find_conflicts`, with approved changes to instruction files counted as rules, less the rejected."""
     from mce.checks.run import find_conflicts
 
-    workspace, ruled = workspace.with_memory(memory), memory
-    for approved in approved_changes(workspace, (p for p in proposals if p.kind != "merge")):
+    workspace = workspace.with_memory(memory)
+    overlay = Overlay(memory)
+    for approved in approved_changes(workspace, proposals):
         with suppress(MceError):
-            if (fix := approved.draft(ruled)) and fix.paths <= memory.instruction_paths:
-                edits = {path: [edit for edit in fix.edits if edit.path == path] for path in fix.paths}
-                ruled = ruled.after({p: splice(ruled.documents[p].text, edits[p]) for p in edits})
+            fix = approved.draft(overlay.memory)
+            if fix and not fix.archive and fix.paths <= memory.instruction_paths:
+                overlay.apply(fix)
+    ruled = overlay.memory
     found = find_conflicts(workspace, ruled, gone, only_rules=only_rules)
     return without_rejected(workspace, proposals, [_as_on_disk(memory, ruled, finding) for finding in found])
 

@@ -123,8 +123,8 @@ def test_what_an_earlier_version_stored_is_cleaned(repo):
         db.execute("PRAGMA user_version = 2")
     with open_ledger(repo.project) as ledger:
         skill = ledger.get(name)
-        text = skill.detail["text"].replace("unlock <arg>", "unlock swordfish")
-        ledger.save(replace(skill, detail=skill.detail | {"text": text}))
+        text = skill.text.replace("unlock <arg>", "unlock swordfish")
+        ledger.save(replace(skill, text=text))
     assert len(holders(repo, "swordfish")) == 2
     repo.mce("distill", "--apply")
     assert holders(repo, "swordfish") == holders(repo, RANDOM) == []

@@ -334,7 +334,7 @@ def test_graduating_touches_nothing_but_a_new_branch(repo, home, detached):
     assert repo.git("show", f"{branch}:AGENTS.md") == f"- A\n{LINE}- Keep prices in cents.\n- Sort imports."
     shown = repo.git("show", branch)
     assert "+@AGENTS.md" in shown and not any(word in shown for word in ("fool", str(home), "staged"))
-    assert [each.detail["text"] for each in graduate(repo.project).chosen] == ["Squash commits."]
+    assert [each.text for each in graduate(repo.project).chosen] == ["Squash commits."]
 
 
 def test_graduating_needs_a_commit_and_merging_applies(repo):

@@ -6,8 +6,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from mce.gc.overlay import FileChange
 from mce.project import open_project
-from mce.review.patches import FileChange, make_diff, make_patch, write_patches
+from mce.review.patches import make_diff, write_patches
 from tests.helpers import Repo, write
 
 TOKEN = "ghp" + "_" + "aB3dE6gH9jK2mN5pQ8sT1vW4yZ7bC0eF3hJ6"
@@ -80,5 +81,5 @@ def test_files_outside_get_their_own_patch(repo, home, tmp_path, home_is_a_repos
 def test_a_linked_file_is_patched_where_it_lives(repo):
     repo.write({"AGENTS.md": "old\n"})
     (repo.root / "CLAUDE.md").symlink_to("AGENTS.md")
-    patch = make_patch([FileChange(repo.root / "CLAUDE.md", "old\n", "new\n")], repo.root)
+    patch = make_diff([FileChange(repo.root / "CLAUDE.md", "old\n", "new\n")], repo.root).text
     assert patch.startswith("diff --git a/AGENTS.md b/AGENTS.md\n")

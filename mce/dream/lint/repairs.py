@@ -5,9 +5,10 @@ from dataclasses import replace
 
 from mce.checks.finding import Finding
 from mce.files import is_within
+from mce.gc.overlay import FileChange
 from mce.gc.plan import make_plan
 from mce.memory.load import Memory
-from mce.review.patches import FileChange, make_diff
+from mce.review.patches import make_diff
 from mce.text.markup import count
 from mce.workspace import Workspace
 

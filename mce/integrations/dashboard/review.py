@@ -10,8 +10,7 @@ from mce.integrations.dashboard.site import Fields, Json, Site
 from mce.memory.statements import statements_of
 from mce.redact import redact
 from mce.review import decide
-from mce.review.intake import PROPOSED
-from mce.review.kinds import FINDING_KINDS, kind_of
+from mce.review.kinds.writeback import Writeback
 from mce.review.ledger import open_ledger, read_proposals
 from mce.review.proposal import OPEN, Evidence, Proposal
 from mce.review.sync import settle
@@ -20,7 +19,6 @@ from mce.workspace import Workspace, open_workspace
 
 DECISIONS = ("approved", "monitor", "rejected", "new")
 _CHANGES = {"verdict", "keep", "remove", "file", "text"}
-_HAS_TEXT = ("reword", "merge", "pattern", "rule", "reflection")
 _WORD = re.compile(r"\w+|\s+|.")
 # Comparing is quadratic, and a longer quote is no sentence.
 _MOST_WORDS = 1_000
@@ -40,7 +38,7 @@ def proposals(site: Site, fields: Fields) -> Json:
 
 
 def _is_listed(proposal: Proposal) -> bool:
-    return proposal.status != "new" or (kind_of(proposal).queued and not proposal.gone)
+    return proposal.status != "new" or (proposal.is_queued and not proposal.gone)
 
 
 def _row(proposal: Proposal) -> Json:
@@ -62,10 +60,10 @@ def proposal(site: Site, fields: Fields) -> Json:
 
 
 def _in_full(site: Site, proposal: Proposal) -> Json:
-    workspace, evidence, detail = open_workspace(site.project), proposal.evidence, proposal.detail
+    workspace, evidence = open_workspace(site.project), proposal.evidence
     diff, obstacle = decide.outlook(workspace, proposal)
     is_open = proposal.status in OPEN and not obstacle
-    takes_verdict = is_open and proposal.kind in (*PROPOSED, *FINDING_KINDS, "pair")
+    takes_verdict = is_open and proposal.takes_verdict
     is_pair = len(evidence) == 2 and all(each.source == "file" for each in evidence)
     quotes = [each.quote for each in evidence]
     words = word_difference(*quotes) if is_pair else [[(quote, False)] for quote in quotes]
@@ -73,20 +71,20 @@ def _in_full(site: Site, proposal: Proposal) -> Json:
         "origin": proposal.origin,
         "date": proposal.decided or proposal.created,
         "run": proposal.run,
-        "proof": detail.get("proof", ""),
-        "rationale": detail.get("rationale", ""),
-        "text": detail.get("text", "") if is_open and proposal.kind in _HAS_TEXT else None,
+        "proof": proposal.proof,
+        "rationale": proposal.rationale,
+        "text": proposal.wording if is_open else None,
         "sides": [
             _side(workspace, proposal, each) | {"words": marked}
             for each, marked in zip(evidence, words, strict=True)
         ],
-        "can_choose": takes_verdict and is_pair and proposal.kind not in ("rule", "reflection"),
-        "can_reword": takes_verdict and proposal.kind not in _HAS_TEXT,
+        "can_choose": is_open and proposal.has_two_sides,
+        "can_reword": takes_verdict and proposal.wording is None,
         "diff": diff,
         "obstacle": redact(obstacle),
         "clash": redact(str(decide.clash_of(workspace, proposal) or "")),
-        "needs_verdict": is_open and not diff and proposal.kind in (*FINDING_KINDS, "pair"),
-        "on_approval": kind_of(proposal).on_approval if is_open else "",
+        "needs_verdict": is_open and not diff and proposal.is_question,
+        "on_approval": proposal.on_approval if is_open else "",
     }
 
 
@@ -101,7 +99,7 @@ def _side(workspace: Workspace, proposal: Proposal, side: Evidence) -> Json:
                 role = "index" if document.is_index else "note"
             if role == "note" and len({each.ref for each in proposal.evidence}) > 1:
                 others = len(statements_of(document)) - 1
-    kept = proposal.kind == "supersede" and proposal.detail["keep"] == f"{side.ref}:{side.line}"
+    kept = proposal.is_dispute and proposal.keeps(side)
     return {"file": redact(side.ref), "line": side.line, "role": role, "others": others, "kept": kept}
 
 
@@ -143,7 +141,7 @@ def update(site: Site, fields: Fields) -> Json:
         raise MceError('"verdict" must be reword or supersede')
     with open_ledger(site.project) as ledger:
         old = ledger.get(f"{fields.text('id')}@{fields.text('version')}")
-    places = {str(number): f"{each.ref}:{each.line}" for number, each in enumerate(old.evidence, 1)}
+    places = {str(number): each.place for number, each in enumerate(old.evidence, 1)}
     for key in change.keys() & {"keep", "file"}:
         if change[key] not in places:
             raise MceError(f'"{key}" must be the number of a side')
@@ -162,8 +160,8 @@ def _follow_up(site: Site, changed: Sequence[Proposal]) -> None:
         warnings: list[str] = []
         _, steps = decide.follow_up(site.project, changed, warnings)
         commands = [step for program in ("mce ", "git ") for step in steps if step.startswith(program)]
-        unsent = (p.detail for p in changed if (p.kind, p.status) == ("writeback", "approved"))
-        commands += sorted({send_command(site.project, d["org"], d.get("mem0_config")) for d in unsent})
+        unsent = (each for each in changed if isinstance(each, Writeback) and each.status == "approved")
+        commands += sorted({send_command(site.project, each.org, each.mem0_config) for each in unsent})
         return {
             "commands": [redact(each) for each in commands],
             "warnings": [redact(warning) for warning in dict.fromkeys(warnings)],

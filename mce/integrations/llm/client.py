@@ -15,7 +15,7 @@ from contextlib import contextmanager, suppress
 from typing import Any, NamedTuple
 
 from mce.errors import MceError
-from mce.review.given import MAX_BYTES, parse
+from mce.review.json_input import MAX_BYTES, parse
 from mce.text.markup import one_line
 
 FLAGS = (

@@ -9,7 +9,7 @@ from typing import Any
 from mce.learn.history import Turn
 from mce.learn.signal_scan import Signal
 from mce.redact import redact
-from mce.review.kinds import FINDING_KINDS
+from mce.review.decide import in_order
 from mce.review.proposal import Proposal, stable_id
 from mce.workspace import Workspace
 
@@ -57,7 +57,7 @@ def make_prompt(
 ) -> Prompt:
     """What was `asked` before comes last, so that a backlog is worked off over several runs."""
     waiting = [p for p in proposals if (p.origin, p.status) == ("dream", "new") and not p.gone]
-    questions = [p for kind in (*FINDING_KINDS, "pair") for p in waiting if p.kind == kind]
+    questions = in_order(each for each in waiting if each.is_question)
     offered: dict[str, list[Row]] = {
         "to_judge": [_question(each) for each in questions],
         "signals": [_said(s, s.text) | {"kind": s.kind} for s in signals],
@@ -85,7 +85,7 @@ def make_prompt(
         "proposed_before": (
             {"title": p.title, "status": p.status}
             for p in reversed(proposals)
-            if p.origin != "dream" and p.kind not in ("pair", "writeback")
+            if p.origin != "dream" and p.is_queued and p.is_about_wording
         ),
     }
     data |= {part: _fitting(rows, ROOM[part]) for part, rows in context.items()}

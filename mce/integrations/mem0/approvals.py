@@ -9,10 +9,10 @@ from mce.integrations.mem0.candidates import Candidate
 from mce.integrations.mem0.scope import Scope
 from mce.project import Project
 from mce.redact import redact
+from mce.review.kinds.writeback import Writeback
 from mce.review.ledger import Ledger
-from mce.review.proposal import Evidence, Proposal, stable_id
+from mce.review.proposal import Evidence, stable_id
 
-KIND = "writeback"
 _APPROVED = ("approved", "applied", "verified")
 
 
@@ -26,9 +26,9 @@ def settle(ledger: Ledger, scope: Scope, candidates: Sequence[Candidate], config
     """Give the candidates the decisions made, and enter a proposal for each that waits for one."""
     project = ledger.project
     with ledger.transaction():
-        known = {p.id: p for p in ledger.list(kinds=[KIND]) if p.detail.get("scope") == stable_id(*scope)}
+        known = {p.id: p for p in ledger.of_kind(Writeback) if p.scope == stable_id(*scope)}
         for each in candidates:
-            name = stable_id(KIND, *scope, each.key, each.digest)
+            name = stable_id(Writeback.kind, *scope, each.key, each.digest)
             proposal = known.get(name)
             is_undecided = not proposal or proposal.status == "new"
             if each.status == "withheld" or (each.status == "confirmed" and is_undecided):
@@ -38,8 +38,8 @@ def settle(ledger: Ledger, scope: Scope, candidates: Sequence[Candidate], config
                 proposal = replace(fresh, created=proposal.created) if proposal else fresh
             each.proposal = name
             # Whoever approves it later is shown a command for the same store.
-            detail = {**proposal.detail, "mem0_config": str(config_file or "")}
-            if (current := replace(proposal, gone=False, detail=detail)) != known.pop(name, None):
+            current = replace(proposal, gone=False, mem0_config=str(config_file or ""))
+            if current != known.pop(name, None):
                 ledger.save(current)
             if proposal.status in _APPROVED:
                 each.status, each.reason = "approved", "it was approved"
@@ -73,21 +73,18 @@ def _drop_copies(candidates: Sequence[Candidate]) -> None:
             each.status, each.reason = "withheld", f"it has the same text as {original.note.path.name}"
 
 
-def _proposal(ledger: Ledger, name: str, scope: Scope, candidate: Candidate) -> Proposal:
+def _proposal(ledger: Ledger, name: str, scope: Scope, candidate: Candidate) -> Writeback:
     note = candidate.note
     # Whoever approves must see all that would be sent.
     quote = (note.text if note.is_episode or note.description else note.body).removeprefix("\ufeff").strip()
     line = note.line_of(note.text.rfind(quote))
-    return Proposal(
-        name,
-        KIND,
-        f"Send {note.path.name} to Mem0 for {scope.org}, though {candidate.reason}?",
-        (Evidence(ledger.project.show(note.path), redact(quote), line),),
-        {
-            "org": scope.org,
-            "repository": scope.repository,
-            "scope": stable_id(*scope),
-            "text": candidate.text,
-        },
-        origin=KIND,
+    return Writeback(
+        id=name,
+        title=f"Send {note.path.name} to Mem0 for {scope.org}, though {candidate.reason}?",
+        evidence=(Evidence(ledger.project.show(note.path), redact(quote), line),),
+        origin=Writeback.kind,
+        org=scope.org,
+        repository=scope.repository,
+        scope=stable_id(*scope),
+        text=candidate.text,
     )

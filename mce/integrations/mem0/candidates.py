@@ -140,7 +140,7 @@ def _in_conflict(examined: Pass) -> set[str]:
     files = {
         evidence.ref
         for proposal in examined.proposals
-        if proposal.kind in ("conflict", "supersede") and proposal.status in OPEN and not proposal.gone
+        if proposal.is_dispute and proposal.status in OPEN and not proposal.gone
         for evidence in proposal.evidence
     }
     for finding in examined.conflicts():

@@ -5,9 +5,13 @@ from contextlib import closing
 
 from playwright.sync_api import expect
 
-from mce.review import patterns
+from mce.review.kinds.failure import Failure
+from mce.review.kinds.pattern import PatternRequest
+from mce.review.kinds.skill import Skill
+from mce.review.kinds.writeback import Writeback
 from mce.review.ledger import open_ledger
-from mce.review.proposal import Evidence, Proposal
+from mce.review.messages import Item
+from mce.review.proposal import Evidence
 
 MARKUP = "<img src=x onerror=alert(1)><b>bold</b>"
 
@@ -17,19 +21,24 @@ def test_every_other_kind_is_shown_as_text_and_decided_by_keyboard(repo, serve, 
     repo.remember({"html.md": f"Banners use {MARKUP}.\n"})
     said = f"No, run the linter first {MARKUP}"
     items = [
-        patterns.Item(f"i{n}", f"c{n}", "m1", str(repo.root), said, 90, said, "claude", "2026-05-01")
-        for n in range(2)
+        Item(f"i{n}", f"c{n}", "m1", str(repo.root), said, 90, said, "claude", "2026-05-01") for n in range(2)
     ]
-    pattern = patterns.make(repo.project, items, {"text": "Run the linter first."}, "agent")
+    pattern = PatternRequest(text="Run the linter first.").pattern(repo.project, items, "agent")
     skill = {"file": ".claude/skills/ship/SKILL.md", "text": f"---\nname: ship\n---\n{MARKUP}\n"}
     note = Evidence(str(repo.memory / "html.md"), f"Banners use {MARKUP}.", 1)
     with open_ledger(repo.project) as ledger:
         ledger.add(
             [
                 pattern,
-                Proposal("f" * 12, "failure", f"pytest keeps failing: {MARKUP}", pattern.evidence),
-                Proposal("a" * 12, "skill", "Add a skill: ship", pattern.evidence, skill, "distill"),
-                Proposal("b" * 12, "writeback", "Send html.md to Mem0?", (note,), {"org": "acme"}),
+                Failure(id="f" * 12, title=f"pytest keeps failing: {MARKUP}", evidence=pattern.evidence),
+                Skill(
+                    id="a" * 12,
+                    title="Add a skill: ship",
+                    evidence=pattern.evidence,
+                    origin="distill",
+                    **skill,
+                ),
+                Writeback(id="b" * 12, title="Send html.md to Mem0?", evidence=(note,), org="acme"),
             ]
         )
     page.goto(serve(repo).url)
