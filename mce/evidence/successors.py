@@ -63,16 +63,20 @@ def likely_successor(workspace: Workspace, name: str, sha: str, path: str) -> st
 
 
 def _announced(past: Past, name: str, sha: str, path: str) -> str | None:
-    """The name in a notice among the comments and annotations just above the definition."""
+    """The name in a notice just above the definition, or above one of its overloads."""
     lines = past.source(f"{sha}^", path).split(b"\n")
-    for own in past.parsed(f"{sha}^", path).named(name):
-        head = next((at for at in range(own.line - 1, own.end_line) if name.encode() in lines[at]), 0)
-        for line in reversed(lines[max(head - _NOTICE_LINES, 0) : head]):
-            notice = _NOTICE.search(line[:MAX_LINE_BYTES])
-            if notice and is_compound(notice[1].decode()) and has_word(past.code(sha, path), notice[1]):
-                return notice[1].decode()
-            if line.lstrip()[:1].isalpha():
-                break
+    opens_with_name = re.compile(rb"(?:\w++ |\([^)]*+\) )*+%s\b" % re.escape(name.encode()))
+    for number, line in enumerate(lines):
+        if notice := _NOTICE.search(line[:MAX_LINE_BYTES]):
+            below = (each.strip() for each in lines[number + 1 : number + _NOTICE_LINES])
+            first = next((each for each in below if each[:1].isalpha()), b"")
+            new = notice[1].decode()
+            if (
+                opens_with_name.match(first)
+                and is_compound(new)
+                and has_word(past.code(sha, path), notice[1])
+            ):
+                return new
     return None
 
 

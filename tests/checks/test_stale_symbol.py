@@ -191,6 +191,18 @@ def test_likely_successors_are_suggested_and_not_written(repo):
     assert {f.fix.summary for f in found} == {"mark it as stale"}
 
 
+def test_a_notice_above_an_overload_names_the_successor(repo):
+    kept = "function fetchCart() {\n}\n"
+    old = (
+        "/** @deprecated Use fetchCart. */\nfunction loadCart(): void;\nfunction loadCart(n?: number) {\n}\n"
+    )
+    repo.commit({"a.ts": old + kept})
+    repo.commit({"a.ts": kept})
+    assert [f.suggestion for f in stale(context_of(repo.project), note(repo, "`loadCart()`"))] == [
+        "fetchCart"
+    ]
+
+
 @pytest.mark.parametrize(
     ("path", "code"),
     [
