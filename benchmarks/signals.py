@@ -102,7 +102,7 @@ def main():
     parser.add_argument("--write", action="store_true", help="train on all of it and replace the weights")
     args = parser.parse_args()
     turns = [line.split("\t") for line in args.data.read_text("utf-8").splitlines()[1:]]
-    semantic.fetch([semantic.QUICK], print, sys.exit)
+    semantic.fetch(print, sys.exit)
     vectors = np.vstack([vectors_of([text], previous) for _, previous, text in turns])
     if args.write:
         write(turns, vectors)

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
-from mce.text.semantic import QUICK, fetch
+from mce.text.semantic import fetch
 from tests.helpers import Repo
 
 settings.register_profile(
@@ -46,7 +46,7 @@ def repo(tmp_path):
 
 @pytest.fixture
 def semantic(home, monkeypatch):
-    """Turns the `semantic` extra on, with models that are downloaded once for all tests."""
+    """Turns the `semantic` extra on, with a model that is downloaded once for all tests."""
     monkeypatch.setenv("MCE_SEMANTIC", "1")
     monkeypatch.setenv("HF_HOME", MODEL_CACHE)
-    fetch([QUICK], print, pytest.fail)
+    fetch(print, pytest.fail)

@@ -9,13 +9,12 @@ import re
 from collections.abc import Iterable, Iterator
 
 from mce.checks.duplicate.sameness import normalise, titles_agree
-from mce.checks.duplicate.titles import subjects_differ
+from mce.checks.duplicate.titles import SCOPE_WORDS, subjects_differ
 from mce.checks.finding import Finding
-from mce.checks.meaning import words as w
 from mce.checks.meaning.candidates import Candidate
-from mce.checks.meaning.contrast import REFUSING
-from mce.checks.meaning.reading import Reading, is_link
+from mce.checks.meaning.reading import Reading, is_link, outline
 from mce.memory.document import Document
+from mce.text import words as w
 
 LEAST_SHARED = 0.8
 """Of the two bodies' terms."""
@@ -24,7 +23,9 @@ LEAST_TERMS_OF_COPY = 30
 """A shorter text may lean on its heading for what it is about."""
 
 _FACT = re.compile(r"`[^`\n]+`|\d+")
-_TURNS = w.EXCEPTIONS | w.vocabulary("only before after")
+_SCOPES = w.terms_of(SCOPE_WORDS)
+_LIGHT = w.terms_of(w.LIGHT_WORDS)
+_REFUSING = w.terms_of(w.words_of("skip omit disable optional unnecessary dislike hate"))
 
 
 def check(candidates: Iterable[Candidate]) -> Iterator[Finding]:
@@ -53,7 +54,9 @@ def _proof(a: Reading, b: Reading) -> str:
         return ""
     if len(a.terms & b.terms) < max(LEAST_TERMS, LEAST_SHARED * len(a.terms | b.terms)):
         return ""
-    if normalise(first.body) == normalise(second.body) or (a.title ^ b.title) & w.SCOPES:
+    if normalise(first.body) == normalise(second.body) or _SCOPES & (
+        w.terms_of(a.title_words) ^ w.terms_of(b.title_words)
+    ):
         return ""  # Equal notes are for `duplicate` to judge.
     if subjects_differ(first, second, {}):
         return ""
@@ -65,7 +68,7 @@ def _proof(a: Reading, b: Reading) -> str:
 
 def _is_copy(first: Document, second: Document) -> bool:
     (ours, our_headings), (theirs, their_headings) = _parts(first), _parts(second)
-    return (ours <= theirs or theirs <= ours) and w.SCOPES.isdisjoint(our_headings ^ their_headings)
+    return (ours <= theirs or theirs <= ours) and _SCOPES.isdisjoint(our_headings ^ their_headings)
 
 
 def _parts(note: Document) -> tuple[set[str], frozenset[str]]:
@@ -78,22 +81,20 @@ def _parts(note: Document) -> tuple[set[str], frozenset[str]]:
 def _reworded(first: Document, second: Document) -> float:
     """The share of their terms that both have, if the rest changes no fact, and otherwise 0."""
     our_words, their_words = w.words_of(first.body), w.words_of(second.body)
-    ours, theirs = w.terms_of(our_words) - w.LIGHT, w.terms_of(their_words) - w.LIGHT
+    ours, theirs = w.terms_of(our_words) - _LIGHT, w.terms_of(their_words) - _LIGHT
     shared = len(ours & theirs) / max(len(ours | theirs), 1)
     # One word in place of another may be the whole point: "staging" for "production".
     if shared < LEAST_SHARED or not (ours <= theirs or theirs <= ours):
         return 0
-    if (ours ^ theirs) & (w.SCOPES | REFUSING) or _in_order(our_words, theirs) != _in_order(
-        their_words, ours
-    ):
+    if (ours ^ theirs) & (_SCOPES | _REFUSING):
+        return 0
+    left_out = (ours ^ theirs) | _LIGHT
+    our_order, their_order = (
+        [t for t in outline(words) if t not in left_out] for words in (our_words, their_words)
+    )
+    if our_order != their_order:
         return 0
     return shared if _facts(first) == _facts(second) and titles_agree(first, second) else 0
-
-
-def _in_order(words: list[str], shared: frozenset[str]) -> list[str]:
-    """The shared terms and the words that turn them: "A, not B" is not "B, not A"."""
-    marks = ("not" if word in w.NEGATIONS else word if word in _TURNS else w.term(word) for word in words)
-    return [mark for mark in marks if mark in shared or mark == "not" or mark in _TURNS]
 
 
 def _facts(note: Document) -> list[str]:

@@ -83,7 +83,7 @@ def find_conflicts(
     from mce.checks.shortlist import compared_notes
 
     notes = compared_notes(memory, gone)
-    findings = list(conflict.check(workspace, notes, memory.instructions, among_notes=not only_rules))
+    findings = list(conflict.check(workspace, notes, memory.instructions))
     if not only_rules:
         findings += near_duplicate.check(among_notes(workspace, notes))
     raised = {(finding.path, finding.other) for finding in findings}

@@ -1,36 +1,46 @@
-"""The pairs that only a reader can judge: likely conflicts and near-duplicates, best first."""
+"""The pairs that only a reader can judge: texts on one subject, which may conflict or repeat each other."""
 
 import hashlib
 from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, get_args
+from typing import Any, Literal
 
 from mce.checks.export import place_json
 from mce.checks.finding import Finding, Place
 from mce.checks.ignores import Ignores
+from mce.checks.meaning.candidates import Candidate, among_notes, among_rules, with_rules
+from mce.checks.meaning.difference import closest_sentences, sign_of_conflict, unshared_words
+from mce.checks.meaning.reading import outline
+from mce.checks.meaning.scope import reaches
 from mce.memory.document import Document
 from mce.memory.load import Memory
 from mce.project import Project
 from mce.redact import redact
+from mce.text import semantic
 from mce.workspace import Workspace
 
-if TYPE_CHECKING:
-    from mce.checks.meaning.candidates import Candidate
-
 MAX_PAIRS = 50
-POOL = 6
-"""How many candidates of each sort are read closely, for each place on the list."""
-REPEAT = 0.85
+
+# Of nine places on the list, how many go to each sort of pair while it has any. Likeness can't be compared
+# across the sorts: any two notes are more alike than a note and a terse rule.
+_NOTE_AND_RULE, _TWO_NOTES, _TWO_RULES = 5, 3, 1
+_ALIKE = 0.25
+"""From this likeness on, two rules are worth a look, and two notes may be one note twice."""
+_REPEAT = 0.85
+"""What a pair's likeness is multiplied by for each better pair that has one of its sides."""
+_LESS_LIKELY = 0.5
+"""The same for two rules of one file, which had one author, and for records, which tell of different days."""
 
 Kind = Literal["conflict", "near-duplicate"]
 
 
 @dataclass(frozen=True)
 class Pair:
-    """Two sentences on one subject. `a` is a note's, and `b` a rule's or another note's."""
+    """Two sentences on one subject. Of a note and a rule, the note is `a`."""
 
     id: str
     a: Place
@@ -38,6 +48,7 @@ class Pair:
     kind: Kind
     difference: str
     score: float
+    """From 0 to 1. It only orders the list."""
 
 
 def pair_id(project: Project, a: Place, b: Place) -> str:
@@ -72,21 +83,24 @@ def shortlist(
     limit: int = MAX_PAIRS,
 ) -> list[Pair]:
     """Leaves out notes that are `gone`, pairs that `findings` raise, and the ids that are `judged`."""
-    project = workspace.project
-    notes = compared_notes(memory, gone)
-    if not notes:
-        return []
-    findings = list(findings)
+    notes, rules = compared_notes(memory, gone), memory.instructions
+    by_model = semantic.available()
     # An ignored finding is a judged one, and must not come back as a question.
-    findings += workspace.shared(Ignores).dropped
-    raised = {key for f in findings if f.other for key in _keys(memory, Place(f.path, f.line), f.other)}
-    ranked = rank(project, memory, candidates(workspace, memory, notes), POOL * limit + 2 * len(judged))
-    unraised = (
-        pair
-        for pair in _with_model(workspace, memory, notes, ranked)
-        if pair.id not in judged and raised.isdisjoint(_keys(memory, pair.a, pair.b))
-    )
-    return _varied(unraised, limit)
+    findings = [*findings, *workspace.shared(Ignores).dropped]
+    raised = {_question(memory, Place(f.path, f.line), f.other) for f in findings if f.other}
+    two_rules = [each for each in among_rules(workspace, rules, by_model=by_model) if each.likeness >= _ALIKE]
+    ranked = []
+    for share, candidates in (
+        (_NOTE_AND_RULE, with_rules(workspace, notes, rules, by_model=by_model)),
+        (_TWO_NOTES, among_notes(workspace, notes, by_model=by_model)),
+        (_TWO_RULES, two_rules),
+    ):
+        pairs = (
+            pair for pair in _pairs(workspace.project, memory, candidates, raised) if pair.id not in judged
+        )
+        for place, pair in enumerate(islice(pairs, limit), 1):
+            ranked.append(replace(pair, score=share / (share + place)))
+    return sorted(ranked, key=lambda pair: -pair.score)[:limit]
 
 
 def compared_notes(memory: Memory, gone: Collection[Path] = ()) -> list[Document]:
@@ -94,81 +108,58 @@ def compared_notes(memory: Memory, gone: Collection[Path] = ()) -> list[Document
     return [note for note in memory.own_notes if note.path not in skipped and not note.universal]
 
 
-def candidates(workspace: Workspace, memory: Memory, notes: Sequence[Document]) -> list["Candidate"]:
-    """The pairs of passages that share a subject, found without comparing all pairs."""
-    from mce.checks.meaning.candidates import among_notes, with_rules
-    from mce.checks.meaning.reading import read
-
-    rules = [read(workspace, document) for document in memory.instructions]
-    return [*with_rules([read(workspace, note) for note in notes], rules), *among_notes(workspace, notes)]
+def _question(memory: Memory, a: Place, b: Place) -> frozenset[Place]:
+    """Two pairs are one question if they are about the same notes and the same lines of rules."""
+    return frozenset(
+        Place(each.path, each.line if each.path in memory.instruction_paths else 0) for each in (a, b)
+    )
 
 
-def rank(project: Project, memory: Memory, found: Iterable["Candidate"], count: int) -> list[Pair]:
-    """The `count` most alike of each sort, as pairs of sentences, best first."""
-    from mce.checks.conflict import reaches
-    from mce.checks.meaning.ranking import assess
-
-    pairs, room = [], {True: count, False: count}
-    for candidate in sorted(found, key=lambda each: -each.likeness):
-        note, other = candidate.a.reading.document, candidate.b.reading.document
-        is_rule = other.path in memory.instruction_paths
-        if not room[is_rule] or (is_rule and not reaches(project, candidate.b.sentences[0].statement, note)):
+def _pairs(
+    project: Project, memory: Memory, candidates: list[Candidate], raised: Collection[frozenset[Place]]
+) -> Iterator[Pair]:
+    """The candidates that ask something new, as pairs of sentences, best first."""
+    questions, quotes = set(raised), set()
+    for candidate in _best_first(candidates):
+        first, second = candidate.a.reading.document, candidate.b.reading.document
+        is_rule = second.path in memory.instruction_paths
+        if is_rule and not _meet(project, memory, first, second):
             continue
-        room[is_rule] -= 1
-        verdict = assess(candidate, is_rule=is_rule)
-        if verdict and not (verdict.is_repeat and note.store is not other.store):  # Stores are never merged.
-            a, b = verdict.a.place, verdict.b.place
-            kind: Kind = "near-duplicate" if verdict.is_repeat else "conflict"
-            pairs.append(Pair(pair_id(project, a, b), a, b, kind, verdict.difference, verdict.score))
-    return sorted(pairs, key=lambda pair: (-pair.score, pair.a, pair.b))
-
-
-def _with_model(
-    workspace: Workspace, memory: Memory, notes: Sequence[Document], ranked: list[Pair]
-) -> list[Pair]:
-    """Add what the extra `semantic` finds. A question that both raise has both scores, and keeps its id."""
-    from mce.checks.conflict import reaches
-    from mce.checks.meaning.modelled import judge
-    from mce.checks.meaning.reading import read
-
-    readings = ([read(workspace, each) for each in group] for group in (notes, memory.instructions))
-    extra: dict[tuple[Path, Path, int], Pair] = {}
-    for each in sorted(judge(workspace, *readings), key=lambda each: -each.worth):
-        a, b, note = each.a.sentence.place, each.b.sentence.place, each.a.reading.document
-        if each.is_rule and not reaches(workspace.project, each.b.sentence.statement, note):
+        # A repeat is a question only where one of the two could go: within one store.
+        may_merge = not is_rule and first.store is second.store
+        if not may_merge and outline(candidate.a.words) == outline(candidate.b.words):
             continue
-        if each.worth and not (each.is_repeat and note.store is not each.b.reading.document.store):
-            kind: Kind = "near-duplicate" if each.is_repeat else "conflict"
-            pair = Pair(pair_id(workspace.project, a, b), a, b, kind, each.difference, each.worth)
-            extra.setdefault(min(_keys(memory, a, b)), pair)
-    pairs = []
-    for pair in ranked:
-        same = extra.pop(min(_keys(memory, pair.a, pair.b)), None)
-        pairs.append(replace(pair, score=pair.score + same.score) if same else pair)
-    return sorted([*pairs, *extra.values()], key=lambda pair: -pair.score)
+        a, b = closest_sentences(candidate.a, candidate.b)
+        question = _question(memory, a.place, b.place)
+        quoted = frozenset((a.statement.text, b.statement.text))
+        if question in questions or quoted in quotes:
+            continue
+        questions.add(question)
+        quotes.add(quoted)
+        sign = sign_of_conflict(a, b)
+        kind: Kind = (
+            "near-duplicate" if may_merge and not sign and candidate.likeness >= _ALIKE else "conflict"
+        )
+        difference = sign or unshared_words(a, b)
+        yield Pair(pair_id(project, a.place, b.place), a.place, b.place, kind, difference, candidate.likeness)
 
 
-def _keys(memory: Memory, a: Place, b: Place) -> list[tuple[Path, Path, int]]:
-    """What makes two pairs one question: the same two notes, or the same note and rule."""
-    if b.path in memory.instruction_paths:
-        return [(a.path, b.path, b.line)]
-    return [(a.path, b.path, 0), (b.path, a.path, 0)]
+def _meet(project: Project, memory: Memory, document: Document, rules: Document) -> bool:
+    """Whether an agent can be given both. The rules of two separate folders never meet."""
+    if document is rules or reaches(project, rules, document):
+        return True
+    return document.path in memory.instruction_paths and reaches(project, document, rules)
 
 
-def _varied(pairs: Iterable[Pair], limit: int) -> list[Pair]:
-    """Each time that a note or a rule comes up, its further pairs count for less."""
-    seen: Counter[object] = Counter()
-    asked: set[object] = set()
-    varied = []
-    for pair in pairs:
-        questions = {(pair.a.quote, pair.b.quote), (pair.a.path, pair.b.path, pair.b.line)}
-        if asked.isdisjoint(questions):
-            asked |= questions
-            sides = (pair.a.path, pair.kind), pair.b
-            varied.append(replace(pair, score=pair.score * REPEAT ** sum(seen[side] for side in sides)))
-            seen.update(sides)
-    varied.sort(key=lambda pair: -pair.score)
-    # A store full of copies must not crowd out its conflicts, nor the other way round.
-    sure = {pair for kind in get_args(Kind) for pair in [p for p in varied if p.kind == kind][: limit // 4]}
-    kept = sorted(varied, key=lambda pair: pair not in sure)[:limit]
-    return sorted(kept, key=lambda pair: -pair.score)
+def _best_first(candidates: list[Candidate]) -> list[Candidate]:
+    """The most alike first, but so that no one note or rule fills the list."""
+    seen: Counter[int] = Counter()
+    scored = []
+    for candidate in sorted(candidates, key=lambda each: -each.likeness):
+        a, b, likeness = candidate
+        score = likeness * _REPEAT ** (seen[id(a)] + seen[id(b)])
+        if a.reading is b.reading or a.reading.is_record or b.reading.is_record:
+            score *= _LESS_LIKELY
+        scored.append((score, candidate))
+        seen.update((id(a), id(b)))
+    return [candidate for _, candidate in sorted(scored, key=lambda each: -each[0])]

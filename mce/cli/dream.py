@@ -96,7 +96,7 @@ def command(
 
         run_agent(project, agent, chosen, form, only_path=print_report_path)
         return
-    semantic.fetch([semantic.QUICK, semantic.ENTAILMENT], tell, warn)
+    semantic.fetch(tell, warn)
     with progress() as step:
         result = dream(project, chosen, step)
     for warning in result.warnings:

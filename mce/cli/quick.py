@@ -67,7 +67,7 @@ def fetch_models(query: str) -> None:
     from mce.text import semantic
 
     if query.strip():
-        semantic.fetch([semantic.QUICK, semantic.CAREFUL], tell, warn)
+        semantic.fetch(tell, warn)
 
 
 def show_recalled(recalled: "Recalled", form: str) -> None:

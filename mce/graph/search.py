@@ -1,10 +1,10 @@
 """Finding symbols: exactly by name, or ranked by the words in their names."""
 
-import re
 import sqlite3
 from itertools import accumulate
 
 from mce.graph.results import Symbol
+from mce.text.words import name_parts
 
 COLUMNS = "n.text, s.qualified, s.kind, f.path, s.line, s.end_line, s.signature"
 SYMBOLS = "symbols s JOIN names n ON n.id = s.name JOIN files f ON f.id = s.file"
@@ -12,12 +12,6 @@ SYMBOLS = "symbols s JOIN names n ON n.id = s.name JOIN files f ON f.id = s.file
 MOST_WORDS = 16
 # SQLite finds this many symbols by substring, and only they are ranked by whole words.
 _SHORTLIST = 400
-_WORD = re.compile(r"[A-Z]+(?![^\W\d_A-Z])|[A-Z]?[^\W\d_A-Z]+|\d+")
-
-
-def words(text: str) -> list[str]:
-    """`parseHTTPHeader_v2` gives parse, http, header, v, 2."""
-    return [word.casefold() for word in _WORD.findall(text)]
 
 
 def definitions(db: sqlite3.Connection, name: str) -> dict[int, Symbol]:
@@ -43,7 +37,7 @@ def _answers_to(symbol: Symbol, dotted: str) -> bool:
 
 def search(db: sqlite3.Connection, text: str, limit: int) -> list[Symbol]:
     """The symbols whose names have most of the words of `text`. Paths and signatures count for less."""
-    wanted = list(dict.fromkeys(words(text)))[:MOST_WORDS]
+    wanted = list(dict.fromkeys(name_parts(text)))[:MOST_WORDS]
     if not wanted:
         return []
     # SQLite folds the case of ASCII only.
@@ -73,7 +67,7 @@ def search(db: sqlite3.Connection, text: str, limit: int) -> list[Symbol]:
 
 
 def _score(symbol: Symbol, wanted: list[str]) -> float:
-    own, scope = words(symbol.name), words(symbol.qualified)
+    own, scope = name_parts(symbol.name), name_parts(symbol.qualified)
     context = f"{symbol.file} {symbol.signature}".casefold()
     named = [max(_match(word, own), 0.8 * _match(word, scope)) for word in wanted]
     if not any(named):

@@ -3,8 +3,8 @@
 import re
 from collections import Counter
 
-from mce.recall.terms import terms_of
 from mce.text.sentences import split_sentences
+from mce.text.words import search_words, stem
 
 GAP = "…"
 _TOKEN = re.compile(r"[A-Z]?[a-z]{1,4}|[A-Z]{1,2}| {2,4}|[^ ]")
@@ -28,8 +28,8 @@ def best_passage(text: str, terms: list[str], budget: int) -> str:
     if room < 1:
         return ""
     parts = [part for sentence in split_sentences(text) for part in _split(sentence, room)]
-    costs, wanted = list(map(count_tokens, parts)), {_root(term) for term in terms}
-    held = [wanted.intersection(map(_root, terms_of(part))) for part in parts] if wanted else [set()]
+    costs, wanted = list(map(count_tokens, parts)), {stem(term) for term in terms}
+    held = [wanted.intersection(map(stem, search_words(part))) for part in parts] if wanted else [set()]
     spread = Counter(term for each in held for term in each)
     start = max(range(len(held)), key=lambda at: sum(spread[term] ** -0.5 for term in sorted(held[at])))
     end = start
@@ -41,10 +41,6 @@ def best_passage(text: str, terms: list[str], budget: int) -> str:
         room -= costs[start]
     passage = "".join(parts[start:end]).strip()
     return passage and f"{f'{GAP} ' if start else ''}{passage}{f' {GAP}' if end < len(parts) else ''}"
-
-
-def _root(term: str) -> str:
-    return re.sub(r"(?<=...)(?:ing|ed|es|e|s)$", "", term)
 
 
 def _split(sentence: str, room: int) -> list[str]:

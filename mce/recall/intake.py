@@ -10,9 +10,9 @@ from mce.memory.claims import claims_of
 from mce.memory.document import Document, Store, Unreadable, read_document
 from mce.memory.links import is_topic_index
 from mce.memory.summary import title_of
-from mce.recall.terms import terms_of
 from mce.redact import redact
 from mce.text.markup import one_line
+from mce.text.words import search_words
 
 _NO_CONTENT = re.compile(r"#|\W*$")
 _EPISODE_FIELDS = ("task", "date", "decisions", "files_touched", "symbols", "symbols_touched", "commands")
@@ -55,7 +55,7 @@ def _is_listing(note: Document) -> bool:
     """The store's index, one that a fold made, or one that is so named and is mostly links to notes."""
     if note.is_index or is_topic_index(note):
         return True
-    if "index" not in terms_of(note.path.stem):
+    if "index" not in search_words(note.path.stem):
         return False
     lines = [line for line in note.body.splitlines() if not _NO_CONTENT.match(line)]
     return 2 * sum(".md" in line or "[[" in line for line in lines) >= len(lines) > 0
@@ -69,8 +69,8 @@ def _add(db: sqlite3.Connection, key: int | None, note: Document) -> None:
         "UPDATE notes SET title = ?, description = ?, text = ? WHERE id = ?", (title, description, text, key)
     )
     tags = " ".join(item.value for item in note.front.under("tags", "keywords"))
-    names = " ".join(dict.fromkeys(terms_of(f"{title} {redact(f'{note.path.stem} {tags}')}")))
-    fields = names, " ".join(terms_of(description)), " ".join(terms_of(text))
+    names = " ".join(dict.fromkeys(search_words(f"{title} {redact(f'{note.path.stem} {tags}')}")))
+    fields = names, " ".join(search_words(description)), " ".join(search_words(text))
     db.execute("INSERT INTO words (rowid, title, description, body) VALUES (?, ?, ?, ?)", (key, *fields))
     # A name that redaction took out of the text is a secret.
     shown = f"{title} {description} {text}"

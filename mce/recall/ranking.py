@@ -1,72 +1,79 @@
 """How well each note answers a query."""
 
-import os
-import sqlite3
-from collections.abc import Iterable
-from contextlib import closing
+from collections import Counter
 
-from mce.recall.catalog import Catalog
-from mce.recall.meaning import by_meaning
-from mce.recall.terms import query_terms
+from mce.recall.catalog import Catalog, Note
 from mce.text import semantic
+from mce.text.words import query_words
 
-# What a match is worth beside the word itself.
-_SYNONYM, _RELATED, _SAME_START = 0.5, 0.35, 0.3
+MAX_PASSAGES = 20_000
+MAX_NEW = 1_000
+"""Passages that the model reads for the first time in one call. Later calls go on from there."""
+
 _SEARCH = "SELECT rowid, -bm25(words, 1.5, 1.5, 1) FROM words WHERE words MATCH ?"
+_SAME_START = 0.3
+"""What a word with the same start is worth beside the word itself. It serves languages with no stemmer."""
+_PASSAGE_LENGTH, _PASSAGES_PER_NOTE = 450, 8
+_WORDS = 0.1
+"""What the best match of all of a query's words adds to the model's cosine."""
+_UNRELATED = 0.1
 
 
 def rank(catalog: Catalog, query: str) -> dict[int, float]:
     """A score above 0, and at most 1, for each note that bears on `query`, by the note's id."""
-    scores = by_words(catalog, query)
-    return by_meaning(catalog, query, scores) if semantic.available() else scores
+    scores, shares = _by_words(catalog, query)
+    if not semantic.available():
+        return scores
+    # One word out of a long query is most likely chance, even if no other note has a better match.
+    return _by_meaning(catalog, query, {key: score * shares[key] for key, score in scores.items()})
 
 
-def by_words(catalog: Catalog, query: str) -> dict[int, float]:
-    """The ranking that needs no model: BM25, where a word's relatives stand in for it at a discount."""
-    terms = query_terms(query)
+def _by_words(catalog: Catalog, query: str) -> tuple[dict[int, float], dict[int, float]]:
+    """Each note's BM25, and the share of the query's words that it has. SQLite stems both sides."""
+    words = query_words(query)
+    matched: Counter[int] = Counter()
     scores: dict[int, float] = {}
-    for term, (same, related) in zip(terms, _relatives(terms), strict=True):
-        start = f'"{term[: max(5, len(term) - 3)]}"*' if len(term) > 3 else ""
-        tries = (
-            (1, f'"{term}"'),
-            (_SYNONYM, _any_of(same)),
-            (_RELATED, _any_of(related)),
-            (_SAME_START, start),
-        )
-        found: dict[int, float] = {}
-        for weight, match in tries:
-            hits = catalog.db.execute(_SEARCH, (match,)).fetchall() if match else []
-            # However rare or many, a word's relatives never count for more than the word at its best.
-            ceiling = max(found.values(), default=0) * weight**0.5
-            most = max((weight * score for _, score in hits), default=0)
-            scale = weight * (ceiling / most if most > ceiling > 0 else 1)
-            for key, score in hits:
-                found[key] = max(found.get(key, 0), scale * score)
+    for word in words:
+        found: dict[int, float] = dict(catalog.db.execute(_SEARCH, (f'"{word}"',)))
+        if len(word) > 3:
+            start = word[: max(5, len(word) - 3)]
+            for key, score in catalog.db.execute(_SEARCH, (f'"{start}"*',)):
+                found.setdefault(key, _SAME_START * score)
         for key, score in found.items():
             scores[key] = scores.get(key, 0) + score
+        matched.update(found.keys())
+    return _scaled(scores), {key: count / len(words) for key, count in matched.items()}
+
+
+def _by_meaning(catalog: Catalog, query: str, by_words: dict[int, float]) -> dict[int, float]:
+    """A note is as close to the query as its closest passage. Words only break near ties."""
+    notes = sorted(catalog.notes(), key=lambda note: -by_words.get(note.id, 0))
+    passages = [
+        (note.id, _passage(note, start))
+        for start in range(0, _PASSAGE_LENGTH * _PASSAGES_PER_NOTE, _PASSAGE_LENGTH)
+        for note in notes
+        if start == 0 or start + _PASSAGE_LENGTH // 4 < len(note.text)
+    ][:MAX_PASSAGES]
+    if not passages:
+        return by_words
+    vectors = semantic.embed(
+        [text for _, text in passages], cache=catalog.project.state_dir, most_new=MAX_NEW
+    )
+    cosines: dict[int, float] = {}
+    for (key, _), cosine in zip(passages, (vectors @ semantic.embed([query])[0]).tolist(), strict=True):
+        cosines[key] = max(cosines.get(key, 0), cosine)
+    related = {*by_words, *(key for key, cosine in cosines.items() if cosine > _UNRELATED)}
+    return _scaled({key: cosines.get(key, 0) + _WORDS * by_words.get(key, 0) for key in related})
+
+
+def _passage(note: Note, start: int) -> str:
+    """The first has the note's description, and each has its title."""
+    description = "" if start else note.description[:200]
+    return ". ".join(
+        filter(None, (note.title[:100], description, note.text[start : start + _PASSAGE_LENGTH]))
+    )
+
+
+def _scaled(scores: dict[int, float]) -> dict[int, float]:
     best = max(scores.values(), default=1)
     return {key: score / best for key, score in scores.items()}
-
-
-def _any_of(terms: Iterable[str]) -> str:
-    return " OR ".join(f'"{term}"' for term in sorted(terms))
-
-
-def _relatives(terms: list[str]) -> list[tuple[set[str], set[str]]]:
-    """For each term, the words that mean the same and those that go with it. FTS5 does the stemming."""
-    with open(os.path.join(os.path.dirname(__file__), "topics.txt"), encoding="utf-8") as file:
-        topics = [line.partition("|")[::2] for line in file if not line.startswith("#")]
-    found = []
-    with closing(sqlite3.connect(":memory:")) as db:
-        db.execute("CREATE VIRTUAL TABLE topics USING fts5(same, related, tokenize = 'porter ascii')")
-        db.executemany("INSERT INTO topics VALUES (?, ?)", topics)
-        for term in terms:
-            same: set[str] = set()
-            related: set[str] = set()
-            for heads, others in db.execute("SELECT * FROM topics WHERE same MATCH ?", (f'"{term}"',)):
-                same.update(heads.split())
-                related.update(others.split())
-            for heads, _ in db.execute("SELECT * FROM topics WHERE related MATCH ?", (f'"{term}"',)):
-                related.update(heads.split())
-            found.append((same - {term}, related - same - {term}))
-    return found

@@ -10,9 +10,9 @@ from mce.project import Project
 from mce.recall.catalog import Catalog, Note, open_catalog
 from mce.recall.items import Item, status_of, within_budget
 from mce.recall.ranking import rank
-from mce.recall.terms import query_terms, terms_of
 from mce.recall.verdicts import Verdicts
 from mce.redact import redact
+from mce.text.words import query_words, search_words
 
 if TYPE_CHECKING:
     from mce.recall.nearby import Tie
@@ -68,7 +68,7 @@ def retrieve(
     if elsewhere:
         items = _joined(items, elsewhere(catalog.warnings))[:max_items]
     cited = " ".join(ties[key].name for key in chosen if key in ties)
-    kept = within_budget(items, query_terms(query) + terms_of(cited), max_tokens)
+    kept = within_budget(items, query_words(query) + search_words(cited), max_tokens)
     if items and not kept:
         catalog.warnings.append(f"notes were found, but none fits in {max_tokens} tokens; raise --max-tokens")
     return Recalled(kept, list(dict.fromkeys(catalog.warnings)))

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from mce.checks.meaning import words as w
-from mce.checks.meaning.tools import JOBS, RIVALS, TOOLS
+from mce.review.rival_tools import JOBS, RIVALS, TOOLS
+from mce.text import words as w
 
-_CHATTER = w.LIGHT | w.terms_of(
+_CHATTER = w.terms_of(w.LIGHT_WORDS) | w.terms_of(
     w.words_of(
         "tell told say said remember remind actually really why what how did didn't wrong right"
         " nope wait hey ugh thanks time times last already i've i'm you're you've we're that's let's me us"

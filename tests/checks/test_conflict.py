@@ -61,6 +61,8 @@ AT_ODDS = {
     "Cache only GET requests.": ["Cache POST requests too."],
     "Only admins may delete projects.": ["Owners can also delete projects."],
     "Use `unsafe` only in the ffi crate.": ["`unsafe` is also fine in the allocator."],
+}
+FOR_A_READER = {
     "Never force-push to main.": ["Force-push to main after a squash."],
     "Do not commit `Cargo.lock`.": ["Always commit `Cargo.lock`.", "`Cargo.lock` must be committed."],
     "Always squash commits before merging.": ["Don't squash commits before merging."],
@@ -93,6 +95,8 @@ IN_ACCORD = {
         "## Rejected\n\n- Retry must also cover a 503.",
         "Never:\n\n- Retry on a 503.",
     ],
+    "It depends on `users` via the facade only.": ["Depends on the cart", "It also depends on the cart."],
+    "Depend only on the facade.": ["Depends on task 12"],
     "Never commit secrets.": ["Commit hooks scan for secrets.", "Secrets must not be committed."],
     "Never merge main into a feature branch.": ["Merge a feature branch into main."],
     "Never deploy unless asked.": ["Deploy when asked."],
@@ -122,6 +126,11 @@ def test_at_odds(conflicts, rule, note):
     assert [(f.ref, f.other.quote) for f in conflicts(f"- {rule}\n", note)] == [(note, rule)]
 
 
+@pytest.mark.parametrize(("rule", "note"), pairs(FOR_A_READER))
+def test_any_other_disagreement_is_no_finding(conflicts, rule, note):
+    assert conflicts(f"- {rule}\n", note) == []
+
+
 @pytest.mark.parametrize(("rule", "note"), pairs(IN_ACCORD))
 def test_in_accord(conflicts, rule, note):
     assert conflicts(f"- {rule}\n", note) == []
@@ -137,16 +146,7 @@ def test_an_episodes_decision_is_placed_on_its_line(conflicts, newline):
 
 
 def test_a_rule_for_one_folder_needs_a_note_about_it(conflicts):
-    notes = "Use yarn.", "# mobile\n\nUse yarn."
-    scoped = "---\npaths:\n  - mobile/**/*.ts\n---\nUse pnpm."
-    for found in conflicts("Use pnpm.", *notes, file="mobile/CLAUDE.md"), conflicts(scoped, *notes):
+    notes = "Retry on 503 too.", "# mobile\n\nRetry on 503 too."
+    scoped = f"---\npaths:\n  - mobile/**/*.ts\n---\n{RETRY}"
+    for found in conflicts(RETRY, *notes, file="mobile/CLAUDE.md"), conflicts(scoped, *notes):
         assert [f.path.name for f in found] == ["1.md"]
-
-
-def test_a_tool_that_another_rule_calls_for_is_no_swap(conflicts):
-    assert conflicts("- Use pnpm.\n- The docs site is built with yarn.\n", "Use yarn.") == []
-
-
-def test_a_comma_may_part_a_ban_from_what_to_use(conflicts):
-    assert conflicts("Always use pnpm for installs.", "Don't use pnpm, use yarn instead.")
-    assert not conflicts("Never use sudo.", "Never edit lockfiles, use sudo or skip tests.")

@@ -44,7 +44,7 @@ def test_words_identifiers_and_scripts_are_found(repo):
         "c": ["РАЗВЕРТЫВАНИЕ", "вторник"],
         "d": ["cafe", "RÉSUMÉ"],
         "e": ["परीक्षण"],
-        "f": ["compute the price"],
+        "f": ["storing an amount"],
         "g": ["marmalade"],
     }
     for name, each in queries.items():
@@ -53,12 +53,12 @@ def test_words_identifiers_and_scripts_are_found(repo):
     assert names(repo, "zebra") == []
 
 
-def test_the_word_itself_beats_its_relatives(repo):
+def test_the_word_itself_beats_one_with_the_same_start(repo):
     repo.remember(
         {f"other{at}.md": "Nothing here." for at in range(9)}
-        | {"word.md": "We deploy on most days.", "kin.md": "Release, ship, rollout, publish, launch."}
+        | {"word.md": "We migrate on most days.", "kin.md": "Migraine."}
     )
-    assert names(repo, "deploy") == ["word", "kin"]
+    assert names(repo, "migrate") == ["word", "kin"]
 
 
 @pytest.mark.parametrize(

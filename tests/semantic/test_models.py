@@ -1,3 +1,4 @@
+import json
 import os
 import subprocess
 import sys
@@ -10,13 +11,7 @@ from mce.text import semantic as library
 from mce.text.semantic.cache import vectors_path
 from tests.helpers import SOURCE, mce, write
 
-pytestmark = pytest.mark.usefixtures("models")
-MODELS = library.QUICK, library.CAREFUL, library.ENTAILMENT
-
-
-@pytest.fixture
-def models(semantic):
-    library.fetch(MODELS, print, pytest.fail)
+pytestmark = pytest.mark.usefixtures("semantic")
 
 
 @pytest.fixture
@@ -42,7 +37,7 @@ def hub(monkeypatch):
 @pytest.fixture
 def run(repo, tmp_path, monkeypatch):
     monkeypatch.setenv("MCE_STATE_DIR", str(tmp_path / "state"))
-    write(tmp_path / "shop", {"CLAUDE.md": "- Deploys are started by hand.\n"})
+    write(tmp_path / "shop", {"CLAUDE.md": "- Releases are started by hand.\n"})
     notes = {
         "deploys.md": "Every merge deploys automatically.\n",
         "colours.md": "The user is colour-blind; avoid red and green in charts.\n",
@@ -52,31 +47,23 @@ def run(repo, tmp_path, monkeypatch):
     return lambda *args: mce(*args, "--memory-dir", tmp_path / "notes", cwd=tmp_path / "shop")
 
 
-@pytest.mark.parametrize("model", MODELS[:2], ids=lambda model: model.name)
-def test_vectors_follow_meaning_whatever_the_batch(model):
+def test_vectors_follow_meaning_whatever_the_batch():
     texts = ["That is a happy person", "That is a very happy person", "Today is a sunny day"]
-    first, close, far = library.embed(texts, model)
+    first, close, far = library.embed(texts)
     assert first @ first == pytest.approx(1, abs=0.01)
     assert first @ close > 0.9 and first @ far < 0.35
-    assert library.embed(texts[:1], model)[0] == pytest.approx(first, abs=0.001)
-
-
-def test_entailment_tells_the_three_verdicts_apart():
-    guesses = "A man is eating.", "The man is a doctor.", "Nobody is eating."
-    verdicts = library.entail([("A man is eating pizza.", guess) for guess in guesses])
-    assert verdicts.diagonal().min() > 0.9
+    assert library.embed(texts[:1])[0] == pytest.approx(first, abs=0.001)
 
 
 def test_odd_texts_have_vectors():
-    assert library.embed(["", "\ud800", "word " * 50_000]).shape == (3, library.QUICK.width)
+    assert library.embed(["", "\ud800", "word " * 50_000]).shape == (3, 384)
     assert len(library.embed([])) == 0
 
 
-def test_vectors_are_cached_by_text_and_model(tmp_path):
+def test_vectors_are_cached_by_text(tmp_path):
     first = library.embed(["one", "two"], cache=tmp_path)
     again = library.embed(["two", "three"], cache=tmp_path, most_new=0)
     assert (again[0] == first[1]).all() and not again[1].any()
-    assert not library.embed(["two"], library.CAREFUL, cache=tmp_path, most_new=0).any()
 
 
 def test_a_damaged_cache_is_replaced(tmp_path):
@@ -87,11 +74,14 @@ def test_a_damaged_cache_is_replaced(tmp_path):
     assert library.embed(["one"], cache=tmp_path, most_new=0).any()
 
 
-def test_dream_flags_by_meaning_without_the_network(run, hub):
-    done = run("dream")
-    assert "contradicts a rule" in done.stdout and not done.stderr
-    assert "contradicts" not in run("check").stdout
-    assert not hub
+def test_dream_pairs_by_meaning_without_the_network(run, hub, monkeypatch):
+    done = run("dream", "--json")
+    result = json.loads(done.stdout)
+    best = result["shortlist"][0]
+    assert (best["a"]["quote"], best["b"]["file"]) == ("Every merge deploys automatically.", "CLAUDE.md")
+    assert not (done.stderr or hub or [each for each in result["findings"] if each["kind"] == "conflict"])
+    monkeypatch.setenv("MCE_SEMANTIC", "0")
+    assert json.loads(run("dream", "--json").stdout)["shortlist"] == []
 
 
 def test_retrieve_finds_by_meaning_and_forget_purges_the_vectors(run, hub, tmp_path):

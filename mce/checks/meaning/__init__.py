@@ -1,1 +1,1 @@
-"""What sentences say, as far as words alone can tell: which pairs share a subject, and which disagree."""
+"""Comparing sentences: which share a subject, and which widen an "only" rule."""

@@ -3,95 +3,154 @@
 import re
 from collections.abc import Iterator, Sequence
 from itertools import groupby, islice
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from mce.checks.meaning.clauses import is_asserted
 from mce.checks.meaning.neighbours import Neighbours, Weights
 from mce.checks.meaning.reading import Reading, Sentence, features, read
 from mce.memory.document import Document
+from mce.text import semantic
 from mce.workspace import Workspace
 
-MAX_DEMANDS = 12
-"""How many sentences of a longer note are held against the rules."""
-NEAREST = 3
+if TYPE_CHECKING:
+    from mce.text.semantic.inference import Floats
 
+NEAREST = 4
+"""How many partners are sought for each passage."""
+MAX_DEMANDS = 12
+"""How many sentences of a long note are held against the rules."""
+MAX_NEW_VECTORS = 1_500
+"""Of one list of passages, how many the model reads for the first time. The next dream goes on from there."""
+
+_UNRELATED = 0.25
+"""The model's cosine for two sentences that have only software in common."""
+_SHORT_RULE = 8
 _DEMAND = re.compile(
     r"\b(?:must|never|always|should|only|don't|do not|avoid|prefers?|instead|required?)\b|^\W*use\b", re.I
 )
+_POINTER = re.compile(r"\]\(|\[\[|\.md\b")
 
 
 class Passage(NamedTuple):
+    """What is compared as one text: a whole note, a rule, or a sentence of a long note."""
+
     reading: Reading
     sentences: Sequence[Sentence]
     features: frozenset[str]
+    title: str = ""
+
+    @property
+    def words(self) -> list[str]:
+        return [word for each in self.sentences for word in each.words]
+
+    @property
+    def text(self) -> str:
+        return " ".join([self.title, *(each.statement.text for each in self.sentences)]).strip()
 
 
 class Candidate(NamedTuple):
-    """`a` is a note's. `b` is a rule's or another note's."""
-
     a: Passage
     b: Passage
     likeness: float
     """From 0 to 1."""
 
 
-def among_notes(workspace: Workspace, notes: Sequence[Document]) -> list[Candidate]:
+def among_notes(
+    workspace: Workspace, notes: Sequence[Document], *, by_model: bool = False
+) -> list[Candidate]:
     """Each note with the few that are most like it. `b` is the earlier of the two in `notes`."""
-    known, key = workspace.shared(_known), tuple(notes)
+    known, key = workspace.shared(_known_pairs), (tuple(notes), by_model)
     if key not in known:
-        known[key] = _among([read(workspace, note) for note in notes])
+        readings = [read(workspace, note) for note in notes]
+        passages = [_whole(note) for note in readings if note.sentences and not note.is_listing]
+        known[key] = _alike(workspace, passages, passages, by_model)
     return known[key]
 
 
-def _known(_: Workspace) -> dict[tuple[Document, ...], list[Candidate]]:
+def with_rules(
+    workspace: Workspace, notes: Sequence[Document], rules: Sequence[Document], *, by_model: bool
+) -> list[Candidate]:
+    """Each short note, and each demand of a long one, as `a`, with the few rules that are most like it."""
+    if not notes or not rules:
+        return []
+    said = [passage for note in notes for passage in _note_passages(read(workspace, note))]
+    held = [passage for document in rules for passage in _rules(read(workspace, document))]
+    return _alike(workspace, said, held, by_model)
+
+
+def among_rules(workspace: Workspace, rules: Sequence[Document], *, by_model: bool) -> list[Candidate]:
+    """Each rule with the few that are most like it. A rule that several files repeat is taken once."""
+    distinct: dict[str, Passage] = {}
+    for document in rules:
+        for passage in filter(_may_decide, _rules(read(workspace, document))):
+            distinct.setdefault(passage.text, passage)
+    passages = list(distinct.values())
+    return _alike(workspace, passages, passages, by_model)
+
+
+def _known_pairs(_: Workspace) -> dict[tuple[tuple[Document, ...], bool], list[Candidate]]:
     return {}
 
 
-def _among(notes: Sequence[Reading]) -> list[Candidate]:
-    passages = [_whole(note) for note in notes if note.sentences and not note.is_listing]
-    texts = [passage.features for passage in passages]
-    index = Neighbours(texts, Weights(texts))
+def _alike(
+    workspace: Workspace, ours: list[Passage], theirs: list[Passage], by_model: bool
+) -> list[Candidate]:
+    """The likeness is the cosine by TF-IDF or, `by_model`, the mean of that and the model's cosine."""
+    is_one_list = ours is theirs
+    if not ours or len(theirs) < (2 if is_one_list else 1):
+        return []
+
+    def pair(row: int, column: int) -> tuple[int, int]:
+        return (column, row) if is_one_list and row < column else (row, column)
+
+    weights = Weights([passage.features for passage in (ours if is_one_list else ours + theirs)])
+    index = Neighbours([passage.features for passage in theirs], weights)
     found = {
-        (max(number, other), min(number, other)): likeness
-        for number, text in enumerate(texts)
-        for likeness, other in index.nearest(text, NEAREST, but=number)
+        pair(row, column): likeness
+        for row, passage in enumerate(ours)
+        for likeness, column in index.nearest(passage.features, NEAREST, but=row if is_one_list else -1)
     }
-    return [Candidate(passages[a], passages[b], likeness) for (a, b), likeness in found.items()]
+    if by_model:
+        vectors = _vectors(workspace, ours)
+        others = vectors if is_one_list else _vectors(workspace, theirs)
+        for row, nearest in enumerate(semantic.nearest(vectors, others, NEAREST + 1)):
+            for cosine, column in nearest:
+                if cosine > _UNRELATED and ours[row] is not theirs[column]:
+                    found[pair(row, column)] = weights.cosine(ours[row].features, theirs[column].features)
+        for (row, column), by_words in found.items():
+            # A passage that the model has not read yet has a cosine of 0, and is ranked by its words alone.
+            cosine = float(vectors[row] @ others[column]) or by_words
+            found[row, column] = (by_words + max(cosine, 0)) / 2
+    return [Candidate(ours[row], theirs[column], likeness) for (row, column), likeness in found.items()]
 
 
-def with_rules(notes: Sequence[Reading], rules: Sequence[Reading]) -> list[Candidate]:
-    """Each short note, and each demand of a long one, with the few rules that are most like it."""
-    held = [passage for document in rules for passage in _rules(document)]
-    said = [passage for note in notes if held and not note.is_listing for passage in _passages(note)]
-    weights = Weights([passage.features for passage in (*held, *said)])
-    index = Neighbours([passage.features for passage in held], weights)
-    return [
-        Candidate(passage, held[number], likeness)
-        for passage in said
-        for likeness, number in index.nearest(passage.features, NEAREST)
-    ]
+def _vectors(workspace: Workspace, passages: list[Passage]) -> "Floats":
+    texts = [passage.text for passage in passages]
+    return semantic.embed(texts, cache=workspace.project.state_dir, most_new=MAX_NEW_VECTORS)
 
 
 def _whole(note: Reading) -> Passage:
-    return Passage(note, note.sentences, features(note.terms | note.title))
+    return Passage(note, note.sentences, features(note.words | note.title_words), note.title)
 
 
-def _passages(note: Reading) -> Iterator[Passage]:
-    if not note.is_short:
-        if not note.is_record:
-            yield from islice(demands(note), MAX_DEMANDS)
-    elif note.sentences:
-        yield _whole(note)
+def _passage(reading: Reading, sentences: Sequence[Sentence]) -> Passage:
+    return Passage(reading, sentences, features(word for each in sentences for word in each.words))
 
 
-def demands(reading: Reading) -> Iterator[Passage]:
-    for sentence in reading.sentences:
-        if (
-            len(sentence.terms) > 2
-            and _DEMAND.search(sentence.statement.text)
-            and is_asserted(sentence.statement)
-        ):
-            yield Passage(reading, [sentence], features(sentence.terms))
+def _note_passages(note: Reading) -> Iterator[Passage]:
+    if note.is_short and not note.is_listing:
+        if note.sentences:
+            yield _whole(note)
+    elif not note.is_record:
+        # An index line only sums up its note, but many an index also holds facts of its own.
+        own = (s for s in note.sentences if not (note.is_listing and _POINTER.search(s.statement.text)))
+        for sentence in islice(filter(_is_demand, own), MAX_DEMANDS):
+            yield _passage(note, [sentence])
+
+
+def _is_demand(sentence: Sentence) -> bool:
+    statement = sentence.statement
+    return bool(sentence.terms and _DEMAND.search(statement.text)) and is_asserted(statement)
 
 
 def _rules(document: Reading) -> Iterator[Passage]:
@@ -99,5 +158,14 @@ def _rules(document: Reading) -> Iterator[Passage]:
     for _, group in groupby(document.sentences, lambda each: id(each.statement.block)):
         block = list(group)
         for sentences in [block] if len(block) <= 2 else [[each] for each in block]:
-            if terms := sentences[0].terms | sentences[-1].terms:
-                yield Passage(document, sentences, features(terms))
+            if any(each.terms for each in sentences):
+                yield _passage(document, sentences)
+
+
+def _may_decide(rule: Passage) -> bool:
+    """A longer line with no number and no word of command only describes the code."""
+    first = rule.sentences[0]
+    is_terse = len(first.terms) <= _SHORT_RULE and not first.statement.text.startswith("`")
+    if len(rule.features) < 2 or not is_asserted(first.statement):
+        return False
+    return is_terse or any(map(_is_demand, rule.sentences)) or any(map(str.isdigit, rule.features))

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Literal, NamedTuple
+from typing import Literal
 
-from mce.checks.meaning import words as w
 from mce.memory.statements import Statement
+from mce.text import words as w
 
 MAX_SENTENCE = 400
 """Characters. A longer run of text is a listing rather than a decision, and is not compared."""
@@ -48,11 +48,6 @@ _BREAK = re.compile(
 _SPLICE = re.compile(
     r"^(\W*(?:never|don't|do not)\b[^,;]*), (?=(?:just |always )?(?:use|prefer) (?!.*\b(?:n?or|and)\b))", re.I
 )
-_EVERYWHERE = re.compile(
-    r" (?:in|on|to|against|from) (?:any \w+|(?:this|the) (?:repo\w*|project|codebase))\b"
-)
-_BAN = re.compile(r"\W*(?:never|don't|do not)\b", re.I)
-_EITHER_VERB = re.compile(r"(\W*(?:never|don't|do not)\W+)(\w+) or (\w+ .+)", re.I)
 _REASON = re.compile(
     r"(?:because|since|so|otherwise|which|as|see|to (?:keep|avoid|save|speed|prevent|reduce))\b", re.I
 )
@@ -89,11 +84,11 @@ class Clause:
     """From "unless" or "without" on."""
 
 
-class Difference(NamedTuple):
-    """How two clauses disagree."""
-
-    kind: str
-    detail: str
+def is_report(words: list[str]) -> bool:
+    """Whether the words open like a log's entry: "Added a test", "Measured on Linux"."""
+    return (
+        bool(words) and words[0].endswith("ed") and not words[0].endswith("eed") and words[0] not in w.CHANGES
+    )
 
 
 @lru_cache(maxsize=1 << 12)
@@ -112,7 +107,6 @@ def _frame_of(statement: Statement) -> str:
     return _frame(tuple(_setting(statement)), labelled[1] if labelled else "")
 
 
-@lru_cache(maxsize=1 << 12)  # The sentences that are most alike are compared again and again.
 def clauses_of(statement: Statement) -> list[Clause]:
     text, label = statement.text, ""
     if labelled := _LABEL.match(text):
@@ -132,7 +126,7 @@ def clauses_of(statement: Statement) -> list[Clause]:
         opens = statement.block is None or statement.start == statement.block.start
         parts = parts[:1] if opens or label else []
     forbidding = frame == "forbidding"
-    return [_clause(statement, each, label, forbidding) for part in _current(parts) for each in _acts(part)]
+    return [_clause(statement, part, label, forbidding) for part in _current(parts)]
 
 
 def _current(parts: list[str]) -> Iterator[str]:
@@ -146,14 +140,6 @@ def _current(parts: list[str]) -> Iterator[str]:
             past = past or bool(_PAST.search(_ASIDE.sub("", part)))
             if not past:
                 yield part
-
-
-def _acts(part: str) -> list[str]:
-    """A ban on two verbs, "never tag or publish a release", as two bans."""
-    if either := _EITHER_VERB.fullmatch(part):
-        ban, first, second = either.groups()
-        return [ban + second, f"{ban}{first} {second.partition(' ')[2]}"]
-    return [part]
 
 
 @lru_cache(maxsize=1 << 14)
@@ -181,8 +167,6 @@ def _setting(statement: Statement) -> list[str]:
 def _clause(statement: Statement, text: str, label: str, forbidding: bool) -> Clause:
     core = _OPENING.sub("", _ASIDE.sub("", text))
     core = _WISH.sub(lambda wish: f"{wish[1] or 'do not'} ", core)
-    if _BAN.match(core):
-        core = _EVERYWHERE.sub("", core)
     if replaced := _REPLACED.match(core):
         core = core[replaced.end() :]
     if fronted := _FRONTED.fullmatch(core):

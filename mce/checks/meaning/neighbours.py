@@ -22,6 +22,10 @@ class Weights:
     def mass(self, terms: Iterable[str]) -> float:
         return math.fsum(map(self._squares.__getitem__, terms))  # Exact, so a set's order does not matter.
 
+    def cosine(self, ours: frozenset[str], theirs: frozenset[str]) -> float:
+        shared = self.mass(ours & theirs)
+        return shared / math.sqrt(self.mass(ours) * self.mass(theirs)) if shared else 0
+
 
 class Neighbours:
     def __init__(self, texts: Sequence[frozenset[str]], weights: Weights) -> None:

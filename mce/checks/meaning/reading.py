@@ -1,15 +1,16 @@
 """Each document's sentences and their terms, worked out once for all who compare them."""
 
 import re
+from collections.abc import Iterable
 from functools import cached_property, lru_cache
+from itertools import chain
 from typing import NamedTuple
 
 from mce.checks.finding import Place
-from mce.checks.meaning import words as w
-from mce.checks.meaning.topics import TOPICS
 from mce.memory.document import Document
 from mce.memory.links import is_topic_index
 from mce.memory.statements import Statement, statements_of
+from mce.text import words as w
 from mce.workspace import Workspace
 
 SHORT_NOTE = 60
@@ -17,12 +18,12 @@ SHORT_NOTE = 60
 
 _DATED = re.compile(r"20\d\d-?[01]\d-?[0-3]\d|(?<![a-z])(?:session|pr|issue|sprint|round)[-_]?\d", re.I)
 _LINK = re.compile(r"\[[^\]]*\](?:\([^)]*\)|\])\W*")
-_PART = re.compile(r"[A-Z]?[a-z]{3,}|[A-Z]{3,}")
-_IDEOGRAPHS = re.compile(r"[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]+")
+_TURNING = w.EXCEPTIONS | w.vocabulary("only before after")
 
 
 class Sentence(NamedTuple):
     statement: Statement
+    words: list[str]
     terms: frozenset[str]
 
     @property
@@ -35,27 +36,35 @@ class Reading:
 
     def __init__(self, document: Document) -> None:
         self.document = document
-        self.sentences = [
-            Sentence(each, w.terms_of(w.words_of(each.text)))
-            for each in statements_of(
-                document, skip=lambda block: block.kind == "row" or block.task is not None
-            )
-            if not is_link(each.text)
-        ]
+        self.sentences: list[Sentence] = []
+        for each in statements_of(document, skip=lambda block: block.kind == "row" or block.task is not None):
+            if not is_link(each.text):
+                words = w.words_of(each.text)
+                self.sentences.append(Sentence(each, words, w.terms_of(words)))
+
+    @cached_property
+    def words(self) -> frozenset[str]:
+        return frozenset(chain.from_iterable(sentence.words for sentence in self.sentences))
 
     @cached_property
     def terms(self) -> frozenset[str]:
-        return frozenset().union(*(sentence.terms for sentence in self.sentences))
+        return w.terms_of(self.words)
 
     @cached_property
-    def title(self) -> frozenset[str]:
-        """The terms of its name or opening heading, and of its description."""
+    def title(self) -> str:
+        """Its name or opening heading, and its description."""
         document = self.document
         heading = next(
             (document.text[b.start : b.end] for b in document.blocks[:1] if b.kind == "heading"), ""
         )
         name = re.sub(r"[-_]", " ", document.name or heading)
-        return w.terms_of(w.words_of(f"{name} {document.description}"[:1000]))
+        return "".join(f"{part.rstrip('.')}. " for part in (name, document.description) if part)[
+            :1000
+        ].strip()
+
+    @cached_property
+    def title_words(self) -> frozenset[str]:
+        return frozenset(w.words_of(self.title))
 
     @property
     def is_short(self) -> bool:
@@ -88,22 +97,23 @@ def _readings(_: Workspace) -> dict[Document, Reading]:
     return {}
 
 
-@lru_cache(maxsize=1 << 12)  # The texts that are most alike are compared again and again.
-def features(terms: frozenset[str]) -> frozenset[str]:
-    """What to find a text's neighbours by: its terms, the parts of its paths and names, and their topics."""
-    return frozenset().union(*map(_features, terms))
+def outline(words: Iterable[str]) -> list[str]:
+    """The terms and the words that turn their sense, in order: "A, not B" is not "B, not A"."""
+    marks = ("not" if word in w.NEGATIONS else word if word in _TURNING else w.term(word) for word in words)
+    return list(filter(None, marks))
+
+
+def features(words: Iterable[str]) -> frozenset[str]:
+    """What to find a text's neighbours by: its terms, and the parts of its paths and names."""
+    return frozenset().union(*map(_features, words))
 
 
 @lru_cache(maxsize=1 << 17)
-def _features(term: str) -> frozenset[str]:
-    found = {term}
-    if term.isascii() and term.isalpha():
-        return frozenset((term, *TOPICS.get(term, ())))
-    if not term.isascii() and (
-        runs := _IDEOGRAPHS.findall(term)
-    ):  # Scripts without spaces, two signs at a time.
-        found = {run[at : at + 2] for run in runs for at in range(len(run) - 1)}
-        found |= w.terms_of(_PART.findall(term))
-    elif not term.isalpha():
-        found |= w.terms_of(_PART.findall(term))
-    return frozenset(found.union(*(TOPICS.get(each, ()) for each in found)))
+def _features(word: str) -> frozenset[str]:
+    term = w.term(word)
+    if not term:
+        return frozenset()
+    if word.isascii() and word.isalpha():
+        return frozenset({term})
+    parts = w.terms_of(w.key_words(word))
+    return parts | {term} if word.isascii() else parts

@@ -1,19 +1,21 @@
 """A rule allows something only in one case, and a note allows it in another."""
 
 import re
-from collections.abc import Iterator
-from functools import lru_cache
+from collections.abc import Iterable, Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
-from mce.checks.meaning import words as w
-from mce.checks.meaning.clauses import Clause, Difference
-from mce.checks.meaning.pairs import Subject
+from mce.checks.meaning.clauses import Clause, clauses_of, is_report
+from mce.checks.meaning.reading import Sentence
+from mce.checks.meaning.subjects import Subject, SubjectIndex
+from mce.memory.statements import Statement
+from mce.text import words as w
 
 MAX_CASE_WORDS = 12
 """A longer "only ..." explains something rather than limiting it."""
 
 _ONLY = w.vocabulary("only exclusively solely")
+_LIMITING = re.compile(r"\b(?:only|exclusively|solely|except|outside)\b", re.I)
 _WIDENING = re.compile(
     r"\b(?:also|too$|too (?:when|if|for|in|on)|as well|additionally|in addition|besides|not (?:only|just))\b"
 )
@@ -23,11 +25,14 @@ _ALONGSIDE = re.compile(r"\b(?:as well as|in addition to|besides|not (?:only|jus
 _EXTENDING = w.terms_of(w.words_of("extend widen broaden expand"))
 _COVERING = _EXTENDING | w.terms_of(w.words_of("cover include apply handle happen occur trigger fire kick"))
 _RELATIVE = w.vocabulary("that which who if when where")
+_PRONOUNS = w.vocabulary("it they")
 _LETTING = w.PERMISSIONS | {"may", "can"}
 _PARTS = w.terms_of(w.words_of("logic policy rule behaviour behavior mechanism"))
 
 
 class _Limit(NamedTuple):
+    """In "Retry only on a timeout", the topic is "retry" and the case is "on a timeout"."""
+
     topic: frozenset[str]
     verb: str
     case: frozenset[str]
@@ -36,7 +41,28 @@ class _Limit(NamedTuple):
     """Those that would introduce another case. None do if the case is who may act."""
 
 
-@lru_cache(maxsize=4096)
+class OnlyRules:
+    """The rules that allow something only in one case, filed by their topics."""
+
+    def __init__(self, rules: Iterable[Statement]) -> None:
+        clauses = (clause for rule in rules if _LIMITING.search(rule.text) for clause in clauses_of(rule))
+        self._limits = [(clause, limit) for clause in clauses if (limit := _limit(clause))]
+        self._index = SubjectIndex(
+            (subject, (clause, limit)) for clause, limit in self._limits for subject in _subjects(limit)
+        )
+
+    def __bool__(self) -> bool:
+        return bool(self._limits)
+
+    def widened_by(self, sentence: Sentence) -> Iterator[tuple[Statement, str]]:
+        """Each rule that `sentence` widens, with the one case that the rule allows."""
+        matches = self._index.matching(sentence.terms)
+        for note in clauses_of(sentence.statement) if matches else ():
+            for rule, limit in matches:
+                if _shares_topic(rule, limit, note) and _widens(limit, note):
+                    yield rule.statement, limit.wording
+
+
 def _limit(rule: Clause) -> _Limit | None:
     words = rule.words
     only = w.position(words, _ONLY)
@@ -62,8 +88,10 @@ def _limit(rule: Clause) -> _Limit | None:
         topic, case = words[:only], words[only + 1 :]
     if not _RELATIVE.isdisjoint(words[:only]) and only < len(words):
         return None  # "A daemon that needs only the socket" describes, and limits nothing.
+    if words and words[0] in _PRONOUNS:
+        return None  # What "it" stands for is in another sentence, so the topic is not known.
     terms = [each for each in map(w.term, topic) if each and each not in _COVERING]
-    if not terms or not w.terms_of(case) or len(case) > MAX_CASE_WORDS or w.is_report(words):
+    if not terms or not w.terms_of(case) or len(case) > MAX_CASE_WORDS or is_report(words):
         return None
     kinds = [kind for kind in (w.CONDITIONS, w.PLACES) if kind.intersection(case)] or [w.PLACES]
     prepositions = frozenset() if limits_actor else frozenset().union(*kinds)
@@ -74,30 +102,30 @@ def _limit(rule: Clause) -> _Limit | None:
 
 def _plain_verb(words: list[str]) -> int:
     """Where the verb stands in "only the worker writes to the queue", or 0 in any other shape."""
-    verbs = (at for at in range(3, min(len(words) - 1, 6)) if words[at][-1] == "s" != words[at][-2:-1])
+    verbs = (at for at in range(3, min(len(words) - 1, 6)) if _ends_in_s(words[at]))
     return next(verbs, 0) if words[1:2] == ["the"] and w.PREPOSITIONS.isdisjoint(words[:4]) else 0
 
 
-def subjects(rule: Clause) -> Iterator[Subject]:
-    if limit := _limit(rule):
-        yield Subject(limit.topic, _needed(limit))
-        if len(limit.topic) > 1:
-            yield Subject(_COVERING | {limit.verb}, 2)
+def _ends_in_s(word: str) -> bool:
+    """As "writes" does, but not "pass"."""
+    return word.endswith("s") and not word.endswith("ss")
+
+
+def _subjects(limit: _Limit) -> Iterator[Subject]:
+    yield Subject(limit.topic, _needed(limit))
+    if len(limit.topic) > 1:
+        yield Subject(_COVERING | {limit.verb}, 2)
 
 
 def _needed(limit: _Limit) -> int:
     return len(limit.topic) - len(limit.topic) // 3
 
 
-def compare(rule: Clause, note: Clause) -> Difference | None:
-    limit = _limit(rule)
-    if not limit or limit.topic.isdisjoint(note.terms):
-        return None
+def _shares_topic(rule: Clause, limit: _Limit, note: Clause) -> bool:
+    """A topic of one word is too little if the rule's label narrows it and the note lacks that label."""
     if len(limit.topic) == 1 and rule.label and rule.label.isdisjoint(note.terms | note.label):
-        return None
-    if not _widens(limit, note):
-        return None
-    return Difference("widens", f'the rule allows it only "{limit.wording}", and the note goes further')
+        return False
+    return not limit.topic.isdisjoint(note.terms)
 
 
 class _Mention(NamedTuple):
@@ -132,12 +160,12 @@ def _is_about(limit: _Limit, note: Clause, mention: _Mention) -> bool:
     shared, before = limit.topic & note.terms, w.terms_of(mention.before) - _COVERING
     if len(shared) < _needed(limit):
         return shared == {limit.verb} and not before and mention.covers
-    if w.is_report(note.words) and not mention.covers and mention.following not in limit.prepositions:
+    if is_report(note.words) and not mention.covers and mention.following not in limit.prepositions:
         return False
     if len(shared) == 1 and len(before) > 3:
         return False
     # Another word where the rule has its own, or none, makes another topic: "camera access", "empty commits".
-    if not mention.before or w.term(mention.before[-1]) not in before or w.is_report(mention.before[-1:]):
+    if not mention.before or w.term(mention.before[-1]) not in before or is_report(mention.before[-1:]):
         return True
     is_demand = mention.covers and not w.MODALS.isdisjoint(mention.topic)
     return shared == limit.topic and (len(shared) > 1 or is_demand)
@@ -160,9 +188,7 @@ def _widens(limit: _Limit, note: Clause) -> bool:
     if not _ONLY.isdisjoint(note.words) and "not" not in note.words:
         return False
     if not widening:
-        # With no "also", only a short order that mirrors the rule is certain.
-        mirrors = mention.following == limit.wording.split()[0] == "on" and limit.case.isdisjoint(note.terms)
-        return mirrors and not w.terms_of(before) and limit.topic <= note.terms and len(after) <= 4
+        return _mirrors(limit, note, mention)
     if not limit.prepositions and not mention.covers:
         return bool(w.terms_of(before)) and (not _LETTING.isdisjoint(before) or before[-1] == "also")
     if adds_case:
@@ -174,6 +200,15 @@ def _widens(limit: _Limit, note: Clause) -> bool:
     thing = after[: w.position(after, w.PREPOSITIONS)] if limits_object else after
     is_plain_object = mention.following not in w.PREPOSITIONS and len(w.terms_of(thing)) <= 2
     return is_verb and is_plain_object and (w.AUXILIARIES | {"also"}).isdisjoint(topic + after)
+
+
+def _mirrors(limit: _Limit, note: Clause, mention: _Mention) -> bool:
+    """With no "also", only a short order in the rule's own form is certain: "Retry on a 503"."""
+    if mention.following != "on" or limit.wording.split()[0] != "on" or len(mention.after) > 4:
+        return False
+    # "Depends on the cart" describes something, whose name stands elsewhere.
+    is_order = not w.terms_of(mention.before) and not _ends_in_s(note.words[0])
+    return is_order and limit.topic <= note.terms and limit.case.isdisjoint(note.terms)
 
 
 def _names_another_case(limit: _Limit, rest: list[str], widening: bool) -> bool:

@@ -6,9 +6,9 @@ from typing import Any
 
 from mce.errors import MceError
 from mce.text import semantic
-from mce.text.semantic.models import obtain
+from mce.text.semantic import model
 
-DIMENSIONS = semantic.QUICK.width
+DIMENSIONS = model.WIDTH
 # The model reads 128 tokens, so a longer text is the mean of its first pieces.
 _PIECE_CHARS = 400
 _PIECES = 8
@@ -29,9 +29,9 @@ class LocalEmbedder:
         self.say: Callable[[str], None] = lambda _: None
 
     def embed(self, text: str, memory_action: str | None = None) -> list[float]:
-        if cause := obtain(semantic.QUICK, self.say):
+        if cause := model.obtain(self.say):
             hint = "Run it again with a network, or name an `embedder` in --mem0-config."
-            raise MceError(f"cannot fetch {semantic.QUICK.name}: {cause}", hint=hint)
+            raise MceError(f"cannot fetch {model.NAME}: {cause}", hint=hint)
         pieces = textwrap.wrap(text[: _PIECES * _PIECE_CHARS], _PIECE_CHARS) or [text]
         mean = semantic.embed(pieces).mean(axis=0)
         return [float(number) for number in mean / (mean @ mean) ** 0.5]

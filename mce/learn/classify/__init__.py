@@ -14,7 +14,7 @@ from mce.learn.pastes import split_pastes
 from mce.text import semantic
 
 if TYPE_CHECKING:
-    from mce.text.semantic.networks import Floats
+    from mce.text.semantic.inference import Floats
 
 KINDS = ("correction", "preference", "decision", "pain")
 THRESHOLD = 0.6

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from mce.text.semantic.networks import Floats
+    from mce.text.semantic.inference import Floats
 
 WORDS = Path(__file__).with_name("words.tsv")
 """For a passage's features alone."""

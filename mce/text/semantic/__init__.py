@@ -1,8 +1,8 @@
-"""Meaning, by small local models: the optional extra `semantic`. Importing this loads nothing heavy.
+"""Meaning, by a small local model: the optional extra `semantic`. Importing this loads nothing heavy.
 
 Only `fetch` uses the network, and only commands that a person runs call it. All else works from the disk:
 
-    if semantic.available(semantic.QUICK):
+    if semantic.available():
         vectors = semantic.embed(texts, cache=project.state_dir)
 """
 
@@ -10,37 +10,22 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from mce.text.semantic.models import CAREFUL, ENTAILMENT, QUICK, Model, available, fetch
+from mce.text.semantic.model import available, fetch
 
 if TYPE_CHECKING:
-    from mce.text.semantic.networks import Floats
+    from mce.text.semantic.inference import Floats
 
-__all__ = ["CAREFUL", "ENTAILMENT", "QUICK", "Model", "available", "embed", "entail", "fetch", "nearest"]
-
-ENTAILS, NEUTRAL, CONTRADICTS = range(3)
-"""The columns of `entail`."""
+__all__ = ["available", "embed", "fetch", "nearest"]
 
 
-def embed(
-    texts: Sequence[str], model: Model = QUICK, *, cache: Path | None = None, most_new: int | None = None
-) -> "Floats":
+def embed(texts: Sequence[str], *, cache: Path | None = None, most_new: int | None = None) -> "Floats":
     """A unit vector for the first 128 tokens of each text. `cache` is a state folder to keep them in.
 
     Of the texts that it lacks, only the first `most_new` are read. The others get zeros.
     """
     from mce.text.semantic.inference import infer
 
-    return infer(model, [(text,) for text in texts], cache, most_new)
-
-
-def entail(pairs: Sequence[tuple[str, str]], *, cache: Path | None = None) -> "Floats":
-    """For each pair, how likely the first text is to entail the second, leave it open, or contradict it.
-
-    A pair takes about 50 ms, so choose them with `embed`.
-    """
-    from mce.text.semantic.inference import infer
-
-    return infer(ENTAILMENT, pairs, cache)
+    return infer(texts, cache, most_new)
 
 
 def nearest(vectors: "Floats", among: "Floats", count: int) -> Iterator[list[tuple[float, int]]]:

@@ -1,6 +1,6 @@
-"""Which tools replace one another, and the words for the job that they do."""
+"""Which tools replace one another, so that "no, not yarn" counts as a repeat of the rule "use pnpm"."""
 
-from mce.checks.meaning import words as w
+from mce.text import words as w
 
 # A project uses one of each line. Tools that commonly work side by side are not rivals.
 _TABLE = """
@@ -76,7 +76,7 @@ sphinx mkdocs docusaurus: docs documentation site
 docker podman: container image
 """
 _LINES = [line.split(":") for line in _TABLE.strip().split("\n")]
-FAMILIES = {w.vocabulary(tools): w.terms_of(job.split()) for tools, job in _LINES}
-TOOLS = frozenset().union(*FAMILIES)
-RIVALS = {tool: frozenset().union(*(each for each in FAMILIES if tool in each)) - {tool} for tool in TOOLS}
-JOBS = {tool: frozenset().union(*(job for each, job in FAMILIES.items() if tool in each)) for tool in TOOLS}
+_FAMILIES = {w.vocabulary(tools): w.terms_of(job.split()) for tools, job in _LINES}
+TOOLS = frozenset().union(*_FAMILIES)
+RIVALS = {tool: frozenset().union(*(each for each in _FAMILIES if tool in each)) - {tool} for tool in TOOLS}
+JOBS = {tool: frozenset().union(*(job for each, job in _FAMILIES.items() if tool in each)) for tool in TOOLS}
