@@ -19,13 +19,11 @@ done
 "$MCE" dream >/dev/null
 
 cat >> CLAUDE.md <<'END'
-- Install packages with pnpm.
-- Never deploy on a Friday.
-- The session timeout is 30 minutes.
+- Cache only GET requests.
+- Deploy only on Tuesdays.
 END
-note packages Packages 'Install packages with npm.'
-note deploys Deploys 'Deploy on a Friday, after the smoke tests pass.'
-note sessions Sessions 'The session timeout is 45 minutes.'
+note caching Caching 'Cache POST requests too.'
+note deploys Deploys 'Deploy on Fridays too.'
 note refunds Refunds 'A refund always goes back to the card that paid for the order, within five working days.'
 note returns Returns 'A refund always goes back to the same card that paid for the order, within five working days.'
 note carts Carts 'A cart is summed in `src/cart.py`, and tested in `tests/test_charge.py`.'

@@ -31,7 +31,7 @@ LOG = (
 NOTES = {
     "MEMORY.md": "- [Old](old.md)\n- [New](new.md)\n- [Pay](pay.md)\n- [Mail](mail.md)\n- [Gone](gone.md)\n",
     "old.md": "Always use npm to install packages.\n",
-    "new.md": "Never use npm to install packages.\n",
+    "new.md": "Never use npm to install packages.\n\nCache POST requests too.\n",
     "pay.md": "Cards are charged in `src/pay.py`.\n",
     "mail.md": "Receipts are sent from `src/mail.py`.\n",
     "pinned.md": "---\npinned: true\n---\nThe logo is green.\n",

@@ -263,7 +263,9 @@ def test_forget_purges_the_patches(leg):
 
 
 def test_distinct_is_only_advice_on_a_finding(leg):
-    name = leg.conflict()
+    leg.repo.commit({"CLAUDE.md": "Retry only on a timeout.\n"})
+    leg.repo.remember({"old.md": "Retry must also cover a 503.\n"})
+    (name,) = [each.id for each in dream(leg.repo.project, Options()).findings]
     leg.run({"verdicts": [{"id": name, "verdict": "distinct", "reason": "Both hold"}]})
     assert name in [each.id for each in dream(leg.repo.project, Options()).findings]
     assert [each["id"] for each in leg.repo.json("review", "list")["proposals"]] == [name]

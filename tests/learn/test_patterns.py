@@ -357,12 +357,12 @@ def test_one_state_folder_can_hold_all_projects(repo, tmp_path, home, monkeypatc
 
 
 def test_a_pattern_and_a_conflict_can_patch_the_same_file(repo):
-    repo.commit({"AGENTS.md": "- Use pnpm, never npm.\n", "CLAUDE.md": "- Use pytest for tests.\n"})
-    repo.remember({"a.md": "Use npm, never pnpm.\n", "b.md": "Never use pytest for tests.\n"})
+    repo.commit({"AGENTS.md": "- Retry only on a timeout.\n", "CLAUDE.md": "- Cache only GET requests.\n"})
+    repo.remember({"a.md": "Retry on a 503 too.\n", "b.md": "Cache POST requests too.\n"})
     put_in_place(repo, propose(repo, "Keep prices in cents."))
     agents, claude = ((repo.root / name).read_text() for name in ("AGENTS.md", "CLAUDE.md"))
-    assert "Use npm, never pnpm." in agents and "- Keep prices in cents.\n" in agents
-    assert claude.startswith("@AGENTS.md\n") and "Never use pytest" in claude
+    assert "Retry on a 503 too." in agents and "- Keep prices in cents.\n" in agents
+    assert claude.startswith("@AGENTS.md\n") and "Cache POST" in claude
 
 
 def test_asking_to_document_a_rule_is_no_recurrence(repo):

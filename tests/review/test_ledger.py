@@ -11,7 +11,7 @@ import pytest
 from mce.review import decide, intake
 from tests.helpers import SOURCE, snapshot
 
-RULE, DECISION = "Use npm to install packages.", "Use pnpm to install packages."
+RULE, DECISION = "Retry only on a timeout.", "Retry must also cover a 503."
 FIRST, SECOND = "Deploys go out on Tuesday mornings.", "We ship every Tuesday before noon."
 MERGED = "Deploys go out on Tuesdays, before noon."
 TOKEN = "ghp_" + "aB3dE5gH7jK9mN1pQ3sT5vW7yZ9bC1dF3hJ5"
@@ -54,13 +54,13 @@ def inbox(shop):
 
 def test_a_rejected_conflict_stays_away_until_its_text_changes(shop):
     (name,) = conflicts(shop.json("dream"))
-    shop.mce("review", "mark", name[:6], "rejected", "--reason", "two packages")
+    shop.mce("review", "mark", name[:6], "rejected", "--reason", "two clients")
     assert not [*inbox(shop).glob("conflict-*"), *inbox(shop).glob("*.patch")]
     shop.remember({"tools.md": f"# Tools\n\n{DECISION} It is quick.\n"})
     dream = shop.json("dream")
     assert not conflicts(dream) and not conflicts(shop.json("check"))
     assert DECISION not in json.dumps(dream["shortlist"])
-    shop.remember({"tools.md": "Use yarn to install packages.\n"})
+    shop.remember({"tools.md": "Retry must also cover a 429.\n"})
     (again,) = conflicts(shop.json("dream"))
     assert status(shop, again) == "new"
     shop.remember({"tools.md": "Nothing.\n"})
@@ -83,8 +83,8 @@ def test_an_approved_rule_change_is_a_patch_at_once_and_applied_when_seen(shop, 
 
 
 def test_an_approved_rule_counts_before_it_is_in_the_file(shop):
-    shop.remember({"a.md": f"{FIRST} Use jest to run the tests.\n"})
-    rule = {"kind": "rule", "file": "CLAUDE.md", "text": "Use vitest to run the tests.", "evidence": BOTH}
+    shop.remember({"a.md": f"{FIRST} Cache POST requests too.\n"})
+    rule = {"kind": "rule", "file": "CLAUDE.md", "text": "Cache only GET requests.", "evidence": BOTH}
     (name,) = propose(shop, rule, approve=False)
     assert len(conflicts(shop.json("dream"))) == 1
     decide.mark(shop.project, [name], "approved")

@@ -66,9 +66,9 @@ def test_a_missing_extra_says_how_to_install_it(shop, words):
 
 
 def test_a_note_in_a_conflict_waits(shop, run):
-    shop.remember({"retry.md": "Always retry failed payments in `src/billing.py`.\n"})
+    shop.remember({"retry.md": "Retry on a 503 too. It is done in `src/billing.py`.\n"})
     assert statuses(run(shop, "writeback", "--org", "acme")) == {"retry.md": "confirmed"}
-    shop.commit({"CLAUDE.md": "- Never retry failed payments in `src/billing.py`.\n"})
+    shop.commit({"CLAUDE.md": "- Retry only on a timeout.\n"})
     (note,) = run(shop, "writeback", "--org", "acme")["candidates"]
     assert (note["status"], note["reason"]) == ("needs-approval", "it is in an open conflict")
 
@@ -129,8 +129,8 @@ def test_a_bad_configuration_names_its_cause(tmp_path, text, cause):
 
 
 def test_a_conflict_that_was_turned_down_holds_no_note_back(shop, run):
-    shop.remember({"retry.md": "Always retry failed payments in `src/billing.py`.\n"})
-    shop.commit({"CLAUDE.md": "- Never retry failed payments in `src/billing.py`.\n"})
+    shop.remember({"retry.md": "Retry on a 503 too. It is done in `src/billing.py`.\n"})
+    shop.commit({"CLAUDE.md": "- Retry only on a timeout.\n"})
     planned = run(shop, "run", "--plan", "dream-writeback", "--org", "acme")
     assert statuses(planned["writeback"]) == {"retry.md": "needs-approval"}
     with open_ledger(shop.project) as ledger:

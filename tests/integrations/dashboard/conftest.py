@@ -67,9 +67,7 @@ def serve():
 @pytest.fixture
 def shop(repo):
     """Three conflicts with rules, a moved file, a deleted one, and two files that change together."""
-    rules = (
-        "- Retry only on a timeout.\n- Install packages with pnpm.\n- The session timeout is 30 minutes.\n"
-    )
+    rules = "- Retry only on a timeout.\n- Cache only GET requests.\n- Deploy only on Tuesdays.\n"
     repo.commit(
         {"CLAUDE.md": rules, "src/pay.py": "def charge():\n    return 1\n", "src/old.py": "OLD = 2\n"}
     )
@@ -79,8 +77,8 @@ def shop(repo):
         )
     notes = {
         "retry.md": "Retry must also cover a 503.\n",
-        "tools.md": "Install packages with npm.\n\nThe lock file is committed.\n",
-        "session.md": "The session timeout is 45 minutes.\n",
+        "cache.md": "Cache POST requests too.\n\nThe lock file is committed.\n",
+        "deploys.md": "Deploy on Fridays too.\n",
         "code.md": "Cards are charged in `src/pay.py`. Rates are in `src/old.py`. Sum with `cart_total()`.\n",
     }
     repo.remember({**notes, "MEMORY.md": "".join(f"- [{name}]({name})\n" for name in notes)})

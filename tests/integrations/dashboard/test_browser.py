@@ -26,17 +26,17 @@ def open_row(page, text):
 
 def test_clicking_through_a_review_changes_the_ledger(shop, serve, page):
     page.goto(serve(shop).url)
-    open_row(page, "with npm")
-    expect(page.locator(".side mark")).to_have_text(["npm", "pnpm"])
+    open_row(page, "POST requests")
+    expect(page.locator(".side mark")).to_have_text(["POST", "too", "only GET"])
     button(page, "This side holds").nth(1).click()
     button(page, "Show the change").click()
-    expect(page.locator(".removed")).to_contain_text("Install packages with npm.")
+    expect(page.locator(".removed")).to_contain_text("Cache POST requests too.")
     button(page, "Approve").dblclick(delay=150)
     expect(page.locator(".row")).to_have_count(2)
     page.reload()
     expect(page.locator(".next")).to_contain_text("mce dream --apply")
 
-    open_row(page, "45 minutes")
+    open_row(page, "on Fridays")
     button(page, "Reject").click()
     page.get_by_label("Reason").fill("One is about staging")
     button(page.locator("dialog"), "Reject").click()
@@ -47,13 +47,13 @@ def test_clicking_through_a_review_changes_the_ledger(shop, serve, page):
     expect(page.get_by_text("Nothing waits for a decision")).to_be_visible()
     expect(page.locator(".next")).to_contain_text("fixes.patch")
     assert {name: (p["kind"], p["status"], p["reason"]) for name, p in ledger(shop).items()} == {
-        "tools.md": ("supersede", "approved", ""),
-        "session.md": ("conflict", "rejected", "One is about staging"),
+        "cache.md": ("supersede", "approved", ""),
+        "deploys.md": ("conflict", "rejected", "One is about staging"),
         "retry.md": ("conflict", "approved", ""),
     }
     assert "cover a 503" in (shop.project.output_dir / "inbox" / "fixes.patch").read_text()
     shop.mce("dream", "--apply")
-    assert (shop.memory / "tools.md").read_text().strip() == "The lock file is committed."
+    assert (shop.memory / "cache.md").read_text().strip() == "The lock file is committed."
 
 
 def test_the_keyboard_decides_several_and_takes_that_back(shop, serve, page):

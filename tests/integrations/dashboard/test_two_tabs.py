@@ -19,28 +19,28 @@ def reject(page, reason):
 def test_a_second_tab_does_not_erase_a_rejection(shop, serve, page, browser):
     url = serve(shop).url
     page.goto(url)
-    open_row(page, "45 minutes")
+    open_row(page, "on Fridays")
     with closing(browser.new_page()) as other:
         other.goto(url)
-        open_row(other, "45 minutes")
+        open_row(other, "on Fridays")
         reject(other, "One is about staging")
     button(page, "Approve").click()
     expect(page.get_by_role("status")).to_contain_text("it is rejected (One is about staging)")
     expect(page.locator(".row")).to_have_count(2)
 
     # Opening a row that was decided elsewhere moves it, and offers no Approve in its old place.
-    open_row(page, "with npm")
+    open_row(page, "POST requests")
     shop.mce("review", "mark", ledger(shop)["retry.md"]["id"], "rejected")
     page.locator(".row button", has_text="503").click()
     expect(page.locator(".row")).to_have_count(1)
 
     page.locator(".tabs button", has_text="Rejected").click()
-    open_row(page, "45 minutes")
+    open_row(page, "on Fridays")
     button(page, "Approve").click()
     button(page, "Undo").click()
     expect(page.get_by_role("status")).to_contain_text("taken back")
-    session = ledger(shop)["session.md"]
-    assert (session["status"], session["reason"]) == ("rejected", "One is about staging")
+    deploys = ledger(shop)["deploys.md"]
+    assert (deploys["status"], deploys["reason"]) == ("rejected", "One is about staging")
 
 
 def test_a_clash_is_shown_and_an_applied_patch_is_not_taken_back(shop, serve, page):
