@@ -172,7 +172,7 @@ def patch(text):
 
 
 def git_log(text):
-    record = f"@abc\0001\0{text}\0{text}\0\n:100644 100644 a b M\0x{text}\0001\t2\tx{text}\0"
+    record = f"@abc\0001\0{text}\0{text}\0def\0\n:100644 100644 a b M\0x{text}\0001\t2\tx{text}\0"
     assert [commit.changes[0].path for commit in parse_log(record.encode() * 2)] == [f"x{text}"] * 2
 
 

@@ -1,12 +1,14 @@
 """The one module that runs git."""
 
 import os
+import re
 import subprocess
+import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from contextvars import ContextVar, copy_context
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, NamedTuple
 
 from mce.errors import GitError
 
@@ -211,8 +213,8 @@ def _finish(
     stdout, stderr = process.communicate(stdin)
     if process.returncode not in ok:
         raise _failure(args, stderr)
-    if args[0] in ("cat-file", "grep") and stderr.startswith(b"error:"):
-        _failure(args, stderr)  # These go on past an object that they cannot read.
+    if args[0] == "grep" and stderr.startswith(b"error:"):
+        _failure(args, stderr)  # It goes on past an object that it cannot read.
     return stdout
 
 
@@ -278,3 +280,73 @@ def stream(cwd: Path, *args: str) -> Iterator[IO[bytes]]:
         if finished and process.wait():
             errors.seek(0)
             raise _failure(args, errors.read())
+
+
+class _Batch(NamedTuple):
+    process: "subprocess.Popen[bytes]"
+    errors: IO[bytes]
+    end: Callable[[], object]
+
+
+class Objects:
+    """Reads a repository's objects through one `git cat-file --batch`, which starts on first use.
+
+    Starting git costs as much as reading a hundred files. Several threads may share one of these.
+    """
+
+    def __init__(self, top: Path) -> None:
+        self._top = top
+        self._lock = threading.Lock()
+        self._running: _Batch | None = None
+
+    def read(self, name: str) -> bytes | None:
+        """The file that a name such as `HEAD:README.md` stands for, or None. Raises `GitError`."""
+        _, kind, content = self._ask(name)
+        return content if kind == "blob" else None
+
+    def entries(self, name: str) -> set[str]:
+        """The names in a folder such as `HEAD:src`. Empty if there is none. Raises `GitError`."""
+        sha, kind, content = self._ask(name)
+        # Each entry is a mode, a name and an id in binary.
+        entry = rb"(?s)\d+ ([^\0]+)\0.{%d}" % (len(sha) // 2)
+        return set(map(os.fsdecode, re.findall(entry, content))) if kind == "tree" else set()
+
+    def close(self) -> None:
+        if self._running:
+            self._running.end()
+            self._running = None
+
+    def _ask(self, name: str) -> tuple[str, str, bytes]:
+        """An object's id, kind and content. All are empty if there is none."""
+        if "\n" in name or "\0" in name:
+            return "", "", b""
+        with self._lock:
+            process, errors, _ = self._running or self._start()
+            assert process.stdin and process.stdout
+            errors_before = os.fstat(errors.fileno()).st_size
+            with suppress(BrokenPipeError):
+                os.write(process.stdin.fileno(), os.fsencode(f"{name}\n"))
+            header = process.stdout.readline()
+            found = re.fullmatch(rb"(\w+) (\w+) (\d+)\n", header)
+            content = process.stdout.read(int(found[3]) + 1) if found else b""
+            if found and len(content) > int(found[3]):
+                return found[1].decode(), found[2].decode(), content[:-1]
+            errors.seek(errors_before)
+            said = errors.read()
+            # Git calls an object that it cannot read missing, after it has printed an error.
+            if header and not found and not said.startswith(b"error:"):
+                return "", "", b""
+            self.close()
+            raise _failure(("cat-file",), said)
+
+    def _start(self) -> _Batch:
+        import tempfile
+        import weakref
+
+        with ExitStack() as stack:
+            errors = stack.enter_context(tempfile.TemporaryFile(buffering=0))
+            process = _start(self._top, ("cat-file", "--batch"), stdin=subprocess.PIPE, stderr=errors)
+            stack.enter_context(process)
+            stack.callback(process.kill)
+            self._running = _Batch(process, errors, weakref.finalize(self, stack.pop_all().close))
+        return self._running

@@ -16,8 +16,11 @@ from mce.settings import Settings, load_settings
 from mce.text.markup import one_line
 
 if TYPE_CHECKING:
+    import sqlite3
+
     from mce.checks.finding import Finding
     from mce.graph import Progress
+    from mce.history.reader import History
     from mce.review.ledger import Ledger
 
 T = TypeVar("T")
@@ -53,6 +56,7 @@ class Workspace:
     held_back: dict[str, dict[str, None]] = field(default_factory=dict)
     """For each reason why a check kept silent about references that look stale, those references."""
     _memory: Memory | None = None
+    _progress: "Progress | None" = None
     _shared: dict[Any, Any] = field(default_factory=dict)
 
     @property
@@ -61,7 +65,7 @@ class Workspace:
 
     @property
     def db(self) -> Path:
-        """The index. Its history is current; its code tables may not be."""
+        """The index. Its tables may not be current: `history` fills those that it needs."""
         return self.index or self.shared(Workspace.refresh_index)
 
     @property
@@ -74,14 +78,18 @@ class Workspace:
         return self._memory
 
     def refresh_index(self, progress: "Progress | None" = None, *, code: bool = False) -> Path:
-        """Bring the index's history up to date now, and with `code` its symbols and calls too."""
+        """Make the index ready for use. With `code`, bring all of it up to date now."""
         from mce.graph.build import refresh
 
-        done = refresh(self.project, only=None if code else "history", line_counts=False, progress=progress)
+        done = refresh(self.project, only=None if code else "nothing", line_counts=False, progress=progress)
         for warning in done.warnings:
             self.not_checked(warning)
-        self.index = done.db
+        self.index, self._progress = done.db, progress
         return done.db
+
+    @property
+    def history(self) -> "History":
+        return self.shared(_open_history)
 
     def with_memory(self, memory: Memory) -> "Workspace":
         """A view with a part of the memory, or with planned texts. It shares evidence and warnings."""
@@ -160,3 +168,19 @@ def last_rule_files(project: Project) -> tuple[Path, ...]:
 
 def _read_settings(workspace: Workspace) -> Settings:
     return load_settings(workspace.project)
+
+
+def _open_history(workspace: Workspace) -> "History":
+    from mce.graph.build import open_history
+    from mce.history.reader import History
+
+    def open_tables(since: int) -> "sqlite3.Connection":
+        warnings: list[str] = []
+        project = workspace.project._replace(db=workspace.db)
+        tables = open_history(project, history.head, since, warnings, workspace._progress)
+        for warning in warnings:
+            workspace.not_checked(warning)
+        return tables
+
+    history = History(workspace.project, open_tables)
+    return history

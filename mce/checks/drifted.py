@@ -80,7 +80,6 @@ def _questions(
     names = {claim.name.rpartition(".")[2] for claims in cited.values() for claim in claims}
     homes = workspace.shared(Code).homes(names)
     notes = {document: workspace.shared(Tree).path_of(document) for document in cited if cited[document]}
-    past.trace([*filter(None, notes.values()), *(paths[0] for paths in homes.values() if len(paths) == 1)])
     doubted: dict[Document, list[tuple[Claim, str]]] = {}
     for document, note in notes.items():
         for claim in cited[document]:
@@ -111,15 +110,7 @@ def _answers(workspace: Workspace, questions: set[_Question]) -> dict[_Question,
     versions = {path: past.version(path) for path in {p for q in questions for p in (q.path, q.note) if p}}
     keys = {q: f"drift {' '.join(map(str, q))} {versions[q.path]} {versions.get(q.note)}" for q in questions}
     spans = {q: _span(past, q) for q in questions if keys[q] not in known}
-    # Old versions are read in two batches, as starting git costs more than reading a file.
-    past.fetch((each, q.path) for q, (base, later) in spans.items() if later for each in (base, "HEAD"))
     changed = {q: later for q, (base, later) in spans.items() if later and _differ(past, q, base, "HEAD")}
-    past.fetch(
-        (revision, q.path)
-        for q, later in changed.items()
-        for each in later
-        for revision in (each.sha, f"{each.sha}^")
-    )
     for question in spans:
         changes = (c for c in changed.get(question, ()) if _differ(past, question, f"{c.sha}^", c.sha))
         known[keys[question]] = _first_unseen(past, question, changes)

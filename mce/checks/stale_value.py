@@ -103,7 +103,6 @@ def _judge(workspace: Workspace, document: Document, statement: Statement, path:
 def _versions(past: Past, path: str, name: str) -> list[list[str | int]]:
     """The constant's values, newest first, each with the commit that set it."""
     commits = past.commits(path)[:MAX_VERSIONS]
-    past.fetch((revision, path) for each in commits for revision in (each.sha, f"{each.sha}^"))
     versions: list[list[str | int]] = []
     value = _value(past.parsed("HEAD", path), name)
     for commit in commits:

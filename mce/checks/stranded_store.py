@@ -18,9 +18,10 @@ from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
-from mce import git
 from mce.checkout import VENDOR_FOLDERS
 from mce.checks.finding import Finding
+from mce.errors import GitError
+from mce.history import log
 from mce.hosts.claude import WORKTREES
 from mce.hosts.transcripts.claude_code import host_folders, sessions_by_folder, tool_traces
 from mce.memory.document import Document, Store, read_document
@@ -132,10 +133,14 @@ def _known_commit(project: Project, outputs: list[str]) -> str:
     if not (project.checkout and printed):
         return ""
     ids = list(printed)[:MAX_COMMITS]
-    log = git.ask(project.top, "log", "--no-walk", "--ignore-missing", "--format=%H %s", *ids, "--") or ""
-    for full, _, subject in (line.partition(" ") for line in log.splitlines()):
+    try:
+        entries = log.read(project.top, "--no-walk", "--ignore-missing", *ids, "--")
+    except GitError:
+        return ""
+    for full, _, subject in (entry.commit for entry in entries):
         if subject and any(
-            full.startswith(short) and printed[short].strip().endswith(subject) for short in ids
+            full.startswith(short) and log.safe_subject(printed[short].strip()).endswith(subject)
+            for short in ids
         ):
             return full[:7]
     return ""

@@ -2,7 +2,7 @@
 
 from mce.evidence.tree import Tree
 from mce.evidence.verdict import Verdict
-from mce.history.lineage import Lineage
+from mce.history.reader import History
 from mce.memory.document import Document
 from mce.workspace import Workspace
 
@@ -12,7 +12,7 @@ _GRACE_SECONDS = 14 * 24 * 3600
 
 class Ages:
     def __init__(self, workspace: Workspace) -> None:
-        self._db = workspace.db
+        self._history = workspace.history
         self._tree = workspace.shared(Tree)
         self._begun: dict[str, int] = {}
 
@@ -22,15 +22,17 @@ class Ages:
         if not path or verdict.commit is None:
             return False
         if path not in self._begun:
-            with Lineage(self._db) as lineage:
-                self._begun[path] = _first_commit_time(path, lineage)
+            self._begun[path] = _first_commit_time(path, self._history)
         return self._begun[path] > verdict.commit.time + _GRACE_SECONDS
 
 
-def _first_commit_time(path: str, lineage: Lineage) -> int:
-    """Under this name or an earlier one. 0 if it was never committed."""
+def _first_commit_time(path: str, history: History) -> int:
+    """Under this name or an earlier one. 0 if it was never committed, or is older than what was read."""
     time, seen = 0, set()
-    while path not in seen and (events := lineage.events(path)):
+    while path not in seen:
         seen.add(path)
-        time, path = events[-1].time, events[-1].path
+        first = history.first_event(path)
+        if first is None:
+            return 0
+        time, path = first.commit.time, first.path
     return time

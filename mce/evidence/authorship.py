@@ -1,11 +1,11 @@
 """When each line of a tracked document was written, and what the code defined then."""
 
 import os
-import re
 import zlib
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable
+from contextlib import suppress
 from functools import cache, partial
 from typing import Any
 
@@ -18,8 +18,8 @@ from mce.evidence.tree import Tree
 from mce.evidence.verdict import Verdict
 from mce.evidence.words import has_word
 from mce.graph.reader import is_source
+from mce.history import log
 from mce.history.commit import Commit
-from mce.history.log import safe_subject
 from mce.memory.claims import Claim, claims_of
 from mce.memory.claims.names import embedded_claims
 from mce.memory.claims.wording import without_names
@@ -27,7 +27,6 @@ from mce.memory.document import Document
 from mce.workspace import Workspace
 
 _MOST_CITING = 20
-_BLAMED = re.compile(rb"^([0-9a-f]{40,64}) \d+ (\d+)|^committer-time (\d+)", re.MULTILINE)
 
 
 def blame_of(workspace: Workspace, document: Document) -> dict[str, list[Any]]:
@@ -35,18 +34,10 @@ def blame_of(workspace: Workspace, document: Document) -> dict[str, list[Any]]:
     path, past = workspace.shared(Tree).path_of(document), workspace.shared(Past)
     if not (path and past.commits(path)):
         return {}
-    text = document.text.encode(errors="replace")
 
     def blame() -> dict[str, list[Any]]:
-        options = ("--porcelain", "-w", "--no-textconv", "--contents", "-")
-        output = git.run(past.top, "blame", *options, "--", path, stdin=text)
-        shas, times, sha = {}, {}, ""
-        for found, line, time in _BLAMED.findall(output):
-            if found:
-                shas[line.decode()] = sha = found.decode() if found.strip(b"0") else ""
-            else:
-                times[sha] = int(time) if sha else 0
-        return {line: [sha, times[sha]] for line, sha in shas.items()}
+        commits = workspace.history.blame(path, document.text)
+        return {str(line): [each.sha, each.time] if each else ["", 0] for line, each in enumerate(commits, 1)}
 
     try:
         lines: dict[str, list[Any]] = past.lasting.get(_question(past, path, document), blame)
@@ -59,7 +50,6 @@ def blame_all(workspace: Workspace, documents: Iterable[Document]) -> None:
     """Get `blame_of` ready for many documents, with git running on every core."""
     tree, past = workspace.shared(Tree), workspace.shared(Past)
     paths = {document: path for document in documents if (path := tree.path_of(document))}
-    past.trace(paths.values())
     new = [each for each, path in paths.items() if _question(past, path, each) not in past.lasting.answers]
     git.side_by_side(partial(blame_of, workspace), new)
 
@@ -94,7 +84,7 @@ def written_since(workspace: Workspace, document: Document, claim: Claim, verdic
             return True
         if name:
             return has_word(past.code(sha, verdict.was), name.encode())
-        return bool(git.run(past.top, "ls-tree", "--full-tree", sha, "--", f":(literal){verdict.was}"))
+        return workspace.history.existed(sha, verdict.was)
 
     try:
         if past.lasting.get(f"saw {verdict.was} {name} {sha} {parent}", knew_target):
@@ -121,7 +111,7 @@ class _Committed:
         self._lines = cache(self._committed_lines)
 
     def _text(self, revision: str, path: str) -> str:
-        return self._past.source(revision, path).removesuffix(b"\n").decode(errors="replace")
+        return self._past.source(revision, path).decode(errors="replace")
 
     def _citing(self, revision: str, ref: str) -> list[str]:
         """The wording of the documents that held `ref` at a revision."""
@@ -133,7 +123,6 @@ class _Committed:
         except GitError:
             return []
         paths = [each.partition(":")[2] for each in found[:_MOST_CITING]]
-        self._past.fetch((revision, path) for path in paths)
         return [_wording(self._text(revision, path)) for path in paths]
 
     def _version(self, document: Document) -> Document | None:
@@ -204,10 +193,9 @@ def _sources_with(past: Past, sha: str, name: str) -> list[str]:
 def _lost(past: Past, sha: str, name: str) -> list[Any] | None:
     for path in past.lasting.get(f"with {name} {sha}", lambda: _sources_with(past, sha, name)):
         if past.parsed(sha, path).named(name):
-            options = ("--ancestry-path", "--full-history", "--topo-order", "--reverse", "--format=%H %ct %s")
-            log = git.ask(past.top, "log", *options, f"{sha}..HEAD", "--", f":(literal){path}") or ""
-            for line in log.splitlines()[:MAX_VERSIONS]:
-                commit, time, subject = f"{line} ".split(" ", 2)
-                if not past.parsed(commit, path).named(name):
-                    return [path, commit, int(time), safe_subject(subject.strip())]
+            options = ("--ancestry-path", "--full-history", "--topo-order", "--reverse", f"{sha}..HEAD")
+            with suppress(GitError):
+                for entry in log.read(past.top, *options, "--", f":(literal){path}")[:MAX_VERSIONS]:
+                    if not past.parsed(entry.commit.sha, path).named(name):
+                        return [path, *entry.commit]
     return None

@@ -6,7 +6,6 @@ from itertools import pairwise
 
 from mce import git
 from mce.evidence.pathset import PathSet
-from mce.history.lineage import Lineage
 from mce.workspace import Workspace
 
 # The most recently used branches, and their newest unmerged commits, that are read.
@@ -20,13 +19,9 @@ class Branches:
     """Each answer costs one git command, on first use."""
 
     def __init__(self, workspace: Workspace) -> None:
-        self.top, self._db = workspace.project.top, workspace.db
+        self.top, self._history = workspace.project.top, workspace.history
         self._after: dict[str, list[str]] = {}
-        self.head = (
-            git.answer(self.top, "rev-parse", "-q", "--verify", "HEAD^{commit}")
-            if workspace.project.checkout
-            else None
-        )
+        self.head = self._history.head
 
     def _lines(self, *args: str) -> list[str]:
         return git.lines(self.top, *args) if self.head else []
@@ -42,7 +37,7 @@ class Branches:
         ]
 
     @cached_property
-    def _trunks(self) -> list[str]:
+    def trunks(self) -> list[str]:
         """The tips of the main branches. Failing a usual name, those not recorded as cut from another."""
         named = [
             sha
@@ -61,13 +56,13 @@ class Branches:
     @cached_property
     def unmerged(self) -> set[str]:
         """The commits of HEAD that no main branch has. Empty if no branch is known as the main one."""
-        if not self._trunks or self.head in self._trunks:
+        if not self.trunks or self.head in self.trunks:
             return set()
-        return set(self._lines("rev-list", "HEAD", "--not", *self._trunks, "--"))
+        return set(self._lines("rev-list", "HEAD", "--not", *self.trunks, "--"))
 
     @cached_property
     def _fork(self) -> str | None:
-        return git.answer(self.top, "merge-base", "HEAD", *self._trunks)
+        return git.answer(self.top, "merge-base", "HEAD", *self.trunks)
 
     def is_new_here(self, name: str, *, is_path: bool) -> bool:
         """Whether HEAD is unmerged, and the main branch lacked a path or a word when HEAD left it."""
@@ -76,11 +71,8 @@ class Branches:
         if self._fork is None:
             return True
         if is_path:
-            return not self._has(self._fork, name)
+            return not self._history.existed(self._fork, name)
         return not git.ask(self.top, "grep", "-lwFI", "-e", name, self._fork, "--", ":!*.md")
-
-    def _has(self, commit: str, path: str) -> bool:
-        return bool(git.ask(self.top, "rev-parse", "-q", "--verify", f"{commit}:{path}"))
 
     @cached_property
     def _tips(self) -> list[str]:
@@ -121,9 +113,8 @@ class Branches:
         files = [path] if path in self.elsewhere.spelling else self.elsewhere.under(path)
         if not files:
             return False
-        with Lineage(self._db) as lineage:
-            lost = lineage.last_loss(path)
-        return bool(lost) and any(self._has(tip, path) for tip in self.tips_after(lost))
+        lost = self._history.last_loss(path)
+        return bool(lost) and any(self._history.existed(tip, path) for tip in self.tips_after(lost))
 
     @cached_property
     def staged_deletions(self) -> list[str]:
@@ -144,6 +135,6 @@ class Branches:
     def in_other_worktree(self, path: str) -> bool:
         """Whether another worktree has a path as uncommitted work, and not just from an older commit."""
         return any(
-            os.path.lexists(os.path.join(folder, path)) and not self._has(commit, path)
+            os.path.lexists(os.path.join(folder, path)) and not self._history.existed(commit, path)
             for folder, commit in self._worktrees.items()
         )

@@ -28,14 +28,11 @@ def load(db: Path, topic: str) -> tuple[str, Any]:
 
 
 def save(db: Path, topic: str, state: str, answer: Any) -> None:
-    """Keep an answer, unless the index is busy or read-only: the next run can work it out again.
-
-    Nor is it kept while the index has no `history_state`, which means that git failed to give the history.
-    """
+    """Keep an answer, unless the index is busy or read-only: the next run can work it out again."""
     with suppress(sqlite3.Error), closing(_connect(db)) as connection, connection:
         connection.execute(_TABLE)
         connection.execute(
-            "REPLACE INTO evidence SELECT ?, ?, ? WHERE EXISTS (SELECT 1 FROM history_state)",
+            "REPLACE INTO evidence VALUES (?, ?, ?)",
             (f"{topic} {_VERSION}", state, json.dumps(answer)),
         )
 

@@ -10,55 +10,53 @@ from mce.evidence.pathset import PathSet
 from mce.evidence.shelves import is_shelved
 from mce.evidence.verdict import UNKNOWN, Verdict
 from mce.graph.reader import is_source
-from mce.history.commit import Commit
-from mce.history.lineage import Event, Fate, Lineage
+from mce.history.events import Event, Fate
+from mce.history.reader import History
 
 # Git calls it a rename at 50% of unchanged content, which two files of boilerplate can share.
 _CERTAIN_SIMILARITY = 80
 _MOST_NAMESAKES = 50
 
 
-def fate_of(path: str, lineage: Lineage, pairings: Pairings, gone: PathSet, present: PathSet) -> Verdict:
+def fate_of(path: str, history: History, pairings: Pairings, gone: PathSet, present: PathSet) -> Verdict:
     """Follow `path`, a member of `gone`, through the history."""
     follow = _fate_of_file if path in gone.spelling else _fate_of_folder
-    verdict = follow(path, lineage, pairings, gone, present)
-    if verdict.now and is_shelved(path, verdict.now, lineage, present):
+    verdict = follow(path, history, pairings, gone, present)
+    if verdict.now and is_shelved(path, verdict.now, history, present):
         return verdict._replace(is_shelved=True)
     return verdict
 
 
 def _fate_of_file(
-    path: str, lineage: Lineage, pairings: Pairings, gone: PathSet, present: PathSet
+    path: str, history: History, pairings: Pairings, gone: PathSet, present: PathSet
 ) -> Verdict:
-    fate = lineage.fate(gone.spelling[path])
+    fate = history.fate(gone.spelling[path])
     if fate is None:
         return UNKNOWN
     if fate.path is None:
-        if namesake := _namesake(fate.last, lineage, present):
-            return Verdict("moved", _commit(fate.last), path, namesake)
-        if split := _split_into(fate.last, lineage, present):
-            return Verdict("moved", _commit(fate.last), path, split)
-        return Verdict("deleted", _commit(fate.last), path)
+        if namesake := _namesake(fate.last, history, present):
+            return Verdict("moved", fate.last.commit, path, namesake)
+        if split := _split_into(fate.last, history, present):
+            return Verdict("moved", fate.last.commit, path, split)
+        return Verdict("deleted", fate.last.commit, path)
     now = unicodedata.normalize("NFC", fate.path)
     if now not in present:
         return UNKNOWN
     if not fate.similarity:  # Any two empty files look like a rename.
-        return Verdict("deleted", _commit(fate.first), path)
+        return Verdict("deleted", fate.first.commit, path)
     stem = posixpath.splitext(path)[0]
     if now.startswith(f"{stem}/") and len(present.under(stem)) > 1:  # Git follows only the largest piece.
-        return Verdict("moved", _commit(fate.first), path, stem)
+        return Verdict("moved", fate.first.commit, path, stem)
     if not all(map(pairings.is_sure, fate.steps)):
         likelier = pairings.by_neighbours(fate.first)
         return Verdict(
-            "moved", _commit(fate.first), path, likelier if likelier and likelier in present else now
+            "moved", fate.first.commit, path, likelier if likelier and likelier in present else now
         )
     same_name = posixpath.basename(path) == posixpath.basename(now)
-    return Verdict(
-        "moved", _commit(fate.first), path, now, same_name or fate.similarity >= _CERTAIN_SIMILARITY
-    )
+    return Verdict("moved", fate.first.commit, path, now, same_name or fate.similarity >= _CERTAIN_SIMILARITY)
 
 
-def _namesake(deletion: Event, lineage: Lineage, present: PathSet) -> str | None:
+def _namesake(deletion: Event, history: History, present: PathSet) -> str | None:
     """The one file of that name that the deleting commit added: a move and a rewrite in one.
 
     It is the only one so named, or is in a folder of the same name, or is a neighbour spelt another way.
@@ -72,16 +70,20 @@ def _namesake(deletion: Event, lineage: Lineage, present: PathSet) -> str | None
     added = {
         path
         for path in others[:_MOST_NAMESAKES]
-        if any(each.sha == deletion.sha and each.status == "A" for each in lineage.events(path))
+        if any(each.commit.sha == deletion.commit.sha and each.status == "A" for each in history.events(path))
     }
     return added.pop() if len(added) == 1 else None
 
 
-def _split_into(deletion: Event, lineage: Lineage, present: PathSet) -> str | None:
+def _split_into(deletion: Event, history: History, present: PathSet) -> str | None:
     """The folder of the file's name that the deleting commit filled, as when a module becomes a package."""
     stem = posixpath.splitext(deletion.path)[0]
-    events = (event for path in present.under(stem)[:_MOST_NAMESAKES] for event in lineage.events(path))
-    return stem if any(each.sha == deletion.sha and each.status == "A" for each in events) else None
+    events = (event for path in present.under(stem)[:_MOST_NAMESAKES] for event in history.events(path))
+    return (
+        stem
+        if any(each.commit.sha == deletion.commit.sha and each.status == "A" for each in events)
+        else None
+    )
 
 
 @lru_cache(maxsize=1 << 16)
@@ -91,24 +93,24 @@ def _loosely(path: str) -> str:
 
 
 def _fate_of_folder(
-    folder: str, lineage: Lineage, pairings: Pairings, gone: PathSet, present: PathSet
+    folder: str, history: History, pairings: Pairings, gone: PathSet, present: PathSet
 ) -> Verdict:
     """A folder went where its last files went."""
-    fates = {path: fate for path in gone.under(folder) if (fate := lineage.fate(gone.spelling[path]))}
+    fates = {path: fate for path in gone.under(folder) if (fate := history.fate(gone.spelling[path]))}
     if not fates:
         return UNKNOWN
-    emptied = max((fate.first for fate in fates.values()), key=lambda event: event.time)
-    last = {path: fate for path, fate in fates.items() if fate.first.sha == emptied.sha}
+    emptied = max((fate.first for fate in fates.values()), key=lambda event: event.commit.time)
+    last = {path: fate for path, fate in fates.items() if fate.first.commit.sha == emptied.commit.sha}
     survivors = {path: fate for path, fate in last.items() if fate.path and fate.similarity}
     if not survivors:
-        ending = max((fate.last for fate in last.values()), key=lambda event: event.time)
-        return Verdict("deleted", _commit(ending), folder)
+        ending = max((fate.last for fate in last.values()), key=lambda event: event.commit.time)
+        return Verdict("deleted", ending.commit, folder)
     sure = {path: fate for path, fate in survivors.items() if all(map(pairings.is_sure, fate.steps))}
     voters = sure or survivors
     homes = Counter(_new_home(path[len(folder) :], fate) for path, fate in voters.items())
     home, count = homes.most_common(1)[0]
     if home not in present.folders or count * 2 <= len(voters):
-        return Verdict("moved", _commit(emptied), folder)
+        return Verdict("moved", emptied.commit, folder)
     # Files that joined another folder, or a few that were saved from deletion, are no rename of this one.
     earlier = [
         fate
@@ -119,25 +121,26 @@ def _fate_of_folder(
         bool(sure) and count * 2 > len(last) and len(earlier) <= count and len(homes.keys() - {""}) == 1
     )
     same_name = posixpath.basename(folder) == posixpath.basename(home)
-    is_new = same_name or not _predates(present.under(home), emptied, lineage)
+    is_new = same_name or not _predates(present.under(home), emptied, history)
     # A folder of documents, such as `tasks/open/`, is also left empty when they are filed away, and is still
     # where the next one goes. So it must have moved all at once, and under its own name.
     is_at_once = not any(fate.path for path, fate in fates.items() if path not in last)
     is_filed = not (any(map(is_source, survivors)) or (same_name and is_at_once))
-    return Verdict("moved", _commit(emptied), folder, home, is_whole and is_new and not is_filed)
+    return Verdict("moved", emptied.commit, folder, home, is_whole and is_new and not is_filed)
 
 
-def _predates(files: list[str], event: Event, lineage: Lineage) -> bool:
+def _predates(files: list[str], event: Event, history: History) -> bool:
     """Whether any of the files had its place before a commit."""
-    firsts = (events[-1] for path in files if (events := lineage.events(path)))
-    return any(first.sha != event.sha and first.time <= event.time for first in firsts)
+    for first in map(history.first_event, files):
+        if first is None:
+            if history.since:  # It may be older than the part of the history that was read.
+                return True
+        elif first.commit != event.commit and first.commit.time <= event.commit.time:
+            return True
+    return False
 
 
 def _new_home(inside: str, fate: Fate) -> str:
     """The folder below which a file has the place that it had below the old one."""
     path = unicodedata.normalize("NFC", fate.path or "")
     return path.removesuffix(inside) if path.endswith(inside) else ""
-
-
-def _commit(event: Event) -> Commit:
-    return Commit(event.sha, event.time, event.subject)

@@ -6,9 +6,8 @@ from mce import git
 from mce.errors import GitError
 from mce.evidence import cache
 from mce.evidence.branches import Branches
-from mce.evidence.past import Past
+from mce.history import log
 from mce.history.commit import Commit
-from mce.history.log import safe_subject
 from mce.workspace import Workspace
 
 # The commits after a branch's start that are compared with it, of those that touch its files.
@@ -18,7 +17,6 @@ MAX_SQUASH_FILES = 500
 _TRUNKS = ("main", "master", "trunk", "develop")
 # These live on after a merge.
 _LASTING = re.compile(r"main|master|trunk|dev|develop|development|staging|next|stable|production|release.*")
-_FORMAT = "--format=%H %ct %s"
 _DIFF = ("--no-ext-diff", "--no-textconv", "--no-renames")
 
 
@@ -44,49 +42,45 @@ class Merges:
             return None
         tips = sorted(self._tips.get(branch, ()))
         topic, state = (
-            f"merge {branch}",
-            " ".join([self._workspace.shared(Past).depth, *self._trunks, "|", *tips]),
+            f"merged {branch}",
+            " ".join([self._workspace.history.depth, *self._trunks, "|", *tips]),
         )
         saved, answer = cache.load(self._db, topic)
         if saved != state:
             try:
-                answer = safe_subject(self._find(branch, tips) or "")
+                answer = self._find(branch, tips)
             except GitError as error:
                 self._workspace.not_checked(f"whether `{branch}` was merged is not known: {error}")
                 return None
             cache.save(self._db, topic, state, answer)
-        if not answer:
-            return None
-        sha, time, subject = f"{answer} ".split(" ", 2)
-        return Commit(sha, int(time), subject.strip())
+        return Commit(*answer) if answer else None
 
-    def _find(self, branch: str, tips: list[str]) -> str | None:
+    def _find(self, branch: str, tips: list[str]) -> Commit | None:
         if not tips:
             return self._by_subject(branch)
         merges = [self._by_parent(tip) or self._by_patch(tip) for tip in tips]
         return merges[0] if all(merges) else None
 
-    def _by_subject(self, branch: str) -> str | None:
+    def _by_subject(self, branch: str) -> Commit | None:
         name = re.escape(branch)
         says = re.compile(
-            rf"\S+ \d+ Merge(?: pull request #\d+ from [^/ ]+/{name}(?: |$)|d in {name} "
+            rf"Merge(?: pull request #\d+ from [^/ ]+/{name}(?: |$)|d in {name} "
             rf"| (?:remote-tracking )?branch '(?:origin/)?{name}'(?! of ))"
         )
-        found = self._lines("log", _FORMAT, "-F", f"--grep={branch}", *self._trunks, "--")
-        return next(filter(says.match, found), None)
+        found = log.read(self._top, "-F", f"--grep={branch}", *self._trunks, "--")
+        return next((entry.commit for entry in found if says.match(entry.commit.subject)), None)
 
-    def _by_parent(self, tip: str) -> str | None:
+    def _by_parent(self, tip: str) -> Commit | None:
         """A tip on the main line proves nothing: a branch that was only just made is there too."""
-        for line in self._lines("log", "--merges", "--format=%P|%H %ct %s", *self._trunks, f"^{tip}", "--"):
-            parents, _, commit = line.partition("|")
-            if tip in parents.split()[1:] and not self._is_main_line(tip):
-                return commit
+        for entry in log.read(self._top, "--merges", *self._trunks, f"^{tip}", "--"):
+            if tip in entry.parents[1:] and not self._is_main_line(tip):
+                return entry.commit
         return None
 
     def _is_main_line(self, tip: str) -> bool:
         return tip in self._lines("rev-list", "--first-parent", *self._trunks, "--")
 
-    def _by_patch(self, tip: str) -> str | None:
+    def _by_patch(self, tip: str) -> Commit | None:
         """The commit that makes the same change as the whole branch."""
         base = git.answer(self._top, "merge-base", tip, *self._trunks)
         files = git.paths(self._top, "diff", *_DIFF, "-z", "--name-only", base, tip, "--") if base else []
@@ -100,7 +94,7 @@ class Merges:
         first = later[-MAX_SQUASH_CANDIDATES:]
         theirs = self._patch_ids("show", *_DIFF, "-U0", "--format=commit %H", *first, "--", *specs)
         sha = next((theirs[each] for each in own if each in theirs), None)
-        return sha and self._lines("log", "-1", _FORMAT, sha, "--")[0]
+        return log.read(self._top, "-1", sha, "--")[0].commit if sha else None
 
     def _patch_ids(self, *args: str) -> dict[str, str]:
         ids = git.run(self._top, "patch-id", "--stable", stdin=git.run(self._top, *args)).decode().split()

@@ -4,32 +4,31 @@ Git records no renames: it pairs the files that a commit removed with those that
 several have the same content, it picks one pairing of many, and often a crosswise one.
 """
 
-import os
 import posixpath
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 
-from mce import git
 from mce.errors import GitError
-from mce.history.lineage import Event
+from mce.history import log
+from mce.history.events import Event
 
 
 class Pairings:
     """Reads each commit once."""
 
     def __init__(self, top: Path) -> None:
-        self._of_commit = cache(lambda sha: _Commit.read(top, sha))
+        self._of_commit = cache(lambda sha: _Moves.read(top, sha))
 
     def is_sure(self, rename: Event) -> bool:
         """Whether no other file of the commit could have taken either side of the rename."""
-        commit = self._of_commit(rename.sha)
+        commit = self._of_commit(rename.commit.sha)
         return commit is not None and commit.is_sure(rename)
 
     def by_neighbours(self, rename: Event) -> str | None:
         """The new file that stands where the rest of the old one's folder went, if there is one."""
-        commit = self._of_commit(rename.sha)
+        commit = self._of_commit(rename.commit.sha)
         return commit.by_neighbours(rename.path) if commit else None
 
 
@@ -51,7 +50,9 @@ class _Side:
         return has_copy or (is_changed and len(self.by_name[posixpath.basename(path)]) > 1)
 
 
-class _Commit:
+class _Moves:
+    """The files that one commit removed and added, each with the id of its content."""
+
     def __init__(self, removed: dict[str, str], added: dict[str, str]) -> None:
         self._removed, self._added = _Side(removed), _Side(added)
         self._new_folders: dict[str, set[str]] = defaultdict(set)
@@ -66,19 +67,14 @@ class _Commit:
             self._new_folders[old].add(new)
 
     @classmethod
-    def read(cls, top: Path, sha: str) -> "_Commit | None":
-        options = ("-r", "-z", "-m", "--raw", "--no-renames", "--no-commit-id", "--diff-filter=AD")
+    def read(cls, top: Path, sha: str) -> "_Moves | None":
         try:
-            fields = os.fsdecode(git.run(top, "diff-tree", *options, sha)).split("\0")
+            entries = log.read(top, "--no-walk", "-m", "--raw", "--no-renames", "--diff-filter=AD", sha, "--")
         except GitError:
             return None
-        removed, added = {}, {}
-        for record, path in zip(fields[::2], fields[1::2], strict=False):
-            _, _, old_blob, new_blob, status = record.split(" ")
-            if status == "D":
-                removed[path] = old_blob
-            else:
-                added[path] = new_blob
+        changes = [change for entry in entries for change in entry.changes]
+        removed = {change.path: change.old_blob for change in changes if change.status == "D"}
+        added = {change.path: change.new_blob for change in changes if change.status == "A"}
         return cls(removed, added)
 
     def is_sure(self, rename: Event) -> bool:

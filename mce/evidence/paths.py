@@ -17,7 +17,6 @@ from mce.evidence.pathset import PathSet
 from mce.evidence.tree import Lookup, Tree, alternatives, search
 from mce.evidence.verdict import ELSEWHERE, MISSING, OUTSIDE, PRESENT, UNKNOWN, Verdict
 from mce.graph.reader import is_source
-from mce.history.lineage import Lineage
 from mce.memory.claims import Claim, claims_of
 from mce.memory.document import Document
 from mce.workspace import Workspace
@@ -30,16 +29,22 @@ class Paths:
 
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
+        self._history = workspace.history
         self._tree = workspace.shared(Tree)
         self._branches = workspace.shared(Branches)
         self._pairings = Pairings(workspace.project.top)
         self._verdicts: dict[tuple[Lookup, bool], Verdict] = {}
         self._ignored: dict[str, bool] = {}
         self._outlived: dict[str, bool] = {}
+        self._since = 0
 
     def judge(self, documents: Sequence[Document]) -> list[Judged]:
         """A verdict on every path claim of the documents, by the evidence alone."""
+        documents = list(filter(self._may_be_broken_by_change, documents))
         judged = list(self._by_history(documents))
+        if any(verdict.state == "missing" for _, _, verdict in judged) and self._history.since:
+            self._history.limit_to(None)  # Only all of the history shows that a path never existed.
+            judged = list(self._by_history(documents))
         suspects = [(claim, verdict) for _, claim, verdict in judged if verdict.was]
         self._ask_ignored({verdict.was for _, verdict in suspects})
         loose = {
@@ -57,18 +62,35 @@ class Paths:
         ]
 
     def _by_history(self, documents: Sequence[Document]) -> Iterator[Judged]:
-        with Lineage(self._workspace.db) as self._lineage:
-            for document in documents:
-                claims = (claim for claim in claims_of(document) if claim.kind == "path")
-                verdicts = {claim: self._of_claim(document, claim) for claim in claims}
-                for claim, place in never_existed(self._tree, document, list(verdicts.items())):
-                    if self._is_traceless(place, self._tree.lookup(claim, document)):
-                        verdicts[claim] = MISSING._replace(was=place)
-                known = _known_to_be_gone(verdicts)
-                for claim, verdict in verdicts.items():
-                    if verdict.was and (claim in known or self._means_another(document, claim, verdict)):
-                        verdict = UNKNOWN
-                    yield document, claim, verdict
+        if self._since and self._since != self._history.since:  # Older commits have been read since.
+            self._verdicts.clear()
+            self._outlived.clear()
+            self._since = 0
+            del self._gone
+        for document in documents:
+            claims = (claim for claim in claims_of(document) if claim.kind == "path")
+            verdicts = {claim: self._of_claim(document, claim) for claim in claims}
+            for claim, place in never_existed(self._tree, document, list(verdicts.items())):
+                if self._is_traceless(place, self._tree.lookup(claim, document)):
+                    verdicts[claim] = MISSING._replace(was=place)
+            known = _known_to_be_gone(verdicts)
+            for claim, verdict in verdicts.items():
+                if verdict.was and (claim in known or self._means_another(document, claim, verdict)):
+                    verdict = UNKNOWN
+                yield document, claim, verdict
+
+    def _may_be_broken_by_change(self, document: Document) -> bool:
+        """A change breaks a path only by writing the document, or by removing a file."""
+        changed = self._workspace.changed
+        if changed is None or self._change_removes_files:
+            return True
+        real = os.path.realpath(document.path).removeprefix(self._tree.top).replace(os.sep, "/")
+        return real in changed or self._tree.path_of(document) in changed
+
+    @cached_property
+    def _change_removes_files(self) -> bool:
+        tree, changed = self._tree, self._workspace.changed or ()
+        return not all(path in tree.paths.spelling and os.path.isfile(tree.top + path) for path in changed)
 
     def _of_claim(self, document: Document, claim: Claim) -> Verdict:
         key = self._tree.lookup(claim, document), claim.is_listed
@@ -98,7 +120,7 @@ class Paths:
             namesakes = self._gone.ending_in(posixpath.basename(verdict.was))
             others = (path for path in namesakes if path in self._gone.folders and not is_foreign(f"{path}/"))
             fates = (
-                fate_of(path, self._lineage, self._pairings, self._gone, self._tree.paths) for path in others
+                fate_of(path, self._history, self._pairings, self._gone, self._tree.paths) for path in others
             )
             self._outlived[verdict.was] = any(
                 fate.commit and fate.commit.time > verdict.commit.time for fate in fates
@@ -107,7 +129,8 @@ class Paths:
 
     @cached_property
     def _gone(self) -> PathSet:
-        return PathSet(self._lineage.gone())
+        self._since = self._history.since
+        return PathSet(self._history.gone())
 
     @cached_property
     def _unsettled(self) -> PathSet:
@@ -145,7 +168,7 @@ class Paths:
             former = [path for path in former if path in kind]
         if lookup.is_folder and is_lone and set(former).isdisjoint(lookup.places):
             return UNKNOWN  # A lone word and a slash may be any folder, or the prefix of a branch.
-        fates = [fate_of(path, self._lineage, self._pairings, self._gone, present) for path in former]
+        fates = [fate_of(path, self._history, self._pairings, self._gone, present) for path in former]
         if not fates or UNKNOWN in fates:
             return UNKNOWN
         latest = max(fates, key=lambda fate: (fate.commit.time if fate.commit else 0, fate.was))

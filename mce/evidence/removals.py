@@ -1,5 +1,6 @@
 """The definitions that commits took out of the code, read from patches in one bounded pass."""
 
+from codecs import BOM_UTF8
 from collections.abc import Iterator
 from functools import cached_property, lru_cache
 from typing import NamedTuple
@@ -13,9 +14,8 @@ from mce.evidence.prefilter import declared_by, defined_by
 from mce.evidence.tree import Tree
 from mce.graph.languages import ending_of
 from mce.graph.reader import SOURCE_ENDINGS
+from mce.history import log
 from mce.history.commit import Commit
-from mce.history.lineage import Lineage
-from mce.history.log import safe_subject
 from mce.memory.claims.tokens import is_compound
 from mce.workspace import Workspace
 
@@ -25,13 +25,11 @@ MAX_LINE_BYTES = 400
 MAX_FILES_PER_NAME = 12
 
 _WEAK = "?"  # Before a name that was declared and not defined.
-PATCH = ("-p", "-U0", "-M", "-l1000", "--text", "--src-prefix=a/", "--dst-prefix=b/")
 
 
 def source_pathspecs(workspace: Workspace) -> list[str]:
     """Pathspecs for the source files. Git tries each on every file of every commit, so there are few."""
-    with Lineage(workspace.db) as lineage:
-        paths = lineage.ever().union(workspace.shared(Tree).paths.spelling)
+    paths = workspace.history.ever().union(workspace.shared(Tree).paths.spelling)
     folders = {part for folder in {path.rpartition("/")[0] for path in paths} for part in folder.split("/")}
     endings = {ending_of(path) for path in paths} & SOURCE_ENDINGS
     return [
@@ -99,7 +97,7 @@ class Removals:
                 places = names.setdefault(name, {})
                 if path not in places and _has_room(name, places, path):
                     places[path] = commit.sha
-                    commits[commit.sha] = [commit.time, safe_subject(commit.subject)]
+                    commits[commit.sha] = [commit.time, commit.subject]
         except GitError as error:
             workspace.not_checked(f"symbols were checked against only a part of the history: {error}")
             self._is_whole = False
@@ -107,7 +105,8 @@ class Removals:
         for name, older in earlier.items():
             places = names.setdefault(name, {})
             places.update({path: sha for path, sha in older.items() if path not in places})
-        cache.save(workspace.db, "removals", f"{head} {depth}", [commits, names])
+        if not self._past.watch.failure:
+            cache.save(workspace.db, "removals", f"{head} {depth}", [commits, names])
         return commits, names
 
 
@@ -126,35 +125,17 @@ def _names_in(line: bytes) -> list[str]:
 
 
 def _removed(workspace: Workspace, revisions: str) -> Iterator[tuple[str, Commit, str]]:
-    options = (
-        "--first-parent",
-        "-m",
-        "--diff-filter=DMR",
-        f"--max-count={MAX_COMMITS}",
-        "--format=%x00%H %ct %s",
-    )
+    main_line = ("--first-parent", "-m", "--diff-filter=DMR", f"--max-count={MAX_COMMITS}", revisions)
+    pathspecs = workspace.shared(source_pathspecs)
     names_in = lru_cache(maxsize=1 << 16)(_names_in)  # Most lines come again and again.
-    commit, path, size, in_header, is_ours = Commit("", 0, ""), "", 0, False, True
-    with git.stream(
-        workspace.project.top, "log", *options, *PATCH, revisions, "--", *workspace.shared(source_pathspecs)
-    ) as lines:
-        for line in lines:
-            size += len(line)
-            sign = line[:1]
-            if sign == b"+":
-                continue
-            if sign == b"-":
-                if in_header:
-                    path = line[4:].decode(errors="replace").strip().strip('"').removeprefix("a/")
-                    is_ours = not is_foreign(path)
-                elif is_ours and len(line) <= MAX_LINE_BYTES:
-                    for name in names_in(line[1:].removeprefix(b"\xef\xbb\xbf")):
-                        yield name, commit, path
-            elif sign in b"d@":
-                in_header = sign == b"d"
-            elif sign == b"\0":
-                if size > MAX_PATCH_BYTES:
-                    workspace.not_checked(f"symbols removed before {commit.stamp} were not looked for")
-                    return
-                sha, time, subject = line[1:].decode(errors="replace").split(" ", 2)
-                commit = Commit(sha, int(time), subject.strip())
+    last = None
+    for patch in log.read_patches(workspace.project.top, *main_line, "--", *pathspecs, side="removed"):
+        if last and patch.commit != last.commit and last.bytes_read > MAX_PATCH_BYTES:
+            workspace.not_checked(f"symbols removed before {last.commit.stamp} were not looked for")
+            return
+        last = patch
+        if not is_foreign(patch.path):
+            for line in patch.lines:
+                if len(line) < MAX_LINE_BYTES:
+                    for name in names_in(line.removeprefix(BOM_UTF8)):
+                        yield name, patch.commit, patch.path

@@ -123,7 +123,6 @@ def _renamed(past: Past, name: str, removal: Removal) -> tuple[str, bool, str] |
     changed = git.paths(past.top, "diff-tree", *options, f"{sha}^", sha)
     alike = [path for path in changed if ending_of(path) == ending_of(was)]
     paths = alike if len(alike) <= MAX_CHANGED_FILES else [was]
-    past.fetch((revision, path) for path in paths for revision in (sha, f"{sha}^"))
     twins = [
         (each, path)
         for path in paths

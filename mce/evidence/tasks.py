@@ -8,7 +8,6 @@ from collections.abc import Iterable
 from fnmatch import translate
 from pathlib import Path
 
-from mce import git
 from mce.errors import GitError
 from mce.evidence import cache
 from mce.evidence.ages import Ages
@@ -18,7 +17,6 @@ from mce.evidence.tree import Tree
 from mce.evidence.verdict import MISSING, PRESENT, UNKNOWN, Verdict
 from mce.files import is_within
 from mce.history.commit import Commit
-from mce.history.lineage import Lineage
 from mce.hosts import GUIDE_NAMES
 from mce.memory.claims.commands import Call
 from mce.memory.document import Document
@@ -159,14 +157,17 @@ class Tasks:
         if state == head:
             return Verdict("deleted", Commit(*answer[0]), *answer[1:]) if answer else MISSING
         if family not in self._ever:
-            with Lineage(db) as lineage:
-                self._ever[family] = sorted(
-                    {*_manifests_among(family, lineage.ever()), *self._manifests_of(family)}
-                )
-        watch = git.Watch()
+            self._ever[family] = sorted(
+                {*_manifests_among(family, self._workspace.history.ever()), *self._manifests_of(family)}
+            )
+        watch = self._workspace.history.watch
         try:
             verdict = removal(
-                top, family, name, [p for p in self._ever[family] if _may_be_read(family, p, scope)]
+                self._workspace.history,
+                top,
+                family,
+                name,
+                [p for p in self._ever[family] if _may_be_read(family, p, scope)],
             )
         except GitError as error:
             self._workspace.not_checked(f"The history of `{name}` could not be read: {error}")

@@ -18,7 +18,7 @@ class Trunk:
     def _forks(self) -> dict[str, str]:
         """For each tip of a main branch that HEAD lacks, the last commit that the two share."""
         head = self._branches.head
-        tips = set(self._branches._trunks) - {head}
+        tips = set(self._branches.trunks) - {head}
         forks = {tip: git.ask(self._top, "merge-base", "HEAD", tip) for tip in tips}
         return {tip: fork for tip, fork in forks.items() if fork and fork != tip}
 
@@ -30,7 +30,7 @@ class Trunk:
     def _changed(self) -> PathSet | None:
         """The files that those commits changed. None if HEAD is only an old commit of a main branch."""
         head = self._branches.head
-        if head in self._forks.values() and head not in self._branches._trunks:
+        if head in self._forks.values() and head not in self._branches.trunks:
             return None
         try:
             options = ("diff-tree", "-r", "-z", "--name-only", "--no-renames")

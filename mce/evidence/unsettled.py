@@ -1,6 +1,5 @@
 """Symbols that the checkout lacks, but that work in progress has: uncommitted, or on another branch."""
 
-import os
 from collections.abc import Mapping
 from functools import partial
 
@@ -10,8 +9,9 @@ from mce.evidence import cache
 from mce.evidence.branches import Branches
 from mce.evidence.losses import Losses
 from mce.evidence.past import Past
-from mce.evidence.removals import MAX_PATCH_BYTES, PATCH, source_pathspecs
+from mce.evidence.removals import MAX_PATCH_BYTES, source_pathspecs
 from mce.evidence.words import has_word, words_in
+from mce.history import log
 from mce.workspace import Workspace
 
 
@@ -46,7 +46,6 @@ def _is_on_a_branch(workspace: Workspace, name: str, removed_in: str) -> bool:
     if not (paths and removed_in):
         return bool(paths)
     versions = [(tip, path) for tip in workspace.shared(Branches).tips_after(removed_in) for path in paths]
-    past.fetch(versions)
     if any(each.is_definition for each in workspace.shared(Losses).of(name)):
         return any(past.parsed(*each).named(name) for each in versions)
     return any(word in past.source(*each) and has_word(past.code(*each), word) for each in versions)
@@ -57,23 +56,19 @@ def _uncommitted_words(workspace: Workspace) -> dict[str, set[bytes]]:
     past, pathspecs = workspace.shared(Past), workspace.shared(source_pathspecs)
     options = ("-z", "--name-only", "--no-renames", "--diff-filter=DM")
     changed = git.paths(past.top, "diff-index", *options, "HEAD", "--", *pathspecs)
-    past.fetch(("HEAD", path) for path in changed)
     return {path: words_in(past.source("HEAD", path)) for path in changed}
 
 
 def _branch_words(workspace: Workspace) -> dict[str, set[bytes]]:
     """For each source file that other branches changed, the words of the lines that they add."""
-    command = ("log", "--format=", *PATCH, *workspace.shared(Branches).ahead)
+    arguments = (*workspace.shared(Branches).ahead, "--", *workspace.shared(source_pathspecs))
+    words: dict[str, set[bytes]] = {}
     try:
-        with git.stream(workspace.project.top, *command, "--", *workspace.shared(source_pathspecs)) as output:
-            patch = output.read(MAX_PATCH_BYTES)
+        for patch in log.read_patches(workspace.project.top, *arguments, side="added"):
+            words.setdefault(patch.path, set()).update(words_in(b"".join(patch.lines)))
+            if patch.bytes_read > MAX_PATCH_BYTES:
+                break
     except GitError as error:
         workspace.not_checked(f"other branches were not searched for symbols: {error}")
         return {}
-    words: dict[str, set[bytes]] = {}
-    for file in patch.split(b"\ndiff --git "):
-        # The first such line is the header, such as `+++ b/path`.
-        if lines := [line[1:] for line in file.split(b"\n") if line.startswith(b"+")]:
-            path = os.fsdecode(lines[0].rstrip(b'\t"').partition(b"/")[2])
-            words.setdefault(path, set()).update(words_in(b"\n".join(lines[1:])))
     return words

@@ -4,6 +4,7 @@ import sqlite3
 import time
 from collections.abc import Callable, Collection
 from contextlib import closing
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -37,7 +38,7 @@ class _Unusable(Exception):
 def refresh(
     project: Project,
     *,
-    only: Literal["code", "history"] | None = None,
+    only: Literal["code", "history", "nothing"] | None = None,
     languages: Collection[str] | None = None,
     max_files: int | None = None,
     max_commits: int | None = None,
@@ -48,19 +49,21 @@ def refresh(
 ) -> Refreshed:
     """Bring the index up to date in one transaction, so a reader sees the old state or the new.
 
-    The files of a home folder are read only once the user has `asked_for` that.
+    With `only="nothing"`, it is just made ready for use. The files of a home folder are read only once
+    the user has `asked_for` that.
     """
     if unknown := sorted(set(languages or ()) - LANGUAGES.keys()):
         raise MceError(f"unknown language: {', '.join(unknown)}", hint=f"Choose from {', '.join(LANGUAGES)}.")
     warnings: list[str] = []
     is_off_limits = not asked_for and location.is_off_limits(project)
-    if is_off_limits and only != "history":
+    reads_code = only in (None, "code")
+    if is_off_limits and reads_code:
         command = project.command("index")
         warnings.append(
             f"{project.root} holds your home folder, so it was not indexed; `{command}` does that"
         )
-        only = "history"
-    found = listing.list_own(project) if only == "history" else listing.list_files(project, warnings)
+        only, reads_code = "history", False
+    found = listing.list_files(project, warnings) if reads_code else listing.list_own(project)
     path = location.choose(project, found.tracked_own, warnings, aside=is_off_limits)
     for own in location.index_files(path):
         found.files.pop(project.show(own), None)
@@ -69,14 +72,14 @@ def refresh(
         parsed = removed = commits = 0
         if project.holds_home_folder and not is_off_limits:
             db.execute("REPLACE INTO meta VALUES ('asked_for', 1)")
-        if only != "history":
+        if reads_code:
             from mce.graph.code import Update
 
             update = Update(db, project.root, progress or (lambda label, done, total: None), warnings)
             limit = listing.MAX_FILES if max_files is None else max_files
             update.run(listing.at_most(limit, found.files, warnings), languages)
             parsed, removed = len(update.parsed), update.removed
-        if only != "code":
+        if only in (None, "history"):
             db.execute("SAVEPOINT history")
             watch = git.Watch()
             try:
@@ -114,11 +117,19 @@ def refresh(
         raise MceError(f"cannot write the index {path}: {error}", hint="Choose another --db.") from error
 
 
-def refresh_history(project: Project, warnings: list[str], progress: Progress | None = None) -> Path:
-    """All that the checks need of the index: they read the few source files that matter by themselves."""
-    done = refresh(project, only="history", line_counts=False, progress=progress)
-    warnings += done.warnings
-    return done.db
+def open_history(
+    project: Project, head: str | None, since: int, warnings: list[str], progress: Progress | None
+) -> sqlite3.Connection:
+    """Open the index with at least the commits from the time `since` to `head` in it."""
+    with closing(schema.open_reader(project.db)) as db:
+        stored, is_at_head = history.stored_since(db), history.is_at(db, project, head)
+    if stored is None or stored > since or not is_at_head:
+        since = since if stored is None else min(since, stored)  # What was read before is kept.
+        start = datetime.fromtimestamp(since, UTC).isoformat() if since else None
+        warnings += refresh(
+            project, only="history", since=start, line_counts=False, progress=progress
+        ).warnings
+    return schema.open_reader(project.db)
 
 
 def _transact(path: Path, fill: Callable[[sqlite3.Connection], Refreshed]) -> Refreshed:

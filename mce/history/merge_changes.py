@@ -6,7 +6,7 @@ from pathlib import Path
 
 from mce import git
 from mce.errors import GitError
-from mce.history import log as history_log
+from mce.history import log
 from mce.history.log import Change
 
 # With more paths than this, reading whole diffs is cheaper than matching each against a list.
@@ -32,14 +32,14 @@ def complete_merges(db: sqlite3.Connection, top: Path, head: str, merges: dict[s
         own[sha].setdefault(change.path, change.status)
 
     rows = {sha: {path: Change(status, path) for path, status in own[sha].items()} for sha in own}
-    for commit in history_log.read_renames_against_parents(top, list(own)):
+    for commit, _, _, made in log.read_renames_against_parents(top, list(own)):
         statuses, changes = own[commit.sha], rows[commit.sha]
-        for change in commit.changes:
+        for change in made:
             if statuses.get(change.path) == "A" or statuses.get(change.old_path or "") == "D":
                 changes[change.path] = change
     for sha, changes in rows.items():
         renamed = {change.old_path for change in changes.values()}
-        kept = [(merges[sha], *change) for path, change in changes.items() if path not in renamed]
+        kept = [(merges[sha], *change.row) for path, change in changes.items() if path not in renamed]
         db.execute("DELETE FROM changes WHERE commit_id = ?", (merges[sha],))
         db.executemany("INSERT INTO changes VALUES (?, ?, ?, ?, ?, ?, ?)", kept)
         db.execute("UPDATE commits SET size = ? WHERE id = ?", (len(kept), merges[sha]))
@@ -57,7 +57,7 @@ def _taken_from_one_parent(
         listing = git.run(top, "ls-tree", "-r", "-z", "--name-only", head)
     except GitError:
         return []
-    present = set(history_log.decode(listing).split("\0"))
+    present = set(log.decode(listing).split("\0"))
     unexplained = {
         path: last for path, alive, last in db.execute(_LAST_BIRTH_OR_DEATH) if alive != (path in present)
     }
@@ -67,8 +67,8 @@ def _taken_from_one_parent(
     suspects = [sha for sha, number in merges.items() if number > earliest]
     paths = list(unexplained) if len(unexplained) <= _MOST_PATHSPECS else []
     found = []
-    for commit in history_log.read_paths_against_parents(top, suspects, paths):
-        for change in commit.changes:
+    for commit, _, _, made in log.read_paths_against_parents(top, suspects, paths):
+        for change in made:
             later = change.path in unexplained and merges[commit.sha] > unexplained[change.path]
             if later and (change.status == "A") == (change.path in present):
                 del unexplained[change.path]

@@ -5,6 +5,7 @@ Paths are relative to the top of the checkout. A commit's `id` is greater than t
 
 import sqlite3
 import zlib
+from collections.abc import Callable
 from datetime import date, datetime
 from itertools import chain
 from pathlib import Path
@@ -12,7 +13,6 @@ from typing import NamedTuple
 
 from mce import git
 from mce.errors import MceError
-from mce.graph import Progress
 from mce.project import Checkout, Project
 
 SCHEMA = """
@@ -50,6 +50,9 @@ CREATE TABLE IF NOT EXISTS former_names (
 CREATE INDEX IF NOT EXISTS former_names_by_current ON former_names (current);
 """
 _FOREVER = 2**62
+_MAX_AGE = "--max-age="
+
+Progress = Callable[[str, int, int], None]
 
 
 class _Entry(NamedTuple):
@@ -72,7 +75,7 @@ def update_history(
     """
     limits = [] if max_commits is None else [f"--max-count={max_commits}"]
     if since is not None:
-        limits.append(f"--max-age={max(timestamp(since), 0)}")
+        limits.append(f"{_MAX_AGE}{max(timestamp(since), 0)}")
     head = project.checkout and git.ask(project.top, "rev-parse", "-q", "--verify", "HEAD^{commit}")
     old = dict(db.execute("SELECT key, value FROM history_state"))
     state = {
@@ -94,6 +97,21 @@ def update_history(
     if line_counts:
         _fill_counts(db, project.top, progress)
     return len(new)
+
+
+def stored_since(db: sqlite3.Connection) -> int | None:
+    """The time from which the tables hold every commit: 0 if they hold all, None if that is not known."""
+    row = db.execute("SELECT value FROM history_state WHERE key = 'limits'").fetchone()
+    if row is None:
+        return None
+    since = row[0].removeprefix(_MAX_AGE) or "0"
+    return int(since) if since.isdecimal() else None
+
+
+def is_at(db: sqlite3.Connection, project: Project, head: str | None) -> bool:
+    """Whether the tables were last brought up to this commit, in a clone of today's depth."""
+    state = dict(db.execute("SELECT key, value FROM history_state"))
+    return (state.get("head"), state.get("shallow")) == (head or "", _shallow_boundary(project.checkout))
 
 
 def timestamp(when: str | date) -> int:
@@ -175,7 +193,7 @@ def _append(
         history_log.read_commits(top, ordinary, line_counts=line_counts),
         history_log.read_merges(top, list(merges)),
     ):
-        for sha, time, author, subject, changes in batch:
+        for (sha, time, subject), author, _, changes in batch:
             is_merge = sha in merges
             row = (
                 ids[sha],
@@ -190,7 +208,7 @@ def _append(
             db.execute("INSERT INTO commits VALUES (?, ?, ?, ?, ?, ?, ?, ?)", row)
         db.executemany(
             "INSERT OR IGNORE INTO changes VALUES (?, ?, ?, ?, ?, ?, ?)",
-            ((ids[commit.sha], *change) for commit in batch for change in commit.changes),
+            ((ids[entry.commit.sha], *change.row) for entry in batch for change in entry.changes),
         )
         done += len(batch)
         if progress:
@@ -209,7 +227,7 @@ def _fill_counts(db: sqlite3.Connection, top: Path, progress: Progress | None) -
     for batch in history_log.read_commits(top, list(ids), line_counts=True):
         db.executemany(
             "UPDATE changes SET added = ?, deleted = ? WHERE commit_id = ? AND path = ?",
-            ((c.added, c.deleted, ids[commit.sha], c.path) for commit in batch for c in commit.changes),
+            ((c.added, c.deleted, ids[each.commit.sha], c.path) for each in batch for c in each.changes),
         )
         done += len(batch)
         if progress:

@@ -6,11 +6,10 @@ import pytest
 from pydriller import Repository
 
 from mce.errors import MceError
-from mce.graph import schema
 from mce.history import log as history_log
-from mce.history.lineage import Lineage
 from mce.history.tables import SCHEMA, update_history
 from mce.project import open_project
+from mce.workspace import Workspace
 from tests.helpers import Repo
 
 
@@ -38,14 +37,8 @@ def fresh(project, **options):
         return rows(db)
 
 
-def lineage(repo):
-    path = repo.root.parent / "history.db"
-    with closing(sqlite3.connect(path)) as db, db:
-        db.executescript(SCHEMA)
-        db.execute(f"PRAGMA application_id = {schema.APPLICATION_ID}")
-        db.execute(f"PRAGMA user_version = {schema.VERSION}")
-        update_history(db, repo.project, line_counts=False)
-    return Lineage(path)
+def history_of(repo):
+    return closing(Workspace(repo.project).history)
 
 
 @pytest.fixture
@@ -185,11 +178,11 @@ def test_fate_follows_chains_in_time_order(repo):
     deleted = repo.commit({"going": None, "back": None})
     repo.commit({"back": text("k")})
     repo.move("empty", "void")
-    with lineage(repo) as history:
+    with history_of(repo) as history:
         fate = history.fate("a")
-        assert (fate.path, fate.first.sha, fate.last.sha) == ("c", first, last)
+        assert (fate.path, fate.first.commit.sha, fate.last.commit.sha) == ("c", first, last)
         assert 50 < fate.similarity < 100
-        assert (history.fate("gone").path, history.fate("gone").last.sha) == (None, deleted)
+        assert (history.fate("gone").path, history.fate("gone").last.commit.sha) == (None, deleted)
         assert history.fate("empty").similarity == 0
         assert [history.fate(path) for path in ("b", "back", "never")] == [None] * 3
         assert [event.status for event in history.events("b")] == list("ARRRA")
@@ -206,12 +199,12 @@ def test_what_a_merge_did_itself(repo):
     repo.git("merge", "-q", "--no-commit", "side")
     repo.git("mv", "renamed", "new-name")
     merge = repo.commit({"deleted": None, "dropped": None, "added": text("added"), "kept": text("kept")})
-    with lineage(repo) as history:
+    with history_of(repo) as history:
         assert {
             path: (event.status, event.new_path)
             for path in history.ever()
             for event in history.events(path)
-            if event.sha == merge and event.path == path
+            if event.commit.sha == merge and event.path == path
         } == {
             "added": ("A", None),
             "kept": ("A", None),
@@ -219,4 +212,4 @@ def test_what_a_merge_did_itself(repo):
             "dropped": ("D", None),
             "renamed": ("R", "new-name"),
         }
-        assert history.fate("usual").last.sha == usual
+        assert history.fate("usual").last.commit.sha == usual

@@ -53,9 +53,8 @@ def check(
         if base:
             from mce.dream.lint.uncommitted import as_committed
 
-            workspace.changed = frozenset()
             workspace, draft = stack.enter_context(
-                as_committed(workspace, warm_up=lambda real: run_checks(real, memory, only))
+                as_committed(workspace, base, warm_up=lambda real: run_checks(real, memory, only))
             )
             change = Change(project, base, draft)
             workspace.changed = change.paths

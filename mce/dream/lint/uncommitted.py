@@ -13,7 +13,6 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 from mce import git
-from mce.graph.build import refresh_history
 from mce.project import Checkout
 from mce.workspace import Workspace
 
@@ -27,7 +26,7 @@ _BORROWED = (
 
 @contextmanager
 def as_committed(
-    workspace: Workspace, warm_up: Callable[[Workspace], object]
+    workspace: Workspace, base: str, warm_up: Callable[[Workspace], object]
 ) -> Iterator[tuple[Workspace, str]]:
     """Yield the context to check in, and the draft commit: empty if all work is committed.
 
@@ -39,6 +38,8 @@ def as_committed(
     if not git.run(top, "status", "--porcelain", "--untracked-files=normal"):
         yield workspace, ""
         return
+    edited = git.paths(top, "diff-index", "-z", "--name-only", "--no-renames", base, "--")
+    workspace.changed = frozenset(edited + git.paths(top, "ls-files", "-z", "--others", "--exclude-standard"))
     warm_up(workspace)
     with tempfile.TemporaryDirectory(prefix="mce-draft-") as name:
         folder, db = Path(name, "git"), Path(name, "index.db")
@@ -49,7 +50,6 @@ def as_committed(
             draft = _commit(top)
             (folder / "HEAD").write_text(f"{draft}\n", encoding="ascii")
             drafted = project._replace(db=db)
-            refresh_history(drafted, workspace.warnings)
             yield Workspace(drafted, db, warnings=workspace.warnings, use_models=False), draft
 
 
