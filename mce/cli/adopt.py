@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from mce.cli.options import PATH, project_options
-from mce.cli.terminal import echo, echo_json, warn
+from mce.cli.terminal import echo, echo_json, showing_warnings
 from mce.cli.undo import undo_command
 from mce.errors import MceError
 from mce.project import Project
@@ -23,7 +23,8 @@ def command(project: Project, form: str, store: Path) -> None:
     """
     from mce.gc.adopt import adopt
 
-    done = adopt(project, store, warn)
+    with showing_warnings() as warnings:
+        done = adopt(project, store, warnings)
     if done.run and (step := next((step for step in done.run.steps if step.reason), None)):
         cause = redact(
             f"the merge is incomplete, and no note was lost: {step.path} was skipped: {step.reason}"

@@ -3,7 +3,7 @@
 import click
 
 from mce.cli.options import project_options
-from mce.cli.terminal import echo, echo_json, warn
+from mce.cli.terminal import echo, echo_json, showing_warnings, warn
 from mce.cli.undo import undo_command
 from mce.errors import MceError
 from mce.project import Project
@@ -28,7 +28,10 @@ def command(project: Project, form: str, apply: bool, allow_parent: bool, no_ini
     """Empty this project's Claude Code memory, after a backup. Without --apply, only list the notes."""
     from mce.gc.clear import clear
 
-    done = clear(project, apply=apply, allow_parent=allow_parent, init_exact=not no_init_exact, warn=warn)
+    with showing_warnings() as warnings:
+        done = clear(
+            project, apply=apply, allow_parent=allow_parent, init_exact=not no_init_exact, warnings=warnings
+        )
     for path, text in done.remarks:
         warn(redact(f"{project.show(path)}: {text}"))
     skipped = {step.path: step.reason for step in done.run.steps if step.reason} if done.run else {}

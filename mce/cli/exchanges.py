@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from mce.cli.options import project_options, trajectory_option
-from mce.cli.terminal import echo, warn
+from mce.cli.terminal import echo, showing_warnings
 from mce.project import Project
 
 _SHOWN = 200
@@ -28,9 +28,15 @@ def command(
     from mce.learn.exchanges import exchange_json, exchanges
     from mce.text.markup import count, one_line
 
-    turns = exchanges(
-        project, days, new_only=new_only, all_projects=all_projects, trajectories=trajectories, warn=warn
-    )
+    with showing_warnings() as warnings:
+        turns = exchanges(
+            project,
+            days,
+            new_only=new_only,
+            all_projects=all_projects,
+            trajectories=trajectories,
+            warnings=warnings,
+        )
     if form == "json":
         # An exchange a line: there can be many, and an agent reads them in slices.
         head = json.dumps({"days": days, "new_only": new_only, "count": len(turns), "exchanges": []})

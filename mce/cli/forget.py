@@ -3,7 +3,7 @@
 import click
 
 from mce.cli.options import project_options
-from mce.cli.terminal import echo, echo_json, warn
+from mce.cli.terminal import echo, echo_json, showing_warnings
 from mce.project import Project
 from mce.text.markup import one_line
 
@@ -21,7 +21,7 @@ def command(project: Project, form: str, notes: tuple[str, ...]) -> None:
     from mce.gc.session import changing
     from mce.integrations.mem0.purge import purge_mem0
 
-    with changing(project, warn) as db:
+    with showing_warnings() as warnings, changing(project, warnings) as db:
         purge = forget(db, project, notes, purge_mem0)
     shown = [project.show(path) for path in purge.notes]
     left = {project.show(path): why for path, why in purge.left.items()}

@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from mce.cli.options import project_options, trajectory_option
-from mce.cli.terminal import echo, echo_json, echo_next, warn
+from mce.cli.terminal import echo, echo_json, echo_next, showing_warnings
 from mce.integrations.llm.settings import LlmOptions
 from mce.project import Project
 from mce.text.markup import count
@@ -38,7 +38,8 @@ def command(project: Project, form: str, **options: Any) -> None:
     from mce.integrations.llm.run import run_llm
 
     chosen = {name: value for name, value in options.items() if value is not None}
-    outcome = run_llm(project, replace(LlmOptions.from_environment(), **chosen), warn=warn)
+    with showing_warnings() as warnings:
+        outcome = run_llm(project, replace(LlmOptions.from_environment(), **chosen), warnings=warnings)
     if form == "json":
         echo_json(outcome.as_json())
         return

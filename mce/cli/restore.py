@@ -3,7 +3,7 @@
 import click
 
 from mce.cli.options import project_options
-from mce.cli.terminal import echo, echo_json, warn
+from mce.cli.terminal import echo, echo_json, showing_warnings, warn
 from mce.cli.undo import undo_command
 from mce.errors import MceError
 from mce.project import Project
@@ -39,7 +39,7 @@ def command(
     if listing:
         _list_versions(project, form, notes[0])
         return
-    with changing(project, warn) as db:
+    with showing_warnings() as warnings, changing(project, warnings) as db:
         chosen = None if version is None else find_version(db, find_note(db, project, notes[0]), version)
         if diff:
             path = chosen.path if chosen else find_note(db, project, notes[0])
@@ -69,7 +69,7 @@ def _list(project: Project, form: str) -> None:
     from mce.gc.restore import restorable
     from mce.gc.session import changing
 
-    with changing(project, warn) as db:
+    with showing_warnings() as warnings, changing(project, warnings) as db:
         copies = restorable(db, project)
     if form == "json":
         echo_json(
@@ -96,7 +96,7 @@ def _list_versions(project: Project, form: str, name: str) -> None:
     from mce.gc.versions import versions_of
     from mce.storage.blobs import read_blob
 
-    with changing(project, warn) as db:
+    with showing_warnings() as warnings, changing(project, warnings) as db:
         path = find_note(db, project, name)
         now, versions = text_now(path), []
         for each in versions_of(db, path):

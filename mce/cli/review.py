@@ -17,7 +17,7 @@ from mce.cli.proposals import (
     status_option,
     walk,
 )
-from mce.cli.terminal import echo, echo_json, warn
+from mce.cli.terminal import echo, echo_json, showing_warnings, warn
 from mce.learn.citing import add_to_review
 from mce.project import Project
 from mce.review import decide
@@ -152,7 +152,8 @@ def add(project: Project, form: str, file: BinaryIO) -> None:
     A pattern is a rule said in two conversations, and finds its own file. Any proposal may cite a person's
     message by a signal's message_id.
     """
-    result = add_to_review(project, read_json(file), warn)
+    with showing_warnings() as warnings:
+        result = add_to_review(project, read_json(file), warnings)
     _echo_changed(project, form, result.proposals, report=result.report and str(result.report))
     if form == "text":
         if result.report:

@@ -6,7 +6,7 @@ from typing import BinaryIO
 import click
 
 from mce.cli.options import project_options
-from mce.cli.terminal import echo, echo_json, warn
+from mce.cli.terminal import echo, echo_json, showing_warnings
 from mce.learn import signals
 from mce.project import Project
 from mce.review.json_input import read_json
@@ -36,7 +36,8 @@ def add(project: Project, form: str, file: BinaryIO, processed: tuple[str, ...])
       "signals": [{"signal_text": "Use pnpm, not npm", "confidence": 1 to 5}]}]
     """
     read = [key for spec in processed for key in signals.read_saved_exchanges(spec)]
-    items = signals.add_signals(project, read_json(file), read, warn)
+    with showing_warnings() as warnings:
+        items = signals.add_signals(project, read_json(file), read, warnings)
     if form == "json":
         echo_json({"count": len(items), "items": [asdict(each) for each in items], "processed": len(read)})
         return

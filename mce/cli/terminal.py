@@ -46,6 +46,17 @@ def warn(message: str) -> None:
     click.echo(f"{click.style('warning', fg='yellow', bold=True)}: {plain(message)}", err=True)
 
 
+@contextmanager
+def showing_warnings() -> Iterator[list[str]]:
+    """Yield a list for warnings, and print each once at the end, even if the work fails."""
+    warnings: list[str] = []
+    try:
+        yield warnings
+    finally:
+        for warning in dict.fromkeys(warnings):
+            warn(warning)
+
+
 def tell(message: str) -> None:
     print(plain(message), file=sys.stderr, flush=True)
 

@@ -141,7 +141,7 @@ def _shared_folder(workspace: Workspace, options: Options) -> Path | None:
 def _signals(workspace: Workspace, options: Options) -> list[Signal]:
     """A fault here costs only the scan, unless a trajectory was asked for by name."""
     try:
-        return scan_signals(workspace.project, options.trajectories, workspace.warnings.append)
+        return scan_signals(workspace.project, options.trajectories, workspace.warnings)
     except MceError as error:
         if options.trajectories:
             raise

@@ -1,7 +1,6 @@
 """Moving a stranded store's notes into the project's native memory. Nothing there is overwritten."""
 
 import os
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from itertools import count
 from pathlib import Path
@@ -37,7 +36,7 @@ class Adoption:
     run: Run | None = None
 
 
-def adopt(project: Project, store: Path, warn: Callable[[str], None] = lambda _: None) -> Adoption:
+def adopt(project: Project, store: Path, warnings: list[str] | None = None) -> Adoption:
     """Merge `store`, a `projects/<key>` folder or the memory in it, as one run."""
     adoption = Adoption(_source(store), project.memory_dir or native_store(project, []).path)
     source, target = adoption.source, adoption.target
@@ -49,10 +48,11 @@ def adopt(project: Project, store: Path, warn: Callable[[str], None] = lambda _:
     require_unshared(
         project, find_stores(project, [])[0] if project.memory_dir else native_store(project, [])
     )
-    with changing(project, warn) as db:
+    warnings = [] if warnings is None else warnings
+    with changing(project, warnings) as db:
         old = load_memory(project._replace(memory_dir=source), Settings())
         new = Workspace(project._replace(memory_dir=target)).memory
-        if changes := _changes(adoption, old, new, warn):
+        if changes := _changes(adoption, old, new, warnings):
             adoption.run = apply_changes(db, project, "adopt", changes)
     return adoption
 
@@ -68,13 +68,13 @@ def _source(store: Path) -> Path:
     return folder
 
 
-def _changes(adoption: Adoption, old: Memory, new: Memory, warn: Callable[[str], None]) -> list[Change]:
+def _changes(adoption: Adoption, old: Memory, new: Memory, warnings: list[str]) -> list[Change]:
     source, target = adoption.source, adoption.target
     notes = {note.path: note for note in old.notes if note.path not in old.instruction_paths}
     held = {path: note.text.encode() for path, note in notes.items()}
     for path in (each.path for each in old.unreadable if each.store and each.path.is_file()):
         if path.stat().st_size > MAX_BYTES:
-            warn(f"{path} stays where it is: {TOO_LARGE}")
+            warnings.append(f"{path} stays where it is: {TOO_LARGE}")
         else:
             held[path] = path.read_bytes()
     old_index, index = _index_of(old, source), _index_of(new, target)

@@ -3,7 +3,7 @@
 import os
 import re
 import unicodedata
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from datetime import date
 from itertools import count
@@ -54,11 +54,11 @@ def capture(
     if kind not in TYPES:
         raise MceError(f"{kind!r} is no type of note", hint=f"Use {', '.join(TYPES)}.")
     warnings: list[str] = []
-    fact = _cleaned(text, warnings.append)
+    fact = _cleaned(text, warnings)
     part = project.root.name if project.prefix else ""
     scope = {"repo": project.memory_root.name, "project": part, "org": org}
     scope = {key: one_line(value, 200) for key, value in scope.items() if value.strip()}
-    with changing(project, warnings.append) as db:
+    with changing(project, warnings) as db:
         memory = Workspace(project).memory
         store = target_store(project, memory)
         links = memory.links.get(store) or Links(store, [])
@@ -70,7 +70,7 @@ def capture(
         fix = Fix("capture it")
         tie = (Finding("capture", note.path, 1, "", "A new fact", fix=fix, level="info", id="capture"),)
         changes = [Change(note.path, store.path, None, note.text.encode(), tie)]
-        if listed := listing(memory, links, [note], warnings.append):
+        if listed := listing(memory, links, [note], warnings):
             changes.append(replace(listed, findings=tie))
         run = apply_changes(db, project, "capture", changes)
     if skipped := next((step for step in run.steps if step.reason), None):
@@ -87,7 +87,7 @@ def _tidy(text: str) -> str:
     return re.sub("\r\n?", "\n", text.lstrip("\ufeff")).strip()
 
 
-def _cleaned(text: str, warn: Callable[[str], None]) -> str:
+def _cleaned(text: str, warnings: list[str]) -> str:
     if len(text) > MAX_CHARACTERS:
         cause = f"the text is longer than the limit of {MAX_CHARACTERS:,} characters"
         raise MceError(cause, hint="Capture one fact at a time.")
@@ -99,7 +99,7 @@ def _cleaned(text: str, warn: Callable[[str], None]) -> str:
         cause = "the text is only a secret" if fact != text else "the text has no words"
         raise MceError(f"{cause}, so nothing was captured", hint="State a fact in --text.")
     if fact != text:
-        warn(f"a secret in the text was replaced with {PLACEHOLDER}")
+        warnings.append(f"a secret in the text was replaced with {PLACEHOLDER}")
     # Straight after the frontmatter, a rule would open a second block of it.
     return f"\\{fact}" if fact.startswith("---") else fact
 
@@ -179,9 +179,7 @@ def free_path(folder: Path, stem: str, planned: Iterable[Path] = ()) -> Path:
     return folder / next(name for name in names if fold(name) not in taken)
 
 
-def listing(
-    memory: Memory, links: Links, notes: list[Document], warn: Callable[[str], None]
-) -> Change | None:
+def listing(memory: Memory, links: Links, notes: list[Document], warnings: list[str]) -> Change | None:
     """The change that gives each note its index line, if the store keeps an index."""
     store, index = links.store, links.index
     path = index.path if index else store.path / INDEX_NAME
@@ -192,11 +190,13 @@ def listing(
         return None
     line = (index.newline if index else "\n").join(index_line(path, note) for note in notes)
     if path in memory.instruction_paths or path in memory.pinned or path.is_symlink():
-        warn(f"{path} is pinned, linked or imported as instructions, so add this line yourself: {line}")
+        warnings.append(
+            f"{path} is pinned, linked or imported as instructions, so add this line yourself: {line}"
+        )
         return None
     text = splice(index.text, [append_line(index, line)]) if index else f"{line}\n"
     if store.kind in INDEXED_STORES and (window := measure(text)).cut_line:
-        warn(
+        warnings.append(
             f"the note's line is past what the host loads of {path.name} ({window}); "
             "`mce dream --apply` folds the index"
         )

@@ -3,7 +3,6 @@
 import os
 import shutil
 import stat
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -55,13 +54,13 @@ def clear(
     apply: bool = False,
     allow_parent: bool = False,
     init_exact: bool = True,
-    warn: Callable[[str], None] = lambda _: None,
+    warnings: list[str] | None = None,
 ) -> Clearing:
     """Plan a clear, and with `apply` make it. A refusal raises `MceError` before any note is touched."""
     clearing = _plan(project, allow_parent, init_exact)
     if not apply or not clearing.stores:
         return clearing
-    with changing(project, warn) as db:
+    with changing(project, warnings) as db:
         # The wait for the lock, or the end of a run that was cut off, may have changed the notes.
         clearing = _plan(project, allow_parent, init_exact)
         for store in clearing.stores:

@@ -1,7 +1,7 @@
 """Saving notes that we synthesised, as one run. None is ever saved twice."""
 
 import sqlite3
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -41,7 +41,7 @@ def save_procedures(
     project: Project,
     memory: Memory,
     drafts: Sequence[Draft],
-    warn: Callable[[str], None],
+    warnings: list[str],
 ) -> tuple[Run, dict[str, Path]]:
     """The run, and each note that it made by its id. Call it inside `changing`."""
     store = target_store(project, memory)
@@ -57,11 +57,11 @@ def save_procedures(
     )
     notes = [Document(paths[each.id], _text(each, paths[each.id]), 0, store) for each in drafts]
     changes = [Change(note.path, store.path, None, note.text.encode(), tie) for note in notes]
-    if listed := listing(memory, links, notes, warn):
+    if listed := listing(memory, links, notes, warnings):
         changes.append(replace(listed, findings=tie))
     run = apply_changes(db, project, "distill", changes)
     for step in run.skipped:
-        warn(f"{step.path} was skipped: {step.reason}")
+        warnings.append(f"{step.path} was skipped: {step.reason}")
     made = {step.path for step in run.made}
     return run, {name: path for name, path in paths.items() if path in made}
 

@@ -11,7 +11,7 @@ from mce.gc.apply import Ties, carry_out
 from mce.gc.change import Change
 from mce.gc.journal import Run, Step, begin_run, find_run, read_runs
 from mce.gc.merge import merge
-from mce.gc.session import changing
+from mce.gc.session import finish_cut_off, open_locked
 from mce.gc.snapshots import take_snapshot
 from mce.memory.document import has_index_name
 from mce.project import Project, find_checkout
@@ -39,9 +39,10 @@ def undo(project: Project, name: str | None = None) -> Undo:
     if not (project.state_dir / "state.db").exists():
         raise _nothing_to_undo()
     warnings: list[str] = []
-    with changing(project, warnings.append) as db:
+    with open_locked(project) as db:
+        finished = finish_cut_off(db, project, warnings)
         runs = read_runs(db, project)
-        if warnings and (undoes := runs[-1].undoes) and (not name or find_run(runs, name).id == undoes):
+        if finished and (undoes := runs[-1].undoes) and (not name or find_run(runs, name).id == undoes):
             # This repeats an undo that was cut off. Going on would take back one run too many.
             return _outcome(find_run(runs, undoes), runs[-1], warnings)
         target = find_run(runs, name) if name else _latest(runs, project)

@@ -115,7 +115,7 @@ def _add_model_leg(project: Project, options: LlmOptions, result: Dream, outcome
     from mce.integrations.llm.run import run_llm
 
     try:
-        judged = run_llm(project, options, warn=outcome.warnings.append, dreamed=result)
+        judged = run_llm(project, options, warnings=outcome.warnings, dreamed=result)
         outcome.message += f". {judged.summary}"
     except Exception as error:
         outcome.status = "failed"

@@ -15,7 +15,7 @@ from mce.text.markup import one_line, portable
 
 def conversations(project: Project, warnings: list[str]) -> list[Work]:
     """Those with a command that succeeded, oldest first. A subagent's commands are its parent's."""
-    with open_history(project, warn=warnings.append) as history:
+    with open_history(project, warnings=warnings) as history:
         calls = history.calls(tool=SHELL, outcomes=["passed"])
         known = {each.id: each for each in history.conversations()}
     read = lru_cache(maxsize=10_000)(partial(_steps, project))
@@ -40,7 +40,7 @@ def _steps(project: Project, command: str) -> list[Step]:
 
 def outcomes(project: Project, since: datetime, warnings: list[str]) -> list[Outcome]:
     """Calls that were refused or interrupted say nothing of the tool, and are left out."""
-    with open_history(project, warn=warnings.append) as history:
+    with open_history(project, warnings=warnings) as history:
         calls = history.calls(since, outcomes=["passed", "failed"])
     found = (Outcome(call.tool, True) if call.passed else _failure(project, call) for call in calls)
     return [each for each in found if each]

@@ -1,6 +1,6 @@
 """Finding the messages that an agent cites."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from functools import cache
 
@@ -19,13 +19,13 @@ def message_of(turn: Turn) -> Message:
 
 
 @contextmanager
-def finder(project: Project, warn: Callable[[str], None] = lambda _: None) -> Iterator[Finder]:
+def finder(project: Project, warnings: list[str] | None = None) -> Iterator[Finder]:
     """Transcripts are read at the first citation, and other projects' only for an id that ours lack."""
     with ExitStack() as stack:
 
         @cache
         def history(all_projects: bool) -> History:
-            return stack.enter_context(open_history(project, all_projects=all_projects, warn=warn))
+            return stack.enter_context(open_history(project, all_projects=all_projects, warnings=warnings))
 
         @cache
         def by_id(all_projects: bool) -> dict[str, Turn | None]:
@@ -48,8 +48,8 @@ def finder(project: Project, warn: Callable[[str], None] = lambda _: None) -> It
 
 
 def add_to_review(
-    project: Project, given: object, warn: Callable[[str], None] = lambda _: None, *, origin: str = "agent"
+    project: Project, given: object, warnings: list[str] | None = None, *, origin: str = "agent"
 ) -> intake.Intake:
     """`intake.add`, with the transcripts as a source of evidence."""
-    with finder(project, warn) as find:
+    with finder(project, warnings) as find:
         return intake.add(project, given, origin=origin, find=find)

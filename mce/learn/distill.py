@@ -69,12 +69,12 @@ def distill(
                 before = once_saved(db)
         _set_states(result, workspace.memory, before)
         return result
-    with changing(project, result.warnings.append) as db:
+    with changing(project, result.warnings) as db:
         workspace = open_workspace(project)
         _set_states(result, workspace.memory, once_saved(db))
         if chosen := [each for each in result.workflows if result.states[each.id] == "new"][:max_notes]:
             drafts = [Draft(each.id, one_line(each.task or each.title, 120), _note(each)) for each in chosen]
-            run, made = save_procedures(db, project, workspace.memory, drafts, result.warnings.append)
+            run, made = save_procedures(db, project, workspace.memory, drafts, result.warnings)
             result.run, result.created = run.id if made else None, list(made.values())
             result.notes |= made
             result.states |= dict.fromkeys(made, "saved")

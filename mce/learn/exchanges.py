@@ -1,6 +1,6 @@
 """People's turns, each with what the assistant said before it, for an agent to judge."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -15,10 +15,12 @@ def exchanges(
     new_only: bool = False,
     all_projects: bool = False,
     trajectories: Sequence[Path] = (),
-    warn: Callable[[str], None] = lambda message: None,
+    warnings: list[str] | None = None,
 ) -> list[Turn]:
     """The turns of the last `days` days, oldest first. New ones are those not yet marked as processed."""
-    with open_history(project, all_projects=all_projects, trajectories=trajectories, warn=warn) as history:
+    with open_history(
+        project, all_projects=all_projects, trajectories=trajectories, warnings=warnings
+    ) as history:
         since = days_ago(days)
         turns = (
             history.unprocessed(since, shared_state_dir() / "state.db") if new_only else history.turns(since)

@@ -8,7 +8,7 @@ column `given`. The rows of found transcripts have an empty one.
 import os
 import sqlite3
 import zlib
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
@@ -106,22 +106,23 @@ def open_history(
     *,
     all_projects: bool = False,
     trajectories: Sequence[Path] = (),
-    warn: Callable[[str], None] = lambda message: None,
+    warnings: list[str] | None = None,
 ) -> Iterator["History"]:
     """Read what is new in the project's transcripts (or every project's), and in `trajectories`.
 
     This has a database of its own and takes no lock of the state folder, so it can be opened inside one.
     """
+    warnings = [] if warnings is None else warnings
     paths = sorted({Path(os.path.realpath(path.expanduser())) for path in trajectories})
-    named = dict.fromkeys(trajectory_files(paths, warn))
+    named = dict.fromkeys(trajectory_files(paths, warnings))
     trajectory_set = f"{zlib.crc32(b'|'.join(map(os.fsencode, paths))):08x}" if paths else ""
     scope = Scope(project, all_projects)
-    with open_database(history_path(project, all_projects), warn) as db:
+    with open_database(history_path(project, all_projects), warnings) as db:
         expire(db)
         found = ((host, path) for host, reader in READERS.items() for path in reader.find(scope.roots))
-        update(db, scope, "", found, warn)
+        update(db, scope, "", found, warnings)
         if trajectory_set:
-            update(db, scope, trajectory_set, named, warn)
+            update(db, scope, trajectory_set, named, warnings)
         yield History(db, trajectory_set)
 
 

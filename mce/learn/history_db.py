@@ -3,7 +3,7 @@
 import os
 import sqlite3
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
@@ -78,9 +78,9 @@ def history_path(project: Project, all_projects: bool = False) -> Path:
 
 
 @contextmanager
-def open_database(path: Path, warn: Callable[[str], None]) -> Iterator[sqlite3.Connection]:
+def open_database(path: Path, warnings: list[str]) -> Iterator[sqlite3.Connection]:
     try:
-        with closing(_connect(path, warn)) as db:
+        with closing(_connect(path, warnings)) as db:
             db.execute("PRAGMA foreign_keys = ON")
             db.execute("PRAGMA fullfsync = ON")
             db.execute("PRAGMA secure_delete = ON")
@@ -97,14 +97,14 @@ def open_database(path: Path, warn: Callable[[str], None]) -> Iterator[sqlite3.C
         raise MceError(f"{path} is damaged: {error}", hint=hint) from None
 
 
-def _connect(path: Path, warn: Callable[[str], None]) -> sqlite3.Connection:
+def _connect(path: Path, warnings: list[str]) -> sqlite3.Connection:
     if is_writable(path.parent.parent) and is_writable(path.parent):
         with suppress(OSError):
             if not path.exists():
                 path.touch(0o600)
             if os.access(path, os.W_OK):
                 return sqlite3.connect(path, timeout=LOCK_SECONDS, isolation_level="IMMEDIATE")
-    warn(f"{path.parent} cannot be written, so transcripts will be read again next time")
+    warnings.append(f"{path.parent} cannot be written, so transcripts will be read again next time")
     # With no name, SQLite uses a private temporary file and removes it.
     db = sqlite3.connect("", isolation_level="IMMEDIATE")
     if os.access(path, os.R_OK):

@@ -1,7 +1,7 @@
 """Which transcripts are a project's, and which files a trajectory names."""
 
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from mce.errors import MceError
@@ -42,13 +42,13 @@ class Scope:
         return "" if theirs and theirs.common_dir != (ours and ours.common_dir) else str(self.home)
 
 
-def trajectory_files(paths: Sequence[Path], warn: Callable[[str], None]) -> Iterator[tuple[str, Path]]:
+def trajectory_files(paths: Sequence[Path], warnings: list[str]) -> Iterator[tuple[str, Path]]:
     """Each file with its reader's name. A file that was named must be readable; one in a folder need not."""
     for path in paths:
         if path.is_dir():
             files = sorted(_walk(path))
             if not files:
-                warn(f"the trajectory folder {path} has no .jsonl or Markdown file")
+                warnings.append(f"the trajectory folder {path} has no .jsonl or Markdown file")
         elif path.is_file():
             files = [path]
         else:
@@ -56,7 +56,7 @@ def trajectory_files(paths: Sequence[Path], warn: Callable[[str], None]) -> Iter
             raise MceError(f"the trajectory {path} {problem}", hint="Give a file or a folder.")
         for file in files:
             if is_own_output(file):
-                warn(f"{file} was skipped: it is our own output")
+                warnings.append(f"{file} was skipped: it is our own output")
                 continue
             try:
                 if host := host_of(file):
@@ -69,7 +69,7 @@ def trajectory_files(paths: Sequence[Path], warn: Callable[[str], None]) -> Iter
                 if file == path:
                     hint = "Give a host's transcript, JSON lines with `role` and `content`, or a .md file."
                     raise MceError(problem, hint=hint) from None
-                warn(problem)
+                warnings.append(problem)
 
 
 def _walk(top: Path) -> Iterator[Path]:

@@ -5,7 +5,7 @@ import os
 import re
 import sqlite3
 import zlib
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import asdict, replace
 from datetime import UTC, datetime, timedelta
 from functools import lru_cache
@@ -53,7 +53,7 @@ def update(
     scope: Scope,
     trajectory_set: str,
     files: Iterable[tuple[str, Path]],
-    warn: Callable[[str], None],
+    warnings: list[str],
 ) -> None:
     """Read what is new in `files`. Unless they are trajectories, only those of the scope count."""
     rows = db.execute("SELECT path, cwd, stamp FROM sources WHERE given = ?", (trajectory_set,))
@@ -75,7 +75,7 @@ def update(
             if not session.id:
                 require_records(path)
         except OSError as error:
-            warn(f"cannot read {path}: {error.strerror or error}")
+            warnings.append(f"cannot read {path}: {error.strerror or error}")
             continue
         if not trajectory_set and not scope.workspace(session.cwd):
             foreign.append((os.fsencode(path), _bytes(session.cwd), f"not {current}"))
@@ -100,7 +100,7 @@ def update(
         names: list[Named] = []
         for source in due:
             workspace = scope.workspace(source.session.cwd) or source.session.cwd or str(scope.home)
-            names += _Writer(db, trajectory_set, source, workspace).store(warn)
+            names += _Writer(db, trajectory_set, source, workspace).store(warnings)
         db.executemany(
             "UPDATE conversations SET agent = ? WHERE id = ? AND agent = ''",
             [(_name(each.agent), _name(each.conversation)) for each in names],
@@ -189,24 +189,28 @@ class _Writer:
         self.numbers: dict[str, int] = {}
         self.names: list[Named] = []
 
-    def store(self, warn: Callable[[str], None]) -> list[Named]:
+    def store(self, warnings: list[str]) -> list[Named]:
         source, session, cursor = self.source, self.session, Cursor(self.source.offset)
         try:
             for event in events(source.host, source.path, session, cursor):
                 self._add(event)
             mark = _checksum(source.path, cursor.offset)
         except (OSError, EncodingError) as error:
-            warn(f"cannot read {source.path}: {getattr(error, 'strerror', None) or error}")
+            warnings.append(f"cannot read {source.path}: {getattr(error, 'strerror', None) or error}")
             return self.names
         if cursor.too_long:
-            warn(f"{source.path}: skipped {count(cursor.too_long, 'line')} over {LONGEST_LINE // 2**20} MiB")
+            warnings.append(
+                f"{source.path}: skipped {count(cursor.too_long, 'line')} over {LONGEST_LINE // 2**20} MiB"
+            )
         damaged = cursor.damaged
         if cursor.is_cut_off and self.trajectory_set:  # In a transcript, the host may still be writing it.
             damaged += 1
         if damaged:
-            warn(f"{source.path}: skipped {count(damaged, 'damaged line')}")
+            warnings.append(f"{source.path}: skipped {count(damaged, 'damaged line')}")
         if cursor.not_utf8:
-            warn(f"{source.path}: lost the letters that are not UTF-8 in {count(cursor.not_utf8, 'line')}")
+            warnings.append(
+                f"{source.path}: lost the letters that are not UTF-8 in {count(cursor.not_utf8, 'line')}"
+            )
         saved = replace(session, previous=_ending(session.previous))
         self.db.execute(
             """UPDATE conversations SET ended = max(ended, ?), last_text = ?, agent = max(agent, ?)

@@ -52,7 +52,7 @@ def read_steps(
 
     A failure has its tool as the heading, and its cause as the last line.
     """
-    with open_history(project, trajectories=trajectories, warn=warnings.append) as history:
+    with open_history(project, trajectories=trajectories, warnings=warnings) as history:
         entries = [each for name in sorted(agent.names) for each in _entries(history, None, name)]
         # `since` does not apply to trajectories, so the latest date selects them alone.
         entries += _entries(history, datetime.max.replace(tzinfo=UTC), None)

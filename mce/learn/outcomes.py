@@ -40,7 +40,7 @@ def measure(ledger: Ledger, warnings: list[str]) -> list[Pattern]:
     measured = []
     for scope in sorted({each.scope for each in found}):
         problems: list[str] = []
-        with open_history(ledger.project, all_projects=scope == "global", warn=problems.append) as history:
+        with open_history(ledger.project, all_projects=scope == "global", warnings=problems) as history:
             for pattern in (each for each in found if each.scope == scope):
                 new = _counted(pattern, history, judged, complete=not problems)
                 with ledger.transaction():

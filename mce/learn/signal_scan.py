@@ -1,7 +1,7 @@
 """The Signal Scan: a person's recent turns that may be worth remembering. It changes nothing."""
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from datetime import datetime
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -34,11 +34,11 @@ class Signal(NamedTuple):
 
 
 def scan_signals(
-    project: Project, trajectories: Sequence[Path] = (), warn: Callable[[str], None] = lambda _: None
+    project: Project, trajectories: Sequence[Path] = (), warnings: list[str] | None = None
 ) -> list[Signal]:
     """Those of the last `DAYS` days that no agent has processed: by kind, and then the surest first."""
     since = days_ago(DAYS)
-    with open_history(project, trajectories=trajectories, warn=warn) as history:
+    with open_history(project, trajectories=trajectories, warnings=warnings) as history:
         _classify_new(history, since)
         query = "SELECT turn, kind, start, stop, confidence, found FROM verdicts WHERE kind != ''"
         verdicts = {row[0]: row[1:] for row in history.db.execute(query)}

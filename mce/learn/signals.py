@@ -1,7 +1,7 @@
 """Taking in an agent's signals and patterns: all or nothing, with every error listed."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -75,10 +75,10 @@ def add_signals(
     project: Project,
     value: object,
     processed: Sequence[Key] = (),
-    warn: Callable[[str], None] = lambda _: None,
+    warnings: list[str] | None = None,
 ) -> list[Item]:
     """Keep each signal with its message's words, and record those messages and `processed` as read."""
-    with finder(project, warn) as find:
+    with finder(project, warnings) as find:
         items, read = _checked(value, find)
     with open_state(shared_state_dir()) as db, db:
         keep_items(db, items)

@@ -109,7 +109,7 @@ def locked(workspace: Workspace) -> Iterator["Ledger"]:
     from mce.gc.session import changing
     from mce.review.ledger import Ledger
 
-    with changing(workspace.project, workspace.warnings.append) as db:
+    with changing(workspace.project, workspace.warnings) as db:
         workspace.ledger = Ledger(db, workspace.project)
         try:
             yield workspace.ledger

@@ -34,7 +34,7 @@ class Leg:
 
     def run(self, answer=None, plan=None, **options):
         self.plan(answer=answer, **plan or {})
-        return run_llm(self.repo.project, LlmOptions(self.command, **options), warn=self.warnings.append)
+        return run_llm(self.repo.project, LlmOptions(self.command, **options), warnings=self.warnings)
 
     @property
     def calls(self):

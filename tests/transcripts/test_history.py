@@ -40,7 +40,7 @@ def test_only_new_bytes_are_parsed_and_a_cut_line_waits(repo, session, monkeypat
     data = path.read_bytes()
     path.write_bytes(data[:-30])
     warnings, parsed, parse = [], [], lines._parse
-    with open_history(open_project(repo.root), warn=warnings.append) as history:
+    with open_history(open_project(repo.root), warnings=warnings) as history:
         assert len(history.turns()) == 1
     monkeypatch.setattr(lines, "_parse", lambda line: parsed.append(line) or parse(line))
     assert said(repo.root) == ["One."] and not parsed and not warnings
@@ -66,7 +66,7 @@ def test_a_compressed_file_adds_only_what_is_new(repo):
     path.unlink()
     path.with_name("broken.jsonl.zst").write_bytes(b"not compressed")
     warnings = []
-    assert said(repo.root, warn=warnings.append) == ["One.", "Two."]
+    assert said(repo.root, warnings=warnings) == ["One.", "Two."]
     assert len(warnings) == 1 and "broken" in warnings[0]
 
 
@@ -78,7 +78,7 @@ def test_huge_damaged_and_odd_lines_end_nothing(repo, monkeypatch):
     append(path, [[{"type": "user"}], {"type": "user", "message": 3, "timestamp": 1e99, "origin": []}])
     claude_session(repo.root, ["Two \ud83d."], session="s")
     warnings = []
-    assert said(repo.root, warn=warnings.append) == ["One.", "Two \ufffd."]
+    assert said(repo.root, warnings=warnings) == ["One.", "Two \ufffd."]
     assert "1 line over" in warnings[0] and "3 damaged lines" in warnings[1]
 
 
@@ -202,7 +202,7 @@ def test_a_trajectory_folder_follows_its_files_and_repeats_nothing(repo):
     folder = claude_session(repo.root, ["Found."]).parent
     write(folder, {"notes.md": "System: Linux\n\nUse uv.\n", "memory/a.md": "A note.", "bad.jsonl": "[1]\n"})
     warnings = []
-    assert said(repo.root, trajectories=[folder], warn=warnings.append) == [
+    assert said(repo.root, trajectories=[folder], warnings=warnings) == [
         "Found.",
         "System: Linux",
         "Use uv.",

@@ -71,7 +71,7 @@ def test_a_sample_gives_what_was_typed_and_run(name, how, home, tmp_path):
         path.write_bytes(data)
     warnings = []
     with open_history(
-        project, trajectories=[SAMPLES / name] * (how == "given"), warn=warnings.append
+        project, trajectories=[SAMPLES / name] * (how == "given"), warnings=warnings
     ) as history:
         found = summary(history)
     assert found == expected(name, found)

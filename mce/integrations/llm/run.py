@@ -1,7 +1,7 @@
 """Have a model judge what a dream could not. It changes no note: its answer joins the review queue."""
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -70,20 +70,20 @@ def run_llm(
     options: LlmOptions | None = None,
     *,
     dreamed: Dream | None = None,
-    warn: Callable[[str], None] = lambda _: None,
+    warnings: list[str] | None = None,
 ) -> Outcome:
     """Judge `dreamed`, or else a new dry run. The options default to the environment's.
 
     Call it outside the state folder's lock. On an `MceError`, nothing of the answer was kept.
     """
+    warnings = [] if warnings is None else warnings
     options = options or LlmOptions.from_environment()
     if not dreamed:
         dreamed = dream(project, Options(trajectories=options.trajectories))
-        for warning in dreamed.warnings:
-            warn(warning)
+        warnings += dreamed.warnings
     turns, scans = _turns(project, options.trajectories), _scans(options.trajectories)
     if options.trajectories and not (turns or scans):
-        warn(f"the trajectory holds no words of a person's, so the answer is {UNVERIFIED}")
+        warnings.append(f"the trajectory holds no words of a person's, so the answer is {UNVERIFIED}")
     record = project.output_dir / _ASKED
     asked = [] if options.again else (read_if_there(record) or b"").decode(errors="replace").split()
     workspace = open_workspace(project)
@@ -91,10 +91,9 @@ def run_llm(
         prompt = make_prompt(workspace, settle(ledger, workspace), dreamed.signals, turns, scans, set(asked))
     outcome = Outcome(dreamed.outputs[0].report, backed=bool(turns or scans), left_out=prompt.left_out)
     if fresh := prompt.keys.difference(asked):
-        outcome.proposals = _consult(project, options, prompt, outcome, warn).proposals
+        outcome.proposals = _consult(project, options, prompt, outcome, warnings).proposals
         write_atomically(record, "\n".join([*asked, *sorted(fresh)][-_MAX_ASKED:]).encode())
-    warnings: list[str] = []
-    with changing(project, warn) as db:
+    with changing(project, warnings) as db:
         ledger, workspace = Ledger(db, project), open_workspace(project)
         if not outcome.backed:
             outcome.proposals = [_titled(ledger, each) for each in outcome.proposals]
@@ -102,8 +101,6 @@ def run_llm(
         outcome.patches = write_model_patches(workspace, settle(ledger, workspace), ids, warnings)
     if decide.bears_on_patches(workspace, outcome.proposals):
         refresh_inbox(project, warnings)
-    for warning in dict.fromkeys(warnings):
-        warn(warning)
     return outcome
 
 
@@ -126,7 +123,7 @@ def _scans(trajectories: Sequence[Path]) -> list[str]:
 
 
 def _consult(
-    project: Project, options: LlmOptions, prompt: Prompt, outcome: Outcome, warn: Callable[[str], None]
+    project: Project, options: LlmOptions, prompt: Prompt, outcome: Outcome, warnings: list[str]
 ) -> Intake:
     """One slip refuses a whole answer, so the model may mend it once, with the money and time left."""
     client, text = find_client(options.claude_bin), prompt.text
@@ -139,7 +136,9 @@ def _consult(
         try:
             answer = reply.as_json()
             _require_asked(answer, prompt)
-            return add_to_review(project, answer if outcome.backed else _marked(answer), warn, origin=MODEL)
+            return add_to_review(
+                project, answer if outcome.backed else _marked(answer), warnings, origin=MODEL
+            )
         except MceError as error:
             if is_retry or outcome.cost + reply.cost > options.budget:
                 cause = f"the model's answer, which cost ${outcome.cost:.2f}, was refused: {error}"
