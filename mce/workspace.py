@@ -101,7 +101,7 @@ class Workspace:
 
     def warn_of_passed_over(self) -> None:
         """Name the files and folders that were not read as memory, each with the reason."""
-        for path, why in self.memory.remarks:
+        for path, why in self.memory.passed_over:
             self.warn(f"{self.project.show(path)}: {why}")
 
     def not_checked(self, text: str) -> None:

@@ -32,7 +32,7 @@ def command(project: Project, form: str, apply: bool, allow_parent: bool, no_ini
         done = clear(
             project, apply=apply, allow_parent=allow_parent, init_exact=not no_init_exact, warnings=warnings
         )
-    for path, text in done.remarks:
+    for path, text in done.passed_over:
         warn(redact(f"{project.show(path)}: {text}"))
     skipped = {step.path: step.reason for step in done.run.steps if step.reason} if done.run else {}
     changes, kept = [c for c in done.changes if c.path not in skipped], done.kept | skipped

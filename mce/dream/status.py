@@ -16,7 +16,10 @@ def status(project: Project) -> dict[str, Any]:
     memory = Workspace(project).memory
     reports = sorted((project.output_dir / "inbox").glob("dream-agent-*.report.md"))
     native = native_store(project, [])
-    passed_over = [*memory.remarks, *((each.path, f"not read: {each.cause}") for each in memory.unreadable)]
+    passed_over = [
+        *memory.passed_over,
+        *((each.path, f"not read: {each.cause}") for each in memory.unreadable),
+    ]
     if not project.memory_dir and not native.path.is_dir():
         passed_over.insert(0, (native.path, f"does not exist yet ({native.why})"))
     passed_over += [

@@ -18,7 +18,7 @@ from mce.memory.load import Memory
 from mce.memory.sharing import led_to, seen_using
 from mce.memory.stores import (
     BACKUP_NAME,
-    Remark,
+    PassedOver,
     find_stores,
     may_be_committed,
     native_store,
@@ -41,7 +41,7 @@ class Clearing:
     changes: list[Change] = field(default_factory=list)
     kept: dict[Path, str] = field(default_factory=dict)
     """The notes that stay, and why."""
-    remarks: list[Remark] = field(default_factory=list)
+    passed_over: list[PassedOver] = field(default_factory=list)
     own_folder: Path | None = None
     """The folder to create under the project's own key, after a parent's memory is cleared."""
     backups: list[Path] = field(default_factory=list)
@@ -76,7 +76,9 @@ def clear(
 def _plan(project: Project, allow_parent: bool, init_exact: bool) -> Clearing:
     clearing = Clearing()
     own = own_key_store(project)
-    chosen = find_stores(project, [])[0] if project.memory_dir else native_store(project, clearing.remarks)
+    chosen = (
+        find_stores(project, [])[0] if project.memory_dir else native_store(project, clearing.passed_over)
+    )
     stores = [chosen]
     if own and not project.memory_dir and own.path.is_dir() and own.path != chosen.path:
         stores.append(own)
@@ -86,7 +88,9 @@ def _plan(project: Project, allow_parent: bool, init_exact: bool) -> Clearing:
             cause = f"is the memory of the parent workspace {parent}, not of this project alone"
             if len(stores) == 1:
                 raise MceError(f"{store.path} {cause}", hint="Pass --allow-parent to clear all of it.")
-            clearing.remarks.append(Remark(store.path, f"left alone: it {cause} (see --allow-parent)"))
+            clearing.passed_over.append(
+                PassedOver(store.path, f"left alone: it {cause} (see --allow-parent)")
+            )
             continue
         _refuse_if_not_ours(project, store, parent)
         if parent and init_exact and own and not own.path.exists():
@@ -139,7 +143,7 @@ def _refuse_if_not_ours(project: Project, store: Store, parent: Path | None) -> 
 
 def _add_notes(project: Project, store: Store, parent: Path | None, clearing: Clearing) -> None:
     memory = Workspace(project._replace(memory_dir=store.path)).memory
-    clearing.remarks += [remark for remark in memory.remarks if remark.path.is_relative_to(store.path)]
+    clearing.passed_over += [each for each in memory.passed_over if each.path.is_relative_to(store.path)]
     kept = _protected(memory)
     if parent:
         owner = open_project(parent, memory_dir=store.path)

@@ -9,7 +9,7 @@ from mce.files import is_within
 from mce.hosts.host import (
     SHARED_RULES,
     Host,
-    Remark,
+    PassedOver,
     RuleFiles,
     Rules,
     Skill,
@@ -34,8 +34,8 @@ _PATTERN_RULES = ".claude/rules/patterns.md"
 _MAX_FOLDERS = 5_000
 
 
-def _stores(project: Project, remarks: list[Remark]) -> Iterator[Store]:
-    yield native_store(project, remarks)
+def _stores(project: Project, passed_over: list[PassedOver]) -> Iterator[Store]:
+    yield native_store(project, passed_over)
     if own := own_key_store(project):
         yield own
     why = "a subagent's user-level memory"
@@ -61,32 +61,32 @@ def settings_files(project: Project) -> Iterator[tuple[Path, str]]:
     yield claude_home() / "settings.json", "user"
 
 
-def native_store(project: Project, remarks: list[Remark]) -> Store:
+def native_store(project: Project, passed_over: list[PassedOver]) -> Store:
     """Where Claude Code keeps this project's memory. The folder may not exist yet."""
     for path, scope in settings_files(project):
         if scope != "user" and _is_led_away(project, path):
-            remarks.append(Remark(path, "a link that leaves the project: not followed"))
+            passed_over.append(PassedOver(path, "a link that leaves the project: not followed"))
             continue
-        settings = read_settings(path, remarks)
+        settings = read_settings(path, passed_over)
         value = settings.get(MEMORY_SETTING)
         for key in settings:
             if key.lower() == MEMORY_SETTING.lower() and not (
                 key == MEMORY_SETTING and isinstance(value, str | None)
             ):
-                remarks.append(
-                    Remark(path, f"the host ignores {key}: it must be {MEMORY_SETTING}, with a string")
+                passed_over.append(
+                    PassedOver(path, f"the host ignores {key}: it must be {MEMORY_SETTING}, with a string")
                 )
         if not isinstance(value, str):
             continue
         if not (os.path.isabs(value) or value.startswith("~/")) or "\0" in value:
-            remarks.append(
-                Remark(path, f"autoMemoryDirectory {value!r} is not absolute, so the host ignores it")
+            passed_over.append(
+                PassedOver(path, f"autoMemoryDirectory {value!r} is not absolute, so the host ignores it")
             )
             continue
         folder = real_path(Path(value).expanduser())
         if not folder.is_relative_to(project.root) and _is_checked_in(path, scope):
             text = f"its autoMemoryDirectory {value!r} is checked in and leaves the project: not followed"
-            remarks.append(Remark(path, f"{text} (pass --memory-dir to use it)"))
+            passed_over.append(PassedOver(path, f"{text} (pass --memory-dir to use it)"))
             continue
         return _native(project, folder, f"autoMemoryDirectory in {project.show(path)}", scope == "user")
     root = project.memory_root

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
-from mce.hosts.host import SHARED_RULES, Host, Remark, RuleFiles, Rules, Store, read_settings, real_path
+from mce.hosts.host import SHARED_RULES, Host, PassedOver, RuleFiles, Rules, Store, read_settings, real_path
 from mce.project import Project
 
 _RULES = "GEMINI.md"
@@ -14,14 +14,14 @@ def home() -> Path:
     return Path.home() / ".gemini"
 
 
-def _stores(project: Project, remarks: list[Remark]) -> Iterator[Store]:
-    if folder := _project_folder(project, remarks):
+def _stores(project: Project, passed_over: list[PassedOver]) -> Iterator[Store]:
+    if folder := _project_folder(project, passed_over):
         why = "Gemini CLI's memory for this project"
         yield Store("gemini", real_path(folder / "memory"), why, private=True)
 
 
-def _project_folder(project: Project, remarks: list[Remark]) -> Path | None:
-    slugs = read_settings(home() / "projects.json", remarks).get("projects")
+def _project_folder(project: Project, passed_over: list[PassedOver]) -> Path | None:
+    slugs = read_settings(home() / "projects.json", passed_over).get("projects")
     if isinstance(slugs, dict) and isinstance(slug := slugs.get(str(project.root)), str):
         return home() / "tmp" / slug
     markers = (path for path in sorted(home().glob("tmp/*/.project_root")) if os.access(path, os.R_OK))

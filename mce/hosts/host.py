@@ -57,7 +57,7 @@ class StorePlace(NamedTuple):
         )
 
 
-class Remark(NamedTuple):
+class PassedOver(NamedTuple):
     """Why a place was not used."""
 
     path: Path
@@ -150,7 +150,7 @@ class Host(NamedTuple):
     rules: Rules | None = None
 
     store_places: tuple[StorePlace, ...] = ()
-    find_stores: Callable[[Project, list[Remark]], Iterable[Store]] = lambda project, remarks: ()
+    find_stores: Callable[[Project, list[PassedOver]], Iterable[Store]] = lambda project, passed_over: ()
     """Its stores that are not at a fixed place in the project. They need not exist."""
     personas: Callable[[Project], tuple[Path, Path]] | None = None
     """The folders of the project's and of the user's subagent definitions."""
@@ -164,13 +164,13 @@ def real_path(path: Path) -> Path:
     return Path(os.path.realpath(path))
 
 
-def read_settings(path: Path, remarks: list[Remark]) -> dict[str, Any]:
+def read_settings(path: Path, passed_over: list[PassedOver]) -> dict[str, Any]:
     """A host's JSON file; empty if it is missing or broken."""
     try:
         if not path.is_file() or path.stat().st_size > MAX_SETTINGS_BYTES:
             return {}
         value = from_json(path.read_bytes())
     except (OSError, ValueError, RecursionError) as error:
-        remarks.append(Remark(path, f"not read: {error}"))
+        passed_over.append(PassedOver(path, f"not read: {error}"))
         return {}
     return value if isinstance(value, dict) else {}

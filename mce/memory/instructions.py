@@ -11,7 +11,7 @@ from mce.checkout import describes_another_project, list_files
 from mce.errors import GitError
 from mce.files import glob_within
 from mce.hosts import HOSTS, LOWER_NAMES, hosts_that_read, is_instruction_name
-from mce.hosts.host import Remark
+from mce.hosts.host import PassedOver
 from mce.memory.document import Document, Unreadable, read_document
 from mce.memory.own_output import is_own_name, is_own_output
 from mce.project import Project
@@ -31,7 +31,7 @@ class _Found(NamedTuple):
 
 
 def find_instructions(
-    project: Project, remarks: list[Remark], extra: tuple[Path, ...] = ()
+    project: Project, passed_over: list[PassedOver], extra: tuple[Path, ...] = ()
 ) -> list[Document | Unreadable]:
     """Read each instruction file once, under its real path. `extra` are files that the user named."""
     given = [Path(os.path.realpath(path)) for path in extra]
@@ -44,7 +44,7 @@ def find_instructions(
             continue
         if not (found.universal or path in given or path.is_relative_to(project.top)):
             if not is_own_name(path):
-                remarks.append(Remark(found.path, f"leaves the project ({found.why}): not read"))
+                passed_over.append(PassedOver(found.path, f"leaves the project ({found.why}): not read"))
             continue
         if not os.path.isfile(path) or is_own_output(path):
             continue

@@ -10,7 +10,7 @@ from pathlib import Path
 from mce.memory.document import Document, Store, Unreadable, read_document
 from mce.memory.instructions import find_instructions
 from mce.memory.links import Links, fold
-from mce.memory.stores import Remark, find_stores, live_notes
+from mce.memory.stores import PassedOver, find_stores, live_notes
 from mce.project import Project
 from mce.settings import Settings
 from mce.text.dates import DATE_KEYS, readings
@@ -25,7 +25,7 @@ class Memory:
     instructions: list[Document]
     """A note that an instruction file imports stands in both lists, and is never edited."""
     unreadable: list[Unreadable] = field(default_factory=list)
-    remarks: list[Remark] = field(default_factory=list)
+    passed_over: list[PassedOver] = field(default_factory=list)
     pinned: frozenset[Path] = frozenset()
     aside: frozenset[Path] = frozenset()
     """Notes about other projects. They count as link targets, but are neither checked nor changed."""
@@ -86,25 +86,27 @@ class Memory:
 
 def load_memory(project: Project, settings: Settings, extra_rules: tuple[Path, ...] = ()) -> Memory:
     """Find and read the project's stores and instruction files."""
-    remarks: list[Remark] = []
-    read = {found.path: found for found in find_instructions(project, remarks, extra_rules)}
+    passed_over: list[PassedOver] = []
+    read = {found.path: found for found in find_instructions(project, passed_over, extra_rules)}
     instructions = [found for found in read.values() if isinstance(found, Document)]
-    stores = find_stores(project, remarks)
-    notes = {path: read_document(path, store) for path, store in live_notes(project, stores, remarks).items()}
+    stores = find_stores(project, passed_over)
+    notes = {
+        path: read_document(path, store) for path, store in live_notes(project, stores, passed_over).items()
+    }
     readable = sorted(
         (note for note in notes.values() if isinstance(note, Document)), key=lambda n: str(n.path)
     )
     for note in readable:
         if len(days := sorted(readings(note.front.get(*DATE_KEYS)))) > 1:
             text = f"its date can mean {days[0]} or {days[1]} and was not used; write it as one of those"
-            remarks.append(Remark(note.path, text))
+            passed_over.append(PassedOver(note.path, text))
     damaged = [_legible_part(note) for note in notes.values() if isinstance(note, Unreadable)]
     return Memory(
         stores=list(dict.fromkeys([*stores, *(note.store for note in notes.values() if note.store)])),
         notes=readable,
         instructions=instructions,
         unreadable=[found for found in (read | notes).values() if isinstance(found, Unreadable)],
-        remarks=remarks,
+        passed_over=passed_over,
         pinned=frozenset(note.path for note in (*readable, *damaged) if _is_pinned(note, settings)),
     )
 

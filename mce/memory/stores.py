@@ -11,7 +11,7 @@ from mce.hosts.claude import may_be_committed as may_be_committed
 from mce.hosts.claude import named_store
 from mce.hosts.claude import native_store as native_store
 from mce.hosts.claude import own_key_store as own_key_store
-from mce.hosts.host import Remark as Remark
+from mce.hosts.host import PassedOver as PassedOver
 from mce.memory.document import INDEX_NAME, Document, Store, read_document
 from mce.memory.own_output import is_own_output
 from mce.memory.places import IN_PROJECT
@@ -24,25 +24,25 @@ _SHELVES = frozenset({"archive", "archived", "archives", "_archive"})
 _NOT_NOTES = frozenset({"node_modules", "__pycache__"})
 
 
-def find_stores(project: Project, remarks: list[Remark]) -> list[Store]:
-    """The project's stores, or only the one given. What was passed over is added to `remarks`."""
+def find_stores(project: Project, passed_over: list[PassedOver]) -> list[Store]:
+    """The project's stores, or only the one given. What is not read is added to `passed_over`."""
     if project.memory_dir:
         return [_given(project, project.memory_dir)]
     stores: dict[Path, Store] = {}
-    for store in _host_stores(project, remarks):
+    for store in _host_stores(project, passed_over):
         if store.path.is_dir() and not BACKUP_NAME.search(store.path.name):
             stores.setdefault(store.path, store)
     return list(stores.values())
 
 
-def _host_stores(project: Project, remarks: list[Remark]) -> Iterator[Store]:
+def _host_stores(project: Project, passed_over: list[PassedOver]) -> Iterator[Store]:
     for host in HOSTS.values():
-        yield from host.find_stores(project, remarks)
+        yield from host.find_stores(project, passed_over)
     for place in IN_PROJECT:
         for folder in glob_within(project.root, place.pattern, project.root):
             store = place.store_at(folder)
             if not store.path.is_relative_to(project.root):
-                remarks.append(Remark(folder, "a link that leaves the project: not followed"))
+                passed_over.append(PassedOver(folder, "a link that leaves the project: not followed"))
             elif place.kind != "episodes" or _holds_episodes(folder):
                 yield store
 
@@ -64,19 +64,19 @@ def _given(project: Project, folder: Path) -> Store:
     return Store("given", folder, why, workspace=None if holder == project.root else holder)
 
 
-def live_notes(project: Project, stores: list[Store], remarks: list[Remark]) -> dict[Path, Store]:
+def live_notes(project: Project, stores: list[Store], passed_over: list[PassedOver]) -> dict[Path, Store]:
     """Each note's store, by the note's path. What is put away, and any instruction file, is no note."""
     notes: dict[Path, Store] = {}
     # Innermost first, so that a store inside another keeps its own notes.
     for store in sorted(stores, key=lambda store: -len(store.path.parts)):
-        for owner, path in note_paths(project, store, remarks):
+        for owner, path in note_paths(project, store, passed_over):
             *folders, name = str(path)[len(str(store.path)) :].replace("\\", "/").split("/")
             if _SHELVES.isdisjoint(map(str.lower, folders)) and not is_instruction_name(name):
                 notes.setdefault(path, owner)
     return notes
 
 
-def note_paths(project: Project, store: Store, remarks: list[Remark]) -> Iterator[tuple[Store, Path]]:
+def note_paths(project: Project, store: Store, passed_over: list[PassedOver]) -> Iterator[tuple[Store, Path]]:
     """Each Markdown file below a store, with its store: a sub-folder with an index of its own is one too."""
     state_dir = project.state_dir
     pending = [(store, store.path)]
@@ -86,7 +86,7 @@ def note_paths(project: Project, store: Store, remarks: list[Remark]) -> Iterato
             with os.scandir(folder) as listing:
                 entries = sorted(listing, key=lambda entry: entry.name)
         except OSError as error:
-            remarks.append(Remark(folder, f"not read: {error.strerror}"))
+            passed_over.append(PassedOver(folder, f"not read: {error.strerror}"))
             continue
         if folder != store.path and any(entry.name.lower() == INDEX_NAME.lower() for entry in entries):
             owner = store._replace(path=folder, why=f"has its own {INDEX_NAME}")
@@ -96,7 +96,7 @@ def note_paths(project: Project, store: Store, remarks: list[Remark]) -> Iterato
                 continue
             if entry.is_symlink():
                 if not is_within(path, store.path):
-                    remarks.append(Remark(path, "a link that leaves its store: not followed"))
+                    passed_over.append(PassedOver(path, "a link that leaves its store: not followed"))
             elif entry.is_dir():
                 if path != state_dir and not BACKUP_NAME.search(entry.name):
                     pending.append((owner, path))

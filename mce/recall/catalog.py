@@ -12,7 +12,7 @@ from typing import NamedTuple
 from mce import __version__
 from mce.graph.witness import is_recent
 from mce.memory.document import Document, Store
-from mce.memory.stores import Remark, find_stores, live_notes
+from mce.memory.stores import PassedOver, find_stores, live_notes
 from mce.project import Project
 from mce.storage.cache import cache_path, open_cache
 
@@ -70,15 +70,17 @@ class Catalog(NamedTuple):
 @contextmanager
 def open_catalog(project: Project, parsed: Parsed = ()) -> Iterator[Catalog]:
     """Bring the catalog up to date, reading only the notes that changed."""
-    remarks: list[Remark] = []
-    found = find_stores(project, remarks)
-    stores = {os.fsencode(path): store for path, store in live_notes(project, found, remarks).items()}
+    passed_over: list[PassedOver] = []
+    found = find_stores(project, passed_over)
+    stores = {os.fsencode(path): store for path, store in live_notes(project, found, passed_over).items()}
     name = zlib.crc32(b"\0".join(bytes(store.path) for store in found))
     path = cache_path(project.state_dir, f"notes-{__version__}-{name:08x}", VERSION) if stores else None
     with open_cache(path, _SCHEMA, lambda db: _sync(db, stores, parsed)) as db:
         unread = db.execute("SELECT path, problem FROM notes WHERE problem IS NOT NULL")
-        remarks += [Remark(Path(os.fsdecode(file)), f"not searched: {problem}") for file, problem in unread]
-        warnings = [f"{project.show(file)}: {text}" for file, text in remarks]
+        passed_over += [
+            PassedOver(Path(os.fsdecode(file)), f"not searched: {problem}") for file, problem in unread
+        ]
+        warnings = [f"{project.show(file)}: {text}" for file, text in passed_over]
         yield Catalog(db, project, stores, warnings, parsed)
 
 
