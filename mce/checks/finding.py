@@ -65,8 +65,6 @@ class Finding:
     """Overrides the kind's severity, as when a mark can come off."""
     entries: tuple[str, ...] = ()
     """All the entries of an index that it is about, where the message has room for only some."""
-    cut_by: str = ""
-    """The host that stops reading an instruction file at this line."""
     id: str = ""
     """Filled in by the runner. It survives edits to other lines."""
 

@@ -21,7 +21,6 @@ from mce.memory.document import Document
 from mce.memory.links import Links
 from mce.memory.load import Memory
 from mce.project import Project
-from mce.settings import load_settings
 from mce.text.markup import count, one_line
 from mce.workspace import Workspace
 
@@ -34,7 +33,7 @@ def check(workspace: Workspace, memory: Memory) -> Iterator[Finding]:
     for links in memory.links.values():
         if (index := window.loaded_index(links)) and index.path not in memory.aside:
             yield from _index(workspace, memory, links, index)
-        yield from _store(links, workspace.shared(_store_budget))
+        yield from _store(links, workspace.settings.store_budget)
     for read in budgeted_reads(workspace.project, memory):
         if read.cut_line:
             yield _cut(read, read.cut_line)
@@ -75,10 +74,6 @@ def _some(names: list[str]) -> str:
         shown.append(names[len(shown)])
     rest = len(names) - len(shown)
     return (f": {', '.join(shown)}" if shown else "") + (f" and {rest:,} more" if rest else "")
-
-
-def _store_budget(workspace: Workspace) -> int:
-    return load_settings(workspace.project).store_budget
 
 
 def _store(links: Links, budget: int) -> Iterator[Finding]:

@@ -77,6 +77,8 @@ def _summary(checked: "Checked", diff: str | None) -> str:
     ignored = f" ({checked.ignored} ignored)" if checked.ignored and not diff else ""
     if not checked.findings:
         return f"No findings{since} in {count(checked.files, 'file')}{ignored}."
+    if not checked.files:  # As with a stranded store, which is no file that was checked.
+        return f"{tally(checked.findings)}{since}{ignored}."
     files = len({finding.path for finding in checked.findings})
     among = f" Checked {count(checked.files, 'file')} in all." if checked.files > files else ""
     return f"{tally(checked.findings)}{since} in {count(files, 'file')}{ignored}.{among}"

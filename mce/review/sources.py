@@ -30,8 +30,9 @@ def spans_of(document: Document, quote: str) -> list[Span]:
     if not (words := quote.split()):
         return []
     pattern = r"\s[\s>]*".join(map(re.escape, words))
-    edges = r"(?<!\w)" * words[0][0].isalnum(), r"(?!\w)" * words[-1][-1].isalnum()
-    found = [match.span() for match in re.finditer(pattern.join(edges), document.text)] or [
+    before = r"(?<!\w)" if words[0][0].isalnum() else ""
+    after = r"(?!\w)" if words[-1][-1].isalnum() else ""
+    found = [match.span() for match in re.finditer(before + pattern + after, document.text)] or [
         match.span() for match in re.finditer(pattern, document.text) if not quote.isascii()
     ]
     flat = " ".join(words)
