@@ -2,10 +2,13 @@
 
 import os
 import sys
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
 from mce.errors import MceError
+
+_SYNCS_AT_ONCE = 32
 
 
 def is_within(path: Path, folder: Path) -> bool:
@@ -91,3 +94,21 @@ def sync_folder(folder: Path) -> None:
             _sync(descriptor)
         finally:
             os.close(descriptor)
+
+
+def sync_files(files: Sequence[Path], folder: Path) -> None:
+    """Make new files in `folder` durable. The disk takes many syncs at once in about the time of one."""
+
+    def sync(path: Path) -> None:
+        with open(path, "r+b") as file:
+            os.fsync(file.fileno())
+
+    if len(files) > _SYNCS_AT_ONCE:
+        from concurrent.futures import ThreadPoolExecutor
+
+        with ThreadPoolExecutor(_SYNCS_AT_ONCE) as pool:
+            list(pool.map(sync, files))
+    else:
+        for path in files:
+            sync(path)
+    sync_folder(folder)  # On macOS this also empties the drive's cache, for all of them.

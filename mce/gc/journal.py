@@ -15,7 +15,7 @@ from mce.errors import MceError
 from mce.gc.change import Change
 from mce.project import Project
 from mce.redact import redact
-from mce.storage.blobs import blob_folder, read_blob_file, save_blob
+from mce.storage.blobs import blob_folder, digest_of, read_blob_file, save_blobs
 from mce.storage.state import stamp
 
 Action = Literal["create", "edit", "archive"]
@@ -107,7 +107,8 @@ def begin_run(
     fixes += [(run, n, each.id, each.kind, "") for n, change in enumerate(changes, 1) for each in change.moot]
     with db:
         try:
-            steps = [_archive(db, run, number, change) for number, change in enumerate(changes, 1)]
+            save_blobs(db, (data for c in changes for data in (c.before, c.after) if data is not None))
+            steps = [_step_row(run, number, change) for number, change in enumerate(changes, 1)]
         except OSError as error:
             cause = f"cannot archive to {project.state_dir}: {error.strerror or error}"
             raise MceError(cause, hint="No note was changed. Check the disk and its permissions.") from None
@@ -131,14 +132,13 @@ def _summary(change: Change, finding: Finding, fix: Fix) -> str:
     return redact(f"{about}{finding.message}: {fix.summary}")
 
 
-def _archive(db: sqlite3.Connection, run: str, number: int, change: Change) -> tuple[object, ...]:
-    """Save a change's bytes, and return its row."""
+def _step_row(run: str, number: int, change: Change) -> tuple[object, ...]:
     mode, mtime_ns = change.mode, change.mtime_ns
     if change.before is not None and change.path.exists():
         status = change.path.stat()
         mode = stat.S_IMODE(status.st_mode) if mode is None else mode
         mtime_ns = status.st_mtime_ns if mtime_ns is None else mtime_ns
-    before, after = (None if data is None else save_blob(db, data) for data in (change.before, change.after))
+    before, after = (None if data is None else digest_of(data) for data in (change.before, change.after))
     existed, remains = before is not None, after is not None
     return (
         run,

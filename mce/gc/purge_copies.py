@@ -128,11 +128,7 @@ def _purge_strays(purge: Purge) -> None:
         db.execute("BEGIN IMMEDIATE")  # A blob that another process is saving is no stray.
         for file in unlisted_files(db):
             data = bytes_of(file)
-            if (
-                digest_of(data) in own
-                or unlisted(purge, data) != data
-                or purge.traces.quoted_in(text_of(file))
-            ):
+            if file.name in own or unlisted(purge, data) != data or purge.traces.quoted_in(text_of(file)):
                 purge.count("archive", put(purge, file, None))
 
 

@@ -33,7 +33,7 @@ from mce.gc.versions import (
 from mce.memory.document import Store
 from mce.memory.stores import find_stores, native_store, note_paths
 from mce.project import Project, claude_home, find_checkout
-from mce.storage.blobs import MAX_BYTES, drop_unused_blobs, missing_blobs, read_blob
+from mce.storage.blobs import MAX_BYTES, drop_unused_blobs, missing_blobs, read_blob, save_blobs
 from mce.storage.state import read_only
 
 RENAMED_DAYS = 90
@@ -54,7 +54,11 @@ def take_snapshot(db: sqlite3.Connection, project: Project) -> list[str]:
         missing = json.dumps(list(missing_blobs(db)))
         db.execute("DELETE FROM versions WHERE hash IN (SELECT value FROM json_each(?))", (missing,))
         held = {row["path"]: row for row in db.execute("SELECT * FROM versions WHERE fate = 'present'")}
-        for store, path, tracked in _files(project, stores):
+        files = list(_files(project, stores))
+        new = _read(path for _, path, tracked in files if not tracked and bytes(path) not in held)
+        with suppress(OSError):  # This only saves time. Each note that has no copy gets its warning below.
+            save_blobs(db, (data for _, data in new if data.strip()))
+        for store, path, tracked in files:
             if (key := bytes(path)) in seen:
                 continue
             seen.add(key)

@@ -7,10 +7,11 @@ Files are written and removed only inside a write transaction, so two processes 
 import hashlib
 import os
 import sqlite3
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
-from mce.files import make_folder, write_atomically
+from mce.files import make_folder, sync_files
 
 MAX_BYTES = 16 * 1024 * 1024
 """We make no copy of a larger file."""
@@ -41,16 +42,40 @@ def read_blob(db: sqlite3.Connection, digest: str) -> bytes | None:
 
 def save_blob(db: sqlite3.Connection, data: bytes) -> str:
     """Put `data` on the disk, and return its hash. Refer to it in the same transaction. Raises `OSError`."""
-    digest = digest_of(data)
-    is_new = db.execute("INSERT OR IGNORE INTO blobs VALUES (?)", (digest,)).rowcount
-    file = blob_folder(db) / digest
-    # A file that no row lists was left by a process that was cut off, and may not have reached the disk.
-    if is_new or read_blob_file(file) is None:
-        if not file.parent.is_dir():
-            make_folder(file.parent)
-            file.parent.chmod(0o700)
-        write_atomically(file, data, mode=0o600)
-    return digest
+    return save_blobs(db, [data])[0]
+
+
+def save_blobs(db: sqlite3.Connection, texts: Iterable[bytes]) -> list[str]:
+    """Like `save_blob`, and far quicker for many. Saving one of them again then costs no write."""
+    if not db.in_transaction:
+        db.execute("BEGIN IMMEDIATE")
+    folder, digests, unsynced = blob_folder(db), [], {}
+    for data in texts:
+        digests.append(digest := digest_of(data))
+        if read_blob_file(file := folder / digest) is None:
+            _write(file, data)
+            unsynced[digest] = file
+        elif not db.execute("SELECT 1 FROM blobs WHERE hash = ?", (digest,)).fetchone():
+            unsynced[digest] = file  # A process that was cut off left it, perhaps before its sync.
+    if unsynced:
+        sync_files(list(unsynced.values()), folder)
+        db.executemany("INSERT OR IGNORE INTO blobs VALUES (?)", [(digest,) for digest in unsynced])
+    return digests
+
+
+def _write(file: Path, data: bytes) -> None:
+    """It need not be atomic: a file that is cut short does not match its name, and so is never read."""
+    if not file.parent.is_dir():
+        make_folder(file.parent)
+        file.parent.chmod(0o700)
+    if os.path.lexists(file):
+        file.unlink()
+    try:
+        with open(file, "xb", opener=lambda path, flags: os.open(path, flags, 0o600)) as new:
+            new.write(data)
+    except OSError:
+        file.unlink(missing_ok=True)
+        raise
 
 
 def drop_unused_blobs(db: sqlite3.Connection) -> dict[Path, OSError]:

@@ -11,13 +11,11 @@ from contextlib import suppress
 from pathlib import Path
 
 from mce.files import read_if_there
-from mce.storage.blobs import blob_folder, read_blob, save_blob
+from mce.storage.blobs import blob_folder, read_blob, save_blob, save_blobs
 
 
 def copy_into_blobs(db: sqlite3.Connection) -> None:
-    for (compressed,) in db.execute("SELECT data FROM contents"):
-        with suppress(zlib.error):  # One spoilt copy must not lock the user out of the others.
-            save_blob(db, zlib.decompress(compressed))
+    save_blobs(db, _old_texts(db))
     for step, side, file in _old_copies(db):
         # A copy that is missing was purged by `mce forget`.
         if (data := read_if_there(file)) is not None:
@@ -38,6 +36,15 @@ def remove_copied(db: sqlite3.Connection) -> None:
     for folder, _, _ in os.walk(runs, topdown=False):
         with suppress(OSError):
             os.rmdir(folder)
+
+
+def _old_texts(db: sqlite3.Connection) -> Iterator[bytes]:
+    for (compressed,) in db.execute("SELECT data FROM contents"):
+        with suppress(zlib.error):  # One spoilt copy must not lock the user out of the others.
+            yield zlib.decompress(compressed)
+    for _, _, file in _old_copies(db):
+        if (data := read_if_there(file)) is not None:
+            yield data
 
 
 def _old_copies(db: sqlite3.Connection) -> Iterator[tuple[sqlite3.Row, str, Path]]:

@@ -1,6 +1,7 @@
 """The store of blobs, and the rule by which `forget` finds quotes."""
 
 import json
+import os
 import shutil
 
 import pytest
@@ -9,7 +10,7 @@ from mce.errors import MceError
 from mce.gc.forget import forget
 from mce.gc.restore import restore
 from mce.gc.session import changing
-from mce.storage.blobs import digest_of, read_blob, save_blob
+from mce.storage.blobs import digest_of, read_blob, save_blob, save_blobs
 from mce.storage.cache import cache_path, open_cache
 from tests.gc.runs import apply, rot
 from tests.gc.test_lost_notes import DEPLOY, STYLE, call, holders, lost
@@ -33,6 +34,14 @@ def test_runs_and_versions_share_private_blobs(repo):
     assert snapshot(repo.project.state_dir / "archive").keys() == {f"blobs/{name}" for name in files}
     assert files and all(name == digest_of(data) for name, data in files.items())
     assert not any(path.stat().st_mode & 0o077 for path in (blobs(repo), *blobs(repo).iterdir()))
+
+
+def test_many_blobs_are_each_synced_before_they_are_listed(repo, monkeypatch):
+    synced = set()
+    monkeypatch.setattr(os, "fsync", lambda descriptor: synced.add(os.fstat(descriptor).st_ino))
+    with changing(repo.project) as db, db:
+        digests = save_blobs(db, (b"Note %d" % number for number in range(100)))
+        assert {(blobs(repo) / name).stat().st_ino for name in (*digests, ".")} <= synced
 
 
 def test_a_deleted_archive_is_filled_again(seen):
