@@ -13,13 +13,14 @@ from mce.gc.apply import apply_changes
 from mce.gc.change import Change
 from mce.gc.journal import Run
 from mce.gc.session import changing
+from mce.hosts.claude import native_store
 from mce.memory.document import Document, Store
 from mce.memory.links import Links, fold
 from mce.memory.load import Memory, load_memory
 from mce.memory.sharing import led_to, require_unshared, seen_using
-from mce.memory.stores import find_stores, native_store
+from mce.memory.stores import find_stores
 from mce.memory.summary import index_line
-from mce.project import Project, claude_home
+from mce.project import Project, projects_folder
 from mce.settings import Settings
 from mce.storage.blobs import MAX_BYTES, TOO_LARGE
 from mce.workspace import Workspace
@@ -59,7 +60,7 @@ def adopt(project: Project, store: Path, warnings: list[str] | None = None) -> A
 
 def _source(store: Path) -> Path:
     folder = Path(os.path.realpath(store.expanduser()))
-    projects = Path(os.path.realpath(claude_home() / "projects"))
+    projects = Path(os.path.realpath(projects_folder()))
     if folder.parent == projects:
         folder = Path(os.path.realpath(folder / "memory"))
     if not (folder.is_dir() and folder.name == "memory" and folder.parent.parent == projects):

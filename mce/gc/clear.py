@@ -12,20 +12,13 @@ from mce.gc.apply import apply_changes
 from mce.gc.change import Change
 from mce.gc.journal import Run
 from mce.gc.session import changing
+from mce.hosts.claude import may_be_committed, native_store, own_key_store
 from mce.memory.document import Document, Store, has_index_name
 from mce.memory.links import Links
 from mce.memory.load import Memory
 from mce.memory.sharing import led_to, seen_using
-from mce.memory.stores import (
-    BACKUP_NAME,
-    PassedOver,
-    find_stores,
-    may_be_committed,
-    native_store,
-    note_paths,
-    own_key_store,
-)
-from mce.project import Project, claude_home, open_project
+from mce.memory.stores import BACKUP_NAME, PassedOver, find_stores, note_paths
+from mce.project import Project, open_project, projects_folder
 from mce.storage.blobs import MAX_BYTES, TOO_LARGE
 from mce.storage.state import stamp
 from mce.workspace import Workspace
@@ -118,10 +111,7 @@ def _parent(project: Project, store: Store) -> Path | None:
 
 def _refuse_if_not_ours(project: Project, store: Store, parent: Path | None) -> None:
     path = store.path
-    if any(
-        each.is_relative_to(path)
-        for each in (project.root, Path.home().resolve(), claude_home() / "projects")
-    ):
+    if any(each.is_relative_to(path) for each in (project.root, Path.home().resolve(), projects_folder())):
         hint = "Name the memory folder itself with --memory-dir."
         raise MceError(f"{path} holds more than memory, so its Markdown files are not all notes", hint=hint)
     owner = open_project(parent) if parent else project

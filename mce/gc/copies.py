@@ -12,9 +12,9 @@ from typing import NamedTuple
 from mce.errors import MceError
 from mce.gc.journal import Run, read_runs
 from mce.gc.versions import path_of, read_version, version_from
+from mce.hosts.claude import native_store
 from mce.memory.document import has_index_name
 from mce.memory.links import fold
-from mce.memory.stores import native_store
 from mce.project import Project
 from mce.text.markup import count
 

@@ -10,12 +10,13 @@ from pathlib import Path
 
 from mce.checkout import list_files
 from mce.dream.finish import head_of
+from mce.hosts import DEFAULT_HOST, HOSTS
 from mce.hosts.claude import folders_with_key
 from mce.hosts.transcripts.claude_code import host_folders, sessions_by_folder
 from mce.hosts.transcripts.readers import READERS
 from mce.learn.history_sources import Scope
 from mce.memory.load import Memory
-from mce.project import Project, claude_home, open_project
+from mce.project import Project, open_project
 from mce.review.ledger import read_proposals
 from mce.settings import settings_path
 from mce.storage import schedule
@@ -105,7 +106,7 @@ def _code(project: Project) -> Iterator[Path]:
 
 
 def _walk(project: Project) -> Iterator[Path]:
-    ours = (project.state_dir, claude_home())
+    ours = (project.state_dir, HOSTS[DEFAULT_HOST].home())
     for folder, below, names in os.walk(project.root):
         below[:] = [name for name in below if name[0] != "." and Path(folder, name) not in ours]
         yield from (Path(folder, name) for name in (".", *names))

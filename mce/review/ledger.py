@@ -11,7 +11,7 @@ from typing import Any, TypeVar, cast
 
 from mce.errors import MceError
 from mce.gc.journal import read_runs
-from mce.project import Project, claude_home, open_project, shared_state_dir
+from mce.project import Project, open_project, projects_folder, shared_state_dir
 from mce.redact import redact
 from mce.review.kinds import load
 from mce.review.proposal import CARRIED_OUT, COLUMNS, STATUSES, UNDONE, Proposal, now
@@ -208,7 +208,7 @@ def read_proposals(project: Project, warnings: list[str]) -> Sequence[Proposal]:
 def known_projects(kind: str, warnings: list[str]) -> list[Project]:
     """The projects that still exist and have proposals of this kind."""
     roots: set[bytes] = set()
-    for path in {shared_state_dir() / "state.db", *claude_home().glob("projects/*/mce/state.db")}:
+    for path in {shared_state_dir() / "state.db", *projects_folder().glob("*/mce/state.db")}:
         try:
             if path.exists():
                 with read_only(path, 30) as db:

@@ -2,10 +2,9 @@
 
 import re
 
+from mce.hosts import LOWER_NAMES
 from mce.memory.document import Document, once_per_document
 from mce.project import Project
-
-_FOLDER_RULES = frozenset({"claude.md", "claude.local.md", "agents.md", "agents.override.md", "gemini.md"})
 
 
 def reaches(project: Project, rules: Document, other: Document) -> bool:
@@ -14,7 +13,7 @@ def reaches(project: Project, rules: Document, other: Document) -> bool:
         each for item in rules.front.under("paths", "globs", "applyto") for each in item.value.split(",")
     ]
     folders = [re.split(r"[*?\[{]", pattern.strip())[0].rpartition("/")[0] for pattern in patterns]
-    if rules.path.name.lower() in _FOLDER_RULES and project.root in rules.path.parent.parents:
+    if rules.path.name.lower() in LOWER_NAMES and project.root in rules.path.parent.parents:
         folder = rules.path.parent
         folders.append("" if folder.name.startswith(".") or folder in other.path.parents else folder.name)
     return not folders or any(folder.lower() in _lowered(other) for folder in folders)
