@@ -85,7 +85,7 @@ class Shop:
 def shop(repo, tmp_path):
     files = {"src/pay.py": PAY, "src/cart.py": CART, "src/mail.py": "def mail(): ...\n"}
     files |= {
-        "AGENTS.md": "Mail is in `src/mail.py`.\n",
+        "AGENTS.md": "Mail is in `src/mail.py`.\n\nCache only GET requests.\n",
         "agents/tester.md": "---\nname: tester\n---\nTest.\n",
     }
     repo.commit(files | {"agent-state/tester/log/2026-01-05.md": LOG}, date="2024-01-01T00:00:00Z")
