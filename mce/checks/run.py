@@ -1,6 +1,7 @@
 """Running the checks that `kinds.KINDS` lists."""
 
 from collections.abc import Collection, Iterable, Sequence
+from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
@@ -62,12 +63,22 @@ def code_findings(workspace: Workspace, memory: Memory) -> list[Finding]:
 
 @git.one_pass()
 def _against_code(workspace: Workspace, documents: Sequence[Document]) -> list[Finding]:
-    findings = [finding for check in checks_of("documents") for finding in check(workspace, documents)]
+    workspace.history.limit_to(_by_path_in_checkout(workspace, documents))
+    with closing(workspace.history):
+        findings = [finding for check in checks_of("documents") for finding in check(workspace, documents)]
     by_path: dict[Path, list[Finding]] = {document.path: [] for document in documents}
     for finding in findings:
         by_path[finding.path].append(finding)
     workspace.shared(_checked).update((document, by_path[document.path]) for document in documents)
     return findings
+
+
+def _by_path_in_checkout(workspace: Workspace, documents: Sequence[Document]) -> dict[str, str] | None:
+    """Each document's text. None if any lies outside the checkout."""
+    top = workspace.project.top
+    if not all(document.path.is_relative_to(top) for document in documents):
+        return None
+    return {document.path.relative_to(top).as_posix(): document.text for document in documents}
 
 
 def _checked(_: Workspace) -> dict[Document, list[Finding]]:
