@@ -51,8 +51,6 @@ class Workspace:
     """If set, the checks return only the findings that it accepts."""
     max_changes: int | None = None
     """If set, a fix that can be made in several ways should change no more files than this."""
-    use_models: bool = True
-    """Whether the extra `semantic` may take part. A linter must say the same on every machine."""
     held_back: dict[str, dict[str, None]] = field(default_factory=dict)
     """For each reason why a check kept silent about references that look stale, those references."""
     _memory: Memory | None = None

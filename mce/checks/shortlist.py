@@ -12,7 +12,7 @@ from typing import Any, Literal
 from mce.checks.export import place_json
 from mce.checks.finding import Finding, Place
 from mce.checks.ignores import Ignores
-from mce.checks.meaning.candidates import Candidate, among_notes, among_rules, with_rules
+from mce.checks.meaning.candidates import Candidate, Passage, among_notes, among_rules, with_rules
 from mce.checks.meaning.difference import closest_sentences, sign_of_conflict, unshared_words
 from mce.checks.meaning.reading import outline
 from mce.checks.meaning.scope import reaches
@@ -21,6 +21,7 @@ from mce.memory.load import Memory
 from mce.project import Project
 from mce.redact import redact
 from mce.text import semantic
+from mce.text.words import NEGATIONS
 from mce.workspace import Workspace
 
 MAX_PAIRS = 50
@@ -28,12 +29,14 @@ MAX_PAIRS = 50
 # Of nine places on the list, how many go to each sort of pair while it has any. Likeness can't be compared
 # across the sorts: any two notes are more alike than a note and a terse rule.
 _NOTE_AND_RULE, _TWO_NOTES, _TWO_RULES = 5, 3, 1
+_MAX_TWO_RULES = 10
+"""Most alike rules agree, so they never fill the list. As they are judged, the next ones come up."""
 _ALIKE = 0.25
 """From this likeness on, two rules are worth a look, and two notes may be one note twice."""
 _REPEAT = 0.85
 """What a pair's likeness is multiplied by for each better pair that has one of its sides."""
 _LESS_LIKELY = 0.5
-"""The same for two rules of one file, which had one author, and for records, which tell of different days."""
+"""The same for a pair that is alike for another reason than a conflict."""
 
 Kind = Literal["conflict", "near-duplicate"]
 
@@ -90,15 +93,15 @@ def shortlist(
     raised = {_question(memory, Place(f.path, f.line), f.other) for f in findings if f.other}
     two_rules = [each for each in among_rules(workspace, rules, by_model=by_model) if each.likeness >= _ALIKE]
     ranked = []
-    for share, candidates in (
-        (_NOTE_AND_RULE, with_rules(workspace, notes, rules, by_model=by_model)),
-        (_TWO_NOTES, among_notes(workspace, notes, by_model=by_model)),
-        (_TWO_RULES, two_rules),
+    for share, most, candidates in (
+        (_NOTE_AND_RULE, limit, with_rules(workspace, notes, rules, by_model=by_model)),
+        (_TWO_NOTES, limit, among_notes(workspace, notes, by_model=by_model)),
+        (_TWO_RULES, _MAX_TWO_RULES, two_rules),
     ):
         pairs = (
             pair for pair in _pairs(workspace.project, memory, candidates, raised) if pair.id not in judged
         )
-        for place, pair in enumerate(islice(pairs, limit), 1):
+        for place, pair in enumerate(islice(pairs, most), 1):
             ranked.append(replace(pair, score=share / (share + place)))
     return sorted(ranked, key=lambda pair: -pair.score)[:limit]
 
@@ -158,8 +161,17 @@ def _best_first(candidates: list[Candidate]) -> list[Candidate]:
     for candidate in sorted(candidates, key=lambda each: -each.likeness):
         a, b, likeness = candidate
         score = likeness * _REPEAT ** (seen[id(a)] + seen[id(b)])
-        if a.reading is b.reading or a.reading.is_record or b.reading.is_record:
+        if _likely_agree(a, b):
             score *= _LESS_LIKELY
         scored.append((score, candidate))
         seen.update((id(a), id(b)))
     return [candidate for _, candidate in sorted(scored, key=lambda each: -each[0])]
+
+
+def _likely_agree(a: Passage, b: Passage) -> bool:
+    """One file has one author, a record tells only of its day, and part of a rule adds nothing to it."""
+    if a.reading is b.reading or a.reading.is_record or b.reading.is_record:
+        return True
+    if b.reading.document.store or not a.features <= b.features:
+        return False
+    return NEGATIONS.isdisjoint(a.words) == NEGATIONS.isdisjoint(b.words)

@@ -12,11 +12,11 @@ from mce.learn.classify import classify
 from mce.learn.history import History, open_history
 from mce.project import Project
 from mce.review import decide
+from mce.review.demands import demand_of, repeats
 from mce.review.kinds.pattern import Pattern, Recurrence
 from mce.review.ledger import Ledger, open_ledger
 from mce.review.messages import MAX_QUOTE, kept_items
 from mce.review.proposal import CARRIED_OUT, STATUSES, now
-from mce.review.stance import repeats, stance_of
 from mce.text.markup import count, one_line
 
 ENOUGH = 5
@@ -59,7 +59,7 @@ def _counted(pattern: Pattern, history: History, judged: dict[str, list[str]], *
     items, rule, host = pattern.items, pattern.text, pattern.host
     earlier = [each for each in items if each.ref in old.before or each.at <= since]
     examples = list(dict.fromkeys(text for each in earlier for text in (each.quote, each.signal_text)))
-    subject = frozenset().union(*(stance_of(text).terms for text in (rule, *examples)))
+    subject = frozenset().union(*(demand_of(text).terms for text in (rule, *examples)))
     cited = {each.ref for each in items} - {each.ref for each in earlier}
     past, known = {each.conversation_id for each in earlier}, len(again)
     start = datetime.fromisoformat(since)
@@ -74,8 +74,8 @@ def _counted(pattern: Pattern, history: History, judged: dict[str, list[str]], *
             continue
         said = list(judged.get(message.ref, ()))
         page = _DOCUMENTING.match(message.said)
-        is_task = page and not stance_of(page[1]).terms & subject
-        is_near = not is_task and subject & stance_of(message.said).terms
+        is_task = page and not demand_of(page[1]).terms & subject
+        is_near = not is_task and subject & demand_of(message.said).terms
         if is_near and (verdict := classify(message.said, turn.previous)):
             said.append(verdict.sentence)
             if len(message.said) <= MAX_QUOTE:

@@ -14,7 +14,7 @@ from mce.hosts.host import SHARED_FOLDER, SHARED_RULES, real_path
 from mce.memory.document import Document, read_document
 from mce.memory.instructions import MAX_IMPORT_DEPTH, imports_of
 from mce.memory.statements import statements_of
-from mce.review.stance import covers
+from mce.review.demands import covers
 from mce.text.markup import inline
 
 

@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 from mce.errors import MceError
 from mce.project import Project, find_checkout, shared_state_dir
+from mce.review.demands import demand_of
 from mce.review.proposal import stable_id
-from mce.review.stance import stance_of
 from mce.storage.state import open_state
 from mce.text.markup import one_line
 from mce.text.sentences import split_sentences
@@ -57,8 +57,8 @@ class Message(NamedTuple):
         """All of a short message; of a long one, the sentence nearest to `about`."""
         if len(self.said) <= MAX_QUOTE:
             return one_line(self.said)
-        terms, sentences = stance_of(about).terms, split_sentences(self.said)
-        return one_line(max(sentences, key=lambda each: len(stance_of(each).terms & terms)), MAX_QUOTE)
+        terms, sentences = demand_of(about).terms, split_sentences(self.said)
+        return one_line(max(sentences, key=lambda each: len(demand_of(each).terms & terms)), MAX_QUOTE)
 
     def item(self, text: str, confidence: int, quote: str = "") -> Item:
         text, ids = one_line(text, 1_000), (self.conversation_id, self.message_id)

@@ -1,4 +1,6 @@
 import json
+import shlex
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -167,3 +169,16 @@ def test_the_conflicts_with_rules_are_the_same_when_notes_are_not_compared(scene
     everything = find_conflicts(*scene(RETRY, **notes))
     assert [finding.other.path.name for finding in everything] == ["CLAUDE.md", "b.md"]
     assert find_conflicts(*scene(RETRY, **notes), only_rules=True) == everything[:1]
+
+
+def test_a_verdict_on_two_rules_becomes_a_patch(repo):
+    repo.commit(
+        {"CLAUDE.md": "- Indent with tabs.\n- Be brief.\n", "AGENTS.md": "- Indent with spaces.\n- Test.\n"}
+    )
+    (pair,) = repo.json("dream")["shortlist"]
+    verdict = {"id": pair["id"], "verdict": "supersede", "keep": "CLAUDE.md"}
+    repo.mce("review", "add", "-", stdin=json.dumps({"verdicts": [verdict]}))
+    (patch,) = repo.json("review", "mark", pair["id"], "approved")["patches"]
+    subprocess.run(shlex.split(patch["command"]), check=True)
+    assert (repo.root / "AGENTS.md").read_text() == "- Indent with tabs.\n- Test.\n"
+    assert repo.json("dream")["shortlist"] == []

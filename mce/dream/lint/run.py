@@ -37,7 +37,7 @@ def check(
     """Check `files`, or every store and instruction file. `diff` keeps what changed since that revision."""
     named = [_locate(project, file) for file in files]
     only = set(named) or None
-    workspace = Workspace(project, use_models=False)
+    workspace = Workspace(project)
     found = replace(workspace.memory, personas=[])  # A persona is checked only if it is named.
     with ExitStack() as stack:
         change = base = None

@@ -50,7 +50,7 @@ def as_committed(
             draft = _commit(top)
             (folder / "HEAD").write_text(f"{draft}\n", encoding="ascii")
             drafted = project._replace(db=db)
-            yield Workspace(drafted, db, warnings=workspace.warnings, use_models=False), draft
+            yield Workspace(drafted, db, warnings=workspace.warnings), draft
 
 
 def _borrow(checkout: Checkout, folder: Path) -> None:

@@ -16,6 +16,7 @@ from mce.gc.overlay import Overlay
 from mce.hosts import RULE_HOSTS, follows_imports
 from mce.project import Project
 from mce.review import destinations
+from mce.review.demands import repeats
 from mce.review.destinations import Files
 from mce.review.json_input import Text
 from mce.review.messages import MESSAGE, Item, project_of
@@ -23,7 +24,6 @@ from mce.review.patches import Patch
 from mce.review.proposal import CARRIED_OUT, Evidence, Proposal, stable_id
 from mce.review.request import Request
 from mce.review.sources import MAX_EVIDENCE, Cited
-from mce.review.stance import repeats
 from mce.text.dates import utc_time
 from mce.text.markup import one_line, portable
 from mce.workspace import Workspace

@@ -28,29 +28,30 @@ _SIDELESS = re.compile(
 )
 _USED = re.compile(r"\b(?:us(?:e|ed|ing)|ran|run|running) \W?([\w-]+)")
 _SETTING = re.compile(r" (?:before|after|when|whenever|while|if|in|on|for|that|which) |[;,]", re.I)
-_UNSPACED = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]{2,}")
 _TOOLS = {w.term(tool): tool for tool in TOOLS}
 
 
-class Stance(NamedTuple):
+class Demand(NamedTuple):
+    """Of "Use pnpm, never npm", `pnpm` is wanted and `npm` is refused."""
+
     terms: frozenset[str]
     wanted: frozenset[str]
     refused: frozenset[str]
     used: frozenset[str]
     """What follows "use" or "run": a tool at work, and not one that is merely named."""
 
-    def opposes(self, other: "Stance") -> bool:
+    def opposes(self, other: "Demand") -> bool:
         flipped = (self.wanted & other.refused) | (self.refused & other.wanted)
         return bool(flipped) and 2 * len(flipped) >= len(self.terms & other.terms)
 
 
 def _terms(text: str) -> frozenset[str]:
-    pairs = {run[at : at + 2] for run in _UNSPACED.findall(text) for at in range(len(run) - 1)}
-    return (w.terms_of(w.words_of(_UNSPACED.sub(" ", text))) - _CHATTER) | pairs
+    words = (part for word in w.words_of(text) for part in ([word] if word.isascii() else w.key_words(word)))
+    return w.terms_of(words) - _CHATTER
 
 
 @lru_cache(maxsize=1 << 12)
-def stance_of(text: str) -> Stance:
+def demand_of(text: str) -> Demand:
     text = text.lower().replace("’", "'").replace("i asked", "")
     wanted: set[str] = set()
     refused: set[str] = set()
@@ -60,46 +61,47 @@ def stance_of(text: str) -> Stance:
         if not _SIDELESS.search(clause) and not (negative and {"before", "forget", "skip"} & set(words)):
             (refused if negative else wanted).update(_terms(clause))
     used = w.terms_of(_USED.findall(text))
-    return Stance(_terms(text), frozenset(wanted - refused), frozenset(refused - wanted), used)
+    return Demand(_terms(text), frozenset(wanted - refused), frozenset(refused - wanted), used)
 
 
 def covers(sentence: str, rule: str) -> bool:
     """Whether `sentence` already asks all that `rule` does, and no narrower."""
-    have, need = stance_of(sentence), stance_of(rule)
+    have, need = demand_of(sentence), demand_of(rule)
     if not need.terms or (have.wanted & need.refused) or (have.refused & need.wanted):
         return False
     if ("before" in sentence and "after" in rule) or ("after" in sentence and "before" in rule):
         return False
     jobs = frozenset().union(*(JOBS[_TOOLS[each]] for each in need.terms & _TOOLS.keys()))
-    if not (spare := have.terms - need.terms - jobs) <= have.refused and len(spare) > len(need.terms) // 3:
+    extra = have.terms - need.terms - jobs
+    if not extra <= have.refused and len(extra) > len(need.terms) // 3:
         return False
     return need.terms - jobs <= have.terms and need.refused - jobs <= have.refused
 
 
 def repeats(said: str, rule: str, examples: Sequence[str]) -> bool:
     """Whether `said` makes the demand of `rule` again. `examples` are earlier wordings of it."""
-    new, stance = stance_of(said), stance_of(rule)
-    known = [stance, *map(stance_of, examples)]
+    new, demand = demand_of(said), demand_of(rule)
+    known = [demand, *map(demand_of, examples)]
     if (verdict := _same_choice(new, known)) is not None:
         return verdict
-    if new.opposes(stance):
+    if new.opposes(demand):
         return False
     # "No emoji in commit messages" is about emoji, and not about all that is said of commit messages.
-    head = stance_of(_SETTING.split(rule)[0])
-    if new.terms & stance.terms and head.terms and not new.terms & head.terms:
+    head = demand_of(_SETTING.split(rule)[0])
+    if new.terms & demand.terms and head.terms and not new.terms & head.terms:
         return any(new.terms == each.terms and not new.opposes(each) for each in known)
     if new.refused and new.terms == new.refused == head.refused:
         return True
     # What most wordings share is the subject; the rest is the occasion.
-    core = {term for term in stance.terms if 2 * sum(term in each.terms for each in known) > len(known)}
+    core = {term for term in demand.terms if 2 * sum(term in each.terms for each in known) > len(known)}
     if len(core) > 1 and core <= new.terms and 4 * len(core) >= len(new.terms):
         return True
     return any(
-        _overlaps(new, each) and (new.terms & stance.terms or new.terms == each.terms) for each in known
+        _overlaps(new, each) and (new.terms & demand.terms or new.terms == each.terms) for each in known
     )
 
 
-def _overlaps(new: Stance, old: Stance) -> bool:
+def _overlaps(new: Demand, old: Demand) -> bool:
     shared = len(new.terms & old.terms)
     if shared < 2:
         return bool(shared) and new.terms == old.terms
@@ -108,7 +110,7 @@ def _overlaps(new: Stance, old: Stance) -> bool:
     return shared >= least * max(len(old.terms), len(new.terms)) and not new.opposes(old)
 
 
-def _same_choice(new: Stance, known: Sequence[Stance]) -> bool | None:
+def _same_choice(new: Demand, known: Sequence[Demand]) -> bool | None:
     """For a rule that picks one tool over its rivals, naming the tool is not enough. None for other rules."""
     rule = known[0]
     for chosen in sorted(rule.wanted & _TOOLS.keys()):

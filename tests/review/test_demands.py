@@ -1,6 +1,6 @@
 import pytest
 
-from mce.review.stance import covers, repeats
+from mce.review.demands import covers, repeats
 
 PNPM = "Use pnpm, never npm.", ["no, use pnpm", "Don't use npm here"]
 UV = "Always install Python packages with uv.", ["No, don't use pip here. Always use uv.", "use uv not pip"]
