@@ -33,6 +33,8 @@ CONSTANTS = {
     "A signature": "graph.definitions:MAX_SIGNATURE",
     "A search": "graph.search:MOST_WORDS",
     "Commits searched for a removed symbol": "evidence.removals:MAX_COMMITS",
+    "Commits always searched for a removed path": "history.reader:RECENT_COMMITS",
+    "Documents dated to bound that search": "history.reader:MAX_DATED_DOCUMENTS",
     "Files listed without git": "evidence.tree:MAX_WALKED_FILES",
     "An artifact, unpacked": "graph.artifact:MAX_BYTES",
     "A transcript's line": "hosts.transcripts.lines:LONGEST_LINE",

@@ -55,7 +55,7 @@ _OTHER_PLACE = re.compile(
 
 def objection(workspace: Workspace, document: Document, claim: Claim, verdict: Verdict, new: str) -> str:
     """Why a claim must not be rewritten to its successor `new`. Empty if nothing speaks against it."""
-    if verdict.is_shelved:
+    if verdict.is_archived:
         return "its new place is an archive"
     if workspace.shared(_Neighbours).gives_both(document, claim, verdict, new):
         return "the document gives the new name beside the old"

@@ -11,7 +11,7 @@ from mce.dream import signal_section
 from mce.dream.audience import Audience
 from mce.dream.remarks import fold
 from mce.dream.result import Dream, Outputs
-from mce.graph.results import Commit
+from mce.graph.results import ChangeSet
 from mce.hosts.transcripts.plain import summary_of
 from mce.learn.outcomes import describe
 from mce.memory.own_output import SIGNATURE
@@ -237,7 +237,7 @@ def _code_sections(dream: Dream) -> list[Section]:
     ]
 
 
-def _commit(commit: Commit) -> str:
+def _commit(commit: ChangeSet) -> str:
     day = datetime.fromtimestamp(commit.time, UTC).date()
     files = ", ".join(code(file.path, 80) for file in commit.files[:2]) or "no files"
     more = f" and {len(commit.files) - 2:,} more" if len(commit.files) > 2 else ""

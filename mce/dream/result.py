@@ -11,7 +11,7 @@ from mce.checks.shortlist import Pair, pair_json
 from mce.gc.change import Change
 from mce.gc.journal import Run
 from mce.gc.plan import Plan
-from mce.graph.results import Commit, Coupling, KeySymbol, Overview
+from mce.graph.results import ChangeSet, Coupling, KeySymbol, Overview
 from mce.learn.outcomes import pattern_json
 from mce.learn.signal_scan import Signal
 from mce.memory.load import Memory
@@ -48,7 +48,7 @@ class CodeSummary:
     overview: Overview
     key_symbols: list[KeySymbol]
     co_changed: list[Coupling]
-    recent: list[Commit]
+    recent: list[ChangeSet]
 
 
 @dataclass

@@ -28,11 +28,12 @@ from mce.graph.queries import CodeQueries
 from mce.learn.outcomes import measure
 from mce.learn.signal_scan import Signal, scan_signals
 from mce.project import Project
-from mce.recall.verdicts import code_state, warm
+from mce.recall.verdicts import warm
 from mce.review import sync
 from mce.review.examine import Pass, examine, locked
 from mce.review.ledger import Ledger
 from mce.review.proposal import Proposal
+from mce.stamps import code_state
 from mce.storage.state import is_writable, make_private, why_unwritable
 from mce.workspace import Workspace, remember_rule_files
 

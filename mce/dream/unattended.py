@@ -1,15 +1,10 @@
 """What a run that nobody watches leaves alone: the notes that git tracks, which belong in a commit."""
 
-from collections import defaultdict
-from functools import cache
 from pathlib import Path
 
-from mce import git
-from mce.errors import GitError
+from mce.checkout import Tracked
 from mce.gc.plan import Plan
-from mce.memory.links import fold
 from mce.memory.load import Memory
-from mce.project import find_checkout
 
 NIGHTLY = "nightly"
 MAX_CHANGES = 5
@@ -26,16 +21,6 @@ def protect_tracked(memory: Memory) -> dict[Path, str]:
 
     Where git cannot say, every note counts as tracked.
     """
-    checkout_of = cache(find_checkout)
-    by_top: dict[Path, list[Path]] = defaultdict(list)
-    for note in memory.notes:
-        if note.path not in memory.instruction_paths and (checkout := checkout_of(note.path.parent)):
-            by_top[checkout.top].append(note.path)
-    tracked: set[Path] = set()
-    for top, notes in by_top.items():
-        try:
-            listed = {fold(name) for name in git.paths(top, "ls-files", "-z", "--", ":(icase)*.md")}
-            tracked.update(path for path in notes if fold(path.relative_to(top).as_posix()) in listed)
-        except GitError:
-            tracked.update(notes)
-    return dict.fromkeys(tracked, _TRACKED)
+    tracked = Tracked(in_doubt=True)
+    notes = (note.path for note in memory.notes if note.path not in memory.instruction_paths)
+    return {path: _TRACKED for path in notes if path in tracked}

@@ -12,7 +12,7 @@ from mce.workspace import Workspace
 MAX_BRANCHES = 200
 MAX_BRANCH_COMMITS = 2000
 
-_TRUNKS = frozenset({"main", "master", "trunk", "develop"})
+TRUNKS = frozenset({"main", "master", "trunk", "develop"})
 
 
 class Branches:
@@ -42,7 +42,7 @@ class Branches:
         named = [
             sha
             for sha, name, *target in self._refs
-            if target or name.split("/", 2 if name.startswith("refs/heads/") else 3)[-1] in _TRUNKS
+            if target or name.split("/", 2 if name.startswith("refs/heads/") else 3)[-1] in TRUNKS
         ]
         local = {name: sha for sha, name, *_ in self._refs if name.startswith("refs/heads/")}
         if named or len(local) <= 1:

@@ -5,7 +5,7 @@ import re
 from mce import git
 from mce.errors import GitError
 from mce.evidence import cache
-from mce.evidence.branches import Branches
+from mce.evidence.branches import TRUNKS, Branches
 from mce.history import log
 from mce.history.commit import Commit
 from mce.workspace import Workspace
@@ -14,7 +14,6 @@ from mce.workspace import Workspace
 MAX_SQUASH_CANDIDATES = 300
 MAX_SQUASH_FILES = 500
 
-_TRUNKS = ("main", "master", "trunk", "develop")
 # These live on after a merge.
 _LASTING = re.compile(r"main|master|trunk|dev|develop|development|staging|next|stable|production|release.*")
 _DIFF = ("--no-ext-diff", "--no-textconv", "--no-renames")
@@ -31,7 +30,7 @@ class Merges:
                 sha, ref = line.split(" ", 1)
                 name = ref.split("/", 2 if ref.startswith("refs/heads/") else 3)[-1]
                 self._tips.setdefault(name, set()).add(sha)
-        self._trunks = sorted({sha for name in (*_TRUNKS, "HEAD") for sha in self._tips.get(name, ())})
+        self._trunks = sorted({sha for name in (*TRUNKS, "HEAD") for sha in self._tips.get(name, ())})
 
     def _lines(self, *args: str) -> list[str]:
         return git.lines(self._top, *args)

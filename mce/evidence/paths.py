@@ -10,7 +10,7 @@ from mce.checkout import is_foreign, matching_ignore_rules
 from mce.evidence.ages import Ages
 from mce.evidence.branches import Branches
 from mce.evidence.code import Code
-from mce.evidence.fates import fate_of
+from mce.evidence.moves import where_it_went
 from mce.evidence.never_existed import never_existed
 from mce.evidence.pairings import Pairings
 from mce.evidence.pathset import PathSet
@@ -71,7 +71,7 @@ class Paths:
             claims = (claim for claim in claims_of(document) if claim.kind == "path")
             verdicts = {claim: self._of_claim(document, claim) for claim in claims}
             for claim, place in never_existed(self._tree, document, list(verdicts.items())):
-                if self._is_traceless(place, self._tree.lookup(claim, document)):
+                if self._left_no_trace(place, self._tree.lookup(claim, document)):
                     verdicts[claim] = MISSING._replace(was=place)
             known = _known_to_be_gone(verdicts)
             for claim, verdict in verdicts.items():
@@ -98,9 +98,9 @@ class Paths:
             self._verdicts[key] = self._verdict(*key)
         return self._verdicts[key]
 
-    def _is_traceless(self, place: str, lookup: Lookup) -> bool:
+    def _left_no_trace(self, place: str, lookup: Lookup) -> bool:
         lookup = lookup._replace(places=(place, *lookup.places))
-        return bool(self._branches.head) and not (search(self._gone, lookup) or self._unseen(lookup, []))
+        return bool(self._branches.head) and not (search(self._gone, lookup) or self._if_unlisted(lookup, []))
 
     def _means_another(self, document: Document, claim: Claim, verdict: Verdict) -> bool:
         if document.store and _is_beside(document, claim):
@@ -119,11 +119,12 @@ class Paths:
         if verdict.was not in self._outlived:
             namesakes = self._gone.ending_in(posixpath.basename(verdict.was))
             others = (path for path in namesakes if path in self._gone.folders and not is_foreign(f"{path}/"))
-            fates = (
-                fate_of(path, self._history, self._pairings, self._gone, self._tree.paths) for path in others
+            verdicts = (
+                where_it_went(path, self._history, self._pairings, self._gone, self._tree.paths)
+                for path in others
             )
             self._outlived[verdict.was] = any(
-                fate.commit and fate.commit.time > verdict.commit.time for fate in fates
+                each.commit and each.commit.time > verdict.commit.time for each in verdicts
             )
         return self._outlived[verdict.was]
 
@@ -133,7 +134,7 @@ class Paths:
         return PathSet(self._history.gone())
 
     @cached_property
-    def _unsettled(self) -> PathSet:
+    def _staged_deletions(self) -> PathSet:
         return PathSet(self._branches.staged_deletions)
 
     def _verdict(self, lookup: Lookup, is_listed: bool) -> Verdict:
@@ -150,14 +151,14 @@ class Paths:
             return PRESENT
         if self._tree.find(lookup) and not self._is_anchored(lookup, is_listed):
             return PRESENT
-        if "/" not in lookup.suffix and not is_listed and self._borrowed.ending_in(lookup.suffix):
+        if "/" not in lookup.suffix and not is_listed and self._in_submodules.ending_in(lookup.suffix):
             return UNKNOWN
         former = [
             path for path in search(self._gone, lookup) if path in lookup.places or not is_foreign(path)
         ]
         if not former and not (is_listed and lookup.places):
             return UNKNOWN
-        if unseen := self._unseen(lookup, former):
+        if unseen := self._if_unlisted(lookup, former):
             return unseen
         if not former:
             is_plain = not any(sign in lookup.places[0] for sign in "*?{")
@@ -168,17 +169,19 @@ class Paths:
             former = [path for path in former if path in kind]
         if lookup.is_folder and is_lone and set(former).isdisjoint(lookup.places):
             return UNKNOWN  # A lone word and a slash may be any folder, or the prefix of a branch.
-        fates = [fate_of(path, self._history, self._pairings, self._gone, present) for path in former]
-        if not fates or UNKNOWN in fates:
+        verdicts = [
+            where_it_went(path, self._history, self._pairings, self._gone, present) for path in former
+        ]
+        if not verdicts or UNKNOWN in verdicts:
             return UNKNOWN
-        latest = max(fates, key=lambda fate: (fate.commit.time if fate.commit else 0, fate.was))
+        latest = max(verdicts, key=lambda each: (each.commit.time if each.commit else 0, each.was))
         if (
             is_lone
             and latest.commit
             and not self._workspace.shared(Code).is_all_here(since=latest.commit.time)
         ):
             return UNKNOWN
-        if len({fate.now for fate in fates}) > 1:
+        if len({each.now for each in verdicts}) > 1:
             return latest._replace(is_certain=False)
         return latest
 
@@ -189,7 +192,7 @@ class Paths:
         first = lookup.suffix.partition("/")[0]
         return is_listed or ("/" in lookup.suffix and first in self._tree.paths.folders)
 
-    def _unseen(self, lookup: Lookup, former: list[str]) -> Verdict | None:
+    def _if_unlisted(self, lookup: Lookup, former: list[str]) -> Verdict | None:
         """The verdict on a path that may exist though git's list of this checkout lacks it."""
         branches = self._branches
         places = (*lookup.places, *former)
@@ -197,7 +200,7 @@ class Paths:
             return UNKNOWN
         is_elsewhere = (
             any(map(branches.in_other_worktree, places))
-            or any(place in self._unsettled for place in places)
+            or any(place in self._staged_deletions for place in places)
             or any(self._is_on_a_branch(place, is_gone=bool(former)) for place in places)
             or (not former and bool(search(branches.elsewhere, lookup)))
         )
@@ -208,7 +211,7 @@ class Paths:
         return self._branches.brings_back(place) if is_gone else place in self._branches.elsewhere
 
     @cached_property
-    def _borrowed(self) -> PathSet:
+    def _in_submodules(self) -> PathSet:
         return PathSet(self._tree.in_submodules)
 
     def _ask_ignored(self, paths: set[str]) -> None:
@@ -236,8 +239,8 @@ def _known_to_be_gone(verdicts: dict[Claim, Verdict]) -> set[Claim]:
 
 def _may_be_made_by_code(claim: Claim, verdict: Verdict) -> bool:
     """A lone name such as `state.json` may be a file that the program reads or writes when it runs."""
-    is_unborn = verdict.commit is None and not claim.is_listed and not claim.name.endswith("/")
-    return (is_unborn or _is_lone(claim)) and not is_source(claim.name)
+    has_no_history = verdict.commit is None and not claim.is_listed and not claim.name.endswith("/")
+    return (has_no_history or _is_lone(claim)) and not is_source(claim.name)
 
 
 def _is_lone(claim: Claim) -> bool:

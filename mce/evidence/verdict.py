@@ -20,7 +20,7 @@ class Verdict(NamedTuple):
     """Its successor, if there is a single one."""
     is_certain: bool = False
     """The successor is beyond doubt."""
-    is_shelved: bool = False
+    is_archived: bool = False
     """The successor lies in an archive."""
     is_part: bool = False
     """Only one of the things that the claim names is meant, so its text cannot be rewritten."""

@@ -7,12 +7,12 @@ A version waits to be `compared` with the note's next text. If most of it is mis
 import re
 import sqlite3
 from collections.abc import Container
-from functools import cache
 from pathlib import Path
 
+from mce.checkout import Tracked
 from mce.gc.journal import Run
 from mce.gc.renames import pairs_of, words_of
-from mce.gc.versions import keep, timestamp, tracked_in, version_from
+from mce.gc.versions import keep, timestamp, version_from
 from mce.storage.blobs import digest_of, read_blob
 
 # A shorter note states one fact, and changing that is an ordinary edit.
@@ -44,9 +44,9 @@ def excuse(db: sqlite3.Connection, path: Path) -> None:
 
 def keep_run(db: sqlite3.Connection, run: Run) -> None:
     """Keep what a run found and what it left, so that its own edits are never taken for a loss."""
-    tracked, now = cache(tracked_in), timestamp()
+    tracked, now = Tracked(in_doubt=False), timestamp()
     for step in run.made:
-        if step.forgotten or step.path in tracked(step.store):
+        if step.forgotten or step.path in tracked:
             continue
         if step.before is not None:
             keep(db, step.path, step.store, step.before, step.mode, step.mtime_ns, now)

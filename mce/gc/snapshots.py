@@ -15,6 +15,7 @@ from functools import cache
 from pathlib import Path
 
 from mce import git
+from mce.checkout import Tracked
 from mce.errors import GitError
 from mce.gc.overwrites import clear_moved, compare, excuse
 from mce.gc.renames import pair_renames
@@ -28,7 +29,6 @@ from mce.gc.versions import (
     read_bounded,
     thin,
     timestamp,
-    tracked_in,
 )
 from mce.memory.document import Store
 from mce.memory.stores import find_stores, native_store, note_paths
@@ -102,8 +102,8 @@ def is_gone(path: Path) -> bool:
 
 
 def _files(project: Project, stores: list[Store]) -> Iterator[tuple[Store, Path, bool]]:
+    tracked = Tracked(in_doubt=False)  # In doubt, a note is copied.
     for store in sorted(stores, key=lambda store: -len(store.path.parts)):
-        tracked = tracked_in(store.path)
         for _, path in note_paths(project, store, []):
             yield store, path, path in tracked
 

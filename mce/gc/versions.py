@@ -7,15 +7,14 @@ import os
 import sqlite3
 import stat
 from collections import Counter
-from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import NamedTuple
 
-from mce import git
-from mce.errors import GitError, MceError
+from mce.checkout import Tracked
+from mce.errors import MceError
 from mce.memory.stores import find_stores, note_paths
-from mce.project import Project, find_checkout
+from mce.project import Project
 from mce.storage.blobs import MAX_BYTES, TOO_LARGE, read_blob, save_blob
 from mce.storage.state import open_state
 
@@ -59,7 +58,7 @@ def keep_note(project: Project, path: Path) -> Version | None:
     stores = [store for store in find_stores(project, []) if path.is_relative_to(store.path)]
     if not (store := max(stores, key=lambda each: len(each.path.parts), default=None)):
         return None
-    if all(path != each for _, each in note_paths(project, store, [])) or path in tracked_in(store.path):
+    if all(path != each for _, each in note_paths(project, store, [])) or path in Tracked(in_doubt=False):
         return None
     try:
         if not stat.S_ISREG((status := path.stat()).st_mode):
@@ -69,14 +68,6 @@ def keep_note(project: Project, path: Path) -> Version | None:
             return keep(db, path, store.path, data, mode, status.st_mtime_ns, timestamp())
     except OSError as error:
         raise MceError(f"no version of {project.show(path)} was kept: {error.strerror}") from None
-
-
-def tracked_in(folder: Path) -> set[Path]:
-    """The files below `folder` that git tracks. Empty if git cannot say, so that every note is copied."""
-    if find_checkout(folder):
-        with suppress(GitError):
-            return {folder / name for name in git.paths(folder, "ls-files", "-z")}
-    return set()
 
 
 def read_bounded(path: Path) -> bytes:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from mce.errors import MceError
 from mce.graph import Progress
 from mce.graph.schema import open_reader
-from mce.graph.witness import is_witnessed, leave_witness
+from mce.graph.unchanged import is_unchanged, record_stamps
 from mce.project import OWN_FOLDER, Project
 
 if TYPE_CHECKING:
@@ -23,7 +23,7 @@ def current_index(
 
     Counting each commit's lines can take longer than all the rest, so it waits for a reader that shows them.
     """
-    if is_witnessed(project) and not (line_counts and _lacks_counts(project)):
+    if is_unchanged(project) and not (line_counts and _lacks_counts(project)):
         return project.db, []
     is_own = project.db.parent == project.root / OWN_FOLDER
     if not is_own and project.db.exists() and not _is_of(project):
@@ -31,14 +31,14 @@ def current_index(
         return project.db, [f"{project.show(project.db)} {problem}; `mce index --db` refreshes it"]
     start = time.time_ns()
     done = _refresh_with(project, _limits(project), progress, line_counts)
-    leave_witness(project, done, start)
+    record_stamps(project, done, start)
     return done.db, done.warnings
 
 
 def update_index(project: Project, limits: dict[str, Any], progress: Progress | None) -> dict[str, Any]:
     """Bring every row up to date, with the options of `refresh` in `limits`. Returns `Refreshed`'s fields."""
     is_plain = all(value is None for value in limits.values()) and not project.holds_home_folder
-    if is_plain and is_witnessed(project, every_file=True):
+    if is_plain and is_unchanged(project, every_file=True):
         with closing(open_reader(project.db)) as db:
             files, symbols, is_limited = db.execute(
                 """SELECT (SELECT count(*) FROM files), (SELECT count(*) FROM symbols),
@@ -49,9 +49,9 @@ def update_index(project: Project, limits: dict[str, Any], progress: Progress | 
             return {"db": project.db, "files": files, "symbols": symbols, **idle}
     start = time.time_ns()
     done = _refresh_with(project, limits, progress, True, asked_for=True)
-    # While files are being edited, a witness would cost more than it saves.
+    # While files are being edited, a stamp file would cost more than it saves.
     if not done.parsed and not limits.get("only"):
-        leave_witness(project, done, start)
+        record_stamps(project, done, start)
     return done._asdict()
 
 

@@ -2,7 +2,7 @@
 
 import time
 
-from mce.graph.results import Calls, Commit, Coupling, Overview, Symbol
+from mce.graph.results import Calls, ChangeSet, Coupling, Overview, Symbol
 
 
 def overview_lines(found: Overview) -> list[str]:
@@ -33,7 +33,7 @@ def call_lines(name: str, found: Calls) -> list[str]:
     return [f"{c.file}:{c.line}  {c.symbol.address if c.symbol else '(top level)'}" for c in found.calls]
 
 
-def commit_lines(commit: Commit) -> str:
+def commit_lines(commit: ChangeSet) -> str:
     lines = [f"{commit.sha[:7]}  {when(commit.time)}  {commit.subject}"]
     for file in commit.files:
         name = f"{file.old_path} -> {file.path}" if file.old_path else file.path

@@ -10,7 +10,7 @@ from typing import Self
 from mce.errors import MceError
 from mce.graph import coupling, search
 from mce.graph.namespaced import alike
-from mce.graph.results import Call, Calls, Commit, Coupling, Edge, FileChange, KeySymbol, Overview, Symbol
+from mce.graph.results import Call, Calls, ChangeSet, Coupling, Edge, FileChange, KeySymbol, Overview, Symbol
 from mce.graph.schema import EdgeKind, open_reader
 from mce.graph.search import COLUMNS, SYMBOLS
 
@@ -134,18 +134,18 @@ class CodeQueries:
         """The pairs of existing files that change together most, in enough commits to mean something."""
         return coupling.co_changed(self._db, self._prefix, min_jaccard, limit)
 
-    def changes_since(self, date: str | Date) -> list[Commit]:
+    def changes_since(self, date: str | Date) -> list[ChangeSet]:
         """The commits that changed the project's files from `date` (or ISO 8601 text) on, newest first."""
         from mce.history.tables import timestamp
 
-        commits: dict[str, Commit] = {}
+        commits: dict[str, ChangeSet] = {}
         for sha, time, author, subject, *change in self._db.execute(
             f"""SELECT sha, time, author, subject, status, path, old_path, added, deleted
                 FROM commits JOIN changes ON commit_id = id
                 WHERE time >= :time AND {_IN_PROJECT} ORDER BY time DESC, id DESC, path""",
             {"time": timestamp(date), "prefix": self._prefix},
         ):
-            commit = commits.setdefault(sha, Commit(sha, time, author, subject, []))
+            commit = commits.setdefault(sha, ChangeSet(sha, time, author, subject, []))
             commit.files.append(self._seen_from_project(FileChange(*change)))
         return list(commits.values())
 

@@ -90,7 +90,9 @@ class FileChange(NamedTuple):
     deleted: int | None
 
 
-class Commit(NamedTuple):
+class ChangeSet(NamedTuple):
+    """A commit's changes to the project, as a query returns them."""
+
     sha: str
     time: int
     author: str

@@ -1,4 +1,4 @@
-"""The code tables of the index, and the ways to open it. History has its tables in `history.py`.
+"""The code tables of the index, and the ways to open it. The others are in `mce.history.tables`.
 
 Paths are relative to the project, with forward slashes. Lines start at 1. Ids are opaque, and may differ
 between two indexes of the same code: sort by path and line.

@@ -10,10 +10,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from mce import __version__
-from mce.graph.witness import is_recent
 from mce.memory.document import Document, Store
 from mce.memory.stores import PassedOver, find_stores, live_notes
 from mce.project import Project
+from mce.stamps import is_recent
 from mce.storage.cache import cache_path, open_cache
 
 # Raise this when the same notes would give other rows.

@@ -1,20 +1,15 @@
 """Each note's standing against the code now. A verdict is reused only while note and code are unchanged."""
 
 import json
-import os
 import sqlite3
 import time
-import zlib
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
-from mce import git
-from mce.checkout import in_submodules
 from mce.errors import MceError
-from mce.graph.witness import change_times, is_recent
-from mce.project import OWN_FOLDER, Checkout, Project
 from mce.recall.catalog import Catalog, Parsed, open_catalog
+from mce.stamps import code_state
 
 if TYPE_CHECKING:
     from mce.workspace import Workspace
@@ -27,7 +22,6 @@ _AHEAD_SECONDS = 4
 _FIRST_BATCH = 256
 _GROWTH = 4
 _AHEAD_FACTOR = 16
-_OWN = OWN_FOLDER.encode()
 
 
 class Verdicts:
@@ -85,34 +79,3 @@ def warm(workspace: "Workspace", parsed: Parsed, code_before: str) -> None:
             verdicts = Verdicts(catalog, code, workspace if is_reusable else None)
             if unchecked := [key for key in keys if key not in verdicts.known]:
                 verdicts.check(unchecked)
-
-
-def code_state(project: Project) -> str:
-    """A digest of all that the checks read: commits, branches, files, settings. Empty if there is none."""
-    if not project.checkout:
-        return ""
-    try:
-        start = time.time_ns()
-        names, entries = _watched(project, project.checkout)
-        times = change_times(project._replace(root=project.top), names)
-    except (MceError, OSError):
-        return ""
-    if is_recent(max(times), start):
-        return ""
-    return f"{hash(tuple(times))} {zlib.crc32(b'/'.join([*names, *entries]))}"
-
-
-def _watched(project: Project, checkout: Checkout) -> tuple[list[bytes], list[bytes]]:
-    """The files and folders whose time stamps count, and the entries that count only by name."""
-    top, own, common = map(bytes, checkout)
-    listed = git.run(project.top, "ls-files", "-z", "--cached", "--others", "--exclude-standard")
-    names = [name for name in listed.split(b"\0") if name and _OWN not in name]
-    names += map(os.fsencode, in_submodules(project.top))
-    # A folder's stamp shows an ignored file coming or going. These two also gain our own folder.
-    names += sorted({name.rpartition(b"/")[0] for name in names} - {b"", os.fsencode(project.prefix[:-1])})
-    entries = sorted({*os.listdir(top), *os.listdir(bytes(project.root))} - {_OWN})
-    names += [os.path.join(own, name) for name in (b"HEAD", b"reftable")]
-    names += [os.path.join(common, name) for name in (b"packed-refs", b"reftable", b"shallow", b"config")]
-    # Git moves a branch by a rename, which changes its folder.
-    names += sorted(folder for folder, _, _ in os.walk(os.path.join(common, b"refs")))
-    return [*names, bytes(project.root / OWN_FOLDER / "config.toml")], entries

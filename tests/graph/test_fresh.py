@@ -5,20 +5,20 @@ import time
 
 import pytest
 
-from mce.graph import fresh, witness
+from mce.graph import fresh, unchanged
 from mce.graph.build import refresh
 from tests.graph.graph import dump, rows
 from tests.helpers import SOURCE, mce
 
 
 def settle(project):
-    """Query until the witness holds."""
+    """Query until the stamp file holds."""
     for _ in range(100):
         fresh.current_index(project)
-        if witness.is_witnessed(project):
+        if unchanged.is_unchanged(project):
             return
         time.sleep(0.03)
-    pytest.fail("no witness was left")
+    pytest.fail("no stamp file was left")
 
 
 @pytest.mark.parametrize(

@@ -12,7 +12,7 @@ from mce.graph import lines
 from mce.graph.damage import rebuild_if_damaged
 from mce.graph.fresh import current_index
 from mce.graph.queries import CodeQueries
-from mce.graph.results import Commit, Edge, Symbol
+from mce.graph.results import ChangeSet, Edge, Symbol
 from mce.integrations.mcp.arguments import FilePath, Limit, Name, Offset, inside
 from mce.integrations.mcp.bounds import page, with_warnings
 from mce.project import Project
@@ -148,7 +148,7 @@ def _with_signature(symbol: Symbol) -> str:
     return f"{lines.symbol_line(symbol)}  {symbol.signature}".rstrip()
 
 
-def _commit(commit: Commit) -> str:
+def _commit(commit: ChangeSet) -> str:
     more = len(commit.files) - _FILES_PER_COMMIT
     text = lines.commit_lines(commit._replace(files=commit.files[:_FILES_PER_COMMIT]))
     return f"{text}\n  [Cut: {count(more, 'more file')}.]" if more > 0 else text

@@ -1,4 +1,4 @@
-"""Telling a file that was put away from one that moved. A reference must not follow it onto the shelf."""
+"""Telling a file that was archived from one that moved. A reference must not follow it into an archive."""
 
 import posixpath
 import re
@@ -8,7 +8,7 @@ from mce.graph.reader import is_source
 from mce.history.events import Event
 from mce.history.reader import History
 
-_SHELF_WORD = re.compile(
+_ARCHIVE_WORD = re.compile(
     r"ar[ck]hi[vw]\w*|arquiv\w+|attic|back-?ups?|bak|orig|old|legacy|deprecated|obsolete|retired|superseded"
     r"|disabled|unused|trash|graveyard|histor\w+|done|completed?|finished|closed|resolved|processed"
     r"|архив\w*|归档|歸檔|存档|アーカイブ|아카이브"
@@ -18,10 +18,10 @@ _MOST_NEIGHBOURS = 50
 _FEWEST_DELIVERIES = 3
 
 
-def is_shelved(was: str, now: str, history: History, present: PathSet) -> bool:
+def is_archived(was: str, now: str, history: History, present: PathSet) -> bool:
     """Whether `now` lies in an archive that `was` did not, by its name or by how its folder is used."""
     gained = _words(now) - _words(was)
-    if any(_SHELF_WORD.fullmatch(word) for word in gained):
+    if any(_ARCHIVE_WORD.fullmatch(word) for word in gained):
         return True
     folder = now if now in present.folders else posixpath.dirname(now)
     is_new_folder = bool(folder) and not was.startswith(f"{folder}/")

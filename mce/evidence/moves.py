@@ -5,9 +5,9 @@ import unicodedata
 from collections import Counter
 from functools import lru_cache
 
+from mce.evidence.archives import is_archived
 from mce.evidence.pairings import Pairings
 from mce.evidence.pathset import PathSet
-from mce.evidence.shelves import is_shelved
 from mce.evidence.verdict import UNKNOWN, Verdict
 from mce.graph.reader import is_source
 from mce.history.events import Event, Fate
@@ -15,26 +15,26 @@ from mce.history.reader import History
 
 # Git calls it a rename at 50% of unchanged content, which two files of boilerplate can share.
 _CERTAIN_SIMILARITY = 80
-_MOST_NAMESAKES = 50
+_MOST_CANDIDATES = 50
 
 
-def fate_of(path: str, history: History, pairings: Pairings, gone: PathSet, present: PathSet) -> Verdict:
+def where_it_went(
+    path: str, history: History, pairings: Pairings, gone: PathSet, present: PathSet
+) -> Verdict:
     """Follow `path`, a member of `gone`, through the history."""
-    follow = _fate_of_file if path in gone.spelling else _fate_of_folder
+    follow = _follow_file if path in gone.spelling else _follow_folder
     verdict = follow(path, history, pairings, gone, present)
-    if verdict.now and is_shelved(path, verdict.now, history, present):
-        return verdict._replace(is_shelved=True)
+    if verdict.now and is_archived(path, verdict.now, history, present):
+        return verdict._replace(is_archived=True)
     return verdict
 
 
-def _fate_of_file(
-    path: str, history: History, pairings: Pairings, gone: PathSet, present: PathSet
-) -> Verdict:
+def _follow_file(path: str, history: History, pairings: Pairings, gone: PathSet, present: PathSet) -> Verdict:
     fate = history.fate(gone.spelling[path])
     if fate is None:
         return UNKNOWN
     if fate.path is None:
-        if namesake := _namesake(fate.last, history, present):
+        if namesake := _added_under_same_name(fate.last, history, present):
             return Verdict("moved", fate.last.commit, path, namesake)
         if split := _split_into(fate.last, history, present):
             return Verdict("moved", fate.last.commit, path, split)
@@ -56,7 +56,7 @@ def _fate_of_file(
     return Verdict("moved", fate.first.commit, path, now, same_name or fate.similarity >= _CERTAIN_SIMILARITY)
 
 
-def _namesake(deletion: Event, history: History, present: PathSet) -> str | None:
+def _added_under_same_name(deletion: Event, history: History, present: PathSet) -> str | None:
     """The one file of that name that the deleting commit added: a move and a rewrite in one.
 
     It is the only one so named, or is in a folder of the same name, or is a neighbour spelt another way.
@@ -69,7 +69,7 @@ def _namesake(deletion: Event, history: History, present: PathSet) -> str | None
     others += [path for path in neighbours if _loosely(path) == _loosely(deletion.path)]
     added = {
         path
-        for path in others[:_MOST_NAMESAKES]
+        for path in others[:_MOST_CANDIDATES]
         if any(each.commit.sha == deletion.commit.sha and each.status == "A" for each in history.events(path))
     }
     return added.pop() if len(added) == 1 else None
@@ -78,7 +78,7 @@ def _namesake(deletion: Event, history: History, present: PathSet) -> str | None
 def _split_into(deletion: Event, history: History, present: PathSet) -> str | None:
     """The folder of the file's name that the deleting commit filled, as when a module becomes a package."""
     stem = posixpath.splitext(deletion.path)[0]
-    events = (event for path in present.under(stem)[:_MOST_NAMESAKES] for event in history.events(path))
+    events = (event for path in present.under(stem)[:_MOST_CANDIDATES] for event in history.events(path))
     return (
         stem
         if any(each.commit.sha == deletion.commit.sha and each.status == "A" for each in events)
@@ -92,7 +92,7 @@ def _loosely(path: str) -> str:
     return posixpath.splitext(path)[0].lower().replace("-", "").replace("_", "")
 
 
-def _fate_of_folder(
+def _follow_folder(
     folder: str, history: History, pairings: Pairings, gone: PathSet, present: PathSet
 ) -> Verdict:
     """A folder went where its last files went."""
@@ -121,7 +121,7 @@ def _fate_of_folder(
         bool(sure) and count * 2 > len(last) and len(earlier) <= count and len(homes.keys() - {""}) == 1
     )
     same_name = posixpath.basename(folder) == posixpath.basename(home)
-    is_new = same_name or not _predates(present.under(home), emptied, history)
+    is_new = same_name or not _any_was_there_before(present.under(home), emptied, history)
     # A folder of documents, such as `tasks/open/`, is also left empty when they are filed away, and is still
     # where the next one goes. So it must have moved all at once, and under its own name.
     is_at_once = not any(fate.path for path, fate in fates.items() if path not in last)
@@ -129,7 +129,7 @@ def _fate_of_folder(
     return Verdict("moved", emptied.commit, folder, home, is_whole and is_new and not is_filed)
 
 
-def _predates(files: list[str], event: Event, history: History) -> bool:
+def _any_was_there_before(files: list[str], event: Event, history: History) -> bool:
     """Whether any of the files had its place before a commit."""
     for first in map(history.first_event, files):
         if first is None:

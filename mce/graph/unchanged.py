@@ -1,7 +1,7 @@
 """Telling that the index is current without a refresh, which runs git even when it finds nothing to do.
 
-A *witness* beside the index lists everything that a refresh depends on, with a digest of their time stamps.
-While that holds, the index is current.
+A *stamp file* beside the index lists everything that a refresh depends on, with a digest of their time
+stamps. While the digest is the same, the index is current.
 """
 
 import os
@@ -13,37 +13,36 @@ from typing import TYPE_CHECKING
 from mce.errors import MceError
 from mce.graph.schema import VERSION, open_reader
 from mce.project import OWN_FOLDER, Project
+from mce.stamps import change_times, git_state_files, is_recent
 
 if TYPE_CHECKING:
     from mce.graph.build import Refreshed
 
-# Within one tick of the file system's clock, a file can change again and keep its time stamp.
-_FINE_TICK_NS, _COARSE_TICK_NS = 20_000_000, 2_000_000_000
-_LARGEST_WITNESS = 64_000_000
+_LARGEST_STAMP_FILE = 64_000_000
 
 
-def _witness_path(project: Project) -> Path:
+def _stamp_file(project: Project) -> Path:
     return project.db.with_name(f"{project.db.name}-seen")
 
 
-def is_witnessed(project: Project, *, every_file: bool = False) -> bool:
-    """The witness has two parts: what a query depends on, and the files that are only hashed."""
-    path = _witness_path(project)
+def is_unchanged(project: Project, *, every_file: bool = False) -> bool:
+    """The stamp file has two parts: what a query depends on, and the files that are only hashed."""
+    path = _stamp_file(project)
     try:
-        if path.is_symlink() or path.parent.is_symlink() or path.stat().st_size > _LARGEST_WITNESS:
+        if path.is_symlink() or path.parent.is_symlink() or path.stat().st_size > _LARGEST_STAMP_FILE:
             return False
         first, _, second = path.read_bytes().partition(b"\0\0")
         parts = [part.split(b"\0") for part in ((first, second) if every_file else (first,))]
-        return all(digest == _digest(project, change_times(project, names)) for digest, *names in parts)
+        return all(digest == _digest(project, change_times(project.root, names)) for digest, *names in parts)
     except OSError:
         return False
 
 
-def leave_witness(project: Project, done: "Refreshed", start: int) -> None:
-    """Leave none if anything changed too near to `start`, when the refresh began."""
+def record_stamps(project: Project, done: "Refreshed", start: int) -> None:
+    """Write the stamp file, unless anything changed too near to `start`, when the refresh began."""
     from mce.files import write_atomically
 
-    # Elsewhere in the checkout, git would not ignore the witness.
+    # Elsewhere in the checkout, git would not ignore the stamp file.
     is_in_the_way = done.db.is_relative_to(project.top) and done.db.parent != project.root / OWN_FOLDER
     if done.warnings or is_in_the_way or not project.checkout:
         return
@@ -51,11 +50,11 @@ def leave_witness(project: Project, done: "Refreshed", start: int) -> None:
         parts = []
         for watched in _watched(project):
             names = list(map(os.fsencode, watched))
-            times = change_times(project, names)
+            times = change_times(project.root, names)
             if is_recent(max(times, default=0), start):
                 return
             parts.append(b"\0".join([_digest(project, times), *names]))
-        write_atomically(_witness_path(project), b"\0\0".join(parts))
+        write_atomically(_stamp_file(project), b"\0\0".join(parts))
 
 
 def _watched(project: Project) -> tuple[list[str], list[str]]:
@@ -81,8 +80,7 @@ def _watched(project: Project) -> tuple[list[str], list[str]]:
     rules = (os.path.join(folder, ".gitignore") for folder in folders)
     watched.update(path for path in rules if os.path.lexists(os.path.join(project.root, path)))
     _, own, common = project.checkout
-    state = [own / "HEAD", own / "index", own / "reftable", common / "reftable"]
-    state += [common / name for name in ("packed-refs", "shallow", "config", "info/exclude")]
+    state = [*git_state_files(project.checkout), own / "index", common / "info/exclude"]
     state += [folder / ".gitignore" for folder in project.root.parents if folder.is_relative_to(project.top)]
     state += _own_git_settings(project)
     if branch := git.answer(project.top, "symbolic-ref", "-q", "HEAD"):
@@ -100,29 +98,8 @@ def _own_git_settings(project: Project) -> list[Path]:
     return [Path.home() / ".gitconfig", folder / "config", project.top / excludes]
 
 
-def is_recent(changed: int, now: int) -> bool:
-    """Whether a file that changed then could change again and keep its time stamp."""
-    return changed >= now - (_FINE_TICK_NS if changed % 10**9 else _COARSE_TICK_NS)
-
-
-def change_times(project: Project, names: list[bytes]) -> list[int]:
-    """Unlike the time of modification, that of the last change cannot be set back. 0 is a missing file."""
-    if os.stat not in os.supports_dir_fd:
-        raise OSError("this system does not keep the time of a change")
-    root, stat, times = os.open(project.root, os.O_RDONLY), os.stat, []
-    try:
-        for name in names:
-            try:
-                times.append(stat(name, dir_fd=root).st_ctime_ns)
-            except (FileNotFoundError, NotADirectoryError):
-                times.append(0)
-    finally:
-        os.close(root)
-    return times
-
-
 def _digest(project: Project, times: list[int]) -> bytes:
-    """It covers the index file itself, so a witness that was copied or checked in never holds."""
+    """It covers the index file itself, so a stamp file that was copied or checked in never holds."""
     index, log = os.lstat(project.db), Path(f"{project.db}-wal")
     pending = log.stat().st_size if log.exists() else 0
     place = zlib.crc32(os.fsencode(project.root))
