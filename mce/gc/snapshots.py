@@ -30,9 +30,10 @@ from mce.gc.versions import (
     thin,
     timestamp,
 )
+from mce.hosts.claude import native_store
 from mce.memory.document import Store
-from mce.memory.stores import find_stores, native_store, note_paths
-from mce.project import Project, claude_home, find_checkout
+from mce.memory.stores import find_stores, note_paths
+from mce.project import Project, find_checkout, projects_folder
 from mce.storage.blobs import MAX_BYTES, drop_unused_blobs, missing_blobs, read_blob, save_blobs
 from mce.storage.state import read_only
 
@@ -169,7 +170,7 @@ def _removed_by_other_projects(rows: list[sqlite3.Row]) -> set[bytes]:
     """Any project's run may archive a note of a store that all projects share."""
     shared = {row["path"] for row in rows if row["universal"]}
     removed: set[bytes] = set()
-    for path in claude_home().glob("projects/*/mce/state.db") if shared else ():
+    for path in projects_folder().glob("*/mce/state.db") if shared else ():
         with suppress(sqlite3.Error), read_only(path, 0.2) as other:
             removed |= {key for key, (_, gone) in _last_steps(other).items() if gone}
     return removed & shared

@@ -7,10 +7,7 @@ from pathlib import Path
 
 from mce.files import glob_within, is_within
 from mce.hosts import HOSTS, is_instruction_name
-from mce.hosts.claude import may_be_committed as may_be_committed
 from mce.hosts.claude import named_store
-from mce.hosts.claude import native_store as native_store
-from mce.hosts.claude import own_key_store as own_key_store
 from mce.hosts.host import PassedOver as PassedOver
 from mce.memory.document import INDEX_NAME, Document, Store, read_document
 from mce.memory.own_output import is_own_output
