@@ -14,7 +14,6 @@ from mce.evidence.words import has_word, words_in
 from mce.graph import reader
 from mce.recall import checking
 from mce.recall.retrieve import retrieve
-from mce.storage.state import RECALL_FOLDER
 from tests.checks.staleness import context_of, source
 
 
@@ -64,7 +63,7 @@ def test_recall_after_a_dream_finds_what_it_would_alone(cited, options):
     dream(cited.project, options)
     time.sleep(0.05)
     warmed = retrieve(cited.project, "cards").items
-    shutil.rmtree(cited.project.state_dir / RECALL_FOLDER)
+    shutil.rmtree(cited.project.state_dir / "cache")
     assert warmed == retrieve(cited.project, "cards").items
     assert [item.status for item in warmed if item.file.endswith("b.md")] == ["stale"]
 
