@@ -74,7 +74,7 @@ class _Leftovers:
                 held.add(meaning)
                 kept |= {each: text for each, text in above.items() if text} | {entry: rest}
         body = ""
-        last = None
+        last: Entry | None = None
         for entry in (each for each in entries if each in kept and each is not shown):
             same_family = last and entry.family is not None and last.family == entry.family
             adjoins = same_family or (last and last.end == entry.start)

@@ -121,7 +121,7 @@ def _in_words(wanted: inspect.Type) -> str:
         case inspect.ListType(min_length=int(least), max_length=int(most)):
             return f"a list of {least} to {most:,} items"
         case inspect.ListType(max_length=int(most)):
-            return f"a list within the limit of {most:,} items"
+            return f"a list, up to the limit of {most:,} items"
         case inspect.ListType():
             return "a list"
     raise NotImplementedError(f"there are no words for {wanted}")

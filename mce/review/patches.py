@@ -222,7 +222,8 @@ def _hunks(old: list[str], edits: list[_Edit], hidden: set[int], options: set[st
         while end < min(len(old), group[-1].end + CONTEXT) and end not in hidden:
             end += 1
         # Git takes a hunk with no context after it to end the file, and one "at line 1" to start it.
-        if end == group[-1].end < len(old) or start == end == 1:
+        lacks_context_after = end == group[-1].end and end < len(old)
+        if lacks_context_after or (start, end) == (1, 1):
             options.add("--unidiff-zero")
         if any(line.removesuffix("\n")[-1:].isspace() for edit in group for line in edit.lines):
             options.add("--whitespace=nowarn")

@@ -102,10 +102,11 @@ def _rewording(workspace: Workspace, document: Document, span: Span, words: str)
 def with_its_line(document: Document, start: int, end: int) -> tuple[int, int]:
     """Leave no empty bullet or double space behind."""
     text = document.text
-    first = max(document.line_span(document.line_of(start))[0], text.startswith("\ufeff"))
+    first = max(document.line_span(document.line_of(start))[0], 1 if text.startswith("\ufeff") else 0)
     last = document.line_span(document.line_of(end))[1]
     if text[end:last].strip():
         return start, last - len(text[end:last].lstrip())
     if _BARE_LINE.fullmatch(text, first, start):
-        return first, min(len(text), last + 1 + text.startswith("\r\n", last))
+        line_end = "\r\n" if text.startswith("\r\n", last) else "\n"
+        return first, min(len(text), last + len(line_end))
     return len(text[:start].rstrip(" \t")), end
