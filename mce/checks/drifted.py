@@ -18,6 +18,7 @@ from mce.evidence.branches import Branches
 from mce.evidence.code import Code
 from mce.evidence.past import MAX_VERSIONS, Past
 from mce.evidence.tree import Tree
+from mce.graph.reader import Definition, Source
 from mce.history.commit import Commit
 from mce.memory.claims import Claim, claims_of
 from mce.memory.claims.names import member_claim
@@ -27,6 +28,7 @@ from mce.text.dates import DATE_KEYS, day_of
 from mce.text.markdown import Block
 from mce.workspace import Workspace
 
+_END_OF_FILE = b"\n\n\0"
 # Code spans in a row, with no word between them that says anything of one.
 _ROLL = re.compile(r"(?:`[^`]++`(?:\s*+[,/]|\s++(?:and|or)\b)++\s*+){2,}+(`[^`]++`)?")
 
@@ -110,9 +112,10 @@ def _answers(workspace: Workspace, questions: set[_Question]) -> dict[_Question,
     versions = {path: past.version(path) for path in {p for q in questions for p in (q.path, q.note) if p}}
     keys = {q: f"drift {' '.join(map(str, q))} {versions[q.path]} {versions.get(q.note)}" for q in questions}
     spans = {q: _span(past, q) for q in questions if keys[q] not in known}
-    changed = {q: later for q, (base, later) in spans.items() if later and _differ(past, q, base, "HEAD")}
-    for question in spans:
-        changes = (c for c in changed.get(question, ()) if _differ(past, question, f"{c.sha}^", c.sha))
+    for question, (base, later) in spans.items():
+        bodies = _Bodies(past, question)
+        commits = later if later and bodies.differ(base, "HEAD") else []
+        changes = (each for each in commits if bodies.differ(f"{each.sha}^", each.sha))
         known[keys[question]] = _first_unseen(past, question, changes)
     past.save()
     return {q: Commit(*row) if (row := known[key]) else None for q, key in keys.items()}
@@ -143,23 +146,46 @@ def _written(document: Document) -> int:
     return document.mtime_ns // 10**9
 
 
-def _body_hash(past: Past, revision: str, path: str, dotted: str) -> str:
-    """Empty unless the file has just one such function, and it belongs to what stands before the dot."""
+class _Bodies:
+    """The versions of one cited function."""
+
+    def __init__(self, past: Past, question: _Question) -> None:
+        self._past, self._path, self._dotted = past, question.path, question.name
+        self._hashes: dict[
+            bytes, str
+        ] = {}  # By the function's text. Most commits to a file leave that alone.
+
+    def differ(self, before: str, after: str) -> bool:
+        old = self._hash(before)
+        return bool(old) and self._hash(after) not in (old, "")
+
+    def _hash(self, revision: str) -> str:
+        source = self._past.source(revision, self._path) + _END_OF_FILE
+        for text, known in self._hashes.items():
+            if text in source:
+                return known
+        function = _function(self._past.parsed(revision, self._path), self._path, self._dotted)
+        if function is None:
+            return ""
+        # With the next line of text, so that a line added at its end is seen.
+        lines = source.split(b"\n")
+        last = next(at for at in range(function.end_line, len(lines)) if lines[at].strip())
+        self._hashes[b"\n".join(lines[function.line - 1 : last + 1])] = function.body_hash
+        return function.body_hash
+
+
+def _function(source: Source, path: str, dotted: str) -> Definition | None:
+    """None unless the file has just one such function, and it belongs to what stands before the dot."""
     *owners, name = dotted.split(".")
     owner = owners[-1] if owners else ""
     is_type = owner[:1].isupper()
     if owner and not is_type and owner not in ("self", "this", *re.split(r"[/.]", path)):
-        return ""
+        return None
     if is_test(path) and not name.lower().startswith("test"):
-        return ""  # A fixture is often named after the thing that the note means.
-    named = past.parsed(revision, path).named(name, owner if is_type else None)
+        return None  # A fixture is often named after the thing that the note means.
+    named = source.named(name, owner if is_type else None)
     found = [each for each in named if each.kind != "field" and not each.is_prototype]
-    return found[0].body_hash if len(found) == 1 and found[0].is_function else ""
-
-
-def _differ(past: Past, question: _Question, before: str, after: str) -> bool:
-    old = _body_hash(past, before, question.path, question.name)
-    return bool(old) and _body_hash(past, after, question.path, question.name) not in (old, "")
+    return found[0] if len(found) == 1 and found[0].is_function else None
 
 
 def _span(past: Past, question: _Question) -> tuple[str, list[Commit]]:

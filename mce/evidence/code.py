@@ -2,7 +2,6 @@
 
 import hashlib
 import os
-import re
 import stat
 from bisect import insort
 from collections.abc import Iterable
@@ -13,7 +12,7 @@ from mce.checkout import is_foreign, is_test
 from mce.evidence import cache
 from mce.evidence.past import Past
 from mce.evidence.tree import Tree
-from mce.evidence.words import has_word, lines_with, without_labels, words_in
+from mce.evidence.words import has_word, is_only_used, without_labels, words_in
 from mce.graph import reader
 from mce.graph.languages import ending_of
 from mce.graph.reader import is_source
@@ -32,11 +31,6 @@ _MOST_NAMES = 200_000
 _DOCUMENTS = "adoc ipynb markdown md mdc mdx pdf rst txt"
 _DATA = "csv diff gif ico jpeg jpg jsonl lock log map patch png snap sum svg tsv webp woff woff2"
 _NOT_CODE = frozenset(f"{_DOCUMENTS} {_DATA}".split())
-_LONGEST_LINE = 400  # A longer one was generated.
-_NO_DEFINITION = re.compile(rb"\s*+(?://|\* |# |import |from |use )")
-_DEFINES_A_MEMBER = re.compile(rb"\b(?:def|defmodule|fun|function|exports|prototype)\b")
-_BEFORE_A_USE = re.compile(rb"""(?:[\w(\[!<"'`]|[=:|&,] |\b(?:return|await|new|if) )$""")
-_AFTER_A_USE = re.compile(rb"""[\w.)\]"'`]|,$""")
 
 
 def _is_code(path: str) -> bool:
@@ -44,23 +38,6 @@ def _is_code(path: str) -> bool:
     extension = ending_of(path).removeprefix(".")
     is_record = extension == "json" and path.startswith(".") and path.count("/") > 1
     return extension not in _NOT_CODE and not is_record
-
-
-def _is_only_used(source: bytes, name: bytes) -> bool:
-    """Whether every mention of a name is plainly a use. Most files that hold one then need no parsing."""
-    for line in lines_with(source, name):
-        if len(line) > _LONGEST_LINE or _NO_DEFINITION.match(line):
-            continue
-        at = line.find(name)
-        while at >= 0:
-            end = at + len(name)
-            is_member = line.endswith(b".", 0, at) and not _DEFINES_A_MEMBER.search(line, 0, at)
-            if not (
-                is_member or _BEFORE_A_USE.search(line, max(at - 8, 0), at) or _AFTER_A_USE.match(line, end)
-            ):
-                return False
-            at = line.find(name, end)
-    return True
 
 
 def _defines(source: reader.Source, name: str) -> bool:
@@ -238,7 +215,7 @@ class Code:
         for path in paths:
             source = self.read(path) if (among := self._among(path, wanted)) else b""
             for name in among if b"\0" not in source[:8000] else ():
-                if not _is_only_used(source, name) and _defines(reader.read(path, source), name.decode()):
+                if not is_only_used(source, name) and _defines(reader.read(path, source), name.decode()):
                     insort(known[name.decode()], path)
         cache.save(self._db, "homes", self._state, [self._stamps, known])
 

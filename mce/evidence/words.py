@@ -5,6 +5,11 @@ from collections.abc import Iterator
 
 _STRING = rb"""("(?<!\\")(?:[^"\\\n]|\\.)*+"|'(?<!\\')(?:[^'\\\n]|\\.)*+'|`[^`]*+`)"""
 _LABEL = re.compile(_STRING + rb"|^[ \t]*+\w++:", re.MULTILINE)
+_LONGEST_LINE = 400  # A longer one was generated.
+_COMMENT_OR_IMPORT = re.compile(rb"\s*+(?://|\* |# |import |from |use )")
+_DEFINES_A_MEMBER = re.compile(rb"\b(?:def|defmodule|fun|function|exports|prototype)\b")
+_BEFORE_A_USE = re.compile(rb"""(?:[\w(\[!<"'`]|[=:|&,] |\b(?:return|await|new|if|assert|raise|throw) )$""")
+_AFTER_A_USE = re.compile(rb"""[\w.)\]"'`}]|,$|: .*,$""")
 
 
 def _keeping(extra: bytes) -> bytes:
@@ -45,3 +50,27 @@ def lines_with(source: bytes, text: bytes) -> Iterator[bytes]:
 def without_labels(source: bytes) -> bytes:
     """Code less its strings and keys, where a test's titles and mocks keep a name that is long gone."""
     return _LABEL.sub(b" ", source)
+
+
+def is_only_used(source: bytes, name: bytes) -> bool:
+    """Whether no mention of a name can be its definition. Most files that hold one then need no parsing."""
+    for line in lines_with(source, name):
+        if len(line) <= _LONGEST_LINE and not _COMMENT_OR_IMPORT.match(line):
+            before, *rest = line.rstrip().split(name)
+            for after in rest:
+                if not _is_use(before, after):
+                    return False
+                before += name + after
+    return True
+
+
+def _is_use(before: bytes, after: bytes) -> bool:
+    if _AFTER_A_USE.match(after):
+        return True
+    if before.endswith(b"."):
+        return not _DEFINES_A_MEMBER.search(before)
+    if before.isspace():  # A call on a line of its own.
+        return after.startswith(b"(") and after.endswith((b")", b");", b"),"))
+    if before.endswith((b"*", b"&", b"]", b") ")):  # A type, unless it is a function's result or receiver.
+        return not after.lstrip().startswith((b"(", b"=", b"[", b"<", b";"))
+    return bool(_BEFORE_A_USE.search(before[-8:]))

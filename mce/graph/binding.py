@@ -29,7 +29,7 @@ def _dotted_names(language: Language) -> dict[bytes, Expr | None]:
 
 class BoundFile:
     def __init__(self, language: Language, source: bytes, *, edges: bool = True) -> None:
-        self.language, self.source = language, source
+        self.language, self.source, self._edges = language, source, edges
         self.root, self.found = find_matches(language, source, edges=edges)
         self.table = SymbolTable(source)
         self.top = Scope(0, len(source) + 1, "file")
@@ -155,6 +155,8 @@ class BoundFile:
             for match in sorted(self.found[role], key=lambda match: match[role][0].start_byte):
                 node = match[role][0]
                 scope = self.scopes.at(node.start_byte)
+                if not (self._edges or node.start_byte in receivers or self._may_define(role, node, scope)):
+                    continue
                 binding = self._binding(role, node, match, scope)
                 if role == "bind.parameter":
                     if node.start_byte in receivers and scope.owner and "plain" not in scope.traits:
@@ -182,6 +184,10 @@ class BoundFile:
             self._assign(name, binding)
         for scope in {self.top, *(scope.parent or self.top for scope in self.bodies.values())}:
             self._pair_types(scope)
+
+    def _may_define(self, role: str, node: Node, scope: Scope) -> bool:
+        """Local variables matter only to the edges, unless they are constants."""
+        return role == "bind.field" or scope.function().has_members or self._text(node).isupper()
 
     def _binding(self, role: str, node: Node, match: Match, scope: Scope) -> Binding:
         at = node.start_byte
