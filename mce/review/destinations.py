@@ -67,15 +67,19 @@ class Files:
         document = self.read(path)
         text, newline = document.text, document.newline
         if first:
-            at = max(document.front.end, text.startswith("\ufeff"))
-            gap = newline * bool(text[:at].lstrip("\ufeff") and not text[:at].endswith(("\n", "\r")))
-            after = text[:at] + gap + line + newline * (1 + bool(text[at:].strip())) + text[at:]
+            at = max(document.front.end, 1 if text.startswith("\ufeff") else 0)
+            head, rest = text[:at], text[at:]
+            if head.lstrip("\ufeff") and not head.endswith(("\n", "\r")):
+                head += newline
+            gap = newline if rest.strip() else ""
+            after = head + line + newline + gap + rest
         else:
             last = text.rstrip("\r\n").rpartition("\n")[2]
-            ends = (bool(text) and not text.endswith(("\n", "\r"))) + (
-                bool(last) and not last.startswith("- ")
-            )
-            after = text + newline * (0 if text.endswith(newline * 2) else ends) + line + newline
+            if text and not text.endswith(("\n", "\r")):
+                text += newline
+            if last and not last.startswith("- ") and not text.endswith(newline + newline):
+                text += newline  # The line starts a list of its own.
+            after = text + line + newline
         self.rewrite(document, after)
 
     def rewrite(self, document: Document, after: str) -> None:
