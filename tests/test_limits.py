@@ -46,12 +46,12 @@ CONSTANTS = {
     "A scanned file": "integrations.scan.run:MAX_FILE_BYTES",
     "A query for `mce retrieve`": "recall.retrieve:MAX_QUERY",
     "A note for `mce capture`": "gc.capture:MAX_CHARACTERS",
-    "The JSON for an `add` command": "review.given:MAX_BYTES",
-    "Verdicts, proposals or patterns in it": "review.given:MAX_ITEMS",
+    "The JSON for an `add` command": "review.json_input:MAX_BYTES",
+    "Verdicts, proposals or patterns in it": "review.json_input:MAX_ITEMS",
     "Signals in it": "learn.signals:MAX_SIGNALS",
-    "A text in it": "review.given:MAX_TEXT",
+    "A text in it": "review.json_input:MAX_TEXT",
     "Quotes for one proposal": "review.sources:MAX_EVIDENCE",
-    "A pattern's instruction": "review.patterns:MAX_RULE",
+    "A pattern's instruction": "review.kinds.pattern:MAX_RULE",
     "A request to the dashboard": "integrations.dashboard.guard:MAX_BODY",
 }
 

@@ -14,8 +14,9 @@ from mce.text.markup import count, one_line
 
 MAX_BYTES = 4 * 1024 * 1024
 MAX_ITEMS = 1_000
+MAX_TEXT = 20_000
 
-Text = Annotated[str, Meta(max_length=20_000, pattern=r"^[^\u0000]*$")]
+Text = Annotated[str, Meta(max_length=MAX_TEXT, pattern=r"^[^\u0000]*$")]
 Confidence = Annotated[int, Meta(ge=1, le=5)]
 
 
