@@ -4,7 +4,7 @@ import hashlib
 import os
 import stat
 from bisect import insort
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cached_property, lru_cache
 
@@ -38,6 +38,10 @@ def _is_code(path: str) -> bool:
     extension = ending_of(path).removeprefix(".")
     is_record = extension == "json" and path.startswith(".") and path.count("/") > 1
     return extension not in _NOT_CODE and not is_record
+
+
+def _are_several(homes: list[str]) -> bool:
+    return sum(not is_test(path) for path in homes) > 1
 
 
 def _defines(source: reader.Source, name: str) -> bool:
@@ -178,7 +182,7 @@ class Code:
         )
 
     def homes(self, names: set[str]) -> dict[str, list[str]]:
-        """For each name, the project's own files that define it or give it a value.
+        """For each name, the project's own files that define it, until it is clear that there are several.
 
         None is known while a part of the code is not on disk: the one that is meant may be there.
         """
@@ -190,34 +194,56 @@ class Code:
             self._find_homes(known, new, self._stamps)
         return {name: known[name] for name in names}
 
+    def all_homes(self, names: set[str]) -> dict[str, list[str]]:
+        """As `homes`, but every one, which for a common name means parsing many files."""
+        found = dict(self.homes(names))
+        several = {name for name in names if _are_several(found[name])}
+        found |= {name: [] for name in several}
+        for name, path in self._defining({name.encode() for name in several}, self._stamps):
+            insort(found[name], path)
+        return found
+
     @cached_property
     def _stamps(self) -> dict[str, str]:
-        return {
-            path: f"{size} {time}"
-            for path, (size, time) in self._files.items()
-            if is_source(path) and not is_foreign(path)
-        }
+        """The project's own source files, tests last."""
+        own = (path for path in self._files if is_source(path) and not is_foreign(path))
+        return {path: str(self._files[path]) for path in sorted(own, key=is_test)}
 
     @cached_property
     def _homes(self) -> dict[str, list[str]]:
         """The homes that earlier runs found. Only the files that changed since are read again."""
         state, saved = cache.load(self._db, "homes")
         stamps: dict[str, str] = saved[0] if saved else {}
-        known: dict[str, list[str]] = saved[1] if saved else {}
-        if state != self._state and known:
-            same = {path for path, stamp in self._stamps.items() if stamps.get(path) == stamp}
-            known = {name: [path for path in paths if path in same] for name, paths in known.items()}
-            self._find_homes(known, set(known), self._stamps.keys() - same)
+        earlier: dict[str, list[str]] = saved[1] if saved else {}
+        if state == self._state or not earlier:
+            return earlier
+        same = {path for path, stamp in self._stamps.items() if stamps.get(path) == stamp}
+        known = {}
+        for name, paths in earlier.items():
+            kept = [path for path in paths if path in same]
+            if _are_several(kept) or not _are_several(paths):  # Or else its search must start again.
+                known[name] = kept
+        unsettled = {name for name, paths in known.items() if not _are_several(paths)}
+        self._find_homes(known, unsettled, self._stamps.keys() - same)
         return known
 
     def _find_homes(self, known: dict[str, list[str]], names: set[str], paths: Iterable[str]) -> None:
         wanted = {name.encode() for name in names}
-        for path in paths:
-            source = self.read(path) if (among := self._among(path, wanted)) else b""
-            for name in among if b"\0" not in source[:8000] else ():
-                if not is_only_used(source, name) and _defines(reader.read(path, source), name.decode()):
-                    insort(known[name.decode()], path)
+        for name, path in self._defining(wanted, paths):
+            insort(known[name], path)
+            if _are_several(known[name]):
+                wanted.remove(name.encode())
         cache.save(self._db, "homes", self._state, [self._stamps, known])
+
+    def _defining(self, wanted: set[bytes], paths: Iterable[str]) -> Iterator[tuple[str, str]]:
+        """Each name with each file that defines it. The caller may take names out of `wanted` meanwhile."""
+        for path in paths:
+            if not wanted:
+                return
+            source = self.read(path) if (among := self._among(path, wanted)) else b""
+            for name in among:
+                if not is_only_used(source, name) and _defines(reader.read(path, source), name.decode()):
+                    yield name.decode(), path
 
     def read(self, path: str) -> bytes:
         """A file of code as it is now. Empty if it is none, or cannot be read."""

@@ -141,8 +141,8 @@ def left_type(workspace: Workspace, owner: str, name: str) -> Removal | None:
     code, past = workspace.shared(Code), workspace.shared(Past)
     if not may_lack(code, owner, name, code.homes({owner})[owner]):
         return None
-    if any(code.parsed(path).named(name, owner) for path in code.homes({name})[name]):
-        return None  # A method that stands apart from its type, as in Go.
+    if code.memo.get(f"apart {owner}.{name}", lambda: _is_defined_apart(code, owner, name)):
+        return None
     removed = workspace.shared(Removals).of(name)
 
     def find() -> int | None:
@@ -153,6 +153,11 @@ def left_type(workspace: Workspace, owner: str, name: str) -> Removal | None:
 
     number = past.memo.get(f"left {owner}.{name} {len(removed)}", find)
     return None if number is None else removed[number]
+
+
+def _is_defined_apart(code: Code, owner: str, name: str) -> bool:
+    """Whether a method stands in another file than its type, as it may in Go."""
+    return any(code.parsed(path).named(name, owner) for path in code.all_homes({name})[name])
 
 
 def may_lack(code: Code, owner: str, name: str, homes: list[str]) -> bool:

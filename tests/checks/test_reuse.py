@@ -77,3 +77,12 @@ def test_a_dream_checks_each_note_once(cited, monkeypatch):
     assert len(judged) == len({(note.path, note.text) for note in judged})
     monkeypatch.delattr(checking, "check_notes")
     assert [item.status for item in retrieve(cited.project, "cards").items] == ["stale", "stale"]
+
+
+def test_the_search_for_a_common_name_stops_early_and_starts_again_when_it_must(repo):
+    repo.commit({f"{stem}.py": "def load_tray(): ...\n" for stem in "abc"})
+    code = context_of(repo.project).shared(Code)
+    assert code.homes({"load_tray"}) == {"load_tray": ["a.py", "b.py"]}
+    assert code.all_homes({"load_tray"}) == {"load_tray": ["a.py", "b.py", "c.py"]}
+    repo.commit({"a.py": "", "b.py": ""})
+    assert context_of(repo.project).shared(Code).homes({"load_tray"}) == {"load_tray": ["c.py"]}

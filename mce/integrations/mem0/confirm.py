@@ -55,7 +55,9 @@ def _paths(workspace: Workspace, notes: Sequence[Document]) -> Judged:
 def _symbols(workspace: Workspace, notes: Sequence[Document]) -> Judged:
     """A name must be defined in the project, and a member in a file that is or defines its owner."""
     cited = [(note, claim) for note in notes for claim in claims_of(note) if claim.kind == "symbol"]
-    homes = workspace.shared(Code).homes({part for _, claim in cited for part in claim.name.split(".")[-2:]})
+    homes = workspace.shared(Code).all_homes(
+        {part for _, claim in cited for part in claim.name.split(".")[-2:]}
+    )
     gone = {
         (note, c.start) for note, c, verdict in workspace.shared(Symbols).judge(notes) if verdict.is_stale
     }
