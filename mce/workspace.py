@@ -1,4 +1,4 @@
-"""A project as one command sees it: its settings, memory and index, and the warnings that came up."""
+"""A project as one command sees it: its settings, memory and code graph, and the warnings that came up."""
 
 import os
 from collections.abc import Callable
@@ -33,8 +33,8 @@ class Workspace:
     """Each part is read on first use and then kept, so a command pays only for what it asks."""
 
     project: Project
-    index: Path | None = None
-    """An index that is known to be current. Without one, `db` refreshes the project's."""
+    graph: Path | None = None
+    """A code graph that is known to be current. Without one, `db` refreshes the project's."""
     verify_symbols: bool = True
     drop_stale: bool = False
     warnings: list[str] = field(default_factory=list)
@@ -63,8 +63,8 @@ class Workspace:
 
     @property
     def db(self) -> Path:
-        """The index. Its tables may not be current: `history` fills those that it needs."""
-        return self.index or self.shared(Workspace.refresh_index)
+        """The code graph. Its tables may not be current: `history` fills those that it needs."""
+        return self.graph or self.shared(Workspace.refresh_graph)
 
     @property
     def memory(self) -> Memory:
@@ -75,14 +75,14 @@ class Workspace:
         self._memory = with_personas(self.project, load_memory(self.project, self.settings, self.rule_files))
         return self._memory
 
-    def refresh_index(self, progress: "Progress | None" = None, *, code: bool = False) -> Path:
-        """Make the index ready for use. With `code`, bring all of it up to date now."""
+    def refresh_graph(self, progress: "Progress | None" = None, *, code: bool = False) -> Path:
+        """Make the code graph ready for use. With `code`, bring all of it up to date now."""
         from mce.graph.build import refresh
 
         done = refresh(self.project, only=None if code else "nothing", line_counts=False, progress=progress)
         for warning in done.warnings:
             self.not_checked(warning)
-        self.index, self._progress = done.db, progress
+        self.graph, self._progress = done.db, progress
         return done.db
 
     @property

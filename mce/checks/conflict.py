@@ -1,8 +1,11 @@
 """`conflict`: a rule allows something only in one case, and a note allows it in another.
 
-The agent is given both, and follows whichever it happens to weigh more. With the rule "Retry only on a
-timeout", the decision "Retry must also cover a 503" is one. Only a person can say which side is right, so
-there is no fix. Words alone prove no other disagreement, so those pairs go on the shortlist, for a reader.
+The agent reads both, and follows whichever it happens to weigh more.
+
+Example: the rule is "Retry only on a timeout", and a later note says "Retry must also cover a 503". Only a
+person can say which side is right, so there is no fix.
+
+Words alone prove no other disagreement, so other pairs go on the shortlist, for a reader.
 """
 
 import re

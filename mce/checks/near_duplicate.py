@@ -1,8 +1,11 @@
 """`near-duplicate`: two notes of one store say the same thing in nearly the same words.
 
-Each copy costs room when it is recalled, and a correction to one leaves the other wrong. No measure of
-likeness is safe to merge by, so there is no fix. Notes made from one form, with another name or number in a
-gap, are two facts.
+Each copy costs room when it is recalled, and a correction to one leaves the other wrong.
+
+Example: one note says "Run the smoke tests against the payment sandbox before every release", and another the
+same of "the full smoke tests". No measure of likeness is safe to merge by, so there is no fix.
+
+Notes that follow one template, with another name or number filled in, are two facts and no finding.
 """
 
 import re

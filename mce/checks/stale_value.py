@@ -107,7 +107,7 @@ def _versions(past: Past, path: str, name: str) -> list[list[str | int]]:
     value = _value(past.parsed("HEAD", path), name)
     for commit in commits:
         before = _value(past.parsed(f"{commit.sha}^", path), name)
-        if value and before != value == _value(past.parsed(commit.sha, path), name):
+        if value and before != value and value == _value(past.parsed(commit.sha, path), name):
             versions.append([value, *commit])
             value = before
     return [*versions, [value, "", 0, ""]]

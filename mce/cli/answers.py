@@ -10,7 +10,7 @@ from typing import Any
 from mce.cli.terminal import echo, echo_json, progress, warn
 from mce.errors import MceError
 from mce.graph.damage import rebuild_if_damaged
-from mce.graph.fresh import current_index, update_index
+from mce.graph.fresh import current_graph, update_graph
 from mce.graph.lines import call_lines, commit_lines, coupling_line, overview_lines, symbol_line, when
 from mce.graph.queries import CodeQueries
 from mce.graph.results import as_json
@@ -21,7 +21,7 @@ LIMIT = 20
 
 def index(project: Project, form: str, **limits: Any) -> None:
     with progress() as step:
-        done = update_index(project, limits, step)
+        done = update_graph(project, limits, step)
     for warning in done["warnings"]:
         warn(warning)
     if form == "json":
@@ -95,7 +95,7 @@ def edges(project: Project, form: str, kind: str | None) -> None:
 
 def _open(project: Project, *, line_counts: bool = False) -> CodeQueries:
     with progress() as step:
-        db, warnings = current_index(project, step, line_counts=line_counts)
+        db, warnings = current_graph(project, step, line_counts=line_counts)
     for warning in warnings:
         warn(warning)
     return CodeQueries(db)

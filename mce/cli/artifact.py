@@ -6,7 +6,7 @@ import click
 
 from mce.cli import terminal
 from mce.cli.options import PATH, project_options
-from mce.graph.artifact import DEFAULT_NAME, Shared, export_index, import_index
+from mce.graph.artifact import DEFAULT_NAME, Shared, export_graph, import_graph
 from mce.project import Project
 
 _FILE_HELP = f"The artifact [default: {DEFAULT_NAME}]."
@@ -23,7 +23,7 @@ def command() -> None:
 def export(project: Project, form: str, output: Path | None) -> None:
     """Write the index of HEAD to one compressed file, without uncommitted work."""
     with terminal.progress() as step:
-        done = export_index(project, output and output.expanduser().absolute(), step)
+        done = export_graph(project, output and output.expanduser().absolute(), step)
     _show(project, form, "Exported to", done)
 
 
@@ -32,7 +32,7 @@ def export(project: Project, form: str, output: Path | None) -> None:
 @project_options(memory=False)
 def import_(project: Project, form: str, source: Path | None) -> None:
     """Check an artifact, then replace the index with it."""
-    _show(project, form, "Imported into", import_index(project, source and source.expanduser()))
+    _show(project, form, "Imported into", import_graph(project, source and source.expanduser()))
 
 
 def _show(project: Project, form: str, verb: str, done: Shared) -> None:

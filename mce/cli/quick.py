@@ -37,7 +37,7 @@ def run(words: list[str]) -> bool:
     if form not in ("text", "json") or not all(options.values()):
         return False
     form = options.get("--json", form)
-    return _retrieve(options, form) if plain == ["retrieve"] else _ask_index(plain, options, form)
+    return _retrieve(options, form) if plain == ["retrieve"] else _ask_graph(plain, options, form)
 
 
 def _is_count(word: str) -> bool:
@@ -81,7 +81,7 @@ def show_recalled(recalled: "Recalled", form: str) -> None:
         print("No notes to show.", file=sys.stderr)
 
 
-def _ask_index(plain: list[str], options: dict[str, str], form: str) -> bool:
+def _ask_graph(plain: list[str], options: dict[str, str], form: str) -> bool:
     from mce.cli import answers
 
     limit = options.get("--limit", str(answers.LIMIT))

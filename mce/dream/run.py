@@ -79,7 +79,7 @@ def start(project: Project, options: Options, rule_files: tuple[Path, ...], prog
         project, verify_symbols=options.verify_symbols, drop_stale=options.drop_stale, rule_files=rule_files
     )
     workspace.shared(Ignores)  # A mistake in the settings is refused before the slow work.
-    workspace.refresh_index(progress, code=True)
+    workspace.refresh_graph(progress, code=True)
     return workspace
 
 

@@ -127,7 +127,9 @@ class _Committed:
 
     def _version(self, document: Document) -> Document | None:
         text = self._text("HEAD", self._tree.path_of(document))
-        return (document if text == document.text else document.with_text(text)) if text else None
+        if not text:
+            return None
+        return document if text == document.text else document.with_text(text)
 
     def line_of(self, document: Document, claim: Claim) -> int | None:
         """The line of the committed version that holds the same mention."""
@@ -137,8 +139,8 @@ class _Committed:
         candidates = self._lines(document).get(claim.name)
         if not candidates:
             return None
-        index = bisect_left(candidates, line)
-        return min(candidates[max(index - 1, 0) : index + 1], key=lambda each: abs(each - line))
+        position = bisect_left(candidates, line)
+        return min(candidates[max(position - 1, 0) : position + 1], key=lambda each: abs(each - line))
 
     def _committed_lines(self, document: Document) -> dict[str, list[int]]:
         committed, lines = self.version(document), defaultdict(list)

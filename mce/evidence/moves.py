@@ -10,7 +10,7 @@ from mce.evidence.pairings import Pairings
 from mce.evidence.pathset import PathSet
 from mce.evidence.verdict import UNKNOWN, Verdict
 from mce.graph.reader import is_source
-from mce.history.events import Event, Fate
+from mce.history.events import Event, Trail
 from mce.history.reader import History
 
 # Git calls it a rename at 50% of unchanged content, which two files of boilerplate can share.
@@ -30,30 +30,32 @@ def where_it_went(
 
 
 def _follow_file(path: str, history: History, pairings: Pairings, gone: PathSet, present: PathSet) -> Verdict:
-    fate = history.fate(gone.spelling[path])
-    if fate is None:
+    trail = history.trail(gone.spelling[path])
+    if trail is None:
         return UNKNOWN
-    if fate.path is None:
-        if namesake := _added_under_same_name(fate.last, history, present):
-            return Verdict("moved", fate.last.commit, path, namesake)
-        if split := _split_into(fate.last, history, present):
-            return Verdict("moved", fate.last.commit, path, split)
-        return Verdict("deleted", fate.last.commit, path)
-    now = unicodedata.normalize("NFC", fate.path)
+    if trail.path is None:
+        if namesake := _added_under_same_name(trail.last, history, present):
+            return Verdict("moved", trail.last.commit, path, namesake)
+        if split := _split_into(trail.last, history, present):
+            return Verdict("moved", trail.last.commit, path, split)
+        return Verdict("deleted", trail.last.commit, path)
+    now = unicodedata.normalize("NFC", trail.path)
     if now not in present:
         return UNKNOWN
-    if not fate.similarity:  # Any two empty files look like a rename.
-        return Verdict("deleted", fate.first.commit, path)
+    if not trail.similarity:  # Any two empty files look like a rename.
+        return Verdict("deleted", trail.first.commit, path)
     stem = posixpath.splitext(path)[0]
     if now.startswith(f"{stem}/") and len(present.under(stem)) > 1:  # Git follows only the largest piece.
-        return Verdict("moved", fate.first.commit, path, stem)
-    if not all(map(pairings.is_sure, fate.steps)):
-        likelier = pairings.by_neighbours(fate.first)
+        return Verdict("moved", trail.first.commit, path, stem)
+    if not all(map(pairings.is_sure, trail.steps)):
+        likelier = pairings.by_neighbours(trail.first)
         return Verdict(
-            "moved", fate.first.commit, path, likelier if likelier and likelier in present else now
+            "moved", trail.first.commit, path, likelier if likelier and likelier in present else now
         )
     same_name = posixpath.basename(path) == posixpath.basename(now)
-    return Verdict("moved", fate.first.commit, path, now, same_name or fate.similarity >= _CERTAIN_SIMILARITY)
+    return Verdict(
+        "moved", trail.first.commit, path, now, same_name or trail.similarity >= _CERTAIN_SIMILARITY
+    )
 
 
 def _added_under_same_name(deletion: Event, history: History, present: PathSet) -> str | None:
@@ -96,26 +98,26 @@ def _follow_folder(
     folder: str, history: History, pairings: Pairings, gone: PathSet, present: PathSet
 ) -> Verdict:
     """A folder went where its last files went."""
-    fates = {path: fate for path in gone.under(folder) if (fate := history.fate(gone.spelling[path]))}
-    if not fates:
+    trails = {path: trail for path in gone.under(folder) if (trail := history.trail(gone.spelling[path]))}
+    if not trails:
         return UNKNOWN
-    emptied = max((fate.first for fate in fates.values()), key=lambda event: event.commit.time)
-    last = {path: fate for path, fate in fates.items() if fate.first.commit.sha == emptied.commit.sha}
-    survivors = {path: fate for path, fate in last.items() if fate.path and fate.similarity}
+    emptied = max((trail.first for trail in trails.values()), key=lambda event: event.commit.time)
+    last = {path: trail for path, trail in trails.items() if trail.first.commit.sha == emptied.commit.sha}
+    survivors = {path: trail for path, trail in last.items() if trail.path and trail.similarity}
     if not survivors:
-        ending = max((fate.last for fate in last.values()), key=lambda event: event.commit.time)
+        ending = max((trail.last for trail in last.values()), key=lambda event: event.commit.time)
         return Verdict("deleted", ending.commit, folder)
-    sure = {path: fate for path, fate in survivors.items() if all(map(pairings.is_sure, fate.steps))}
+    sure = {path: trail for path, trail in survivors.items() if all(map(pairings.is_sure, trail.steps))}
     voters = sure or survivors
-    homes = Counter(_new_home(path[len(folder) :], fate) for path, fate in voters.items())
+    homes = Counter(_new_home(path[len(folder) :], trail) for path, trail in voters.items())
     home, count = homes.most_common(1)[0]
     if home not in present.folders or count * 2 <= len(voters):
         return Verdict("moved", emptied.commit, folder)
     # Files that joined another folder, or a few that were saved from deletion, are no rename of this one.
     earlier = [
-        fate
-        for path, fate in fates.items()
-        if path not in last and fate.path and not fate.path.startswith(f"{home}/")
+        trail
+        for path, trail in trails.items()
+        if path not in last and trail.path and not trail.path.startswith(f"{home}/")
     ]
     is_whole = (
         bool(sure) and count * 2 > len(last) and len(earlier) <= count and len(homes.keys() - {""}) == 1
@@ -124,7 +126,7 @@ def _follow_folder(
     is_new = same_name or not _any_was_there_before(present.under(home), emptied, history)
     # A folder of documents, such as `tasks/open/`, is also left empty when they are filed away, and is still
     # where the next one goes. So it must have moved all at once, and under its own name.
-    is_at_once = not any(fate.path for path, fate in fates.items() if path not in last)
+    is_at_once = not any(trail.path for path, trail in trails.items() if path not in last)
     is_filed = not (any(map(is_source, survivors)) or (same_name and is_at_once))
     return Verdict("moved", emptied.commit, folder, home, is_whole and is_new and not is_filed)
 
@@ -140,7 +142,7 @@ def _any_was_there_before(files: list[str], event: Event, history: History) -> b
     return False
 
 
-def _new_home(inside: str, fate: Fate) -> str:
+def _new_home(inside: str, trail: Trail) -> str:
     """The folder below which a file has the place that it had below the old one."""
-    path = unicodedata.normalize("NFC", fate.path or "")
+    path = unicodedata.normalize("NFC", trail.path or "")
     return path.removesuffix(inside) if path.endswith(inside) else ""

@@ -102,7 +102,7 @@ class _Moves:
 def _endings(path: str) -> list[str]:
     """`a/b.py` and `b.py`, for `a/b.py`."""
     parts = path.split("/")
-    return ["/".join(parts[index:]) for index in range(len(parts))]
+    return ["/".join(parts[position:]) for position in range(len(parts))]
 
 
 def _grouped(pairs: Iterable[tuple[str, str]]) -> dict[str, list[str]]:

@@ -45,12 +45,12 @@ def _lost_parts(tree: Tree, was: str, now: str) -> list[list[str]]:
     """Runs of the old path's parts. A plain word, or the name of another file, needs a neighbour to tell."""
     parts, kept = was.split("/"), set(now.split("/"))
     runs = []
-    for index, part in enumerate(parts):
+    for position, part in enumerate(parts):
         if part in kept:
             continue
         if (is_compound(part) or re.search(r"[.-]", part)) and not tree.paths.ending_in(part):
             runs.append([part])
         else:
-            pairs = (parts[max(index - 1, 0) : index + 1], parts[index : index + 2])
+            pairs = (parts[max(position - 1, 0) : position + 1], parts[position : position + 2])
             runs += [pair for pair in pairs if len(pair) == 2 and not tree.paths.ending_in("/".join(pair))]
     return runs

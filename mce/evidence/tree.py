@@ -182,7 +182,7 @@ class Tree:
                 own_name = f"/{root.split('/')[-2]}/"
                 parts = name.split(own_name)
                 if len(parts) > 1 and parts[0] and not os.path.isdir(f"{parts[0]}{own_name}.git"):
-                    return tuple(own_name.join(parts[index:]) for index in range(1, len(parts)))
+                    return tuple(own_name.join(parts[position:]) for position in range(1, len(parts)))
         from_top = claim.form == "link" or (name.count("/") > 1 and name.split("/")[1] in self.paths.folders)
         return (name[1:],) if name.startswith("/") and from_top and "." in posixpath.basename(name) else ()
 

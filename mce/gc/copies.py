@@ -96,12 +96,12 @@ def pick(
         by_stem[fold(path.name).removesuffix(".md")].append(path)
     picked: list[Path] = []
     for name in names:
-        given = os.path.expanduser(name)
-        places = [Path(os.path.realpath(base / given)) for base in (project.root, Path.cwd())]
-        ending = fold(given).removesuffix(".md")
+        written = os.path.expanduser(name)
+        places = [Path(os.path.realpath(base / written)) for base in (project.root, Path.cwd())]
+        ending = fold(written).removesuffix(".md")
         alike = [p for p in by_stem[ending.rpartition("/")[2]] if fold(str(p))[:-3].endswith(f"/{ending}")]
         exact = [place for place in places if place in paths][:1]
-        found = exact or [path for path in alike if path.as_posix().endswith(f"/{given}")] or alike
+        found = exact or [path for path in alike if path.as_posix().endswith(f"/{written}")] or alike
         if len(found) > 1:
             found = [path for path in found if with_earlier_names([path], moved) >= set(found)][:1] or found
         if len(found) > 1:

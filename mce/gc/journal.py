@@ -211,7 +211,9 @@ def _steps(db: sqlite3.Connection, run: str) -> list[Step]:
     for row in db.execute("SELECT * FROM steps WHERE run = ? ORDER BY number", (run,)):
         number, path = row["number"], Path(os.fsdecode(row["path"]))
         before, after = (folder / row[side] if row[side] else None for side in ("before_hash", "after_hash"))
-        action: Action = "create" if not row["existed"] else "edit" if row["remains"] else "archive"
+        action: Action = "create"
+        if row["existed"]:
+            action = "edit" if row["remains"] else "archive"
         own, store = fixes.get(number, {}), Path(os.fsdecode(row["store"]))
         step = Step(number, path, store, action, before, after, row["mode"], row["mtime_ns"], frozenset(own))
         step.reason, step.done = row["reason"], bool(row["done"])

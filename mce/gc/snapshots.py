@@ -131,7 +131,8 @@ def _copy(
     key = bytes(path)
     db.execute("UPDATE versions SET fate = '' WHERE path = ? AND fate = 'present'", (key,))
     # A folder that only --memory-dir names is no business of the project's other runs.
-    owner = (old["project"] if old else b"") if project.memory_dir else bytes(project.root)
+    earlier_owner = old["project"] if old else b""
+    owner = earlier_owner if project.memory_dir else bytes(project.root)
     db.execute(
         """UPDATE versions SET fate = 'present', since = '', heir = NULL, loss_reported = 0,
         store = ?, project = ?, universal = ?, signature = ?, run = ? WHERE path = ? AND hash = ?""",

@@ -49,7 +49,7 @@ class Shared(NamedTuple):
     warnings: list[str]
 
 
-def export_index(project: Project, output: Path | None = None, progress: Progress | None = None) -> Shared:
+def export_graph(project: Project, output: Path | None = None, progress: Progress | None = None) -> Shared:
     """Write the index of HEAD. The project's own index is neither read nor changed."""
     if output is None:
         output = project.root / DEFAULT_NAME
@@ -69,7 +69,7 @@ def export_index(project: Project, output: Path | None = None, progress: Progres
             return _describe(db, output, warnings)
 
 
-def import_index(project: Project, source: Path | None = None) -> Shared:
+def import_graph(project: Project, source: Path | None = None) -> Shared:
     """Replace the project's index in one transaction, once the whole artifact has passed its checks."""
     if source is None:
         source = project.root / DEFAULT_NAME

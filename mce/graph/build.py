@@ -65,7 +65,7 @@ def refresh(
         only, reads_code = "history", False
     found = listing.list_files(project, warnings) if reads_code else listing.list_own(project)
     path = location.choose(project, found.tracked_own, warnings, aside=is_off_limits)
-    for own in location.index_files(path):
+    for own in location.graph_files(path):
         found.files.pop(project.show(own), None)
 
     def fill(db: sqlite3.Connection) -> Refreshed:

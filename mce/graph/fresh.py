@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from mce.graph.build import Refreshed
 
 
-def current_index(
+def current_graph(
     project: Project, progress: Progress | None = None, *, line_counts: bool = False
 ) -> tuple[Path, list[str]]:
     """The index to read, refreshed if need be within the limits that it was built with, and any warnings.
@@ -35,7 +35,7 @@ def current_index(
     return done.db, done.warnings
 
 
-def update_index(project: Project, limits: dict[str, Any], progress: Progress | None) -> dict[str, Any]:
+def update_graph(project: Project, limits: dict[str, Any], progress: Progress | None) -> dict[str, Any]:
     """Bring every row up to date, with the options of `refresh` in `limits`. Returns `Refreshed`'s fields."""
     is_plain = all(value is None for value in limits.values()) and not project.holds_home_folder
     if is_plain and is_unchanged(project, every_file=True):

@@ -15,13 +15,13 @@ _DATA = ("-wal", "-shm", "-journal", "")
 _LOCK = "-mce-lock"
 
 
-def index_files(db: Path) -> list[Path]:
+def graph_files(db: Path) -> list[Path]:
     """The index and the files that come and go beside it."""
     return [db.with_name(db.name + suffix) for suffix in (*_DATA, _LOCK, f"{_LOCK}-journal")]
 
 
 def is_behind_link(db: Path) -> bool:
-    return any(path.is_symlink() for path in (db.parent, *index_files(db)))
+    return any(path.is_symlink() for path in (db.parent, *graph_files(db)))
 
 
 def discard(db: Path) -> None:
@@ -53,7 +53,7 @@ def choose(project: Project, tracked: frozenset[str], warnings: list[str], *, as
         return db
     if aside:
         return _temporary(project)
-    files = index_files(db)
+    files = graph_files(db)
     if is_behind_link(db):
         problem = "is behind a symbolic link"
     elif any(project.show(path).lower() in tracked for path in (folder, *files)):
@@ -90,7 +90,7 @@ def _prepare(db: Path) -> bool:
                 file.write(f"\n/{db.name}*\n")
     except OSError:
         return False
-    return not any(map(Path.is_dir, index_files(db))) and (not db.exists() or os.access(db, os.W_OK))
+    return not any(map(Path.is_dir, graph_files(db))) and (not db.exists() or os.access(db, os.W_OK))
 
 
 def _temporary(project: Project) -> Path:

@@ -186,10 +186,10 @@ class Source:
             if parameters := _END_OF_HEAD.search(head, 0, 4 * MAX_SIGNATURE):
                 head = head[: parameters.end()]
             if kind in VALUE_KINDS:
-                head, _, given = body.partition(b"=" if b"=" in body else b"<-")
+                head, _, assigned = body.partition(b"=" if b"=" in body else b"<-")
                 name_at = code.find(each.name.encode(), each.start)
-                if given and _is_constant(kind, each.name, code, name_at):
-                    value, kind = _one_line(given).rstrip(";"), "constant"
+                if assigned and _is_constant(kind, each.name, code, name_at):
+                    value, kind = _one_line(assigned).rstrip(";"), "constant"
             lines = bisect_right(starts, each.start), bisect_right(starts, each.end)
             found.append(
                 Definition(

@@ -22,8 +22,8 @@ class Event(NamedTuple):
         return self.status in ("D", "R") and self.path == path
 
 
-class Fate(NamedTuple):
-    """Where a file ended up: at `path`, or deleted if that is None.
+class Trail(NamedTuple):
+    """The way that a file took through the history. It ends at `path`, or in a deletion if that is None.
 
     `steps` are the renames on the way, and then the deletion if there was one.
     `similarity` is the lowest of those renames', or 100 if there was none.
@@ -47,18 +47,18 @@ EventsAt = Callable[[str], list[Event]]
 """Gives a path's events, newest first."""
 
 
-def trace_fate(path: str, events_at: EventsAt) -> Fate | None:
-    fates = []
+def follow_path(path: str, events_at: EventsAt) -> Trail | None:
+    trails = []
     for event in events_at(path):
         if event.leaves(path):
-            fates.append(_follow(event, events_at))
+            trails.append(_follow(event, events_at))
         elif event.status != "M":
             break
     # Parallel branches may each have taken it away. A copy that survives says the most.
-    return next((fate for fate in fates if fate.path), fates[-1] if fates else None)
+    return next((trail for trail in trails if trail.path), trails[-1] if trails else None)
 
 
-def _follow(first: Event, events_at: EventsAt) -> Fate:
+def _follow(first: Event, events_at: EventsAt) -> Trail:
     steps, last, similarity = [first], first, 100
     while last.new_path:
         similarity = min(similarity, last.similarity or 0)
@@ -68,7 +68,7 @@ def _follow(first: Event, events_at: EventsAt) -> Fate:
             break
         last = step
         steps.append(last)
-    return Fate(last.new_path, tuple(steps), similarity)
+    return Trail(last.new_path, tuple(steps), similarity)
 
 
 def _departure(path: str, oldest_first: list[Event]) -> Event | None:

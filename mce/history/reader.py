@@ -15,7 +15,7 @@ from mce import git
 from mce.errors import GitError
 from mce.history.blame import blame
 from mce.history.commit import Commit
-from mce.history.events import Event, Fate, trace_fate
+from mce.history.events import Event, Trail, follow_path
 from mce.project import Project
 
 # The newest commits are always read. So is the year before the oldest line of any document, since a line
@@ -160,9 +160,9 @@ class History:
             return None
         return events[-1]
 
-    def fate(self, path: str) -> Fate | None:
+    def trail(self, path: str) -> Trail | None:
         """What became of the last file at `path`. None if there never was one, or it is still there."""
-        return trace_fate(path, self.events)
+        return follow_path(path, self.events)
 
     def gone(self) -> set[str]:
         """Every path that was deleted or renamed away, even if it came back."""

@@ -48,8 +48,8 @@ def finder(project: Project, warnings: list[str] | None = None) -> Iterator[Find
 
 
 def add_to_review(
-    project: Project, given: object, warnings: list[str] | None = None, *, origin: str = "agent"
+    project: Project, answer: object, warnings: list[str] | None = None, *, origin: str = "agent"
 ) -> intake.Intake:
     """`intake.add`, with the transcripts as a source of evidence."""
     with finder(project, warnings) as find:
-        return intake.add(project, given, origin=origin, find=find)
+        return intake.add(project, answer, origin=origin, find=find)

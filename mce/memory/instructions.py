@@ -34,15 +34,15 @@ def find_instructions(
     project: Project, passed_over: list[PassedOver], extra: tuple[Path, ...] = ()
 ) -> list[Document | Unreadable]:
     """Read each instruction file once, under its real path. `extra` are files that the user named."""
-    given = [Path(os.path.realpath(path)) for path in extra]
-    queue = [*(_Found(path, "given") for path in given), *_in_project(project), *_above(project), *_in_home()]
+    named = [Path(os.path.realpath(path)) for path in extra]
+    queue = [*(_Found(path, "given") for path in named), *_in_project(project), *_above(project), *_in_home()]
     read: dict[Path, Document | Unreadable] = {}
     state_dir = project.state_dir
     for found in queue:
         path = Path(os.path.realpath(found.path))
         if path in read or not os.path.exists(path) or path.is_relative_to(state_dir):
             continue
-        if not (found.universal or path in given or path.is_relative_to(project.top)):
+        if not (found.universal or path in named or path.is_relative_to(project.top)):
             if not is_own_name(path):
                 passed_over.append(PassedOver(found.path, f"leaves the project ({found.why}): not read"))
             continue

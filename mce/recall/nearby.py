@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from mce.errors import MceError
-from mce.graph.fresh import current_index
+from mce.graph.fresh import current_graph
 from mce.graph.queries import CodeQueries
 from mce.graph.schema import EdgeKind, open_reader
 from mce.graph.search import SYMBOLS
@@ -36,10 +36,10 @@ class Tie(NamedTuple):
 def about_file(catalog: Catalog, file: Path) -> dict[int, Tie]:
     """Each note's strongest tie to `file`, by the note's id."""
     project = catalog.project
-    index, warnings = current_index(project)
+    graph, warnings = current_graph(project)
     catalog.warnings.extend(warnings)
     ties: dict[int, Tie] = {}
-    with CodeQueries(index) as queries, closing(open_reader(index)) as db:
+    with CodeQueries(graph) as queries, closing(open_reader(graph)) as db:
         path = _locate(project, queries, file)
         if not ((project.root / path).exists() or queries.knows(path)):
             catalog.warnings.append(f"{path} is no file of the project, and never was")

@@ -76,8 +76,9 @@ class _Leftovers:
         body = ""
         last: Entry | None = None
         for entry in (each for each in entries if each in kept and each is not shown):
-            same_family = last and entry.family is not None and last.family == entry.family
-            adjoins = same_family or (last and last.end == entry.start)
+            adjoins = last is not None and (
+                last.end == entry.start or (entry.family is not None and last.family == entry.family)
+            )
             apart = "\n\n" if body and not adjoins and not re.search(r"\n\s*\n\Z", body[-20:]) else ""
             body = (body.rstrip("\r\n") + apart if apart else body) + kept[entry]
             last = entry

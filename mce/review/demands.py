@@ -106,7 +106,12 @@ def _overlaps(new: Demand, old: Demand) -> bool:
     if shared < 2:
         return bool(shared) and new.terms == old.terms
     # One may leave things out. If each names what the other does not, as "main" and "staging", they differ.
-    least = 0.5 if shared == len(old.terms) else 0.6 if shared == len(new.terms) else 0.8
+    if shared == len(old.terms):
+        least = 0.5
+    elif shared == len(new.terms):
+        least = 0.6
+    else:
+        least = 0.8
     return shared >= least * max(len(old.terms), len(new.terms)) and not new.opposes(old)
 
 

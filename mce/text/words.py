@@ -104,7 +104,7 @@ def position(words: Sequence[str], wanted: frozenset[str], start: int = 0) -> in
     """Where the first of the `wanted` words stands, or the length if none does."""
     if wanted.isdisjoint(words):
         return len(words)
-    return next((index for index in range(start, len(words)) if words[index] in wanted), len(words))
+    return next((position for position in range(start, len(words)) if words[position] in wanted), len(words))
 
 
 def name_parts(name: str) -> list[str]:

@@ -7,7 +7,7 @@ import zstandard
 from mce import CodeQueries
 from mce.errors import MceError
 from mce.graph import artifact
-from mce.graph.artifact import export_index, import_index
+from mce.graph.artifact import export_graph, import_graph
 from mce.graph.blobs import unpack
 from mce.graph.build import refresh
 from mce.project import open_project
@@ -41,7 +41,7 @@ def tamper(file, script):
 @pytest.fixture
 def shared(repo, tmp_path):
     repo.commit(SHOP)
-    return export_index(repo.project, tmp_path / "shop.zst").file
+    return export_graph(repo.project, tmp_path / "shop.zst").file
 
 
 def test_a_teammate_parses_only_what_differs(repo):
@@ -68,10 +68,10 @@ def test_nothing_private_is_in_the_bytes(repo, tmp_path):
     repo.git("add", "zebra_staged.py")
     refresh(repo.project)
     before = repo.git("status", "--porcelain")
-    file = export_index(repo.project, tmp_path / "shop.zst").file
+    file = export_graph(repo.project, tmp_path / "shop.zst").file
     assert repo.git("status", "--porcelain") == before
     mate = clone(repo)
-    db = import_index(mate.project, file).file
+    db = import_graph(mate.project, file).file
     facts = [unpack(blob) for row in rows(db, "SELECT outline, uses FROM facts") for blob in row]
     everything = zstandard.decompress(file.read_bytes()) + repr(facts).encode()
     for text in ("zebra", "@ex", "carol", "frank", str(tmp_path), "mce-export"):
@@ -94,24 +94,24 @@ def test_every_language_survives_the_trip(repo, tmp_path):
         }
     )
     mate = clone(repo)
-    db = import_index(mate.project, export_index(repo.project, tmp_path / "all.zst").file).file
+    db = import_graph(mate.project, export_graph(repo.project, tmp_path / "all.zst").file).file
     assert refresh(mate.project).parsed == 0
     assert dump(db) == fresh(mate)
 
 
 def test_a_sub_project_exports_its_own_files(repo, tmp_path):
     repo.commit({"app/a.py": "def a(): ...\n", "b.py": "def b(): ...\n"})
-    file = export_index(open_project(repo.root / "app"), tmp_path / "app.zst").file
+    file = export_graph(open_project(repo.root / "app"), tmp_path / "app.zst").file
     mate = open_project(clone(repo).root / "app")
-    assert (import_index(mate, file).files, refresh(mate).parsed) == (1, 0)
+    assert (import_graph(mate, file).files, refresh(mate).parsed) == (1, 0)
 
 
 def test_export_needs_a_commit_and_overwrites_only_an_artifact(repo):
     with pytest.raises(MceError, match="no commit"):
-        export_index(repo.project)
+        export_graph(repo.project)
     repo.commit(SHOP)
     with pytest.raises(MceError, match="left alone"):
-        export_index(repo.project, repo.root / "tax.py")
+        export_graph(repo.project, repo.root / "tax.py")
 
 
 @pytest.mark.parametrize(
@@ -142,7 +142,7 @@ def test_a_bad_artifact_leaves_the_index_alone(repo, shared, monkeypatch, damage
     else:
         tamper(shared, damage)
     with pytest.raises(MceError, match=cause):
-        import_index(repo.project, shared)
+        import_graph(repo.project, shared)
     assert repo.project.db.read_bytes() == before
 
 
@@ -152,15 +152,15 @@ def test_triggers_and_views_stay_behind(repo, shared):
         """CREATE TRIGGER planted AFTER UPDATE ON files BEGIN DELETE FROM symbols; END;
            CREATE VIEW planted_view AS SELECT 1""",
     )
-    assert b"planted" not in import_index(repo.project, shared).file.read_bytes()
+    assert b"planted" not in import_graph(repo.project, shared).file.read_bytes()
     assert refresh(repo.project)[2:4] == (3, 0)
 
 
 def test_a_reader_keeps_its_state_and_a_broken_index_is_replaced(repo, shared):
     repo.write({"new.py": "def new(): ...\n"})
     with CodeQueries(refresh(repo.project).db) as old:
-        import_index(repo.project, shared)
+        import_graph(repo.project, shared)
         with CodeQueries(repo.project.db) as new:
             assert (old.overview().symbols, new.overview().symbols) == (4, 3)
     repo.project.db.write_bytes(b"broken" * 999)
-    assert import_index(repo.project, shared).symbols == 3
+    assert import_graph(repo.project, shared).symbols == 3

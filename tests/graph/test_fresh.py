@@ -14,7 +14,7 @@ from tests.helpers import SOURCE, mce
 def settle(project):
     """Query until the stamp file holds."""
     for _ in range(100):
-        fresh.current_index(project)
+        fresh.current_graph(project)
         if unchanged.is_unchanged(project):
             return
         time.sleep(0.03)
@@ -45,7 +45,7 @@ def test_a_query_sees_every_change(repo, tmp_path, change):
     (repo.root / "src/empty/deep").mkdir(parents=True)
     settle(repo.project)
     change(repo)
-    found, _ = fresh.current_index(repo.project)
+    found, _ = fresh.current_graph(repo.project)
     wanted = refresh(repo.project._replace(db=tmp_path / "new.db")).db
     assert dump(found) == dump(wanted)
     assert rows(found, "SELECT sha FROM commits") == rows(wanted, "SELECT sha FROM commits")
@@ -53,14 +53,14 @@ def test_a_query_sees_every_change(repo, tmp_path, change):
 
 def test_a_refresh_sees_files_that_no_query_reads_and_lifts_old_limits(repo):
     repo.commit({"a.py": "def a(): ...\n", "b.js": "function b() {}\n", "notes.txt": "one\n"})
-    fresh.update_index(repo.project, {"languages": ["python"]}, None)
+    fresh.update_graph(repo.project, {"languages": ["python"]}, None)
     settle(repo.project)
-    assert fresh.update_index(repo.project, {}, None)["symbols"] == 2
+    assert fresh.update_graph(repo.project, {}, None)["symbols"] == 2
     settle(repo.project)
-    assert fresh.update_index(repo.project, {}, None) == refresh(repo.project)._asdict()
+    assert fresh.update_graph(repo.project, {}, None) == refresh(repo.project)._asdict()
     settle(repo.project)
     repo.write({"notes.txt": "one\ntwo\n"})
-    fresh.update_index(repo.project, {}, None)
+    fresh.update_graph(repo.project, {}, None)
     assert rows(repo.project.db, "SELECT lines FROM files WHERE path = 'notes.txt'") == [(2,)]
 
 
@@ -107,7 +107,7 @@ def test_a_plain_query_needs_neither_click_nor_git_and_answers_alike(repo):
 
 @pytest.mark.parametrize(
     "count",
-    [lambda p: fresh.current_index(p, line_counts=True), lambda p: fresh.update_index(p, {}, None)],
+    [lambda p: fresh.current_graph(p, line_counts=True), lambda p: fresh.update_graph(p, {}, None)],
 )
 def test_lines_are_counted_only_for_those_who_show_them(repo, count):
     repo.commit({"a.py": "def a(): ...\n"})

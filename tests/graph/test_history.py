@@ -179,12 +179,12 @@ def test_fate_follows_chains_in_time_order(repo):
     repo.commit({"back": text("k")})
     repo.move("empty", "void")
     with history_of(repo) as history:
-        fate = history.fate("a")
-        assert (fate.path, fate.first.commit.sha, fate.last.commit.sha) == ("c", first, last)
-        assert 50 < fate.similarity < 100
-        assert (history.fate("gone").path, history.fate("gone").last.commit.sha) == (None, deleted)
-        assert history.fate("empty").similarity == 0
-        assert [history.fate(path) for path in ("b", "back", "never")] == [None] * 3
+        trail = history.trail("a")
+        assert (trail.path, trail.first.commit.sha, trail.last.commit.sha) == ("c", first, last)
+        assert 50 < trail.similarity < 100
+        assert (history.trail("gone").path, history.trail("gone").last.commit.sha) == (None, deleted)
+        assert history.trail("empty").similarity == 0
+        assert [history.trail(path) for path in ("b", "back", "never")] == [None] * 3
         assert [event.status for event in history.events("b")] == list("ARRRA")
         assert history.gone() == {"a", "b", "gone", "going", "back", "empty"}
         assert history.ever() == history.gone() | {"c", "elsewhere", "void"}
@@ -212,4 +212,4 @@ def test_what_a_merge_did_itself(repo):
             "dropped": ("D", None),
             "renamed": ("R", "new-name"),
         }
-        assert history.fate("usual").last.commit.sha == usual
+        assert history.trail("usual").last.commit.sha == usual

@@ -104,11 +104,11 @@ def _alike(
         return (column, row) if is_one_list and row < column else (row, column)
 
     weights = Weights([passage.features for passage in (ours if is_one_list else ours + theirs)])
-    index = Neighbours([passage.features for passage in theirs], weights)
+    neighbours = Neighbours([passage.features for passage in theirs], weights)
     found = {
         pair(row, column): likeness
         for row, passage in enumerate(ours)
-        for likeness, column in index.nearest(passage.features, NEAREST, but=row if is_one_list else -1)
+        for likeness, column in neighbours.nearest(passage.features, NEAREST, but=row if is_one_list else -1)
     }
     if by_model:
         vectors = _vectors(workspace, ours)

@@ -99,8 +99,13 @@ def _readings(_: Workspace) -> dict[Document, Reading]:
 
 def outline(words: Iterable[str]) -> list[str]:
     """The terms and the words that turn their sense, in order: "A, not B" is not "B, not A"."""
-    marks = ("not" if word in w.NEGATIONS else word if word in _TURNING else w.term(word) for word in words)
-    return list(filter(None, marks))
+    return [mark for word in words if (mark := _outline_mark(word))]
+
+
+def _outline_mark(word: str) -> str:
+    if word in w.NEGATIONS:
+        return "not"
+    return word if word in _TURNING else w.term(word)
 
 
 def features(words: Iterable[str]) -> frozenset[str]:

@@ -17,7 +17,7 @@ class Subject(NamedTuple):
     needed: int
 
 
-class SubjectIndex(Generic[T]):
+class BySubject(Generic[T]):
     """An inverted index. A subject is filed under its rarest terms, enough that any match has one."""
 
     def __init__(self, entries: Iterable[tuple[Subject, T]]) -> None:

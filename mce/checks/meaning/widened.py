@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from mce.checks.meaning.clauses import Clause, clauses_of, is_report
 from mce.checks.meaning.reading import Sentence
-from mce.checks.meaning.subjects import Subject, SubjectIndex
+from mce.checks.meaning.subjects import BySubject, Subject
 from mce.memory.statements import Statement
 from mce.text import words as w
 
@@ -47,7 +47,7 @@ class OnlyRules:
     def __init__(self, rules: Iterable[Statement]) -> None:
         clauses = (clause for rule in rules if _LIMITING.search(rule.text) for clause in clauses_of(rule))
         self._limits = [(clause, limit) for clause in clauses if (limit := _limit(clause))]
-        self._index = SubjectIndex(
+        self._index = BySubject(
             (subject, (clause, limit)) for clause, limit in self._limits for subject in _subjects(limit)
         )
 
@@ -148,7 +148,7 @@ class _Mention(NamedTuple):
 
 
 def _mention(limit: _Limit, words: list[str]) -> _Mention:
-    start = end = next(index for index, word in enumerate(words) if w.term(word) in limit.topic)
+    start = end = next(position for position, word in enumerate(words) if w.term(word) in limit.topic)
     for word in words[start:]:
         if word in w.PREPOSITIONS or (w.term(word) and w.term(word) not in limit.topic | _PARTS):
             break

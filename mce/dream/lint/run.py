@@ -45,7 +45,7 @@ def check(
             from mce.dream.lint.change import Change, fork_point
 
             base = fork_point(project, diff)
-        workspace.refresh_index(progress)
+        workspace.refresh_graph(progress)
         if not named:
             workspace.warn_of_passed_over()
             found = examine(workspace, found).memory

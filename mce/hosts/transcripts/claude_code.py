@@ -165,11 +165,11 @@ def _reply(record: Record, content: object, session: Session) -> Iterator[Event]
     session.previous = text_of(content) or session.previous
     for block in tables(content):
         if block.get("type") == "tool_use":
-            tool, given = string(block.get("name")), table(block.get("input"))
-            if tool == "Skill" and string(given.get("skill")).endswith(OWN_SKILL):
+            tool, arguments = string(block.get("name")), table(block.get("input"))
+            if tool == "Skill" and string(arguments.get("skill")).endswith(OWN_SKILL):
                 session.ours = True
-            command = string(given.get("command")) if tool == SHELL else ""
-            file = string(given.get("file_path") or given.get("notebook_path"))
+            command = string(arguments.get("command")) if tool == SHELL else ""
+            file = string(arguments.get("file_path") or arguments.get("notebook_path"))
             yield Called(string(block.get("id")), tool, command, file)
 
 

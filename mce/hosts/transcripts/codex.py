@@ -126,11 +126,11 @@ def _item(item: Record, session: Session) -> Iterator[Event]:
 def _old_call(payload: Record) -> Iterator[Event]:
     if payload.get("name") in ("exec_command", "shell", "shell_command"):
         try:
-            given = table(json.loads(string(payload.get("arguments"))))
+            arguments = table(json.loads(string(payload.get("arguments"))))
         except (ValueError, RecursionError):
             return
         yield Called(
-            string(payload.get("call_id")), SHELL, _command(given.get("cmd") or given.get("command"))
+            string(payload.get("call_id")), SHELL, _command(arguments.get("cmd") or arguments.get("command"))
         )
 
 

@@ -76,11 +76,11 @@ def read(record: Record, session: Session) -> Iterator[Event]:
 
 
 def _call(key: str, call: Record) -> Iterator[Event]:
-    tool, given = string(call.get("name")), table(call.get("args"))
+    tool, arguments = string(call.get("name")), table(call.get("args"))
     if tool == "run_shell_command":
-        yield Called(key, SHELL, string(given.get("command")))
+        yield Called(key, SHELL, string(arguments.get("command")))
     else:
-        yield Called(key, tool, file=string(given.get("file_path")))
+        yield Called(key, tool, file=string(arguments.get("file_path")))
     results = tables(call.get("result"))
     response = table(table(results[0].get("functionResponse")).get("response")) if results else {}
     output = string(response.get("error") or response.get("output"))

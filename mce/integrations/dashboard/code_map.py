@@ -7,7 +7,7 @@ from contextlib import closing, suppress
 
 from mce.errors import MceError
 from mce.graph.damage import rebuild_if_damaged
-from mce.graph.fresh import current_index
+from mce.graph.fresh import current_graph
 from mce.graph.queries import CodeQueries
 from mce.graph.schema import open_reader
 from mce.integrations.dashboard.site import Fields, Json, Site
@@ -29,7 +29,7 @@ def code_map(site: Site, fields: Fields) -> Json:
             return _code_map(site, [], check=False)
         return {"files": []}
     if not site.mapping or (site.mapping.done() and not fields.text("again", "")):
-        site.mapping = site.worker.submit(_on_fresh_index, site, lambda warnings: _checked(site, warnings))
+        site.mapping = site.worker.submit(_on_fresh_graph, site, lambda warnings: _checked(site, warnings))
     return site.outcome(site.mapping)
 
 
@@ -38,13 +38,13 @@ def _checked(site: Site, warnings: list[str]) -> Json:
     return _code_map(site, warnings, check=True)
 
 
-def _on_fresh_index(site: Site, answer: Callable[[list[str]], Json]) -> Json:
+def _on_fresh_graph(site: Site, answer: Callable[[list[str]], Json]) -> Json:
     """A job for the worker. `answer` gets the warnings of the refresh."""
 
     @rebuild_if_damaged
     def work(project: Project) -> Json:
         site.progress("Indexing the code")
-        site.index, warnings = current_index(project, site.progress)
+        site.graph, warnings = current_graph(project, site.progress)
         return answer(warnings)
 
     try:
@@ -59,11 +59,11 @@ def _on_fresh_index(site: Site, answer: Callable[[list[str]], Json]) -> Json:
 
 
 def _code_map(site: Site, warnings: list[str], *, check: bool) -> Json:
-    index = site.index or site.project.db
+    graph = site.graph or site.project.db
     with (
         open_catalog(site.project) as catalog,
-        CodeQueries(index) as queries,
-        closing(open_reader(index)) as db,
+        CodeQueries(graph) as queries,
+        closing(open_reader(graph)) as db,
     ):
         files = {path: redact(path) for (path,) in db.execute("SELECT path FROM files ORDER BY path")}
         notes, verdicts = catalog.notes(), Verdicts(catalog)
@@ -125,10 +125,10 @@ def coupling(site: Site, fields: Fields) -> Json:
     try:
         return _coupling(site, file)
     except sqlite3.DatabaseError:
-        return site.worker.submit(_on_fresh_index, site, lambda _: _coupling(site, file)).result()
+        return site.worker.submit(_on_fresh_graph, site, lambda _: _coupling(site, file)).result()
 
 
 def _coupling(site: Site, file: str) -> Json:
-    with CodeQueries(site.index or site.project.db) as queries:
+    with CodeQueries(site.graph or site.project.db) as queries:
         pairs = [pair for pair in queries.coupling(file, 12) if pair.shared > 1]
     return {"pairs": [(redact(pair.file), redact(pair.other), pair.shared, pair.jaccard) for pair in pairs]}

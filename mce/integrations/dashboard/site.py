@@ -22,8 +22,8 @@ class Site:
     """Runs the checks, which share parsers and so must take turns. Its work is finished before we exit."""
     follow_up: Future[Json] | None = None
     """Of the latest decision."""
-    index: Path | None = None
-    """The index as last refreshed, which in a read-only checkout is not the project's own."""
+    graph: Path | None = None
+    """The code graph as last refreshed, which in a read-only checkout is not the project's own."""
     mapping: Future[Json] | None = None
     instructions: Json | None = None
     """Their part of the map, as last checked."""

@@ -10,7 +10,7 @@ from pydantic import Field
 from mce.errors import MceError
 from mce.graph import lines
 from mce.graph.damage import rebuild_if_damaged
-from mce.graph.fresh import current_index
+from mce.graph.fresh import current_graph
 from mce.graph.queries import CodeQueries
 from mce.graph.results import ChangeSet, Edge, Symbol
 from mce.integrations.mcp.arguments import FilePath, Limit, Name, Offset, inside
@@ -129,7 +129,7 @@ class CodeTools:
 
         @rebuild_if_damaged
         def ask(project: Project) -> str:
-            db, warnings = current_index(project, line_counts=line_counts)
+            db, warnings = current_graph(project, line_counts=line_counts)
             with CodeQueries(db) as code:
                 return with_warnings(page(rows(code), limit, offset, nothing), warnings)
 

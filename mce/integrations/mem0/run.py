@@ -83,7 +83,7 @@ def _writeback(
 ) -> Writeback:
     project, scope = request.project, request.scope
     workspace = Workspace(project, rule_files=rule_files)
-    workspace.refresh_index(progress, code=True)
+    workspace.refresh_graph(progress, code=True)
     with locked(workspace) as ledger:
         take_snapshot(ledger.db, project)  # `mce forget` knows a deleted note by this.
         examined = examine(workspace)

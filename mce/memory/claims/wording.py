@@ -232,11 +232,11 @@ class Source:
             start = max(at - MAX_REACH, 0)
             return max(text.rfind("\n", start, at) + 1, start), end if end >= 0 else len(text), ""
         spans = self._spans(block)
-        index = max(bisect_right(spans, (at, len(text))) - 1, 0)
+        position = max(bisect_right(spans, (at, len(text))) - 1, 0)
         following = "".join(
-            text[start : min(end, start + MAX_REACH)] for start, end in spans[index + 1 : index + 2]
+            text[start : min(end, start + MAX_REACH)] for start, end in spans[position + 1 : position + 2]
         )
-        return *spans[index], following
+        return *spans[position], following
 
     def _spans(self, block: Block) -> list[tuple[int, int]]:
         if block not in self._sentences:
