@@ -34,7 +34,7 @@ KINDS: dict[str, Kind] = {
     "dangling-link": Kind("error", "A link in an index leads to no note", "dangling_link"),
     "lost-note": Kind("warning", "A note has vanished or lost most of its text"),
     "secret": Kind("warning", "A note holds a credential", "secret"),
-    "conflict": Kind("warning", "A note is at odds with a rule or another note"),
+    "conflict": Kind("warning", 'A note widens a rule that says "only"'),
     "over-budget": Kind("warning", "There is more text than the host loads", "over_budget", turn=1),
     "stranded-store": Kind("warning", "A worktree or a rename left notes behind", "stranded_store"),
     "unreadable": Kind("warning", "A file cannot be read as it stands", "unreadable"),
