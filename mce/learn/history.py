@@ -120,10 +120,12 @@ def open_history(
     with open_database(history_path(project, all_projects), warnings) as db:
         expire(db)
         found = ((host, path) for host, reader in READERS.items() for path in reader.find(scope.roots))
-        update(db, scope, "", found, warnings)
+        unread: list[str] = []
+        update(db, scope, "", found, unread)
         if trajectory_set:
-            update(db, scope, trajectory_set, named, warnings)
-        yield History(db, trajectory_set)
+            update(db, scope, trajectory_set, named, unread)
+        warnings += unread
+        yield History(db, trajectory_set, unread)
 
 
 class History:
@@ -132,8 +134,10 @@ class History:
     What a trajectory holds was asked for by name, so `since` and `after` never leave it out.
     """
 
-    def __init__(self, db: sqlite3.Connection, trajectory_set: str = "") -> None:
+    def __init__(self, db: sqlite3.Connection, trajectory_set: str, unread: Sequence[str]) -> None:
         self._db, self._trajectory_set = db, trajectory_set
+        self.unread = unread
+        """The transcripts, or lines of them, that could not be read."""
 
     def turns(
         self,

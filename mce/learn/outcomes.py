@@ -42,7 +42,7 @@ def measure(ledger: Ledger, warnings: list[str]) -> list[Pattern]:
         problems: list[str] = []
         with open_history(ledger.project, all_projects=scope == "global", warnings=problems) as history:
             for pattern in (each for each in found if each.scope == scope):
-                new = _counted(pattern, history, judged, complete=not problems)
+                new = _counted(pattern, history, judged, complete=not history.unread)
                 with ledger.transaction():
                     if new != pattern and ledger.find(pattern.id) == pattern:  # Or somebody has just decided.
                         ledger.save(new)
