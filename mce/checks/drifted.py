@@ -191,7 +191,10 @@ def _function(source: Source, path: str, dotted: str) -> Definition | None:
 def _span(past: Past, question: _Question) -> tuple[str, list[Commit]]:
     """The commit that the note knew, and the newest commits to the file after it, oldest first."""
     commits, base, time = past.commits(question.path), question.base, question.time
-    later = [each for each in commits if each.time >= time + (not base) and each.sha != base]
+    if base:  # Other commits may share its second.
+        later = [each for each in commits if each.time >= time and each.sha != base]
+    else:
+        later = [each for each in commits if each.time >= time + 1]
     base = base or next((each.sha for each in commits if each.time <= time), "")
     is_unseen = not question.note or set(later).difference(past.commits(question.note))
     return base, later[:MAX_VERSIONS][::-1] if base and is_unseen else []
