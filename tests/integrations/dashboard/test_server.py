@@ -80,7 +80,7 @@ def test_secrets_stay_out_and_do_not_move_the_cut(shop, serve):
 @pytest.mark.parametrize(
     ("first", "second", "marked"),
     [
-        ("Wait 30 minutes.", "wait  on Fridays.", [["30"], ["45"]]),
+        ("Wait 30 minutes.", "wait  45 minutes.", [["30"], ["45"]]),
         ("Never ever deploy", "Do always deploy", [["Never ever"], ["Do always"]]),
         ("Use café", "Use café today", [[], ["today"]]),
     ],
