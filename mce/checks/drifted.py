@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 from mce.checkout import is_test
 from mce.checks.finding import Finding
+from mce.evidence.affected import names_affected
 from mce.evidence.authorship import blame_all, blame_of
 from mce.evidence.branches import Branches
 from mce.evidence.code import Code
@@ -48,7 +49,7 @@ def check(workspace: Workspace, documents: Sequence[Document]) -> Iterator[Findi
     past = workspace.shared(Past)
     if not (workspace.verify_symbols and past.head):
         return
-    asked = list(_questions(workspace, documents))
+    asked = list(_questions(workspace, names_affected(workspace, documents)))
     if not asked:
         return
     answers = _answers(workspace, {question for _, _, question in asked})

@@ -13,6 +13,7 @@ from urllib.parse import quote
 
 from mce.checks.finding import Edit, Finding, Fix
 from mce.checks.stale import Account, findings
+from mce.evidence.affected import paths_affected
 from mce.evidence.paths import Paths
 from mce.evidence.tree import Tree
 from mce.evidence.verdict import Verdict
@@ -27,7 +28,8 @@ _PADDING = re.compile(r" {2,}+(?=\S)")
 
 
 def check(workspace: Workspace, documents: Sequence[Document]) -> Iterator[Finding]:
-    return findings(workspace, "stale-path", workspace.shared(Paths).judge(documents), _explain)
+    judged = workspace.shared(Paths).judge(paths_affected(workspace, documents))
+    return findings(workspace, "stale-path", judged, _explain)
 
 
 def _explain(workspace: Workspace, document: Document, claim: Claim, verdict: Verdict) -> Account:

@@ -10,6 +10,7 @@ from collections.abc import Iterator, Sequence
 
 from mce.checks.finding import Edit, Finding, Fix
 from mce.checks.stale import Account, findings
+from mce.evidence.affected import names_affected
 from mce.evidence.code import Code
 from mce.evidence.past import Past
 from mce.evidence.successors import likely_successor, successor
@@ -22,7 +23,8 @@ from mce.workspace import Workspace
 
 def check(workspace: Workspace, documents: Sequence[Document]) -> Iterator[Finding]:
     if workspace.verify_symbols:
-        yield from findings(workspace, "stale-symbol", workspace.shared(Symbols).judge(documents), _explain)
+        judged = workspace.shared(Symbols).judge(names_affected(workspace, documents))
+        yield from findings(workspace, "stale-symbol", judged, _explain)
         workspace.shared(Past).save()
 
 

@@ -13,6 +13,7 @@ from itertools import pairwise
 from mce.checkout import is_test
 from mce.checks.finding import Edit, Finding, Fix
 from mce.checks.stale import Account, can_unmark, findings
+from mce.evidence.affected import names_affected
 from mce.evidence.code import Code
 from mce.evidence.literals import agrees
 from mce.evidence.past import MAX_VERSIONS, Past
@@ -32,6 +33,7 @@ _SECRET_NAME = re.compile(r"key|secret|token|passw|credential", re.IGNORECASE)
 def check(workspace: Workspace, documents: Sequence[Document]) -> Iterator[Finding]:
     if not workspace.verify_symbols:
         return
+    documents = names_affected(workspace, documents)
     stated = [(document, each) for document in documents for each in statements_of(document)]
     homes = workspace.shared(Code).homes({each.claim.name for _, each in stated})
     for document, statement in stated:

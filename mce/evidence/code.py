@@ -33,7 +33,7 @@ _DATA = "csv diff gif ico jpeg jpg jsonl lock log map patch png snap sum svg tsv
 _NOT_CODE = frozenset(f"{_DOCUMENTS} {_DATA}".split())
 
 
-def _is_code(path: str) -> bool:
+def is_code(path: str) -> bool:
     """Source, templates and settings. Data deep inside a hidden folder is a tool's record of past work."""
     extension = ending_of(path).removeprefix(".")
     is_record = extension == "json" and path.startswith(".") and path.count("/") > 1
@@ -65,7 +65,7 @@ class Code:
         """Each file of code, with its size and time of change."""
         files = {}
         # Code that was split off into a submodule still exists.
-        for path in filter(_is_code, (*self._tree.paths.spelling.values(), *self._tree.in_submodules)):
+        for path in filter(is_code, (*self._tree.paths.spelling.values(), *self._tree.in_submodules)):
             with suppress(OSError):
                 status = os.lstat(self._tree.top + path)
                 if stat.S_ISREG(status.st_mode) and status.st_size <= MAX_FILE_BYTES:
@@ -74,7 +74,7 @@ class Code:
 
     @cached_property
     def _not_on_disk(self) -> list[str]:
-        return [*self._tree.missing_submodules, *sorted(filter(_is_code, self._tree.left_out))]
+        return [*self._tree.missing_submodules, *sorted(filter(is_code, self._tree.left_out))]
 
     @cached_property
     def _pinned(self) -> dict[str, int]:

@@ -40,7 +40,6 @@ class Paths:
 
     def judge(self, documents: Sequence[Document]) -> list[Judged]:
         """A verdict on every path claim of the documents, by the evidence alone."""
-        documents = list(filter(self._may_be_broken_by_change, documents))
         judged = list(self._by_history(documents))
         if any(verdict.state == "missing" for _, _, verdict in judged) and self._history.since:
             self._history.limit_to(None)  # Only all of the history shows that a path never existed.
@@ -78,19 +77,6 @@ class Paths:
                 if verdict.was and (claim in known or self._means_another(document, claim, verdict)):
                     verdict = UNKNOWN
                 yield document, claim, verdict
-
-    def _may_be_broken_by_change(self, document: Document) -> bool:
-        """A change breaks a path only by writing the document, or by removing a file."""
-        changed = self._workspace.changed
-        if changed is None or self._change_removes_files:
-            return True
-        real = os.path.realpath(document.path).removeprefix(self._tree.top).replace(os.sep, "/")
-        return real in changed or self._tree.path_of(document) in changed
-
-    @cached_property
-    def _change_removes_files(self) -> bool:
-        tree, changed = self._tree, self._workspace.changed or ()
-        return not all(path in tree.paths.spelling and os.path.isfile(tree.top + path) for path in changed)
 
     def _of_claim(self, document: Document, claim: Claim) -> Verdict:
         key = self._tree.lookup(claim, document), claim.is_listed

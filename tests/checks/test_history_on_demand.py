@@ -82,3 +82,11 @@ def test_files_and_lines_at_a_revision(repo):
         assert not history.existed(second, "empty")
         one, two, three = history.blame("a b/é.txt", "one\n\ttwo\nthree\n")
         assert (one.sha, one.subject, two.sha, three) == (first, "Write to [e-mail]", second, None)
+
+
+def test_a_change_to_the_target_of_a_linked_document_is_checked(repo):
+    repo.commit({"src/pay.py": "def charge_card(card):\n    return card\n", "docs/guide.md": "A shop.\n"})
+    (repo.root / "AGENTS.md").symlink_to("docs/guide.md")
+    base = repo.commit({"src/pay.py": None})
+    repo.commit({"docs/guide.md": "A shop.\n\nCall `charge_card()`.\n\nCards are in `src/pay.py`.\n"})
+    assert {each.kind for each in check(repo.project, diff=base).findings} == {"stale-path", "stale-symbol"}
