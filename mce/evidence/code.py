@@ -14,6 +14,7 @@ from mce.evidence.past import Past
 from mce.evidence.tree import Tree
 from mce.evidence.words import has_word, is_only_used, without_labels, words_in
 from mce.graph import reader
+from mce.graph.facts import VALUE_KINDS
 from mce.graph.languages import ending_of
 from mce.graph.reader import is_source
 from mce.memory.own_output import reads_as_own_output
@@ -45,8 +46,15 @@ def _are_several(homes: list[str]) -> bool:
 
 
 def _defines(source: reader.Source, name: str) -> bool:
-    """A field or a prototype has no home: many types have one of the same name."""
-    return any(each.value if each.kind == "field" else not each.is_prototype for each in source.named(name))
+    return any(_is_at_home(each) for each in source.named(name))
+
+
+def _is_at_home(definition: reader.Definition) -> bool:
+    """Not a field or a prototype, which many types share, nor a short name as in `load = cart.load`."""
+    if definition.kind == "field":
+        return bool(definition.value)
+    is_alias = definition.kind in VALUE_KINDS and definition.body.endswith(f".{definition.name}".encode())
+    return not (definition.is_prototype or is_alias)
 
 
 class Code:

@@ -135,7 +135,8 @@ def definitions_in(code: bytes, strings: list[tuple[int, int]]) -> list[Found]:
             kind = {"function": "method", "variable": "field"}.get(kind, kind)
         if kind and len(around) < _DEEPEST and not (is_local and kind == "variable" and not name.isupper()):
             owner = owner or (parent.name if parent else "")
-            around.append(Found(kind, name, owner, start, end, indent, is_local))
+            in_a_block = kind == "variable" and indent > 0  # Such as a test's, or a table of keys.
+            around.append(Found(kind, name, owner, start, end, indent, is_local or in_a_block))
             found.append(around[-1])
     return found
 
