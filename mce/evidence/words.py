@@ -8,8 +8,11 @@ _LABEL = re.compile(_STRING + rb"|^[ \t]*+\w++:", re.MULTILINE)
 _LONGEST_LINE = 400  # A longer one was generated.
 _COMMENT_OR_IMPORT = re.compile(rb"\s*+(?://|\* |# |import |from |use )")
 _DEFINES_A_MEMBER = re.compile(rb"\b(?:def|defmodule|fun|function|exports|prototype)\b")
-_BEFORE_A_USE = re.compile(rb"""(?:[\w(\[!<"'`]|[=:|&,] |\b(?:return|await|new|if|assert|raise|throw) )$""")
+_USING_WORDS = b"and|as|assert|await|except|if|in|is|new|not|or|raise|return|throw|with|yield"
+_BEFORE_A_USE = re.compile(rb"""(?:[\w(\[!<"'`-]|[=:|&,] |-> |\b(?:%s) )$""" % _USING_WORDS)
 _AFTER_A_USE = re.compile(rb"""[\w.)\]"'`}]|,$|: .*,$""")
+# Plain words in a row are a sentence, in a comment or a string, unless they continue a type's head.
+_SENTENCE = re.compile(rb" (?!extends |implements |with |on |where |chan )[a-z]++ [a-z]++\b")
 
 
 def _keeping(extra: bytes) -> bytes:
@@ -65,7 +68,9 @@ def is_only_used(source: bytes, name: bytes) -> bool:
 
 
 def _is_use(before: bytes, after: bytes) -> bool:
-    if _AFTER_A_USE.match(after):
+    if _AFTER_A_USE.match(after) or b"// " in before or before.lstrip().startswith(b'"""'):
+        return True
+    if _SENTENCE.match(after):
         return True
     if before.endswith(b"."):
         return not _DEFINES_A_MEMBER.search(before)

@@ -1,6 +1,7 @@
 import pytest
 
 from mce import CodeQueries
+from mce.evidence.words import is_only_used
 from mce.graph.build import refresh
 from mce.graph.extract import extract
 from mce.graph.reader import read
@@ -75,6 +76,13 @@ def test_the_index_has_the_same_symbols(path):
     source = PARSED[path].encode()
     indexed = [(each.name, each.kind, each.line, each.signature) for each in extract(path, source).symbols]
     assert [(d.name, d.kind, d.line, d.signature) for d in read(path, source).definitions] == indexed
+
+
+@pytest.mark.parametrize("path", SAMPLES)
+def test_the_quick_search_passes_over_no_definition(path):
+    source = SAMPLES[path].encode()
+    assert not any(is_only_used(source, each.name.encode()) for each in read(path, source).definitions)
+    assert is_only_used(b"with netTotal(a) as b:\n    cart.netTotal()\n    netTotal(b)\n", b"netTotal")
 
 
 def test_queries_find_the_symbols_of_every_language(repo):
