@@ -8,7 +8,7 @@ that it needs:
         plan = examined.plan()                   # Or `findings()`, or the quicker `code_findings()`.
         conflicts = examined.conflicts()
 
-The ledger and the planner are imported late, since recall and most runs of `mce check` need neither.
+The checks, the ledger and the planner are imported late, since most commands need only some of them.
 """
 
 import os
@@ -19,7 +19,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from mce.checks.finding import Finding
-from mce.checks.run import code_findings, find_conflicts, run_checks
 from mce.memory.load import Memory
 from mce.workspace import Workspace
 
@@ -44,15 +43,21 @@ class Pass:
 
     def findings(self) -> list[Finding]:
         """What every check finds, but for conflicts."""
+        from mce.checks.run import run_checks
+
         found = run_checks(self.workspace, self.memory, self.only)
         return self._not_rejected([f for f in found if self.only is None or f.path in self.only])
 
     def code_findings(self) -> list[Finding]:
         """What the code says of the notes. It needs neither whole stores nor the ledger."""
+        from mce.checks.run import code_findings
+
         return code_findings(self.workspace, self.memory)
 
     def conflicts(self, gone: Collection[Path] = (), *, only_rules: bool = False) -> list[Finding]:
         """Hold the notes that are not `gone` against the rules and, unless `only_rules`, one another."""
+        from mce.checks.run import find_conflicts
+
         if not self.proposals:
             return find_conflicts(self.workspace, self.memory, gone, only_rules=only_rules)
         from mce.review.sync import open_conflicts

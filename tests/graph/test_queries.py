@@ -9,8 +9,8 @@ from mce import CodeQueries
 from mce.errors import MceError
 from mce.graph.build import refresh
 from mce.graph.coupling import LARGEST_COMMIT
-from mce.graph.search import words
 from mce.project import open_project
+from mce.text.words import name_parts
 from tests.helpers import SOURCE
 
 SHOP = {
@@ -64,7 +64,7 @@ def test_overview_and_file_symbols(shop):
 
 
 def test_words():
-    assert words("parseHTTPHeader_v2 MAX_SIZE") == ["parse", "http", "header", "v", "2", "max", "size"]
+    assert name_parts("parseHTTPHeader_v2 MAX_SIZE") == ["parse", "http", "header", "v", "2", "max", "size"]
 
 
 @pytest.mark.parametrize(
