@@ -98,6 +98,8 @@ def can_unmark(workspace: Workspace, document: Document) -> bool:
 
 def _is_asserted(claim: Claim, verdict: Verdict) -> bool:
     """After "such as", a long path that the history knows was a real file, and no invention."""
+    if verdict.doubt:
+        return False
     excuse = claim.excuse
     is_real = claim.kind == "path" and verdict.commit is not None and not verdict.is_part
     return excuse is None or (excuse == "instance" and is_real and claim.name.strip("./").count("/") > 1)

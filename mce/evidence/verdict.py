@@ -24,6 +24,8 @@ class Verdict(NamedTuple):
     """The successor lies in an archive."""
     is_part: bool = False
     """Only one of the things that the claim names is meant, so its text cannot be rewritten."""
+    doubt: str = ""
+    """Why the evidence falls short of proof, in words for a reader. It is then a doubt at most."""
 
     @property
     def is_stale(self) -> bool:
