@@ -37,6 +37,8 @@ class Workspace:
     """A code graph that is known to be current. Without one, `db` refreshes the project's."""
     verify_symbols: bool = True
     drop_stale: bool = False
+    wants_doubts: bool = False
+    """Whether doubts will be asked for. If not, a check may skip work that can lead only to a doubt."""
     warnings: list[str] = field(default_factory=list)
     """What the user should know besides the findings, such as what could not be checked."""
     rule_files: tuple[Path, ...] = ()

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from mce.checks.finding import Finding, Place
+from mce.checks.finding import Doubt, Finding, Place
 from mce.project import Project
 from mce.redact import redact
 
@@ -26,4 +26,16 @@ def finding_json(project: Project, finding: Finding) -> dict[str, Any]:
         "other": finding.other and place_json(project, finding.other),
         "fix": finding.fix and redact(finding.fix.summary),
         **({"entries": [redact(entry) for entry in finding.entries]} if finding.entries else {}),
+    }
+
+
+def doubt_json(project: Project, doubt: Doubt) -> dict[str, Any]:
+    return {
+        "file": project.show(doubt.path),
+        "line": doubt.line,
+        "end": doubt.end,
+        "score": round(doubt.score, 3),
+        "why": [redact(reason) for reason in doubt.why],
+        "ref": redact(doubt.ref) or None,
+        "commit": doubt.commit,
     }

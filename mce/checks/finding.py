@@ -1,4 +1,4 @@
-"""What a check returns: a finding, with its fix as data."""
+"""What a check returns: a finding, with its fix as data, or a doubt."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -76,6 +76,25 @@ class Finding:
     def is_raised(self) -> bool:
         """Whether to report it. A mark in the note settles it, unless there is more to fix."""
         return bool(self.fix) or not self.marked
+
+
+@dataclass(frozen=True)
+class Doubt:
+    """Lines that may be wrong, where only a reader can tell. It fails no build and changes no file."""
+
+    path: Path
+    line: int
+    end: int
+    """The last line, which is `line` for a doubt about one."""
+    score: float
+    """The chance that it is wrong, from 0 to 1."""
+    why: tuple[str, ...]
+    """Reasons that a reader can act on, each naming the word, the file and the commit that it has."""
+    ref: str = ""
+    """The text as written."""
+    commit: str | None = None
+    kind: str = ""
+    """The kind of finding that it would be with proof. An ignore of that kind silences it."""
 
 
 def splice(text: str, edits: Iterable[Edit]) -> str:

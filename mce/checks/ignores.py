@@ -14,7 +14,7 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import NamedTuple
 
-from mce.checks.finding import Finding
+from mce.checks.finding import Doubt, Finding
 from mce.checks.kinds import KINDS
 from mce.errors import MceError
 from mce.memory.document import INDEX_NAME, Document
@@ -71,7 +71,14 @@ class Ignores:
         advice = "change it by hand: it involves an ignored finding"
         return [replace(f, fix=None, advice=advice) if f.fix and id(f.fix) in barred else f for f in kept]
 
-    def _matching(self, memory: Memory, finding: Finding) -> Iterator[Ignore | tuple[Path, _Comment]]:
+    def silences(self, memory: Memory, doubt: Doubt) -> bool:
+        """Whether an ignore covers the doubt. If a check had that doubt, the ignore counts as used."""
+        matches = list(self._matching(memory, doubt))
+        if doubt.kind:
+            self._used.update(matches)
+        return bool(matches)
+
+    def _matching(self, memory: Memory, finding: Finding | Doubt) -> Iterator[Ignore | tuple[Path, _Comment]]:
         paths, document = [finding.path], memory.documents.get(finding.path)
         if self._tables and document and is_topic_index(document):  # Its lines keep the index's ignores.
             paths.append(finding.path.with_name(INDEX_NAME))

@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from mce import git
-from mce.checks.finding import Finding
+from mce.checks.finding import Doubt, Finding
 from mce.checks.ids import identify
 from mce.checks.ignores import Ignores
 from mce.checks.kinds import KINDS, LEVELS, checks_of
@@ -31,11 +31,32 @@ def run_checks(workspace: Workspace, memory: Memory, only: Collection[Path] | No
         and document not in memory.personas
     ]
     is_first = not workspace.shared(_checked)
-    findings = [finding for check in checks_of("memory") for finding in check(workspace, memory)]
-    findings += (_unmarked(memory, finding) for finding in _against_code(workspace, documents))
+    found = (each for check in checks_of("memory") for each in check(workspace, memory))
+    findings = _without_doubts(workspace, memory, found)
+    findings += (_unmarked(memory, finding) for finding in _against_code(workspace, memory, documents))
     if is_first:
         workspace.warnings += [_held_back(why, list(refs)) for why, refs in workspace.held_back.items()]
     return _sifted(workspace, memory, sorted(findings, key=lambda finding: KINDS[finding.kind].turn))
+
+
+def _without_doubts(workspace: Workspace, memory: Memory, found: Iterable[Finding | Doubt]) -> list[Finding]:
+    """The findings. The doubts are put aside for `doubts_of_checks`."""
+    findings = []
+    for each in found:
+        if isinstance(each, Finding):
+            findings.append(each)
+        elif not workspace.shared(Ignores).silences(memory, each):
+            workspace.shared(_doubted)[each] = None
+    return findings
+
+
+def doubts_of_checks(workspace: Workspace) -> list[Doubt]:
+    """What the checks that have run in this workspace doubted, but for what is ignored."""
+    return list(workspace.shared(_doubted))
+
+
+def _doubted(_: Workspace) -> dict[Doubt, None]:
+    return {}
 
 
 def _unmarked(memory: Memory, finding: Finding) -> Finding:
@@ -57,15 +78,16 @@ def code_findings(workspace: Workspace, memory: Memory) -> list[Finding]:
     known = workspace.shared(_checked)
     notes = [note for note in memory.own_notes if not note.universal]
     if new := [note for note in notes if note not in known]:
-        _against_code(workspace, new)
+        _against_code(workspace, memory, new)
     return _sifted(workspace, memory, (finding for note in notes for finding in known[note]))
 
 
 @git.one_pass()
-def _against_code(workspace: Workspace, documents: Sequence[Document]) -> list[Finding]:
+def _against_code(workspace: Workspace, memory: Memory, documents: Sequence[Document]) -> list[Finding]:
     workspace.history.limit_to(_by_path_in_checkout(workspace, documents))
     with closing(workspace.history):
-        findings = [finding for check in checks_of("documents") for finding in check(workspace, documents)]
+        found = (each for check in checks_of("documents") for each in check(workspace, documents))
+        findings = _without_doubts(workspace, memory, found)
     by_path: dict[Path, list[Finding]] = {document.path: [] for document in documents}
     for finding in findings:
         by_path[finding.path].append(finding)
@@ -94,7 +116,7 @@ def find_conflicts(
     from mce.checks.shortlist import compared_notes
 
     notes = compared_notes(memory, gone)
-    findings = list(conflict.check(workspace, notes, memory.instructions))
+    findings = _without_doubts(workspace, memory, conflict.check(workspace, notes, memory.instructions))
     if not only_rules:
         findings += near_duplicate.check(among_notes(workspace, notes))
     raised = {(finding.path, finding.other) for finding in findings}

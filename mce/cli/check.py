@@ -24,8 +24,13 @@ if TYPE_CHECKING:
     help="Only findings caused since this branch or commit, uncommitted work included.",
 )
 @click.option("--patch", is_flag=True, help="Print the repairs as a patch for `git apply`.")
+@click.option(
+    "--doubts", is_flag=True, help="Also rank the other lines that may be wrong. They fail no build."
+)
 @project_options(formats=("text", "json", "sarif", "github"))
-def command(project: Project, form: str, files: tuple[Path, ...], diff: str | None, patch: bool) -> None:
+def command(
+    project: Project, form: str, files: tuple[Path, ...], diff: str | None, patch: bool, doubts: bool
+) -> None:
     """Lint memory and instruction files against the code, or only the Markdown FILEs given.
 
     It writes nothing but the index. Exit status 1 means that it found an error, and 2 that it could not run.
@@ -34,8 +39,11 @@ def command(project: Project, form: str, files: tuple[Path, ...], diff: str | No
 
     if patch and form != "text":
         raise MceError(f"--patch and --format {form} both need the standard output", hint="Choose one.")
+    if doubts and (patch or form not in ("text", "json")):
+        other = "--patch" if patch else f"--format {form}"
+        raise MceError(f"{other} has no place for doubts", hint="Use --doubts with text or --json.")
     with terminal.progress() as step:
-        checked = check(project, files, diff=diff, patch=patch, progress=step)
+        checked = check(project, files, diff=diff, patch=patch, doubts=doubts, progress=step)
     for warning in checked.warnings if form != "github" else ():
         terminal.warn(warning)
     if patch:
@@ -44,6 +52,10 @@ def command(project: Project, form: str, files: tuple[Path, ...], diff: str | No
         click.echo(_summary(checked, diff), err=True)
     elif form == "text":
         _echo_text(checked, diff)
+        if checked.doubts is not None and checked.files:
+            from mce.cli.doubts import echo_doubts
+
+            echo_doubts(project, checked.doubts)
     elif text := importlib.import_module(f"mce.dream.lint.formats.{form}").render(checked):
         terminal.echo(text)
     if checked.has_errors:

@@ -18,7 +18,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from mce.checks.finding import Finding
+from mce.checks.finding import Doubt, Finding
 from mce.memory.load import Memory
 from mce.workspace import Workspace
 
@@ -47,6 +47,15 @@ class Pass:
 
         found = run_checks(self.workspace, self.memory, self.only)
         return self._not_rejected([f for f in found if self.only is None or f.path in self.only])
+
+    def doubts(self, findings: Sequence[Finding]) -> list[Doubt]:
+        """The other lines that may be wrong, best first. The workspace must have `wants_doubts` set."""
+        from mce.checks.doubts.merge import merged
+        from mce.checks.run import doubts_of_checks
+
+        proven = {(finding.path, finding.line) for finding in findings if finding.severity == "error"}
+        doubts = (d for d in doubts_of_checks(self.workspace) if self.only is None or d.path in self.only)
+        return merged(doubt for doubt in doubts if (doubt.path, doubt.line) not in proven)
 
     def code_findings(self) -> list[Finding]:
         """What the code says of the notes. It needs neither whole stores nor the ledger."""

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from mce.checks.finding import Finding
+from mce.checks.finding import Doubt, Finding
 from mce.project import Project
 
 
@@ -19,6 +19,8 @@ class Checked:
     """What could not be checked, and why."""
     patch: str = ""
     """The repairs, if they were asked for, with paths from the top of the checkout."""
+    doubts: list[Doubt] | None = None
+    """The other lines that may be wrong, best first, if they were asked for."""
 
     @property
     def has_errors(self) -> bool:

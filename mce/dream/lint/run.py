@@ -32,12 +32,13 @@ def check(
     *,
     diff: str | None = None,
     patch: bool = False,
+    doubts: bool = False,
     progress: Progress | None = None,
 ) -> Checked:
     """Check `files`, or every store and instruction file. `diff` keeps what changed since that revision."""
     named = [_locate(project, file) for file in files]
     only = set(named) or None
-    workspace = Workspace(project)
+    workspace = Workspace(project, wants_doubts=doubts)
     found = replace(workspace.memory, personas=[])  # A persona is checked only if it is named.
     with ExitStack() as stack:
         change = base = None
@@ -69,6 +70,7 @@ def check(
             workspace.warn(unproved(workspace, documents, {finding.ref for finding in findings}))
         elif not change:  # Checks skip what the change did not touch, so some ignores go unasked.
             findings += identify(workspace, memory, ignores.unused(documents, in_settings=not named))
+        doubted = Pass(workspace, memory, only).doubts(findings) if doubts else None
         if change:
             findings = change.narrow(findings)
         ignored = sum(only is None or path in only for path in ignores.silenced.values())
@@ -78,7 +80,7 @@ def check(
 
             text = repairs(workspace, memory, findings)
         warnings = list(dict.fromkeys(workspace.warnings))
-        return Checked(project, _in_order(findings), len(documents), ignored, warnings, text)
+        return Checked(project, _in_order(findings), len(documents), ignored, warnings, text, doubted)
 
 
 def _in_order(findings: list[Finding]) -> list[Finding]:

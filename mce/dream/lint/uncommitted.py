@@ -50,7 +50,10 @@ def as_committed(
             draft = _commit(top)
             (folder / "HEAD").write_text(f"{draft}\n", encoding="ascii")
             drafted = project._replace(db=db)
-            yield Workspace(drafted, db, warnings=workspace.warnings), draft
+            yield (
+                Workspace(drafted, db, warnings=workspace.warnings, wants_doubts=workspace.wants_doubts),
+                draft,
+            )
 
 
 def _borrow(checkout: Checkout, folder: Path) -> None:

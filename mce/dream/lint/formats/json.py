@@ -3,17 +3,20 @@
 import json
 from typing import Any
 
-from mce.checks.export import finding_json
+from mce.checks.export import doubt_json, finding_json
 from mce.dream.lint.result import Checked
 
 
 def as_data(checked: Checked) -> dict[str, Any]:
-    return {
+    data: dict[str, Any] = {
         "findings": [finding_json(checked.project, finding) for finding in checked.findings],
         "files": checked.files,
         "ignored": checked.ignored,
         "warnings": checked.warnings,
     }
+    if checked.doubts is not None:
+        data["doubts"] = [doubt_json(checked.project, doubt) for doubt in checked.doubts]
+    return data
 
 
 def render(checked: Checked) -> str:

@@ -1,0 +1,1 @@
+"""Doubts: lines that may be wrong, where only a reader can tell."""
