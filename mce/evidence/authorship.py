@@ -64,16 +64,24 @@ def written_in(workspace: Workspace, document: Document, at: int) -> str:
     return sha
 
 
+def committed_line(workspace: Workspace, document: Document, claim: Claim) -> tuple[Document, int] | None:
+    """The document as HEAD has it, and the line there that holds the mention. None if it is not committed."""
+    if not workspace.shared(Tree).path_of(document):
+        return None
+    committed = workspace.shared(_Committed).version(document)
+    line = committed and workspace.shared(_Committed).line_of(document, claim)
+    return (committed, line) if committed and line else None
+
+
 def written_since(workspace: Workspace, document: Document, claim: Claim, verdict: Verdict) -> bool:
     """Whether git shows that a mention was written when its target was already gone, or as it went.
 
     A mention that no commit has is undated. An uncommitted edit to its line, such as ours, keeps its date.
     """
-    path, past = workspace.shared(Tree).path_of(document), workspace.shared(Past)
-    committed = workspace.shared(_Committed).version(document) if path and verdict.commit else None
-    line = committed and workspace.shared(_Committed).line_of(document, claim)
-    if not (committed and line and verdict.commit):
+    found = committed_line(workspace, document, claim) if verdict.commit else None
+    if not (found and verdict.commit):
         return False
+    (committed, line), past = found, workspace.shared(Past)
     sha, parent = blame_of(workspace, committed).get(str(line), [""])[0], f"{verdict.commit.sha}^"
     if not sha:
         return True  # Git failed, so the line may be of any age.
