@@ -25,9 +25,16 @@ def require_within(path: Path, folder: Path) -> None:
         )
 
 
+def stays_inside(pattern: str) -> bool:
+    """Whether a path or glob, as it is written, stays in the folder that it starts from."""
+    is_absolute = pattern.startswith(("/", "~")) or pattern[1:2] == ":"
+    return bool(pattern) and not is_absolute and "\0" not in pattern and ".." not in pattern.split("/")
+
+
 def glob_within(folder: Path, pattern: str, top: Path) -> list[Path]:
     """The matches, in order. If a link leads the search out of `top`, its start stands for them all."""
-    start = folder / pattern.partition("*")[0]
+    fixed, star, _ = pattern.partition("*")
+    start = folder / (fixed.rpartition("/")[0] if star else fixed)
     if not os.path.exists(start):
         return []
     return sorted(folder.glob(pattern)) if is_within(start, top) else [start]

@@ -1,4 +1,4 @@
-"""The project's optional settings. Patterns and numbers only: nothing to run, and no path to follow."""
+"""The project's optional settings. Patterns and numbers only: nothing to run, and no path that leaves it."""
 
 import re
 from dataclasses import dataclass, fields, replace
@@ -7,7 +7,7 @@ from typing import Any
 
 from mce.decoding import from_toml, plain_text
 from mce.errors import MceError
-from mce.files import is_within
+from mce.files import is_within, stays_inside
 from mce.project import OWN_FOLDER, Project
 
 MAX_BYTES = 1024 * 1024
@@ -33,6 +33,8 @@ class Ignore:
 class Settings:
     pinned: tuple[str, ...] = ()
     """Patterns of notes that are never changed."""
+    include: tuple[str, ...] = ()
+    """Files, folders and patterns in the project to read as instruction files, besides those found."""
     dream_index_budget: int = 12_000
     """The most characters in `semantic/dream-index.md`."""
     store_budget: int = 5_000_000
@@ -89,4 +91,7 @@ def _setting(key: str, value: Any) -> tuple[str, Any]:
     items = [value] if isinstance(value, str) else value
     if not isinstance(items, list) or not all(isinstance(item, str) for item in items):
         raise ValueError(f"{key} must be a list of strings")
-    return name, tuple(item.replace("\\", "/") for item in items)
+    patterns = tuple(item.replace("\\", "/") for item in items)
+    if name == "include" and (outside := [each for each in patterns if not stays_inside(each)]):
+        raise ValueError(f"{key} takes paths inside the project, from its root, and not {outside[0]!r}")
+    return name, patterns

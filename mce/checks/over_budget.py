@@ -111,7 +111,8 @@ def budgeted_reads(project: Project, memory: Memory) -> Iterator[BudgetedRead]:
 
 
 def _reads(project: Project, memory: Memory, host: str, budget: ByteBudget) -> Iterator[BudgetedRead]:
-    folders = {project.root, *(each.path.parent for each in memory.instructions if not each.universal)}
+    rules = (each for each in memory.instructions if each.role == "rules" and not each.universal)
+    folders = {project.root, *(each.path.parent for each in rules)}
     reported: set[tuple[Path, bool]] = set()
     if not (limit := budget.limit(project)):
         return  # The user has switched these files off.

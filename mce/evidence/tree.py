@@ -109,6 +109,8 @@ class Tree:
         folder = self.folder_of(document)
         if folder is not None and not claim.is_listed:
             bases.insert(0 if claim.form == "link" or not document.store else 2, f"{folder}/".lstrip("/"))
+        if not claim.is_listed:
+            bases += (f"{base.as_posix()}/".removeprefix(self._roots[0]) for base in document.bases)
         bases += self._headed(claim)
         places = [base + name for base in bases]
         if name[0] == "." or "/." in name:

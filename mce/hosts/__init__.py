@@ -15,6 +15,12 @@ _MODULES = (
     "gemini",
     "cursor",
     "copilot",
+    "windsurf",
+    "cline",
+    "roo",
+    "kiro",
+    "junie",
+    "opencode",
     "serena",
     "memory_bank",
 )

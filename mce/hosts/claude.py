@@ -7,6 +7,7 @@ from pathlib import Path
 
 from mce.files import is_within
 from mce.hosts.host import (
+    EPISODE_FOLDERS,
     SHARED_RULES,
     Host,
     PassedOver,
@@ -15,6 +16,7 @@ from mce.hosts.host import (
     Skill,
     Store,
     StorePlace,
+    by_paths,
     read_settings,
     real_path,
 )
@@ -228,6 +230,10 @@ HOST = Host(
     at_root=(f".claude/{_RULES}", ".claude/rules/**/*.md"),
     fallbacks=(f".claude/{SHARED_RULES}",),
     in_home=(_RULES, "rules/**/*.md"),
+    loading=by_paths,
+    skill_folders=(".claude/skills",),
+    commands=(".claude/commands/**/*.md",),
+    subagents=(".claude/agents/**/*.md",),
     rules=Rules(
         _RULES,
         features=r"(?i:claude code|plan mode)|\.claude/"
@@ -247,8 +253,9 @@ HOST = Host(
         *(
             StorePlace(f"{parent}/{name}", "episodes", "a folder of episodes")
             for parent in (".claude", ".claude/memory")
-            for name in ("episodes", "episodic")
+            for name in EPISODE_FOLDERS
         ),
+        StorePlace(".claude/memory", "project", "notes kept with the project"),
     ),
     find_stores=_stores,
     personas=lambda project: (project.root / PROJECT_FOLDER / "agents", claude_home() / "agents"),

@@ -52,6 +52,7 @@ HOST = Host(
     home_variable="CODEX_HOME",
     file_names=(SHARED_RULES, _OVERRIDE),
     in_home=(SHARED_RULES, _OVERRIDE),
+    skill_folders=(f"{SHARED_FOLDER}/skills", ".codex/skills"),
     byte_budget=ByteBudget((_OVERRIDE, SHARED_RULES), _MAX_BYTES, _MAX_BYTES_KEY, _byte_limit),
     rules=Rules(
         SHARED_RULES,

@@ -39,6 +39,8 @@ HOST = Host(
     home=home,
     file_names=(_RULES,),
     in_home=(_RULES,),
+    skill_folders=(".gemini/skills",),
+    subagents=(".gemini/agents/*.md",),
     rules=Rules(
         _RULES,
         features=r"(?i:gemini cli)|\.gemini/|\b(?:run_shell_command|save_memory)\b",

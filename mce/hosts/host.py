@@ -1,9 +1,9 @@
 """What can be said of a host. Each host's module fills in the parts that it has."""
 
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
-from typing import Any, NamedTuple, Protocol
+from typing import Any, Literal, NamedTuple, Protocol
 
 from mce.decoding import from_json
 from mce.project import Project
@@ -12,7 +12,16 @@ SHARED_RULES = "AGENTS.md"
 """The instruction file for rules that every host should load."""
 SHARED_FOLDER = ".agents"
 """In a project or in the user's home folder: what several hosts share."""
+EPISODE_FOLDERS = ("episodes", "episodic")
 MAX_SETTINGS_BYTES = 2 * 1024 * 1024
+
+Loading = Literal["always", "on-demand", "seldom"]
+"""When a host puts a file before its agent: in every conversation; when a task or a file calls for it; or
+only if somebody asks for it, as with a command or a skill's reference file."""
+LOADINGS: tuple[Loading, ...] = ("always", "on-demand", "seldom")
+
+Role = Literal["rules", "skill", "command", "subagent"]
+"""What an instruction file is. All but rules are *playbooks*, which hold for one task only."""
 
 
 class Store(NamedTuple):
@@ -128,6 +137,11 @@ class Skill(NamedTuple):
     asks_to_trust_hooks: bool = False
 
 
+def by_paths(path: Path, front: Mapping[str, str]) -> Loading:
+    """A rule with `paths` is loaded once the agent works on such a file."""
+    return "on-demand" if front.get("paths") else "always"
+
+
 class Host(NamedTuple):
     title: str
     home: Callable[[], Path] = Path.home
@@ -141,11 +155,21 @@ class Host(NamedTuple):
     """The instruction files that it reads in any folder."""
     reads_above_checkout: bool = False
     at_root: tuple[str, ...] = ()
-    """Globs for its instruction files at fixed places in the project."""
+    """Globs for its instruction files at fixed places in the project, a package or a parent."""
     fallbacks: tuple[str, ...] = ()
     """More of those, which it reads only if the first of `file_names` is missing."""
+    listed: Callable[[Path], list[str]] = lambda root: []
+    """Globs for more of them, from its settings in that folder."""
     in_home: tuple[str, ...] = ()
     """Globs for its instruction files in `home`."""
+    loading: Callable[[Path, Mapping[str, str]], Loading] = lambda path, front: "always"
+    """When it loads one of those files, by its path and frontmatter. The keys are in lower case."""
+    skill_folders: tuple[str, ...] = ()
+    """The folders of a project that hold a folder for each skill."""
+    commands: tuple[str, ...] = ()
+    """Globs for a project's commands, which some hosts call prompts or workflows."""
+    subagents: tuple[str, ...] = ()
+    """Globs for a project's subagent definitions."""
     byte_budget: ByteBudget | None = None
     rules: Rules | None = None
 

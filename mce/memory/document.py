@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 from mce.decoding import EncodingError, exact_text
+from mce.hosts.host import Loading, Role
 from mce.hosts.host import Store as Store
 from mce.memory.frontmatter import Frontmatter, plain, read_frontmatter
 from mce.text.markdown import Block, parse_blocks
@@ -38,6 +39,10 @@ class Document:
     """All projects share it, so it is never checked against this one's code."""
     why: str = ""
     """How an instruction file was found."""
+    loading: Loading = "on-demand"
+    role: Role = "rules"
+    bases: tuple[Path, ...] = ()
+    """Other folders that its paths may start from, innermost first: its skill's, and its package's."""
 
     @cached_property
     def front(self) -> Frontmatter:
@@ -134,4 +139,13 @@ def read_document(
         return Unreadable(path, error.strerror or str(error), store)
     except EncodingError as error:
         return Unreadable(path, str(error), store)
-    return Document(path, text, status.st_mtime_ns, store, store.universal if store else universal, why)
+    if store:
+        return Document(path, text, status.st_mtime_ns, store, store.universal, why, _loading(path, store))
+    return Document(path, text, status.st_mtime_ns, None, universal, why)
+
+
+def _loading(note: Path, store: Store) -> Loading:
+    """A host loads the index of its own store, and all of a memory bank. The index leads to the rest."""
+    if store.fixed_names or (store.kind in ("native", "gemini") and has_index_name(note)):
+        return "always"
+    return "seldom" if store.kind == "episodes" else "on-demand"

@@ -33,6 +33,8 @@ class Memory:
     """Subagents' personas that a proposal may patch. They are neither rules nor checked."""
     shared: frozenset[Path] = frozenset()
     """The folders of the stores that another project uses too. Nothing in them is changed."""
+    installed: list[PassedOver] = field(default_factory=list)
+    """Third-party skills, commands and subagent definitions, which are not read."""
 
     @cached_property
     def documents(self) -> dict[Path, Document]:
@@ -87,12 +89,17 @@ class Memory:
 def load_memory(project: Project, settings: Settings, extra_rules: tuple[Path, ...] = ()) -> Memory:
     """Find and read the project's stores and instruction files."""
     passed_over: list[PassedOver] = []
-    read = {found.path: found for found in find_instructions(project, passed_over, extra_rules)}
+    installed: list[PassedOver] = []
+    told = find_instructions(project, passed_over, extra_rules, settings.include, installed)
+    read = {found.path: found for found in told}
     instructions = [found for found in read.values() if isinstance(found, Document)]
     stores = find_stores(project, passed_over)
     notes = {
         path: read_document(path, store) for path, store in live_notes(project, stores, passed_over).items()
     }
+    for rules in instructions:
+        if isinstance(note := notes.get(rules.path), Document) and rules.loading == "always":
+            notes[note.path] = replace(note, loading="always")
     readable = sorted(
         (note for note in notes.values() if isinstance(note, Document)), key=lambda n: str(n.path)
     )
@@ -107,6 +114,7 @@ def load_memory(project: Project, settings: Settings, extra_rules: tuple[Path, .
         instructions=instructions,
         unreadable=[found for found in (read | notes).values() if isinstance(found, Unreadable)],
         passed_over=passed_over,
+        installed=installed,
         pinned=frozenset(note.path for note in (*readable, *damaged) if _is_pinned(note, settings)),
     )
 

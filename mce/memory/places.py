@@ -1,7 +1,7 @@
 """The stores at fixed places in a project: the hosts', and those of no host. Hooks use this."""
 
 from mce.hosts import HOSTS
-from mce.hosts.host import StorePlace
+from mce.hosts.host import EPISODE_FOLDERS, StorePlace
 from mce.project import OWN_FOLDER
 
 IN_PROJECT = (
@@ -10,6 +10,6 @@ IN_PROJECT = (
     *(
         StorePlace(f"{parent}{name}", "episodes", "a folder of episodes")
         for parent in ("", f"{OWN_FOLDER}/", "memory/")
-        for name in ("episodes", "episodic")
+        for name in EPISODE_FOLDERS
     ),
 )

@@ -8,6 +8,7 @@ from pathlib import Path
 from mce.files import glob_within, is_within
 from mce.hosts import HOSTS, is_instruction_name
 from mce.hosts.claude import named_store
+from mce.hosts.host import EPISODE_FOLDERS
 from mce.hosts.host import PassedOver as PassedOver
 from mce.memory.document import INDEX_NAME, Document, Store, read_document
 from mce.memory.own_output import is_own_output
@@ -40,8 +41,14 @@ def _host_stores(project: Project, passed_over: list[PassedOver]) -> Iterator[St
             store = place.store_at(folder)
             if not store.path.is_relative_to(project.root):
                 passed_over.append(PassedOver(folder, "a link that leaves the project: not followed"))
-            elif place.kind != "episodes" or _holds_episodes(folder):
+            elif _holds_notes(folder, place.kind):
                 yield store
+
+
+def _holds_notes(folder: Path, kind: str) -> bool:
+    if kind == "project":  # It may only be the parent of a folder of episodes.
+        return any(path.parent.name not in EPISODE_FOLDERS for path in folder.rglob("*.md"))
+    return kind != "episodes" or _holds_episodes(folder)
 
 
 def _holds_episodes(folder: Path) -> bool:
@@ -53,7 +60,7 @@ def _holds_episodes(folder: Path) -> bool:
 def _given(project: Project, folder: Path) -> Store:
     why = "given by --memory-dir"
     for store in _host_stores(project, []):
-        if store.path == folder and store.kind != "episodes":
+        if store.path == folder and store.kind not in ("episodes", "project"):
             return store._replace(why=why)
     if native := named_store(project, folder, why):
         return native

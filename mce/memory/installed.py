@@ -1,0 +1,142 @@
+"""Telling installed, third-party playbooks from a project's own.
+
+An installed one tells of other repositories, and its next update would undo any repair. Installers leave
+records and links. One that was copied in by hand shows by a licence or a source, or by its history, together
+with how little it says of this repository.
+"""
+
+import os
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import closing, suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from mce import git
+from mce.checkout import TOOL_FOLDERS, VENDOR_FOLDERS
+from mce.errors import GitError
+from mce.hosts.host import read_settings, real_path
+from mce.memory.document import Document, read_document
+from mce.memory.found import Found
+from mce.project import Project
+
+# Beside the hosts' folders. Each has an object `skills`, by name.
+_LOCK_FILES = ("skills-lock.json", ".skill-lock.json", ".agents/.skill-lock.json", ".clawhub/lock.json")
+# In a skill's folder: the records of installers, ours first, and a clone's `.git`.
+_RECORDS = ("RECORD_NAME", ".openskills.json", ".clawhub", ".git")
+_LICENCES = ("LICENSE", "LICENSE.txt", "LICENSE.md", "LICENCE", "COPYING")
+_SOURCE_KEYS = ("license", "source", "origin", "upstream", "repository", "homepage", "github_repo")
+# A shorter playbook that cites nothing shows no sign either way, and costs little to read.
+_LONG = 3_000
+_PATH = re.compile(r"(?<![\w./@:~$}-])(?:\./)?+([\w.@-]++(?:/[\w.@-]++)++)")
+
+
+class Playbook(NamedTuple):
+    path: Path
+    """A skill's folder, or a single file."""
+    owner: Path
+    """The project or package that has it."""
+    files: list[Found]
+    """The main one first."""
+
+
+def installed_ones(project: Project, playbooks: Sequence[Playbook]) -> dict[Path, str]:
+    """The paths of those that are third-party, each with the sign of it."""
+    locked = {owner: dict(_locked(owner)) for owner in {each.owner for each in playbooks}}
+    signs: dict[Path, str] = {}
+    strangers: dict[Path, set[str]] = {}
+    for playbook in playbooks:
+        if sign := _installer_sign(project, playbook, locked[playbook.owner]):
+            signs[playbook.path] = sign
+            continue
+        read = (read_document(file.path) for file in playbook.files if _is_inside(project, file.path))
+        if not (documents := [each for each in read if isinstance(each, Document)]):
+            continue
+        cited = _cited(playbook, documents)
+        here = sum(
+            any(os.path.exists(base / name) for base in (playbook.owner, project.top)) for name in cited
+        )
+        if documents[0].front.get("generatedby", "generated_by"):
+            signs[playbook.path] = "a tool generated it"
+        elif _names_a_source(playbook, documents[0]) and here < max(2, len(cited) / 2):
+            signs[playbook.path] = "it has a licence or a source, and cites little of this repository"
+        elif not here and sum(len(each.text) for each in documents) > _LONG:
+            prefix = f"{playbook.owner.relative_to(project.top).as_posix()}/".removeprefix("./")
+            strangers[playbook.path] = {base + name for name in cited for base in (prefix, "")}
+    if strangers and project.checkout:
+        with suppress(GitError):
+            for path in _added_whole(project, strangers):
+                signs[path] = "one commit added it whole, and it cites no path of this repository"
+    return signs
+
+
+def _is_inside(project: Project, path: Path) -> bool:
+    return real_path(path).is_relative_to(project.top)
+
+
+def _locked(owner: Path) -> Iterator[tuple[str, str]]:
+    """The skills that a lock file lists as fetched from elsewhere, each with that file's name."""
+    for name in _LOCK_FILES:
+        skills = read_settings(owner / name, []).get("skills")
+        for skill, entry in skills.items() if isinstance(skills, dict) else ():
+            if not (isinstance(entry, dict) and entry.get("sourceType") == "local"):
+                yield skill, name
+
+
+def _installer_sign(project: Project, playbook: Playbook, locked: dict[str, str]) -> str:
+    path = playbook.path
+    if not _is_inside(project, path):
+        return "it is a link that leaves the project"
+    if path.is_symlink():
+        folders = real_path(path).relative_to(project.top).parents
+        if any(
+            folder.name in VENDOR_FOLDERS | TOOL_FOLDERS or os.path.exists(project.top / folder / ".git")
+            for folder in folders[:-1]
+        ):
+            return "it is a link into another project's files"
+    if path.name in locked:
+        return f"{locked[path.name]} lists it"
+    return next((f"it has an installer's {name}" for name in _RECORDS if os.path.lexists(path / name)), "")
+
+
+def _names_a_source(playbook: Playbook, main: Document) -> bool:
+    return bool(main.front.get(*_SOURCE_KEYS)) or any(
+        os.path.isfile(playbook.path / name) for name in _LICENCES
+    )
+
+
+def _cited(playbook: Playbook, documents: list[Document]) -> set[str]:
+    """What may be paths of the repository. A pack also cites its own files, and its own hidden folder."""
+    names = {name.rstrip(".") for document in documents for name in _PATH.findall(document.text)}
+    return {
+        name
+        for name in names
+        if (name[0] not in "._" or name.startswith(".github/workflows/"))
+        and ("." in name.rpartition("/")[2] or name.count("/") > 1 or os.path.isdir(playbook.owner / name))
+        and TOOL_FOLDERS.isdisjoint(name.split("/"))
+        and not os.path.exists(playbook.path / name)
+    }
+
+
+def _added_whole(project: Project, cited: dict[Path, set[str]]) -> Iterator[Path]:
+    """The playbooks that only one commit touched, and whose `cited` paths were not there then either."""
+    places = {real_path(path).relative_to(project.top): path for path in cited}
+    folders = sorted({f":(literal){place.parent.as_posix()}" for place in places})
+    options = ("-z", "--format=/%H", "--name-only", "--no-renames")
+    commits: dict[Path, set[str]] = defaultdict(set)
+    sha = ""
+    for entry in git.paths(project.top, "log", *options, "--", *folders):
+        if entry.startswith("/"):
+            sha = entry[1:]
+            continue
+        file = Path(entry.removeprefix("\n"))
+        for place in places.keys() & {file, *file.parents}:
+            commits[places[place]].add(sha)
+    with closing(git.Objects(project.top)) as objects:
+        for path, (first, *later) in commits.items():
+            parts = (name.rpartition("/") for name in cited[path])
+            if not later and not any(
+                name in objects.entries(f"{first}:{folder}") for folder, _, name in parts
+            ):
+                yield path
