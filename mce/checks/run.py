@@ -113,10 +113,13 @@ def find_conflicts(
     """Hold the notes that are not `gone` against the approved rules and, unless `only_rules`, one another."""
     from mce.checks import conflict, near_duplicate  # Slow to import, and of no use without notes.
     from mce.checks.meaning.candidates import among_notes
+    from mce.checks.meaning.scope import bearing_on
     from mce.checks.shortlist import compared_notes
 
     notes = compared_notes(memory, gone)
-    findings = _without_doubts(workspace, memory, conflict.check(workspace, notes, memory.instructions))
+    findings = _without_doubts(
+        workspace, memory, conflict.check(workspace, notes, bearing_on(notes, memory.instructions))
+    )
     if not only_rules:
         findings += near_duplicate.check(among_notes(workspace, notes))
     raised = {(finding.path, finding.other) for finding in findings}

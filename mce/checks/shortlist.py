@@ -15,7 +15,7 @@ from mce.checks.ignores import Ignores
 from mce.checks.meaning.candidates import Candidate, Passage, among_notes, among_rules, with_rules
 from mce.checks.meaning.difference import closest_sentences, sign_of_conflict, unshared_words
 from mce.checks.meaning.reading import outline
-from mce.checks.meaning.scope import reaches
+from mce.checks.meaning.scope import bearing_on, reaches
 from mce.memory.document import Document
 from mce.memory.load import Memory
 from mce.project import Project
@@ -86,7 +86,8 @@ def shortlist(
     limit: int = MAX_PAIRS,
 ) -> list[Pair]:
     """Leaves out notes that are `gone`, pairs that `findings` raise, and the ids that are `judged`."""
-    notes, rules = compared_notes(memory, gone), memory.instructions
+    notes = compared_notes(memory, gone)
+    rules = bearing_on(notes, memory.instructions)
     by_model = semantic.available()
     # An ignored finding is a judged one, and must not come back as a question.
     findings = [*findings, *workspace.shared(Ignores).dropped]

@@ -184,6 +184,11 @@ class Host(NamedTuple):
     skill: Skill | None = None
 
 
+def record_path(skill: Path) -> Path:
+    """Where `mce install` records a skill's files: beside the folder, which may be a link into a clone."""
+    return skill.with_name(f".{skill.name}.installed.json")
+
+
 def real_path(path: Path) -> Path:
     return Path(os.path.realpath(path))
 

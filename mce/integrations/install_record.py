@@ -8,6 +8,7 @@ from pathlib import Path, PurePosixPath
 
 from mce.errors import MceError
 from mce.files import read_if_there, write_atomically
+from mce.hosts.host import record_path
 
 
 @dataclass
@@ -19,11 +20,6 @@ class Record:
     """The user's files that an uninstall left. They show a later install that it is the same folder."""
     parents: int = 0
     """How many folders above the skill's were created for it."""
-
-
-def record_path(folder: Path) -> Path:
-    # Beside the folder, which may be a link into a clone.
-    return folder.with_name(f".{folder.name}.installed.json")
 
 
 def digest(data: bytes) -> str:

@@ -10,25 +10,36 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import closing, suppress
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
 from mce import git
-from mce.checkout import TOOL_FOLDERS, VENDOR_FOLDERS
+from mce.checkout import TOOL_FOLDERS, VENDOR_FOLDERS, list_files
 from mce.errors import GitError
-from mce.hosts.host import read_settings, real_path
+from mce.hosts.host import read_settings, real_path, record_path
 from mce.memory.document import Document, read_document
 from mce.memory.found import Found
 from mce.project import Project
 
 # Beside the hosts' folders. Each has an object `skills`, by name.
 _LOCK_FILES = ("skills-lock.json", ".skill-lock.json", ".agents/.skill-lock.json", ".clawhub/lock.json")
-# In a skill's folder: the records of installers, ours first, and a clone's `.git`.
-_RECORDS = ("RECORD_NAME", ".openskills.json", ".clawhub", ".git")
+# In a skill's folder: the records of installers, and a clone's `.git`.
+_RECORDS = (".openskills.json", ".clawhub", ".git")
 _LICENCES = ("LICENSE", "LICENSE.txt", "LICENSE.md", "LICENCE", "COPYING")
 _SOURCE_KEYS = ("license", "source", "origin", "upstream", "repository", "homepage", "github_repo")
 # A shorter playbook that cites nothing shows no sign either way, and costs little to read.
 _LONG = 3_000
+_SEVERAL_WORDS = re.compile(r"[a-z][A-Z]|[a-z][_-][a-z]")
+_IN_MANY_PROJECTS = frozenset(
+    {
+        "package-lock.json",
+        "pnpm-lock.yaml",
+        "pnpm-workspace.yaml",
+        "docker-compose.yml",
+        "docker-compose.yaml",
+    }
+)
 _PATH = re.compile(r"(?<![\w./@:~$}-])(?:\./)?+([\w.@-]++(?:/[\w.@-]++)++)")
 
 
@@ -44,6 +55,7 @@ class Playbook(NamedTuple):
 def installed_ones(project: Project, playbooks: Sequence[Playbook]) -> dict[Path, str]:
     """The paths of those that are third-party, each with the sign of it."""
     locked = {owner: dict(_locked(owner)) for owner in {each.owner for each in playbooks}}
+    landmarks = _Landmarks(project)
     signs: dict[Path, str] = {}
     strangers: dict[Path, set[str]] = {}
     for playbook in playbooks:
@@ -61,14 +73,43 @@ def installed_ones(project: Project, playbooks: Sequence[Playbook]) -> dict[Path
             signs[playbook.path] = "a tool generated it"
         elif _names_a_source(playbook, documents[0]) and here < max(2, len(cited) / 2):
             signs[playbook.path] = "it has a licence or a source, and cites little of this repository"
-        elif not here and sum(len(each.text) for each in documents) > _LONG:
+        elif (
+            not here and sum(len(each.text) for each in documents) > _LONG and not landmarks.are_in(documents)
+        ):
             prefix = f"{playbook.owner.relative_to(project.top).as_posix()}/".removeprefix("./")
             strangers[playbook.path] = {base + name for name in cited for base in (prefix, "")}
     if strangers and project.checkout:
         with suppress(GitError):
             for path in _added_whole(project, strangers):
-                signs[path] = "one commit added it whole, and it cites no path of this repository"
+                signs[path] = "one commit added it whole, and it cites nothing of this repository"
     return signs
+
+
+class _Landmarks:
+    """What a playbook may cite of this repository short of a whole path: its name, and its files' names."""
+
+    def __init__(self, project: Project) -> None:
+        self._project = project
+
+    @cached_property
+    def _names(self) -> set[str]:
+        """Only names of several words, as any project has a `main.py`, or may be called `app`."""
+        project = self._project
+        names = {project.top.name, project.root.name}
+        if project.checkout:
+            with suppress(GitError):
+                paths = (path for path in list_files(project.top, untracked=False) if path[0] not in "._")
+                names.update(part for path in paths for part in path.split("/"))
+        return {name for name in names if _SEVERAL_WORDS.search(name.partition(".")[0])} - _IN_MANY_PROJECTS
+
+    def are_in(self, documents: list[Document]) -> bool:
+        words = {word.rstrip(".") for each in documents for word in re.findall(r"[\w.-]++", each.text)}
+        found = words & self._names
+        # A folder's name alone, such as `best-practices`, may be a mere phrase.
+        return (
+            any("." in name or name in (self._project.top.name, self._project.root.name) for name in found)
+            or len(found) > 2
+        )
 
 
 def _is_inside(project: Project, path: Path) -> bool:
@@ -95,6 +136,8 @@ def _installer_sign(project: Project, playbook: Playbook, locked: dict[str, str]
             for folder in folders[:-1]
         ):
             return "it is a link into another project's files"
+    if os.path.lexists(record_path(path)):
+        return "`mce install` put it there"
     if path.name in locked:
         return f"{locked[path.name]} lists it"
     return next((f"it has an installer's {name}" for name in _RECORDS if os.path.lexists(path / name)), "")

@@ -8,9 +8,9 @@ import zipfile
 import pytest
 
 from mce.errors import MceError
+from mce.hosts.host import record_path
 from mce.integrations import install as installer
 from mce.integrations.install import install, places, uninstall
-from mce.integrations.install_record import record_path
 from tests.helpers import SOURCE, mce, snapshot, write
 from tests.lent_environment import lending_path
 
