@@ -8,7 +8,7 @@ from mce.memory.claims.wording import Source, says_gone
 from mce.text.markdown import Block
 
 Kind = Literal["path", "symbol", "command"]
-Form = Literal["entry", "citation", "code", "link", "bare", "fence", "tree"]
+Form = Literal["entry", "citation", "glob", "code", "link", "bare", "fence", "tree"]
 
 _LAUNCH = re.compile(r"[\s$]*(?:(?:\w+ run |(?:python3?|node|tsx|bun|ruby|php|(?:ba|z|pw)?sh) )(?:-\w+ )*)*")
 
