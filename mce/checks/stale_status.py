@@ -4,19 +4,22 @@ Both were true on the day they were written. An agent that reads them later goes
 takes an old event for a recent one.
 
 Example: a note says "Search is in progress on branch `feature/search`", and that branch has been merged.
+Or it says "PR #42 is open", and the main branch has a commit whose subject ends in `(#42)`.
 There is no fix, since only a person knows how the work ended.
 """
 
 import re
 from collections.abc import Iterator, Sequence
 
-from mce.checks.finding import Finding
+from mce.checks.finding import Doubt, Finding
+from mce.history.commit import Commit
 from mce.memory.document import Document
 from mce.text.dates import ANY_DATE, YEAR_MONTH
 from mce.text.markdown import Block, sentences
 from mce.workspace import Workspace
 
 MAX_SENTENCE = 1000
+_WEEK = 7 * 24 * 3600
 
 _HINTS = ("progress", "wip", "working on", "merge", "review", "ongoing", "underway", "flight")
 _UNFINISHED = re.compile(
@@ -32,6 +35,22 @@ _SETTLED = re.compile(
 _BRANCH = re.compile(
     r"\b[Bb]ranch[:*\s]{1,6}`?(\w[\w./-]*\w)|`(\w[\w./-]*\w)` branch\b|(?<![\w./-])(\w[\w-]*+/[\w./-]*\w)"
 )
+_REQUEST_HINTS = ("pr ", "pr#", "prs ", "mr ", "pull request", "merge request", "/pull/", "/merge_requests/")
+_REQUEST = re.compile(
+    r"(?:\b(?:PR|MR|(?i:pull request|merge request))[ *:\[]{0,4}[#!]?"
+    r"|https?://[^/\s]++/(?P<repository>[\w./-]{1,200}?)(?:/-)?/(?:pull|merge_requests)/)(?P<number>\d{1,7})\b"
+)
+_ANY_NUMBER = re.compile(r"[#!](\d+)")
+# "Open" as a state, and not as in "open a PR" or "open questions".
+_OPEN = re.compile(
+    r"\b(?:(?:is|still|remains|currently|status:)[ *]+(?:an? )?"
+    r"(?P<state>open|draft|pending|in review)\b(?![ -]s)"
+    r"|(?P<before>open|draft|pending)(?:[ :*]+| (?:as|in|at) )\[?(?=PR|MR|pull request|merge request))"
+    r"|[(|,:—–*-] *(?P<alone>open|draft|pending|in review|needs review|ready (?:for review|to merge))"
+    r"[ *]*(?:[)|,.;—–]|$)",
+    re.I,
+)
+_ELSEWHERE = re.compile(r"\b(?:upstream|fork|repo|repository)\b|\w#\d(?<!PR#\d)", re.I)
 _RELATIVE_HINTS = ("yesterday", "tomorrow", "last week", "last month", "last night", "next week", " ago")
 _RELATIVE = re.compile(
     r"(?<![\w/-])(?<!the )(?:(?P<past>yesterday|last (?:week|month|night)|(?:\d+|two|three|a few)"
@@ -47,11 +66,14 @@ _QUOTED = re.compile(r"""`[^`]*`|"[^"]*"|“[^”]*”|(?<!\w)'[^']*'(?!\w)|~~[^
 _DATE = re.compile(f"{ANY_DATE}|{YEAR_MONTH}")
 
 
-def check(workspace: Workspace, documents: Sequence[Document]) -> Iterator[Finding]:
+def check(workspace: Workspace, documents: Sequence[Document]) -> Iterator[Finding | Doubt]:
     for document in documents:
         if document.is_episode or _DATE.search(document.path.name):
             continue  # A record of its day stays true.
-        yield from _merged_branches(workspace, document)
+        branches = list(_merged_branches(workspace, document))
+        told = {finding.line for finding in branches}
+        yield from branches
+        yield from (each for each in _merged_requests(workspace, document) if each.line not in told)
         if document.store:
             yield from _relative_dates(document)
 
@@ -79,7 +101,7 @@ def _merged_branches(workspace: Workspace, document: Document) -> Iterator[Findi
         status = _UNFINISHED.search(words)
         if not status or _SETTLED.search(words):
             continue
-        if any(_DATE.search(document.text, above.start, above.end) for above in block.headings):
+        if _is_under_date(document, block):
             continue
         struck = [(each.start, each.end) for each in block.inlines if each.kind == "struck"]
         named = {
@@ -105,6 +127,48 @@ def _merged_branches(workspace: Workspace, document: Document) -> Iterator[Findi
                 commit=commit.sha,
                 advice="Say how the work ended, or take the status out.",
             )
+
+
+def _is_under_date(document: Document, block: Block) -> bool:
+    return any(_DATE.search(document.text, above.start, above.end) for above in block.headings)
+
+
+def _merged_requests(workspace: Workspace, document: Document) -> Iterator[Finding | Doubt]:
+    for block, start, sentence in _sentences(document, _REQUEST_HINTS):
+        words, requests = _unquoted(sentence), list(_REQUEST.finditer(sentence))
+        status = _UNFINISHED.search(words) or _OPEN.search(words)
+        if not (requests and status) or not words[requests[0].start()].strip():
+            continue
+        from mce.evidence.merges import Merges
+
+        merges, number = workspace.shared(Merges), requests[0]["number"]
+        commit = merges.merge_of_request(int(number))
+        if not commit or any((each["repository"] or "").lower() not in merges.remotes for each in requests):
+            continue
+        line, ref = document.line_of(start + requests[0].start()), requests[0][0]
+        message = f'Pull request {number} is described as "{status[status.lastindex or 0]}", but was merged'
+        proof = f"merged in {commit.stamp}"
+        if {*(each["number"] for each in requests), *_ANY_NUMBER.findall(sentence)} != {number}:
+            doubt = "the status may be that of another number in the sentence"
+        elif _SETTLED.search(words) or _is_under_date(document, block):
+            doubt = "the line may be a record of its day"
+        elif _ELSEWHERE.search(words) or _is_newer(workspace, document, start, commit):
+            doubt = "the number may be another repository's"
+        else:
+            advice = "Say how the work ended, or take the status out."
+            yield Finding(
+                "stale-status", document.path, line, ref, message, proof, commit=commit.sha, advice=advice
+            )
+            continue
+        yield Doubt(document.path, line, line, 0.3, (message, proof, doubt), ref, commit.sha, "stale-status")
+
+
+def _is_newer(workspace: Workspace, document: Document, at: int, commit: Commit) -> bool:
+    """Whether git shows that a line was written well after a commit."""
+    from mce.evidence.authorship import blame_of
+
+    _, written = blame_of(workspace, document).get(str(document.line_of(at)), ["", 0])
+    return bool(written > commit.time + _WEEK)
 
 
 def _relative_dates(document: Document) -> Iterator[Finding]:

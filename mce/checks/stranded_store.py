@@ -7,8 +7,8 @@ Example: a session in the worktree `.claude/worktrees/search` wrote a note, and 
 adopt` merges its store.
 
 The transcripts beside a store say which folder it was for. That folder must then be shown to be this project:
-by git's record of worktrees, by a link, or, if it is gone, by the commits and files that its sessions knew. A
-folder's name is never evidence.
+by git's record of worktrees, by a link, or, if it is gone, by the commits and files that its sessions knew.
+Once the transcripts are deleted, only a store with the very key of a worktree on git's record is reported.
 """
 
 import os
@@ -22,7 +22,7 @@ from mce.checkout import VENDOR_FOLDERS
 from mce.checks.finding import Finding
 from mce.errors import GitError
 from mce.history import log
-from mce.hosts.claude import WORKTREES
+from mce.hosts.claude import WORKTREES, folders_with_key
 from mce.hosts.transcripts.claude_code import host_folders, sessions_by_folder, tool_traces
 from mce.memory.document import Document, Store, read_document
 from mce.memory.load import Memory, load_memory
@@ -81,9 +81,23 @@ def find_stranded(project: Project) -> list[Stranded]:
         sessions = sessions_by_folder(folder, NEWEST_SESSIONS)
         keyed = {cwd: paths for cwd, paths in sessions.items() if memory_key(str(cwd)) == folder.name}
         proofs = [_proof(project, cwd, paths, notes) for cwd, paths in keyed.items()]
+        if not sessions:
+            proofs = _by_key(project, folder.name)
         if proofs and all(proofs) and (number := _count(project, store)):
             found.append(Stranded(store, number, proofs[0]))
     return found
+
+
+def _by_key(project: Project, key: str) -> list[str]:
+    """As `_proof`, for each folder that has a key: `shop/wt` and `shop-wt` have the same."""
+    worktrees = {path for path in linked_worktrees(project) if memory_key(str(path)) == key}
+    if not worktrees:
+        return []
+    folders = worktrees.union(folders_with_key(key, Path(project.root.anchor)))
+    return [
+        f"it is named after {path}, a worktree of this repository" if path in worktrees else ""
+        for path in sorted(folders)
+    ]
 
 
 def _count(project: Project, store: Path) -> int:

@@ -15,6 +15,11 @@ MAX_BRANCH_COMMITS = 2000
 TRUNKS = frozenset({"main", "master", "trunk", "develop"})
 
 
+def branch_name(ref: str) -> str:
+    """A full ref without `refs/heads/`, or without `refs/remotes/` and the remote."""
+    return ref.split("/", 2 if ref.startswith("refs/heads/") else 3)[-1]
+
+
 class Branches:
     """Each answer costs one git command, on first use."""
 
@@ -39,11 +44,7 @@ class Branches:
     @cached_property
     def trunks(self) -> list[str]:
         """The tips of the main branches. Failing a usual name, those not recorded as cut from another."""
-        named = [
-            sha
-            for sha, name, *target in self._refs
-            if target or name.split("/", 2 if name.startswith("refs/heads/") else 3)[-1] in TRUNKS
-        ]
+        named = [sha for sha, name, *target in self._refs if target or branch_name(name) in TRUNKS]
         local = {name: sha for sha, name, *_ in self._refs if name.startswith("refs/heads/")}
         if named or len(local) <= 1:
             return named
@@ -52,6 +53,13 @@ class Branches:
         )
         cut = {entry.rpartition("@{")[0].removeprefix("refs/heads/") for entry in entries}
         return [sha for name, sha in local.items() if name.removeprefix("refs/heads/") not in cut]
+
+    @cached_property
+    def own_trunks(self) -> list[str]:
+        """The tips that HEAD should keep up with. `main` is not behind because `develop` is ahead."""
+        on = {branch_name(name) for sha, name, *_ in self._refs if sha == self.head} & TRUNKS
+        own = [sha for sha, name, *target in self._refs if target or branch_name(name) in on]
+        return own if on else self.trunks
 
     @cached_property
     def unmerged(self) -> set[str]:

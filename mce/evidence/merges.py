@@ -1,11 +1,12 @@
-"""Whether a branch was merged, and by which commit."""
+"""Whether a branch or a pull request was merged, and by which commit."""
 
 import re
+from functools import cached_property
 
 from mce import git
 from mce.errors import GitError
 from mce.evidence import cache
-from mce.evidence.branches import TRUNKS, Branches
+from mce.evidence.branches import TRUNKS, Branches, branch_name
 from mce.history import log
 from mce.history.commit import Commit
 from mce.workspace import Workspace
@@ -16,6 +17,10 @@ MAX_SQUASH_FILES = 500
 
 # These live on after a merge.
 _LASTING = re.compile(r"main|master|trunk|dev|develop|development|staging|next|stable|production|release.*")
+# As GitHub, Gitea, Bitbucket and Azure DevOps word a merge or a squash. GitLab says it in the body.
+_REQUEST = re.compile(
+    r"^Merge pull request (?:'.*' \()?#(\d+)|^Merged? PR #?(\d+)|\((?:pull request )?[#!](\d+)\)$"
+)
 _DIFF = ("--no-ext-diff", "--no-textconv", "--no-renames")
 
 
@@ -28,8 +33,7 @@ class Merges:
         if workspace.shared(Branches).head:
             for line in self._lines("for-each-ref", fields, "refs/heads", "refs/remotes"):
                 sha, ref = line.split(" ", 1)
-                name = ref.split("/", 2 if ref.startswith("refs/heads/") else 3)[-1]
-                self._tips.setdefault(name, set()).add(sha)
+                self._tips.setdefault(branch_name(ref), set()).add(sha)
         self._trunks = sorted({sha for name in (*TRUNKS, "HEAD") for sha in self._tips.get(name, ())})
 
     def _lines(self, *args: str) -> list[str]:
@@ -53,6 +57,36 @@ class Merges:
                 return None
             cache.save(self._db, topic, state, answer)
         return Commit(*answer) if answer else None
+
+    def merge_of_request(self, number: int) -> Commit | None:
+        """The commit of a main branch that merged or squashed a pull request."""
+        if not self._trunks:
+            return None
+        try:
+            return self._requests.get(number) or self._merge_request(number)
+        except GitError as error:
+            self._workspace.not_checked(f"whether pull request {number} was merged is not known: {error}")
+            return None
+
+    @cached_property
+    def _requests(self) -> dict[int, Commit]:
+        """Only the main line counts: a commit on a branch may cite its own request long before the merge."""
+        entries = log.read(
+            self._top, "--first-parent", "-E", "--grep=[#!][0-9]|PR [0-9]", *self._trunks, "--"
+        )
+        matches = ((_REQUEST.search(entry.commit.subject), entry.commit) for entry in entries)
+        return {int(match[match.lastindex or 0]): commit for match, commit in matches if match}
+
+    def _merge_request(self, number: int) -> Commit | None:
+        """A merge that is off the main line, or that GitLab made."""
+        pattern = f"--grep=^Merge pull request #{number} from |^See merge request [^ ]*!{number}$"
+        found = log.read(self._top, "-1", "-E", pattern, *self._trunks, "--")
+        return found[0].commit if found else None
+
+    @cached_property
+    def remotes(self) -> str:
+        """The addresses of the remotes, in lower case."""
+        return (git.ask(self._top, "config", "--get-regexp", r"^remote\..*\.url$") or "").lower()
 
     def _find(self, branch: str, tips: list[str]) -> Commit | None:
         if not tips:

@@ -60,6 +60,12 @@ class Paths:
             for document, claim, verdict in judged
         ]
 
+    def of_file(self, path: str) -> Verdict:
+        """The verdict on one file, given by its path in the checkout."""
+        verdict = self._verdict(Lookup((path,)), True)
+        self._ask_ignored({path})
+        return UNKNOWN if verdict.was and self._ignored[path] else verdict
+
     def _by_history(self, documents: Sequence[Document]) -> Iterator[Judged]:
         if self._since and self._since != self._history.since:  # Older commits have been read since.
             self._verdicts.clear()

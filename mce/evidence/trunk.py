@@ -18,7 +18,7 @@ class Trunk:
     def _forks(self) -> dict[str, str]:
         """For each tip of a main branch that HEAD lacks, the last commit that the two share."""
         head = self._branches.head
-        tips = set(self._branches.trunks) - {head}
+        tips = set(self._branches.own_trunks) - {head}
         forks = {tip: git.ask(self._top, "merge-base", "HEAD", tip) for tip in tips}
         return {tip: fork for tip, fork in forks.items() if fork and fork != tip}
 

@@ -15,7 +15,11 @@ _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 def one_line(text: str, limit: int | None = None) -> str:
     """`text` redacted, on one line and at most `limit` characters long."""
     flat = _CONTROL.sub("\ufffd", " ".join(redact(text).split()))
-    return flat if limit is None or len(flat) <= limit else f"{flat[: limit - 1].rstrip()}…"
+    if limit is None or len(flat) <= limit:
+        return flat
+    # Whole words only, unless that loses much, as with a long address or a script that has no spaces.
+    space = flat.rfind(" ", limit * 2 // 3, limit)
+    return f"{flat[: space if space > 0 else limit - 1].rstrip()}…"
 
 
 def inline(text: str, limit: int | None = None) -> str:

@@ -1,6 +1,7 @@
 import pytest
 
 from mce.checks import stale_status
+from mce.checks.finding import Doubt
 from tests.checks.staleness import context_of, note
 
 STATUS = "Refunds are in progress on `feat/refunds`.\n"
@@ -52,3 +53,25 @@ def test_a_relative_date_needs_an_anchor(shop):
     assert found(shop, text, "2026-05-03.md") == found(shop, f"{text}\nWritten on 3 May.\n") == []
     general = 'The job loaded yesterday\'s rows. Users typed "yesterday". It covered the last week.\n'
     assert found(shop, general) == []
+
+
+@pytest.mark.parametrize(
+    "message",
+    ["Add search (#42)", "Merge pull request #42 from shop/search", "Search\n\nSee merge request a/shop!42"],
+)
+def test_a_merged_pull_request_is_not_open(shop, message):
+    shop.git("remote", "add", "origin", "git@example.com:a/shop.git")
+    lines = [
+        "PR #42 is open and not merged yet.",
+        "Search: pull request 42 (draft).",
+        "Search is awaiting review in https://example.com/a/shop/pull/42",
+    ]
+    assert found(shop, lines[0]) == []
+    shop.git("commit", "--allow-empty", "-qm", message)
+    for line in lines:
+        (finding,) = found(shop, line)
+        assert (finding.severity, finding.commit) == ("warning", shop.git("rev-parse", "HEAD"))
+    for line in ("PR #4 is open.", "Open a file as in PR #42.", "WIP: https://example.com/b/lib/pull/42"):
+        assert found(shop, line) == []
+    for line in ("Upstream PR #42 is open.", "PR #42 came first, and #43 is open."):
+        assert [type(each) for each in found(shop, line)] == [Doubt]

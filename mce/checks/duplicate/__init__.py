@@ -3,12 +3,14 @@
 Each copy takes room in the index, and when one is corrected the others go on giving the old fact.
 
 Example: `cents.md` and `money.md` both say "Prices are whole cents." The fix keeps one, adds to it whatever
-only the other held, archives the other, and repoints the links to it.
+only the other held, archives the other, and repoints the links to it. A line that is repeated inside one
+file is reported too, with no fix.
 """
 
 from collections.abc import Iterator
 from functools import cache, partial
 
+from mce.checks.duplicate.lines import repeated_lines
 from mce.checks.duplicate.merge import merge_edits
 from mce.checks.duplicate.sameness import groups_of_equals
 from mce.checks.duplicate.titles import listings
@@ -22,6 +24,9 @@ from mce.workspace import Workspace
 
 
 def check(workspace: Workspace, memory: Memory) -> Iterator[Finding]:
+    for path, document in memory.documents.items():
+        if path not in memory.aside and document not in memory.personas:
+            yield from repeated_lines(document)
     for links in memory.links.values():
         notes = [note for note in links.notes if not note.is_index and note.path not in memory.aside]
         groups = list(groups_of_equals(notes, cache(partial(listings, links))))
