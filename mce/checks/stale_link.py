@@ -43,6 +43,8 @@ def judge(workspace: Workspace, document: Document, link: Link) -> Verdict:
         return workspace.shared(Headings).judge(document, link.claim.name, link.name)
     if link.sort == "note":
         return workspace.shared(ByName).note(document, link.name)
+    if link.claim.ref.startswith("/"):
+        return workspace.shared(ByName).slashed(link.name)
     return workspace.shared(ByName).tool(link.sort, link.name)
 
 

@@ -150,6 +150,8 @@ def _merged_requests(workspace: Workspace, document: Document) -> Iterator[Findi
         proof = f"merged in {commit.stamp}"
         if {*(each["number"] for each in requests), *_ANY_NUMBER.findall(sentence)} != {number}:
             doubt = "the status may be that of another number in the sentence"
+        elif block.kind == "row" and _is_remark(sentence, status, requests[0]):
+            doubt = "the status may be that of the row's task"
         elif _SETTLED.search(words) or _is_under_date(document, block):
             doubt = "the line may be a record of its day"
         elif _ELSEWHERE.search(words) or _is_newer(workspace, document, start, commit):
@@ -161,6 +163,13 @@ def _merged_requests(workspace: Workspace, document: Document) -> Iterator[Findi
             )
             continue
         yield Doubt(document.path, line, line, 0.3, (message, proof, doubt), ref, commit.sha, "stale-status")
+
+
+def _is_remark(row: str, status: re.Match[str], request: re.Match[str]) -> bool:
+    """Whether a table names a pull request among other words, in a cell after the status."""
+    before = row[status.start() + 1 : request.start()]
+    rest = before.rpartition("|")[2] + row[request.end() :].partition("|")[0].partition("](")[0]
+    return "|" in before and any(map(str.isalpha, rest))
 
 
 def _is_newer(workspace: Workspace, document: Document, at: int, commit: Commit) -> bool:

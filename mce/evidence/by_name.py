@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cache, cached_property
 
+from mce.evidence.code import Code
 from mce.evidence.paths import Paths
 from mce.evidence.tree import Tree
 from mce.evidence.verdict import PRESENT, UNKNOWN, Verdict
@@ -70,6 +71,15 @@ class ByName:
         verdict = self._latest(self._former_tools[key])
         if verdict.commit and not verdict.now and _INSTALLED_ELSEWHERE.search(verdict.commit.subject):
             return verdict._replace(doubt="the commit's subject suggests that it is now installed elsewhere")
+        return verdict
+
+    def slashed(self, name: str) -> Verdict:
+        """`/name` is also how a folder or a web route is written."""
+        verdict = self.tool("command", name)
+        if verdict.commit and name.isalnum() and not verdict.doubt:
+            folders = (path for path in self._tree.paths.ending_in(name) if path in self._tree.paths.folders)
+            if any(folders) or self._workspace.shared(Code).holding({f"/{name}"}):
+                return verdict._replace(doubt=f"`/{name}` may mean a folder or a route of that name")
         return verdict
 
     def _latest(self, paths: Iterable[str]) -> Verdict:

@@ -106,7 +106,15 @@ def _loading(found: Found, document: Document) -> Loading:
 
 
 def imports_of(document: Document) -> Iterator[Path]:
-    """The prose files that a document names with `@`. The host ignores one in code or in a comment."""
+    """The prose files that a document names with `@`."""
+    for _, target in written_imports(document):
+        # A folder is no import: `@/` and `@/lib` are a bundler's aliases.
+        if target.suffix.lower() in PROSE_SUFFIXES and not os.path.isdir(target):
+            yield target
+
+
+def written_imports(document: Document) -> Iterator[tuple[int, Path]]:
+    """Where each `@` import starts, and the path that it spells. The host ignores one in code or comments."""
     if "@" not in document.text:
         return
     for block in document.blocks:
@@ -117,10 +125,7 @@ def imports_of(document: Document) -> Iterator[Path]:
                 span.kind == "code" and span.start < match.start() < span.end for span in block.inlines
             ):
                 written = match[1].replace("\\ ", " ").partition("#")[0].rstrip(".,;:)")
-                target = document.path.parent / os.path.expanduser(written)
-                # A folder is no import: `@/` and `@/lib` are a bundler's aliases.
-                if target.suffix.lower() in PROSE_SUFFIXES and not os.path.isdir(target):
-                    yield target
+                yield match.start(), document.path.parent / os.path.expanduser(written)
 
 
 def _read_by(file_name: str) -> str:

@@ -70,6 +70,17 @@ def test_an_old_checkout_leaves_shared_memory_alone(repo, way):
     assert snapshot(repo.memory) == before and b"STALE" in before["n.md"]
 
 
+def test_main_is_not_behind_because_develop_is_ahead(repo):
+    repo.commit({"src/old.py": source("old")})
+    repo.commit({"src/old.py": None, "src/kept.py": source("kept")})
+    ahead = repo.commit({"src/kept.py": None})
+    repo.git("update-ref", "refs/remotes/origin/develop", ahead)
+    repo.git("reset", "-q", "--hard", "HEAD^")
+    repo.remember({"n.md": "Sums are in `src/kept.py` [STALE: deleted in 1a2b3c4, 2026-05-03].\n"})
+    assert "behind the main branch" not in repo.mce("dream", "--apply").stderr
+    assert b"STALE" not in snapshot(repo.memory)["n.md"]
+
+
 def test_a_branch_that_is_behind_still_repairs_what_the_main_branch_left_as_it_was(shop):
     shop.git("branch", "feature")
     shop.commit({"src/other.py": source("other")})

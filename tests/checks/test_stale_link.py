@@ -62,6 +62,14 @@ def test_a_deleted_skill_command_or_subagent(repo, path, line, ref):
     assert found(repo) == [(line.count("\n") + 1, ref, None)]
 
 
+@pytest.mark.parametrize("file", ["src/health/check.py", "routes.py"])
+def test_a_folder_or_a_route_is_no_command(repo, file):
+    code = 'route("/health")\n' if file == "routes.py" else "x = 1\n"
+    repo.commit({".claude/commands/health.md": "Ping.\n", file: code, "CLAUDE.md": "Keep `/health` fast.\n"})
+    remove(repo, ".claude/commands")
+    assert found(repo) == []
+
+
 def test_a_renamed_command(repo):
     repo.commit({".claude/commands/ship-it.md": "Tag and push.\n", "CLAUDE.md": "Release with `/ship-it`.\n"})
     repo.git("mv", ".claude/commands/ship-it.md", ".claude/commands/publish.md")

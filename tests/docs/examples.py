@@ -15,6 +15,7 @@ NOTES = {
     "pay.md": "Cards are charged in `src/pay.py`.\n",
     "coupons.md": "Discounts go through `apply_coupon()`.\n",
     "seed.md": "Fill the database with `make seed`.\n",
+    "ship.md": "Always release with `/ship-it`.\n",
     "limits.md": "`MAX_ITEMS` is 50.\n",
     "search.md": "Search is in progress on branch `feature/search`.\n",
     "totals.md": "The cart's `total()` adds no tax.\n",
@@ -28,12 +29,14 @@ NOTES = {
     "tax.md": "Tax is added at checkout. <!-- mce-ignore stale-path -->\n",
     "refunds.md": "Refunds need a manager's approval.\n",
 }
+SHIP, IMPORTER = ".claude/commands/ship-it.md", ".claude/CLAUDE.md"
 WRITTEN = datetime(2026, 3, 2).timestamp()
 
 
 def build(folder):
     shop = Repo.create(folder / "shop")
     code = {"src/pay.py": PAY, "src/cart.py": CART + COUPON, "src/limits.py": "MAX_ITEMS = 50\n"}
+    code |= {SHIP: "Tag and push.\n", "docs/testing.md": "Test twice.\n", IMPORTER: "@docs/testing.md\n"}
     make = "test:\n\tpytest\n"
     shop.commit(
         code | {"Makefile": make + "seed:\n\tpython seed.py\n", "CLAUDE.md": "Retry only on a timeout.\n"},
@@ -47,6 +50,7 @@ def build(folder):
             "Drop the seed data": {"Makefile": make},
             "Allow larger carts": {"src/limits.py": "MAX_ITEMS = 200\n"},
             "Add tax to the total": {"src/cart.py": CART.replace("(items)\n", "(items) * 1.2\n")},
+            "Drop the command": {SHIP: None},
         }.items(),
         11,
     ):

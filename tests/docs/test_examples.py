@@ -31,7 +31,8 @@ def test_each_finding_is_shown_as_it_is_printed_and_fixed(tmp_path):
 
     def lines():
         files = snapshot(shop.memory) | {
-            "ops": (shop.root / ".claude/agent-memory/ops/MEMORY.md").read_bytes()
+            "ops": (shop.root / ".claude/agent-memory/ops/MEMORY.md").read_bytes(),
+            "rules": (shop.root / ".claude/CLAUDE.md").read_bytes(),
         }
         return {plain(line) for data in files.values() for line in data.decode(errors="replace").splitlines()}
 

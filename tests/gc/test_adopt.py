@@ -39,6 +39,17 @@ def test_a_worktree_store_is_reported_until_it_is_adopted(repo):
     assert snapshot(repo.memory) == before and repo.json("dream")["findings"] == []
 
 
+def test_a_worktree_store_outlives_its_transcripts(repo):
+    repo.commit({"a.py": ""})
+    repo.git("worktree", "add", "-q", str(tree := repo.root.with_name("wt-search")))
+    old = write(host_folder(tree) / "memory", OLD)
+    assert stranded(repo) == [old]
+    shutil.rmtree(tree)
+    assert stranded(repo) == [old]
+    (namesake := tree.with_name("wt") / "search").mkdir(parents=True)
+    assert host_folder(namesake) == host_folder(tree) and stranded(repo) == []
+
+
 @pytest.mark.parametrize("evidence", ["commit", "opened files", "cited files"])
 def test_a_rename_needs_evidence(repo, evidence):
     files = ["src/tax_rules.py", "src/basket.py"]

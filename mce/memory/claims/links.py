@@ -19,7 +19,7 @@ _ANCHOR = re.compile(r"(?:mdc:)?([^:#?]*\.(?:mdx?|mdc|markdown))?#(?!L\d|top$)([
 _NAME = r"[A-Za-z][\w-]*+(?:[:.][A-Za-z][\w-]*+)*+"
 _HYPHENATED = r"[a-z]++(?:-[a-z\d]++)++"
 _CALLED = re.compile(
-    rf"""(?<![^\s`*("'|\[])(?:/(?P<command>{_NAME})|\$(?P<skill>{_HYPHENATED})"""
+    rf"""(?<![^\s`*("'|\[])(?<![/\w]\*)(?<!/\*\*)(?:/(?P<command>{_NAME})|\$(?P<skill>{_HYPHENATED})"""
     rf"|@(?:agent-)?(?P<subagent>{_HYPHENATED}))(?![/\w@-])"
     rf"""|\bSkill\(["']?(?P<tool>{_NAME})|\bsubagent_type["']?[:=] ?["']?(?P<type>{_NAME})"""
 )
