@@ -40,6 +40,7 @@ _REQUEST = re.compile(
     r"(?:\b(?:PR|MR|(?i:pull request|merge request))[ *:\[]{0,4}[#!]?"
     r"|https?://[^/\s]++/(?P<repository>[\w./-]{1,200}?)(?:/-)?/(?:pull|merge_requests)/)(?P<number>\d{1,7})\b"
 )
+_ADDRESS = re.compile(r"https?://\S+")
 _ANY_NUMBER = re.compile(r"[#!](\d+)")
 # "Open" as a state, and not as in "open a PR" or "open questions".
 _OPEN = re.compile(
@@ -141,6 +142,7 @@ def _merged_requests(workspace: Workspace, document: Document) -> Iterator[Findi
             continue
         from mce.evidence.merges import Merges
 
+        words = _ADDRESS.sub("", words)
         merges, number = workspace.shared(Merges), requests[0]["number"]
         commit = merges.merge_of_request(int(number))
         if not commit or any((each["repository"] or "").lower() not in merges.remotes for each in requests):

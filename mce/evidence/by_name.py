@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cache, cached_property
 
-from mce.evidence.code import Code
+from mce import git
 from mce.evidence.paths import Paths
 from mce.evidence.tree import Tree
 from mce.evidence.verdict import PRESENT, UNKNOWN, Verdict
@@ -51,6 +51,7 @@ class ByName:
         self._workspace = workspace
         self._tree, self._history = workspace.shared(Tree), workspace.history
         self.tool = cache(self._tool)
+        self.slashed = cache(self._slashed)
 
     def note(self, document: Document, name: str) -> Verdict:
         """A note that never existed is no fault: hosts allow links to notes that are yet to be written."""
@@ -73,14 +74,19 @@ class ByName:
             return verdict._replace(doubt="the commit's subject suggests that it is now installed elsewhere")
         return verdict
 
-    def slashed(self, name: str) -> Verdict:
+    def _slashed(self, name: str) -> Verdict:
         """`/name` is also how a folder or a web route is written."""
         verdict = self.tool("command", name)
         if verdict.commit and name.isalnum() and not verdict.doubt:
             folders = (path for path in self._tree.paths.ending_in(name) if path in self._tree.paths.folders)
-            if any(folders) or self._workspace.shared(Code).holding({f"/{name}"}):
+            if any(folders) or self._is_route(name):
                 return verdict._replace(doubt=f"`/{name}` may mean a folder or a route of that name")
         return verdict
+
+    def _is_route(self, name: str) -> bool:
+        """Whether a string in the code starts with `/name`."""
+        quoted = (f"-e{quote}/{name}" for quote in "\"'")
+        return bool(git.ask(self._tree.project.top, "grep", "-lIF", *quoted, "--", ":!*.md"))
 
     def _latest(self, paths: Iterable[str]) -> Verdict:
         verdicts = [self._workspace.shared(Paths).of_file(path) for path in paths]
