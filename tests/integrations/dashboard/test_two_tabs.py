@@ -60,5 +60,7 @@ def test_a_clash_is_shown_and_an_applied_patch_is_not_taken_back(shop, serve, pa
     (patch,) = shop.json("review", "mark", other["id"], "rejected")["patches"][-1:]
     subprocess.run(patch["command"], shell=True, check=True)
     button(page, "Reopen").click()
+    # The other proposal leaves the list too, and the refusal stays on show.
+    expect(page.get_by_text("Nothing is approved")).to_be_visible()
     expect(page.get_by_role("status")).to_contain_text("it is applied")
     assert ledger(shop)["retry.md"]["status"] == "applied"

@@ -176,7 +176,9 @@ export async function render(view) {
   /** After a refusal, which may mean that somebody else has decided. */
   async function reread(some) {
     const latest = new Map((await get("proposals")).proposals.map((each) => [each.id, each]));
-    for (const each of some) Object.assign(each, latest.get(each.id) ?? { status: "gone" });
+    // Other rows that were decided move too. If one were opened next, its toast would replace the refusal.
+    const moved = proposals.filter((each) => latest.get(each.id)?.status !== each.status);
+    for (const each of [...some, ...moved]) Object.assign(each, latest.get(each.id) ?? { status: "gone" });
     dispatchEvent(new Event("ledger-changed"));
   }
 
