@@ -141,11 +141,9 @@ class Workspace:
         raise MceError(f"{one_line(ref, 300)} {cause}")
 
 
-def open_workspace(project: Project, *, warnings: list[str] | None = None) -> Workspace:
+def open_workspace(project: Project) -> Workspace:
     """For work on proposals. The memory is read now, with the rule files that the last report may cite."""
-    workspace = Workspace(
-        project, warnings=[] if warnings is None else warnings, rule_files=last_rule_files(project)
-    )
+    workspace = Workspace(project, rule_files=last_rule_files(project))
     workspace.read_memory()
     return workspace
 

@@ -70,6 +70,7 @@ def _hint(error: click.UsageError) -> str | None:
     if isinstance(error, click.NoSuchOption) and error.option_name == "--dry-run" and "--apply" in flags:
         return "It is a dry run unless you add --apply."
     takes_words = any(isinstance(param, click.Argument) for param in params)
+    # Click has no class for this error. If its words change, only the hint is lost.
     if error.message.startswith("Got unexpected extra argument") and not takes_words:
         for flag in ("--query", "--text"):
             if flag in flags:

@@ -3,13 +3,13 @@
 The short cuts in `quick.py` come through here, so click is imported only for colour.
 """
 
-import re
 import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 
-_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+from mce.text.controls import without_controls
+
 _QUIET_SECONDS = 0.3
 _BAR_WIDTH = 24
 _ERASE_LINE = "\r\x1b[K"
@@ -17,7 +17,7 @@ _ERASE_LINE = "\r\x1b[K"
 
 def plain(text: str) -> str:
     """Users' text with its control characters disarmed, so that it cannot drive the terminal."""
-    return _CONTROL.sub("\ufffd", text.replace("\r\n", "\n"))
+    return without_controls(text.replace("\r\n", "\n"))
 
 
 def echo(text: str) -> None:

@@ -44,6 +44,7 @@ def record_stamps(project: Project, done: "Refreshed", start: int) -> None:
 
     # Elsewhere in the checkout, git would not ignore the stamp file.
     is_in_the_way = done.db.is_relative_to(project.top) and done.db.parent != project.root / OWN_FOLDER
+    # Warnings are not stored, so only another refresh can give them to the next query.
     if done.warnings or is_in_the_way or not project.checkout:
         return
     with suppress(OSError, MceError):

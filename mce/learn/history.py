@@ -72,11 +72,6 @@ class ToolCall(NamedTuple):
     def passed(self) -> bool:
         return self.outcome == "passed"
 
-    @property
-    def failed(self) -> bool:
-        """A call that was interrupted, or whose end is unknown, neither passed nor failed."""
-        return self.outcome == "failed"
-
 
 class Conversation(NamedTuple):
     host: str

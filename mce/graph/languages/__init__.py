@@ -1,4 +1,4 @@
-"""The table of languages. Each is a query file and a module here: `base.py` says what they hold."""
+"""The table of languages. Each has a query file here, and one with edges also a module: see `base.py`."""
 
 import functools
 import importlib
@@ -12,7 +12,7 @@ class Listed(NamedTuple):
     """A row of the table. The module of its name has `language(ending) -> Language`."""
 
     endings: tuple[str, ...]
-    # The languages whose declarations it can use. With any, it has a `DIALECT`: see `namespaced/model.py`.
+    # The languages whose declarations it can use. With any, it has a `DIALECT`: see `dialects.py`.
     family: tuple[str, ...] = ()
     # The `module:function` that gives its grammar. With this it has no module: see `symbols_only.py`.
     grammar: str = ""
@@ -38,7 +38,6 @@ LANGUAGES = {
 SYMBOLS_ONLY = frozenset(name for name, row in LANGUAGES.items() if row.grammar)
 NAMESPACED = {name: row.family for name, row in LANGUAGES.items() if row.family}
 _BY_ENDING = {ending: name for name, row in LANGUAGES.items() for ending in row.endings}
-# Compiled on first use, since every query imports this module.
 
 
 def ending_of(path: str) -> str:

@@ -3,7 +3,6 @@
 import hashlib
 import json
 import os
-import re
 from collections import defaultdict
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -17,6 +16,7 @@ from mce.integrations.scan.files import OURS, LeftOut, list_folder
 from mce.memory.own_output import SIGNATURE
 from mce.project import open_project
 from mce.redact import redact
+from mce.text.controls import without_controls
 from mce.text.markup import code, count, fenced
 
 MAX_FILE_BYTES = 1024 * 1024
@@ -25,7 +25,6 @@ MAX_REMOVED = 200
 _EXAMPLES = 10
 _MANIFEST = "code-dreaming scan"
 _OUR_STARTS = (SCAN_SIGNATURE, SIGNATURE, f'{{\n "format": "{_MANIFEST}"')
-_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
 class Limits(NamedTuple):
@@ -169,7 +168,7 @@ def _read(path: Path) -> tuple[str, str]:
 
 
 def _block(label: str, name: str, text: str, limit: int) -> tuple[str, bool]:
-    whole = _CONTROL.sub("\ufffd", redact(text)).strip("\n")
+    whole = without_controls(redact(text)).strip("\n")
     # The margin keeps a line from passing for a heading or a turn, even with a reader that knows no fences.
     body = "\n".join(f"| {line}".rstrip() for line in whole[:limit].split("\n"))
     note = f"\nCut: the first {limit:,} of {len(whole):,} characters.\n" if len(whole) > limit else ""
