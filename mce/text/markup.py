@@ -5,16 +5,16 @@ from functools import cache
 from pathlib import Path
 
 from mce.redact import PLACEHOLDER, redact
+from mce.text.controls import without_controls
 
 _ACTIVE = re.compile(r"[\\`*\[\]<>|~]|(?<=<)!|(?<![^\W_])_|&(?=#?\w+;)|^[#+=-]|(?<=^\d)[.)]")
 _MENTION = re.compile(r"(?<!\S)@")
 _CODE_SPAN = re.compile(r"(`[^`\n]+`)")
-_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
 def one_line(text: str, limit: int | None = None) -> str:
     """`text` redacted, on one line and at most `limit` characters long."""
-    flat = _CONTROL.sub("\ufffd", " ".join(redact(text).split()))
+    flat = without_controls(" ".join(redact(text).split()))
     if limit is None or len(flat) <= limit:
         return flat
     # Whole words only, unless that loses much, as with a long address or a script that has no spaces.
