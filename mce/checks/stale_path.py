@@ -9,12 +9,14 @@ Example: a note says "Cards are charged in `src/pay.py`", and a commit has since
 import posixpath
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from urllib.parse import quote
 
 from mce.checks.finding import Edit, Finding, Fix
 from mce.checks.stale import Account, findings
 from mce.evidence.affected import paths_affected
-from mce.evidence.paths import Paths
+from mce.evidence.meanings import is_module
+from mce.evidence.paths import Judged, Paths
 from mce.evidence.tree import Tree
 from mce.evidence.verdict import Verdict
 from mce.memory.claims import Claim
@@ -29,12 +31,23 @@ _PADDING = re.compile(r" {2,}+(?=\S)")
 
 def check(workspace: Workspace, documents: Sequence[Document]) -> Iterator[Finding]:
     judged = workspace.shared(Paths).judge(paths_affected(workspace, documents))
-    return findings(workspace, "stale-path", judged, _explain)
+    return findings(workspace, "stale-path", [_unmarkable(*each) for each in judged], _explain)
+
+
+def _unmarkable(document: Document, claim: Claim, verdict: Verdict) -> Judged:
+    """A module's dotted name is a symbol too, whose check would take our mark off again."""
+    return document, replace(claim, spot=None) if is_module(claim, verdict) else claim, verdict
 
 
 def _explain(workspace: Workspace, document: Document, claim: Claim, verdict: Verdict) -> Account:
     prefix = workspace.project.prefix
     was = verdict.was.removeprefix(prefix)
+    if claim.form == "glob" or ("*" in claim.name and verdict.was in workspace.shared(Paths).gone.spelling):
+        return _unmatched(claim, verdict, prefix)
+    if verdict.state == "changed":
+        folder = workspace.shared(Tree).folder_of(document)
+        new = posixpath.relpath(f"/{verdict.was}", f"/{folder}")
+        return Account(f"`{claim.name}` no longer leads to `{was}`, as this document moved", "moved", new)
     if verdict.state == "missing":
         return Account(f"`{was}` does not exist", "missing")
     if verdict.state == "deleted":
@@ -49,6 +62,14 @@ def _explain(workspace: Workspace, document: Document, claim: Claim, verdict: Ve
         now,
         _rewrite(workspace, document, claim, verdict.was, verdict.now) if can_rewrite else None,
     )
+
+
+def _unmatched(claim: Claim, verdict: Verdict, prefix: str) -> Account:
+    message = f"`{claim.name}` {'no longer matches any' if verdict.commit else 'matches no'} file"
+    if verdict.now:
+        now = verdict.now.removeprefix(prefix)
+        return Account(f"{message}; the last went to `{now}`", "moved", now)
+    return Account(message, verdict.state)
 
 
 def _rewrite(workspace: Workspace, document: Document, claim: Claim, was: str, now: str) -> Fix | None:

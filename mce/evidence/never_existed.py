@@ -1,27 +1,35 @@
 """Paths that neither the checkout nor its history has ever held.
 
-Most are examples, such as `src/foo.py`, and no mistake. So one is reported only if the document presents it
-as real (a link, an import, "see ...", or a listing that is mostly right), and its folder holds similar files.
+Most are examples, such as `src/foo.py`, and no mistake. So one counts only if its folder holds similar files.
+It is a doubt unless the document presents it as real: as a link, an import, "see ...", a script to run, or an
+entry of a listing that is mostly right.
 """
 
 import posixpath
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
 from mce.evidence.tree import Tree
-from mce.evidence.verdict import Verdict
+from mce.evidence.verdict import MISSING, Verdict
 from mce.memory.claims import Claim
+from mce.memory.claims.context import opens_its_block
 from mce.memory.document import Document
+from mce.text.markdown import Block
 
 # A listing describes this project if so many of its entries, and such a share of them, are real.
 _FEWEST_REAL = 4
 _REAL_SHARE = 0.7
 
 PLACEHOLDER = re.compile(
-    r"[*?{}<>\[\] ]|\.\.\.|XX|NN|YYYY|(?<![A-Za-z])(?:[Mm]y|[Yy]our|[Nn]ew|[Ss]ome)(?![a-z])|Name\b"
+    r"[*?{}<>$\[\] ]|\.\.\.|XX|NN|YYYY|(?<![A-Za-z])(?:[Mm]y|[Yy]our|[Nn]ew|[Ss]ome)(?![a-z])|Name\b"
     r"|(?i:foo|example|sample|(?<![a-z])(?:bar|baz|x+|xyz|name|file|feature|module|local|etc)(?![a-z]))"
 )
+_SCRIPT_ENDINGS = (".sh", ".bash", ".ps1", ".py", ".js", ".mjs", ".cjs", ".ts", ".rb", ".php", ".pl")
+_RUNS = re.compile(
+    r"(?<![\w.-])(?:python3?|node|tsx|ts-node|bun|ruby|php|perl|(?:ba|z|pw)?sh|source|(?:uv|bun|deno) run) $"
+)
+_STARTS_COMMAND = re.compile(r"(?:[\n`$]|&&) *$")
 _POINTS_AT = re.compile(
     r"\b(?:see|read|refer to|(?:defined|documented|described|implemented|located|lives?) (?:in|at))"
     r"[\s`*:]*$",
@@ -31,39 +39,77 @@ _POINTS_AT = re.compile(
 
 def never_existed(
     tree: Tree, document: Document, judged: Sequence[tuple[Claim, Verdict]]
-) -> Iterator[tuple[Claim, str]]:
-    """The undecided claims that the document asserts under a real folder, each with the place it means."""
-    listed = [(claim.block, verdict) for claim, verdict in judged if claim.form == "tree"]
-    entries = Counter(block for block, _ in listed)
-    real = Counter(block for block, verdict in listed if verdict.state == "present" or verdict.commit)
+) -> Iterator[tuple[Claim, Verdict]]:
+    """The undecided claims whose folder holds others of their sort, each as missing from that place."""
+    listings = defaultdict(list)
     for claim, verdict in judged:
-        if verdict.state != "unknown" or claim.is_listed:
+        if opens_its_block(claim):
+            listings[_listing_of(claim)].append((claim, verdict))
+    homes = {key: _home(tree, document, entries) for key, entries in listings.items()}
+    for claim, verdict in judged:
+        if verdict.state != "unknown" or claim.is_listed or claim.form == "glob":
             continue
-        if claim.form == "tree":
-            is_asserted = real[claim.block] >= max(_FEWEST_REAL, entries[claim.block] * _REAL_SHARE)
-        else:
-            before = claim.source.text[max(claim.start - 40, 0) : claim.start]
-            is_import = claim.form == "bare" and before.endswith("@") and claim.name.endswith(".md")
-            is_pointed_at = claim.form == "code" and bool(_POINTS_AT.search(before))
-            is_asserted = claim.form == "link" or is_import or is_pointed_at
-        if is_asserted and not PLACEHOLDER.search(claim.name) and (place := _place(tree, document, claim)):
-            yield claim, place
+        home = homes[_listing_of(claim)] if opens_its_block(claim) else None
+        is_run = _is_run(claim)
+        if PLACEHOLDER.search(claim.name) or not (place := _place(tree, document, claim, home, is_run)):
+            continue
+        is_asserted = home is not None or _is_pointed_at(claim) or (is_run and "/" in claim.name)
+        yield claim, MISSING._replace(was=place, doubt="" if is_asserted else "it may be an example")
 
 
-def _place(tree: Tree, document: Document, claim: Claim) -> str | None:
+def _listing_of(claim: Claim) -> Block | None:
+    """What the entries of one tree, list or table share."""
+    assert claim.block
+    if claim.form == "tree":
+        return claim.block
+    return claim.block.lead or next(reversed(claim.block.headings), None)
+
+
+def _home(tree: Tree, document: Document, entries: list[tuple[Claim, Verdict]]) -> list[str] | None:
+    """None unless a listing is mostly real. Then the folder that holds its lone names, if one does."""
+    real = [claim for claim, verdict in entries if verdict.state == "present" or verdict.commit]
+    if len(real) < max(_FEWEST_REAL, len(entries) * _REAL_SHARE):
+        return None
+    lone = [claim for claim in real if "/" not in claim.name.rstrip("/")]
+    found = (path for claim in lone for path in tree.find(tree.lookup(claim, document)))
+    folders = Counter(map(posixpath.dirname, found)).most_common(1)
+    return [folder for folder, count in folders if count >= max(_FEWEST_REAL, len(lone) * _REAL_SHARE)]
+
+
+def _is_pointed_at(claim: Claim) -> bool:
+    before = claim.source.text[max(claim.start - 40, 0) : claim.start]
+    is_import = claim.form == "bare" and before.endswith("@") and claim.name.endswith(".md")
+    return claim.form == "link" or is_import or (claim.form == "code" and bool(_POINTS_AT.search(before)))
+
+
+def _is_run(claim: Claim) -> bool:
+    """Whether it is the script that a command runs."""
+    if claim.form not in ("code", "fence") or not claim.name.endswith(_SCRIPT_ENDINGS):
+        return False
+    before = claim.source.text[max(claim.start - 40, 0) : claim.start]
+    return bool(_RUNS.search(before) or (claim.name.startswith("./") and _STARTS_COMMAND.search(before)))
+
+
+def _place(tree: Tree, document: Document, claim: Claim, home: list[str] | None, is_run: bool) -> str | None:
     """Where it would be, if that folder holds others of its sort."""
     lookup = tree.lookup(claim, document)
     folder, name = posixpath.split(claim.name.rstrip("/"))
     extension = posixpath.splitext(name)[1]
-    if not (folder.strip(".") or claim.form == "link") or not (extension or lookup.is_folder):
+    if not (extension or lookup.is_folder):
         return None
-    places = list(lookup.places)
+    if folder.strip(".") or claim.form == "link":
+        places = [place for place in lookup.places if "/" in place]
+    elif is_run:
+        places = list(lookup.places)
+    else:
+        places = [posixpath.join(each, name) for each in home or ()]
     if claim.form == "tree" and len(homes := tree.paths.ending_in(folder)) == 1:
         places.append(f"{homes[0]}/{name}")
     for place in places:
-        if not (parent := posixpath.dirname(place)):
-            continue
-        inside = [path[len(parent) + 1 :] for path in tree.paths.under(parent)]
+        parent = posixpath.dirname(place)
+        inside = (
+            [path[len(parent) + 1 :] for path in tree.paths.under(parent)] if parent else tree.paths.spelling
+        )
         if lookup.is_folder:
             if any("/" in path for path in inside):
                 return place

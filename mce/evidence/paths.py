@@ -10,6 +10,7 @@ from mce.checkout import is_foreign, matching_ignore_rules
 from mce.evidence.ages import Ages
 from mce.evidence.branches import Branches
 from mce.evidence.code import Code
+from mce.evidence.meanings import Meanings
 from mce.evidence.moves import where_it_went
 from mce.evidence.never_existed import never_existed
 from mce.evidence.pairings import Pairings
@@ -22,6 +23,8 @@ from mce.memory.document import Document
 from mce.workspace import Workspace
 
 Judged = tuple[Document, Claim, Verdict]
+
+_MOST_FILES_ASKED = 50
 
 
 class Paths:
@@ -37,11 +40,12 @@ class Paths:
         self._ignored: dict[str, bool] = {}
         self._outlived: dict[str, bool] = {}
         self._since = 0
+        self._meanings = Meanings(workspace, lambda: self.gone, self._follow)
 
     def judge(self, documents: Sequence[Document]) -> list[Judged]:
         """A verdict on every path claim of the documents, by the evidence alone."""
         judged = list(self._by_history(documents))
-        if any(verdict.state == "missing" for _, _, verdict in judged) and self._history.since:
+        if any(_lacks_history(verdict) for _, _, verdict in judged) and self._history.since:
             self._history.limit_to(None)  # Only all of the history shows that a path never existed.
             judged = list(self._by_history(documents))
         suspects = [(claim, verdict) for _, claim, verdict in judged if verdict.was]
@@ -52,11 +56,8 @@ class Paths:
             if _may_be_made_by_code(claim, verdict) and claim.is_current
         }
         used = self._workspace.shared(Code).holding(set(loose.values()))
-        doubtful = {
-            claim for claim, verdict in suspects if self._ignored[verdict.was] or loose.get(claim) in used
-        }
         return [
-            (document, claim, UNKNOWN if claim in doubtful else verdict)
+            (document, claim, self._unless_untracked(verdict, is_in_code=loose.get(claim) in used))
             for document, claim, verdict in judged
         ]
 
@@ -66,18 +67,32 @@ class Paths:
         self._ask_ignored({path})
         return UNKNOWN if verdict.was and self._ignored[path] else verdict
 
+    def _unless_untracked(self, verdict: Verdict, *, is_in_code: bool) -> Verdict:
+        """A file that git ignores or that the code names may be there on a working machine."""
+        if verdict.was and self._ignored[verdict.was]:
+            is_code = (
+                verdict.commit and (verdict.now or is_source(verdict.was)) and not is_foreign(verdict.was)
+            )
+            return (
+                verdict._replace(doubt="git ignores it, so it may be there untracked") if is_code else UNKNOWN
+            )
+        if is_in_code:
+            return verdict._replace(doubt="the code names it, and may make it") if verdict.commit else UNKNOWN
+        return verdict
+
     def _by_history(self, documents: Sequence[Document]) -> Iterator[Judged]:
         if self._since and self._since != self._history.since:  # Older commits have been read since.
             self._verdicts.clear()
             self._outlived.clear()
             self._since = 0
-            del self._gone
+            del self.gone
         for document in documents:
             claims = (claim for claim in claims_of(document) if claim.kind == "path")
             verdicts = {claim: self._of_claim(document, claim) for claim in claims}
-            for claim, place in never_existed(self._tree, document, list(verdicts.items())):
-                if self._left_no_trace(place, self._tree.lookup(claim, document)):
-                    verdicts[claim] = MISSING._replace(was=place)
+            for claim, absent in never_existed(self._tree, document, list(verdicts.items())):
+                is_wanted = self._workspace.wants_doubts or not absent.doubt
+                if is_wanted and self._left_no_trace(absent.was, self._tree.lookup(claim, document)):
+                    verdicts[claim] = absent
             known = _known_to_be_gone(verdicts)
             for claim, verdict in verdicts.items():
                 if verdict.was and (claim in known or self._means_another(document, claim, verdict)):
@@ -85,14 +100,22 @@ class Paths:
                 yield document, claim, verdict
 
     def _of_claim(self, document: Document, claim: Claim) -> Verdict:
-        key = self._tree.lookup(claim, document), claim.is_listed
+        if claim.form == "glob":
+            return self._meanings.of_rule_glob(document, claim)
+        lookup = self._tree.lookup(claim, document)
+        key = lookup, claim.is_listed
         if key not in self._verdicts:
             self._verdicts[key] = self._verdict(*key)
-        return self._verdicts[key]
+        return self._meanings.reconsider(document, claim, lookup, self._verdicts[key])
+
+    def _follow(self, path: str) -> Verdict:
+        """What became of a path that a commit took away."""
+        unseen = self._if_unlisted(Lookup(), [path])
+        return unseen or where_it_went(path, self._history, self._pairings, self.gone, self._tree.paths)
 
     def _left_no_trace(self, place: str, lookup: Lookup) -> bool:
         lookup = lookup._replace(places=(place, *lookup.places))
-        return bool(self._branches.head) and not (search(self._gone, lookup) or self._if_unlisted(lookup, []))
+        return bool(self._branches.head) and not (search(self.gone, lookup) or self._if_unlisted(lookup, []))
 
     def _means_another(self, document: Document, claim: Claim, verdict: Verdict) -> bool:
         if document.store and _is_beside(document, claim):
@@ -106,13 +129,13 @@ class Paths:
 
     def _is_kind_of_folder(self, verdict: Verdict) -> bool:
         """Whether other folders of the name outlived this one, as when each module has its `adapters/`."""
-        if verdict.commit is None or verdict.now or verdict.was not in self._gone.folders:
+        if verdict.commit is None or verdict.now or verdict.was not in self.gone.folders:
             return False
         if verdict.was not in self._outlived:
-            namesakes = self._gone.ending_in(posixpath.basename(verdict.was))
-            others = (path for path in namesakes if path in self._gone.folders and not is_foreign(f"{path}/"))
+            namesakes = self.gone.ending_in(posixpath.basename(verdict.was))
+            others = (path for path in namesakes if path in self.gone.folders and not is_foreign(f"{path}/"))
             verdicts = (
-                where_it_went(path, self._history, self._pairings, self._gone, self._tree.paths)
+                where_it_went(path, self._history, self._pairings, self.gone, self._tree.paths)
                 for path in others
             )
             self._outlived[verdict.was] = any(
@@ -121,7 +144,8 @@ class Paths:
         return self._outlived[verdict.was]
 
     @cached_property
-    def _gone(self) -> PathSet:
+    def gone(self) -> PathSet:
+        """Every path that a commit deleted or renamed away."""
         self._since = self._history.since
         return PathSet(self._history.gone())
 
@@ -145,9 +169,7 @@ class Paths:
             return PRESENT
         if "/" not in lookup.suffix and not is_listed and self._in_submodules.ending_in(lookup.suffix):
             return UNKNOWN
-        former = [
-            path for path in search(self._gone, lookup) if path in lookup.places or not is_foreign(path)
-        ]
+        former = [path for path in search(self.gone, lookup) if path in lookup.places or not is_foreign(path)]
         if not former and not (is_listed and lookup.places):
             return UNKNOWN
         if unseen := self._if_unlisted(lookup, former):
@@ -157,13 +179,11 @@ class Paths:
             return MISSING._replace(was=lookup.places[0]) if is_plain else UNKNOWN
         is_lone = bool(lookup.suffix) and "/" not in lookup.suffix and not is_listed
         if lookup.is_folder or is_lone:
-            kind = self._gone.folders if lookup.is_folder else self._gone.spelling
+            kind = self.gone.folders if lookup.is_folder else self.gone.spelling
             former = [path for path in former if path in kind]
         if lookup.is_folder and is_lone and set(former).isdisjoint(lookup.places):
             return UNKNOWN  # A lone word and a slash may be any folder, or the prefix of a branch.
-        verdicts = [
-            where_it_went(path, self._history, self._pairings, self._gone, present) for path in former
-        ]
+        verdicts = [where_it_went(path, self._history, self._pairings, self.gone, present) for path in former]
         if not verdicts or UNKNOWN in verdicts:
             return UNKNOWN
         latest = max(verdicts, key=lambda each: (each.commit.time if each.commit else 0, each.was))
@@ -179,7 +199,7 @@ class Paths:
 
     def _is_anchored(self, lookup: Lookup, is_listed: bool) -> bool:
         """Whether the path meant a place that is gone, though another ends in the same words."""
-        if not any(place in self._gone for place in lookup.places):
+        if not any(place in self.gone for place in lookup.places):
             return False
         first = lookup.suffix.partition("/")[0]
         return is_listed or ("/" in lookup.suffix and first in self._tree.paths.folders)
@@ -211,10 +231,11 @@ class Paths:
         new = sorted(paths - self._ignored.keys())
         ignored: set[str] = set()
         if new and self._workspace.project.checkout:
-            asked = (
-                f"{path}/" if path in self._gone.folders or "." not in path[1:] else path for path in new
-            )
+            asked = [f"{path}/" if path in self.gone.folders or "." not in path[1:] else path for path in new]
+            held = {path: self.gone.under(path)[:_MOST_FILES_ASKED] for path in new}
+            asked += (file for files in held.values() for file in files)
             ignored = set(map(posixpath.normpath, matching_ignore_rules(self._workspace.project.top, asked)))
+            ignored.update(path for path, files in held.items() if _are_all_ignored(files, ignored))
         self._ignored.update((path, path in ignored) for path in new)
 
 
@@ -229,6 +250,16 @@ def _known_to_be_gone(verdicts: dict[Claim, Verdict]) -> set[Claim]:
     }
 
 
+def _lacks_history(verdict: Verdict) -> bool:
+    return verdict.state == "missing" and not verdict.doubt
+
+
+def _are_all_ignored(files: list[str], ignored: set[str]) -> bool:
+    """A file that only kept its folder in git does not count."""
+    content = [path for path in files if not path.endswith((".gitkeep", ".keep"))]
+    return bool(content) and ignored.issuperset(content)
+
+
 def _may_be_made_by_code(claim: Claim, verdict: Verdict) -> bool:
     """A lone name such as `state.json` may be a file that the program reads or writes when it runs."""
     has_no_history = verdict.commit is None and not claim.is_listed and not claim.name.endswith("/")
@@ -237,7 +268,11 @@ def _may_be_made_by_code(claim: Claim, verdict: Verdict) -> bool:
 
 def _is_lone(claim: Claim) -> bool:
     """Whether it is a file's name without a folder, which fits any file of that name in any project."""
-    return "/" not in claim.name.removeprefix("./") and not claim.is_listed and claim.form != "link"
+    return (
+        "/" not in claim.name.removeprefix("./")
+        and not claim.is_listed
+        and claim.form not in ("link", "glob")
+    )
 
 
 def _is_lone_folder(claim: Claim) -> bool:

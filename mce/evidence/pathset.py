@@ -5,6 +5,7 @@ import unicodedata
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable
+from fnmatch import filter as filter_names
 from functools import cached_property
 
 MAX_EXPANSIONS = 32
@@ -43,6 +44,11 @@ class PathSet:
         return [
             path for path in self._by_name.get(suffix.rpartition("/")[2], ()) if f"/{path}".endswith(ending)
         ]
+
+    def named_like(self, pattern: str) -> list[str]:
+        """The paths whose last part fits a shell pattern."""
+        names = {pattern, *filter_names(self._by_name, pattern)}
+        return [path for name in sorted(names) for path in self._by_name.get(name, ())]
 
     def under(self, folder: str) -> list[str]:
         """The files below a folder."""

@@ -12,6 +12,7 @@ from mce import checkout, git
 from mce.evidence.pathset import PathSet, expand_braces
 from mce.graph.location import is_off_limits
 from mce.memory.claims import Claim, claims_of
+from mce.memory.claims.context import folders_around
 from mce.memory.claims.tokens import WILDCARD
 from mce.memory.document import Document
 from mce.memory.links import joined
@@ -21,7 +22,6 @@ from mce.workspace import Workspace
 # Without git nothing says what is ignored, so the walk is bounded.
 MAX_WALKED_FILES = 200_000
 
-_FOLDER = re.compile(r"[\w.@-]++/[\w./@-]*+")
 _ABSOLUTE = re.compile(r"/|[A-Za-z]:/")
 
 
@@ -45,6 +45,7 @@ class Tree:
         self._roots = [f"{root.as_posix()}/" for root in (project.top, project.memory_root)]
         self._drawn_from_top: dict[Document, set[tuple[Block | None, str]]] = {}
         self._found: dict[Lookup, list[str]] = {}
+        self._folders: dict[Claim, str] = {}
         is_searched = not is_off_limits(project)
         self.is_unknown = not (is_searched or project.checkout)
         """It is a home folder, which we do not search, and git has no list of its files."""
@@ -111,7 +112,7 @@ class Tree:
             bases.insert(0 if claim.form == "link" or not document.store else 2, f"{folder}/".lstrip("/"))
         if not claim.is_listed:
             bases += (f"{base.as_posix()}/".removeprefix(self._roots[0]) for base in document.bases)
-        bases += self._headed(claim)
+        bases += self._bases_around(claim, document)
         places = [base + name for base in bases]
         if name[0] == "." or "/." in name:
             places = [
@@ -123,13 +124,23 @@ class Tree:
             places += [base + inside for base in (self.project.prefix, "")]
         return Lookup(tuple(dict.fromkeys(places)), suffix, is_folder, is_part, is_outside=not places)
 
-    def _headed(self, claim: Claim) -> list[str]:
-        """The folders that the headings above a claim name, such as "## `packages/web/`"."""
-        headings = claim.block.headings if claim.block else ()
-        text = claim.source.text
-        titles = (text[each.start : each.end][:200] for each in headings)
-        words = (word for title in titles if "/" in title for word in _FOLDER.findall(title))
-        return [f"{word.rstrip('/')}/" for word in words if word.rstrip("/") in self.paths.folders]
+    def places_in_context(self, claim: Claim, document: Document) -> list[str]:
+        """Where a claim points if it is relative to a folder that the text around it names."""
+        return [base + claim.name.rstrip("/") for base in self._bases_around(claim, document)]
+
+    def _bases_around(self, claim: Claim, document: Document) -> list[str]:
+        around = folders_around(document, claim)
+        return [f"{folder}/" for each in around if (folder := self.folder_named(each, document))]
+
+    def folder_named(self, claim: Claim, document: Document) -> str:
+        """The one existing folder that a claim names. Empty if there is none."""
+        if claim not in self._folders:
+            name = claim.name.rstrip("/*").removeprefix("./").lstrip("/")
+            bases = (self.folder_of(document) or "", self.project.prefix, "")
+            exact = [path for base in bases if (path := posixpath.join(base, name)) in self.paths.folders]
+            found = exact[:1] or [path for path in self.paths.ending_in(name) if path in self.paths.folders]
+            self._folders[claim] = found[0] if len(found) == 1 else ""
+        return self._folders[claim]
 
     def _is_whole_tree(self, claim: Claim, document: Document, name: str) -> bool:
         """Whether a drawing's root is the project by some name, and not a folder of that name."""

@@ -3,7 +3,7 @@
 from mce.memory.claims.claim import Claim, Spot
 from mce.memory.claims.fences import fence_claims
 from mce.memory.claims.fields import field_claims
-from mce.memory.claims.prose import definition_claims, prose_claims
+from mce.memory.claims.prose import definition_claims, html_claims, prose_claims
 from mce.memory.claims.wording import Source
 from mce.memory.document import Document, once_per_document
 
@@ -18,7 +18,9 @@ def claims_of(document: Document) -> list[Claim]:
     for block in document.blocks:
         if block.kind == "fence":
             claims += fence_claims(source, block)
-        elif block.kind != "html":
+        elif block.kind == "html":
+            claims += html_claims(source, block)
+        else:
             claims += prose_claims(source, block)
     if "]:" in source.text:
         claims += definition_claims(source, document.front.end, document.blocks)

@@ -10,6 +10,10 @@ from mce.text.markdown import Block
 from mce.text.shell import SHELL_LANGUAGES, is_continued, without_comment
 
 _PLAIN = frozenset({"", "text", "txt", "plain", "plaintext", "tree"})
+_DRAWN_OTHERWISE = frozenset({"sql", "lua", "haskell", "diff", "patch", "mermaid"})
+_IMPORT = re.compile(
+    r"""\b(?:from |import[ (]|require\()["'](@/[^"'\s]++)|\b(?:from|import) (\w++(?:\.\w++)++)"""
+)
 _LINE = re.compile(r"[^\r\n]+")
 _BRANCH = re.compile(r"[├└┣┗][─━]|[|`+\\]-- ")
 _ENTRY = re.compile(r"((?:[\s│┃|>]|[├└┣┗][─━]*+|[`+\\]?--+ )*+)([^\s│]+)(.*)")
@@ -24,17 +28,25 @@ _OUTPUT_OPTION = re.compile(r"\s(?:-o|--out[\w-]*)[\s=]+[\"']?$")
 
 
 def fence_claims(source: Source, block: Block) -> Iterator[Claim]:
-    """The claims of a code block. Sample code claims nothing but the paths in its comments."""
+    """The claims of a code block. Sample code claims only its imports and the paths in its comments."""
     text = source.text
     language = block.info.partition(" ")[0]
     lines = list(_LINE.finditer(text, block.start, block.end))
     is_tree = bool(_BRANCH.search(text, block.start, block.end))
-    if language in _PLAIN or (is_tree and language in SHELL_LANGUAGES):
+    if language in _PLAIN or (is_tree and language not in _DRAWN_OTHERWISE):
         yield from _listing(source, block, lines)
     elif language in SHELL_LANGUAGES:
         yield from _commands(source, block, lines)
     else:
         yield from _comments(source, block, lines)
+        yield from _imports(source, block)
+
+
+def _imports(source: Source, block: Block) -> Iterator[Claim]:
+    """The modules that sample code imports by an alias or a dotted name. A relative one could be anywhere."""
+    for match in _IMPORT.finditer(source.text, block.start, block.end):
+        if reading := read_path(source.text, *match.span(match.lastindex or 0)):
+            yield Claim(*reading, "fence", source, block, None)
 
 
 def _comments(source: Source, block: Block, lines: list[re.Match[str]]) -> Iterator[Claim]:
@@ -103,6 +115,8 @@ def _commands(source: Source, block: Block, lines: list[re.Match[str]]) -> Itera
             for reading in paths_in(text, line.start(), line.start() + (made.start() if made else len(code))):
                 if not _OUTPUT_OPTION.search(text, max(line.start(), reading.start - 30), reading.start):
                     yield Claim(*reading, "fence", source, block, spot)
+            remark = paths_in(text, line.start() + len(code), line.end())
+            yield from (Claim(*each, "fence", source, block, spot) for each in remark if "/" in each.name)
         if "<<" in code:
             return  # What follows is a document, not commands.
 

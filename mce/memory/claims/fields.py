@@ -1,4 +1,4 @@
-"""Claims in frontmatter: an episode's lists, citations and the description."""
+"""Claims in frontmatter: an episode's lists, citations, a rule's globs and the description."""
 
 import re
 from collections.abc import Iterator
@@ -10,6 +10,8 @@ from mce.memory.claims.wording import Source
 from mce.memory.frontmatter import Field, Frontmatter
 
 _LISTS: dict[str | int, Kind] = {"files_touched": "path", "symbols": "symbol", "symbols_touched": "symbol"}
+_GLOB_KEYS = ("paths", "globs", "applyto", "filematchpattern")
+_GLOB = re.compile(r"""(?:\{[^{}\n]*+\}|[^\s,"'])++""")
 _NAMING_KEYS = ("path", "file", "name", "symbol")
 _ITEM = re.compile(r"""[^\s,;'"`\[\]|>-](?:[^\n,;'"`]*[^\s,;'"`\]])?""")
 _REMARK = re.compile(r"(?<!\s)\s++(?:[(#—–]|- )")
@@ -30,6 +32,12 @@ def field_claims(source: Source, front: Frontmatter) -> Iterator[Claim]:
         elif (key in _LISTS or key == "citations") and (last in _NAMING_KEYS or isinstance(last, int)):
             kind = "symbol" if last == "symbol" else _LISTS.get(key, "path")
             yield from _entry(source, field, "path" if last in ("path", "file") else kind, "citation")
+        elif key in _GLOB_KEYS:
+            for glob in _GLOB.finditer(source.text, field.start, field.end):
+                if glob[0].startswith("#"):
+                    break
+                if reading := read_path(source.text, *glob.span()):
+                    yield Claim(*reading, "glob", source, None, None)
         elif field.keys == ("description",):
             for claim in bare_claims(source, None, field.start, field.end):
                 if field.in_flow:

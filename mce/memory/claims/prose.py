@@ -13,6 +13,9 @@ from mce.text.markdown import Block, Inline
 _TARGET = re.compile(r"(?:mdc:)?([^#?]*)")  # Cursor's rules link to files with `mdc:`.
 _ONE_SPACED_PATH = re.compile(r"(?:[A-Za-z]:\\|[\w.-]*/)[^.]* [^.]*\.\w+")
 _DEFINITION = re.compile(r"^ {0,3}\[[^\]^\n]{1,200}\]:[ \t]++<?([^\s#?>:]++)(?!:)", re.MULTILINE)
+_BETWEEN_TAGS = re.compile(
+    r"<!--.*?(?:-->|\Z)|(?<![\w/])<[^<>]*+>|</\w++>|((?:[^<]|(?<=[\w/])<(?![/!]))++)", re.DOTALL
+)
 _CLOSERS = re.compile(r"[\"'”’](?!\w)")
 
 
@@ -41,6 +44,14 @@ def bare_claims(source: Source, block: Block | None, start: int, end: int) -> It
             yield Claim(*reading, "bare", source, block, Spot(at, "prose" if block else "scalar"))
 
 
+def html_claims(source: Source, block: Block) -> Iterator[Claim]:
+    """The paths in text that tags such as `<rules>` enclose. A comment claims nothing."""
+    for match in _BETWEEN_TAGS.finditer(source.text, block.start, block.end):
+        if match[1]:
+            for reading in paths_in(source.text, *match.span()):
+                yield Claim(*reading, "bare", source, block, None)
+
+
 def definition_claims(source: Source, start: int, blocks: Sequence[Block]) -> Iterator[Claim]:
     """The targets of `[label]: path`, which the parser leaves between the blocks. A mark would break one."""
     text = source.text
@@ -54,15 +65,19 @@ def definition_claims(source: Source, start: int, blocks: Sequence[Block]) -> It
 def _code_claims(source: Source, block: Block, inline: Inline) -> Iterator[Claim]:
     text, code = source.text, inline.value.strip()
     start = text.find(code, inline.start, inline.end)
+    spot = Spot(inline.end, "prose")
+    if start < 0:  # It runs over the end of a line, perhaps from a stray backtick.
+        yield from (
+            Claim(*each, "code", source, block, spot) for each in paths_in(text, inline.start, inline.end)
+        )
     if start < 0 or not code:
         return
     end = start + len(code)
-    spot = Spot(inline.end, "prose")
     is_one = " " not in code or _ONE_SPACED_PATH.fullmatch(code, 0, MAX_LENGTH)
     whole = read_path(text, start, end) if is_one else None
     symbol = read_symbol(text, start, end)
     readings = [each for each in (whole, symbol) if each]
-    if not readings and " " in code:
+    if not readings and (" " in code or ("=" in code and "://" not in code)):
         readings += paths_in(text, start, end)
     for reading in readings:
         yield Claim(*reading, "code", source, block, spot)

@@ -19,7 +19,7 @@ _LETTER = rf"[^{_BREAKS}]"
 _WORD = re.compile(rf"(?<!{_LETTER})[^{_BREAKS}/\\.]*+(?:/|[\\.]{_LETTER}){_LETTER}*+")
 _INNER_DOT = re.compile(r"\.\S")
 _PLACE = re.compile(r"(?::L?\d[\d,:/~+L–-]*|::[^/\s]+|#[^/\s]*|(?<=\w):[A-Za-z_][\w.]*(?:\(\))?)$")
-_PATH = re.compile(r"(?:[A-Za-z]:/)?[\w.@+*?{}\[\](),/ \u0300-\u036f\u3099\u309a-]+")
+_PATH = re.compile(r"(?:[A-Za-z]:/)?(?!\$)[\w.@$+*?{}\[\](),/ \u0300-\u036f\u3099\u309a-]+")
 _EXTENSION = re.compile(r"(?:^|[\w*}\])])\.[A-Za-z][A-Za-z0-9_-]{0,15}$|\.\{[\w,]+\}$")
 _ROOT_VARIABLE = re.compile(r"\$\{?\w*(?:ROOT|PROJECT_DIR|WORKSPACE)\}?/")
 _BUILD_FILE = re.compile(r"[A-Z][a-z]+file")

@@ -1,0 +1,52 @@
+"""Patterns such as `src/**/*.sql`: what they match, and the commit after which they matched nothing."""
+
+import posixpath
+from collections.abc import Callable, Sequence
+from fnmatch import fnmatchcase
+
+from mce.evidence.pathset import PathSet, expand_braces
+from mce.evidence.verdict import UNKNOWN, Verdict
+from mce.memory.claims.tokens import WILDCARD
+
+_MOST_FOLLOWED = 200
+
+
+def matching(paths: PathSet, pattern: str, bases: Sequence[str] = ("**/",)) -> list[str]:
+    """The files and folders that a pattern matches below one of `bases`. A lone name fits at any depth."""
+    found: list[str] = []
+    for choice in expand_braces(pattern.removeprefix("./").strip("/")):
+        choice = WILDCARD.sub("*", choice.replace("**", "\0")).replace("\0", "**")
+        patterns = [(base + choice).split("/") for base in (bases if "/" in choice else ("**/",))]
+        named = paths.named_like(choice.rpartition("/")[2])
+        found += (path for path in named if any(_fits(path.split("/"), each) for each in patterns))
+    return list(dict.fromkeys(found))
+
+
+def _fits(parts: list[str], pattern: list[str]) -> bool:
+    reached = {0}  # How many of the path's parts the pattern can have used up so far.
+    for piece in pattern:
+        if piece == "**":
+            reached = set(range(min(reached), len(parts) + 1))
+        else:
+            reached = {
+                at + 1
+                for at in reached
+                if at < len(parts) and (parts[at] == piece or fnmatchcase(parts[at], piece))
+            }
+        if not reached:
+            return False
+    return len(parts) in reached
+
+
+def last_to_go(former: Sequence[str], follow: Callable[[str], Verdict]) -> Verdict:
+    """What became of the last of a pattern's matches, with the folder that it went to as the successor."""
+    verdicts = [follow(path) for path in former[:_MOST_FOLLOWED]]
+    last = max(verdicts, key=lambda each: each.commit.time if each.commit else 0, default=UNKNOWN)
+    if last.commit is None:
+        return UNKNOWN
+    moved = [posixpath.dirname(each.now) for each in verdicts if each.commit == last.commit and each.now]
+    home = posixpath.commonpath(moved) if moved else ""
+    is_new = bool(home) and home != posixpath.dirname(last.was)
+    return Verdict(
+        "moved" if moved else "deleted", last.commit, last.was, home if is_new else None, is_part=True
+    )
