@@ -14,7 +14,7 @@ from mce.checkout import is_foreign
 from mce.errors import GitError
 from mce.evidence.authorship import written_in
 from mce.evidence.globs import last_to_go, matching
-from mce.evidence.pathset import PathSet
+from mce.evidence.pathset import PathSet, expand_braces
 from mce.evidence.tree import Lookup, Tree
 from mce.evidence.verdict import MISSING, PRESENT, UNKNOWN, Verdict
 from mce.graph.reader import is_source
@@ -228,7 +228,9 @@ class Meanings:
         folders = PurePosixPath(self._tree.folder_of(document) or ".").parents
         above = (f"{folder}/".removeprefix("./") for folder in folders)
         bases = tuple(dict.fromkeys((self._tree.project.prefix, "", *above)))
-        if self._tree.is_unknown or self._is_live(claim.name, bases):
+        if self._tree.is_unknown or not expand_braces(claim.name):
+            return UNKNOWN
+        if self._is_live(claim.name, bases):
             return PRESENT
         former = self._matched(claim.name, bases)
         then = self._there_then(document, claim, former)
@@ -240,8 +242,9 @@ class Meanings:
                 if is_asked
                 else UNKNOWN
             )
+        is_minor = claim.name.startswith("*") or not (verdict.now or is_source(verdict.was))
         globs = (each.name for each in claims_of(document) if each.form == "glob")
-        if claim.name.startswith("*") and any(self._is_live(each, bases) for each in globs):
+        if is_minor and any(self._is_live(each, bases) for each in globs):
             return verdict._replace(doubt="the rule's other globs still load it")
         return verdict
 

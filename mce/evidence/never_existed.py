@@ -13,9 +13,8 @@ from collections.abc import Iterator, Sequence
 from mce.evidence.tree import Tree
 from mce.evidence.verdict import MISSING, Verdict
 from mce.memory.claims import Claim
-from mce.memory.claims.context import opens_its_block
+from mce.memory.claims.context import listing_of, opens_its_block
 from mce.memory.document import Document
-from mce.text.markdown import Block
 
 # A listing describes this project if so many of its entries, and such a share of them, are real.
 _FEWEST_REAL = 4
@@ -43,26 +42,20 @@ def never_existed(
     """The undecided claims whose folder holds others of their sort, each as missing from that place."""
     listings = defaultdict(list)
     for claim, verdict in judged:
-        if opens_its_block(claim):
-            listings[_listing_of(claim)].append((claim, verdict))
+        if claim.block and opens_its_block(claim):
+            listings[listing_of(claim.block)].append((claim, verdict))
     homes = {key: _home(tree, document, entries) for key, entries in listings.items()}
     for claim, verdict in judged:
         if verdict.state != "unknown" or claim.is_listed or claim.form == "glob":
             continue
-        home = homes[_listing_of(claim)] if opens_its_block(claim) else None
+        home = homes[listing_of(claim.block)] if claim.block and opens_its_block(claim) else None
         is_run = _is_run(claim)
         if PLACEHOLDER.search(claim.name) or not (place := _place(tree, document, claim, home, is_run)):
             continue
         is_asserted = home is not None or _is_pointed_at(claim) or (is_run and "/" in claim.name)
+        if document.role != "rules" and claim.form != "link":  # A skill or the like is full of examples.
+            is_asserted = False
         yield claim, MISSING._replace(was=place, doubt="" if is_asserted else "it may be an example")
-
-
-def _listing_of(claim: Claim) -> Block | None:
-    """What the entries of one tree, list or table share."""
-    assert claim.block
-    if claim.form == "tree":
-        return claim.block
-    return claim.block.lead or next(reversed(claim.block.headings), None)
 
 
 def _home(tree: Tree, document: Document, entries: list[tuple[Claim, Verdict]]) -> list[str] | None:

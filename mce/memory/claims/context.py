@@ -45,6 +45,11 @@ def opens_its_block(claim: Claim) -> bool:
     return start - block.start < _MOST_MARKUP and not claim.source.text[block.start : start].strip("`*_|@ ")
 
 
+def listing_of(block: Block) -> Block | None:
+    """What the entries of one tree, list or table share."""
+    return block if block.kind == "fence" else block.lead or next(reversed(block.headings), None)
+
+
 def _leads(block: Block) -> Iterator[Block]:
     for _ in range(_MOST_LEADS):
         if block.lead is None:

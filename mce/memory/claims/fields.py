@@ -12,6 +12,7 @@ from mce.memory.frontmatter import Field, Frontmatter
 _LISTS: dict[str | int, Kind] = {"files_touched": "path", "symbols": "symbol", "symbols_touched": "symbol"}
 _GLOB_KEYS = ("paths", "globs", "applyto", "filematchpattern")
 _GLOB = re.compile(r"""(?:\{[^{}\n]*+\}|[^\s,"'])++""")
+_GROUP = re.compile(r"""["']?\{((?:[^{}]|\{[^{}]*+\})*+)\}["']?""")
 _NAMING_KEYS = ("path", "file", "name", "symbol")
 _ITEM = re.compile(r"""[^\s,;'"`\[\]|>-](?:[^\n,;'"`]*[^\s,;'"`\]])?""")
 _REMARK = re.compile(r"(?<!\s)\s++(?:[(#—–]|- )")
@@ -33,11 +34,7 @@ def field_claims(source: Source, front: Frontmatter) -> Iterator[Claim]:
             kind = "symbol" if last == "symbol" else _LISTS.get(key, "path")
             yield from _entry(source, field, "path" if last in ("path", "file") else kind, "citation")
         elif key in _GLOB_KEYS:
-            for glob in _GLOB.finditer(source.text, field.start, field.end):
-                if glob[0].startswith("#"):
-                    break
-                if reading := read_path(source.text, *glob.span()):
-                    yield Claim(*reading, "glob", source, None, None)
+            yield from _globs(source, field)
         elif field.keys == ("description",):
             for claim in bare_claims(source, None, field.start, field.end):
                 if field.in_flow:
@@ -45,6 +42,19 @@ def field_claims(source: Source, front: Frontmatter) -> Iterator[Claim]:
                 elif source.text[claim.end : claim.end + 1] == "`":
                     claim.spot = Spot(claim.end + 1, "scalar")
                 yield claim
+
+
+def _globs(source: Source, field: Field) -> Iterator[Claim]:
+    """One value may hold several, between commas, and perhaps all in one pair of braces."""
+    start, end = field.start, field.end
+    if group := _GROUP.fullmatch(source.text, start, end):
+        start, end = group.span(1)
+    for glob in _GLOB.finditer(source.text, start, end):
+        if glob[0].startswith("#"):
+            return
+        reading = read_path(source.text, *glob.span())
+        if reading and reading.name.count("{") == reading.name.count("}"):
+            yield Claim(*reading, "glob", source, None, None)
 
 
 def _entry(source: Source, field: Field, kind: Kind, form: Form) -> Iterator[Claim]:

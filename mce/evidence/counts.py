@@ -1,0 +1,107 @@
+"""Whether a stated number counts what a folder holds, or once did."""
+
+import posixpath
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import NamedTuple
+
+from mce.checkout import is_test
+from mce.evidence.folders import Files, Folders, entries_in, stem_of
+from mce.evidence.globs import matching
+from mce.evidence.pathset import PathSet
+from mce.evidence.tree import Tree
+from mce.evidence.verdict import PRESENT, UNKNOWN, Verdict
+from mce.memory.claims.listings import Count
+from mce.memory.claims.tokens import WILDCARD
+from mce.memory.document import Document
+from mce.workspace import Workspace
+
+# These stand in a folder without being one of the things that it is for.
+HOUSEKEEPING = frozenset({"index", "init", "mod", "readme", "claude", "agents", "gemini", "tests", "pycache"})
+
+_FOR_ENTRIES = frozenset("files folders directories dirs subdirectories modules packages pkgs crates".split())
+_MANY_TO_A_FILE = frozenset({"tests", "specs", "benchmarks"})
+# A smaller number fits by chance too often to go by the folder alone.
+_FEWEST_UNNAMED = 10
+_FEWEST_DOUBTED = 5
+_MOST_FOLDERS = 3
+
+
+class Measure(NamedTuple):
+    """One way to count what is in a folder."""
+
+    folder: str
+    noun: str
+    of: Callable[[Files], int]
+
+
+def judge_count(workspace: Workspace, document: Document, count: Count) -> tuple[Verdict, str]:
+    """The verdict, and for a count that no longer holds, what there is now, such as "39 folders"."""
+    tree, folders = workspace.shared(Tree), workspace.shared(Folders)
+    candidates = list(_candidates(tree, document, count))
+    measures = [(measure, is_sure) for each, is_sure in candidates for measure in each]
+    if any(each.of(folders.now(each.folder)) == count.number for each, _ in measures):
+        return PRESENT, ""
+    for measure, is_sure in measures:
+        if not (is_sure or (workspace.wants_doubts and count.number >= _FEWEST_DOUBTED)):
+            continue
+        then = folders.when_written(document, count.claim.start, measure.folder)
+        if then is not None and measure.of(then) != count.number:
+            continue
+        now = measure.of(folders.committed(measure.folder))
+        states = folders.earlier(measure.folder) if now != count.number and (then or is_sure) else ()
+        if commit := next((commit for commit, before in states if measure.of(before) == count.number), None):
+            doubt = "" if is_sure and then else "the number may count something else"
+            return Verdict("changed", commit, measure.folder, doubt=doubt), f"{now} {measure.noun}"
+    return UNKNOWN, ""
+
+
+def _candidates(tree: Tree, document: Document, count: Count) -> Iterator[tuple[list[Measure], bool]]:
+    """The measures of each folder that may be meant, and whether the words leave no doubt that it is."""
+    plurals = [word for word in count.words if word.endswith("s") and word not in _MANY_TO_A_FILE]
+    nouns = set(map(stem_of, plurals))
+    is_of_entries = not _FOR_ENTRIES.isdisjoint(count.words)
+    nearest = sorted(count.on_line[:20], key=lambda each: abs(each.start - count.claim.start))
+    seen = set()
+    for claim in nearest[:_MOST_FOLDERS]:
+        found = tree.find(tree.lookup(claim, document))
+        if len(found) != 1 or (folder := found[0]) not in tree.paths.folders:
+            continue
+        seen.add(folder)
+        is_named = stem_of(posixpath.basename(folder)) in nouns or is_of_entries
+        is_remark = claim.form == "tree" and count.number >= _FEWEST_UNNAMED
+        is_sure = claim is nearest[0] and (is_named or is_remark)
+        if wildcard := WILDCARD.search(claim.name):
+            pattern = claim.name[claim.name.rfind("/", 0, wildcard.start()) + 1 :]
+            yield [Measure(folder, f"matches of `{pattern}`", partial(_matches, pattern))], is_sure
+        else:
+            yield _measures(folder), is_sure
+    around = [
+        *(tree.folder_named(each, document) for each in count.above[:1]),
+        tree.folder_of(document) or "",
+    ]
+    named = [path for word in plurals for path in tree.paths.ending_in(word)]
+    for folder in (*around, *(named if len(named) <= _MOST_FOLDERS else ())):
+        is_named = stem_of(posixpath.basename(folder)) in nouns
+        if folder in tree.paths.folders and folder not in seen and (is_named or is_of_entries):
+            seen.add(folder)
+            yield _measures(folder), is_named and count.number >= _FEWEST_UNNAMED
+
+
+def _measures(folder: str) -> list[Measure]:
+    return [
+        Measure(folder, "folders", lambda files: sum(each.endswith("/") for each in _things(files))),
+        Measure(folder, "files", lambda files: sum(not each.endswith("/") for each in entries_in(files))),
+        Measure(folder, "entries", lambda files: sum(not is_test(each) for each in _things(files))),
+        Measure(folder, "files in all", lambda files: sum("/." not in f"/{each}" for each in files)),
+    ]
+
+
+def _things(files: Files) -> list[str]:
+    return [each for each in entries_in(files) if stem_of(each) not in HOUSEKEEPING]
+
+
+def _matches(pattern: str, files: Files) -> int:
+    """In a name such as `app-<os>[-variant]`, the brackets hold a part that may be left out."""
+    required = pattern.replace("[", "*[").partition("[")[0] if "<" in pattern else pattern
+    return len(matching(PathSet(f"top/{path}" for path in files), f"top/{required}", ("",)))
