@@ -19,12 +19,16 @@ def check(workspace: Workspace, memory: Memory) -> Iterator[Finding]:
     for note in memory.own_notes:
         if note.front.problem:
             position, cause = note.front.problem
+            line = note.line_of(position)
+            # Agents often leave a description with a colon in it unquoted. It is read all the same.
+            is_read = bool(note.description) and note.text.startswith("description:", note.line_span(line)[0])
             yield Finding(
                 "unreadable",
                 note.path,
-                note.line_of(position),
+                line,
                 note.path.name,
                 "The frontmatter is not valid YAML, so its keys were read line by line",
                 proof=f"YAML says: {cause}",
                 advice="flatten it" if "nest" in cause else "put the value in quotes",
+                level="info" if is_read else None,
             )

@@ -3,7 +3,7 @@
 import os
 import posixpath
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cache, cached_property
 
@@ -11,6 +11,7 @@ from mce import git
 from mce.evidence.paths import Paths
 from mce.evidence.tree import Tree
 from mce.evidence.verdict import PRESENT, UNKNOWN, Verdict
+from mce.history.commit import Commit
 from mce.hosts import HOSTS
 from mce.hosts.host import Host
 from mce.memory.document import Document, read_document
@@ -27,8 +28,13 @@ _DEFINITIONS = (
     ("subagent", re.compile(r"(?:^|/)agents?/(?:[^/]+/)*([^/]+?)(?:\.agent)?\.(?:md|toml)$")),
 )
 _IN_HOST_FOLDER = re.compile(rf"(?:^|/)\.[\w-]+/(?:{_COMMAND_FOLDERS}|agents?)/")
+_SETTINGS = ".claude/settings.json"
 _IN_HOME = ("skills/*/SKILL.md", "commands/**/*.md", "prompts/*.md", "agents/*.md")
-_INSTALLED_ELSEWHERE = re.compile(r"plugin|marketplace|global|user[- ](?:level|scope)|~/\.|dotfiles", re.I)
+_INSTALLED_ELSEWHERE = re.compile(
+    r"plugin|marketplace|global|shared|install|user[- ](?:level|scope)|~/", re.I
+)
+# So many definitions that leave together may be a collection that has a home of its own now.
+_COLLECTION = 4
 # A project's own command of such a name only hid the host's.
 _BUILT_IN = frozenset(
     "agents batch clear code-review compact config context debug doctor explore help init loop memory model "
@@ -70,9 +76,24 @@ class ByName:
         if key[1] in _BUILT_IN or key not in self._former_tools or key[1] in self._other_names:
             return UNKNOWN
         verdict = self._latest(self._former_tools[key])
-        if verdict.commit and not verdict.now and _INSTALLED_ELSEWHERE.search(verdict.commit.subject):
-            return verdict._replace(doubt="the commit's subject suggests that it is now installed elsewhere")
+        if verdict.commit and not verdict.now and (sign := self._sign_of_moving_out(verdict.commit)):
+            return verdict._replace(doubt=f"it may be installed from elsewhere now, as the commit {sign}")
         return verdict
+
+    def _sign_of_moving_out(self, commit: Commit) -> str:
+        if word := _INSTALLED_ELSEWHERE.search(commit.subject):
+            return f'says "{word[0]}"'
+        before, after = (self._history.source(each, _SETTINGS) for each in (f"{commit.sha}^", commit.sha))
+        if after.count(b"@") > before.count(b"@"):  # A plugin is written as `name@marketplace`.
+            return "switched a plugin on"
+        if (lost := self._lost_by_commit[commit.sha]) >= _COLLECTION:
+            return f"removed {lost} definitions at once"
+        return ""
+
+    @cached_property
+    def _lost_by_commit(self) -> Counter[str]:
+        gone = {paths[0] for key, paths in self._former_tools.items() if key not in self._tools}
+        return Counter(map(self._history.last_loss, gone))
 
     def _slashed(self, name: str) -> Verdict:
         """`/name` is also how a folder or a web route is written."""

@@ -70,6 +70,20 @@ def test_a_folder_or_a_route_is_no_command(repo, file):
     assert found(repo) == []
 
 
+@pytest.mark.parametrize(
+    "change",
+    [
+        dict.fromkeys(f".claude/commands/{name}.md" for name in "abc"),
+        {".claude/settings.json": '{"enabledPlugins": {"tools@team": true}}'},
+    ],
+)
+def test_commands_that_may_have_moved_out_together(repo, change):
+    commands = {f".claude/commands/{name}.md": f"Do {name}.\n" for name in ("ship", *"abc")}
+    repo.commit(commands | {"CLAUDE.md": "Release with `/ship`.\n"})
+    repo.commit(change | {".claude/commands/ship.md": None})
+    assert found(repo) == []
+
+
 def test_a_renamed_command(repo):
     repo.commit({".claude/commands/ship-it.md": "Tag and push.\n", "CLAUDE.md": "Release with `/ship-it`.\n"})
     repo.git("mv", ".claude/commands/ship-it.md", ".claude/commands/publish.md")

@@ -82,3 +82,9 @@ def test_one_bad_file_ends_nothing(repo):
         True
     ] * 3
     assert (repo.memory / "latin.md").read_bytes() == b"caf\xe9"
+
+
+def test_a_description_without_its_quotes_is_no_warning(repo):
+    repo.remember({"a.md": "---\ndescription: Tax: round up\n---\nA.\n", "b.md": "---\ntags: [a\n---\nB.\n"})
+    found = {f["ref"]: f["severity"] for f in repo.json("check")["findings"] if f["kind"] == "unreadable"}
+    assert found == {"a.md": "info", "b.md": "warning"}

@@ -195,6 +195,8 @@ def _widens(limit: _Limit, note: Clause) -> bool:
         return True
     if not after:
         return not w.AUXILIARIES.isdisjoint(before)  # "A 503 is retried too."
+    if limit.wording.split()[0] in ("if", "when"):
+        return False  # An object is no other condition: "update only if ..." and "also update the test".
     is_verb = not w.terms_of(before) or before[-1] in w.AUXILIARIES | {"also"}
     limits_object = limit.wording.split()[0] not in w.PREPOSITIONS
     thing = after[: w.position(after, w.PREPOSITIONS)] if limits_object else after
