@@ -150,3 +150,7 @@ def test_a_rule_for_one_folder_needs_a_note_about_it(conflicts):
     scoped = f"---\npaths:\n  - mobile/**/*.ts\n---\n{RETRY}"
     for found in conflicts(RETRY, *notes, file="mobile/CLAUDE.md"), conflicts(scoped, *notes):
         assert [f.path.name for f in found] == ["1.md"]
+
+
+def test_an_object_does_not_widen_a_condition(conflicts):
+    assert conflicts("- Update only if the design changed.\n", "Also update the `names` set.") == []
