@@ -8,8 +8,10 @@ fix marks the command as stale.
 
 from collections.abc import Iterator, Sequence
 
-from mce.checks.finding import Finding
+from mce.checks import declared
+from mce.checks.finding import Doubt, Finding
 from mce.checks.stale import Account, findings
+from mce.evidence.tasks import Tasks
 from mce.evidence.verdict import Verdict
 from mce.memory.claims import Claim
 from mce.memory.claims.commands import calls_of
@@ -17,15 +19,14 @@ from mce.memory.document import Document
 from mce.workspace import Workspace
 
 
-def check(workspace: Workspace, documents: Sequence[Document]) -> Iterator[Finding]:
+def check(workspace: Workspace, documents: Sequence[Document]) -> Iterator[Finding | Doubt]:
     judged = []
     for document in documents:
         if calls := calls_of(document):
-            from mce.evidence.tasks import Tasks
-
             verdicts = workspace.shared(Tasks).judge(document, calls)
             judged += [(document, call.claim, verdict) for call, verdict in zip(calls, verdicts, strict=True)]
-    return findings(workspace, "stale-command", judged, _explain)
+    yield from findings(workspace, "stale-command", judged, _explain)
+    yield from declared.check(workspace, documents, "stale-command")
 
 
 def _explain(workspace: Workspace, document: Document, claim: Claim, verdict: Verdict) -> Account:
@@ -35,6 +36,8 @@ def _explain(workspace: Workspace, document: Document, claim: Claim, verdict: Ve
     message = f"`{claim.name}` is no longer defined in `{manifest}`"
     if verdict.now is None:
         return Account(message, "deleted")
+    if " " in verdict.now:  # A whole command, of another tool.
+        return Account(f"{message}, and seems to be `{verdict.now}` now", "deleted", verdict.now)
     before, found, after = claim.ref.rpartition(claim.name)
     suggestion = before + verdict.now + after if found else claim.ref
     return Account(f"{message}, and seems to be `{verdict.now}` now", "deleted", suggestion)

@@ -11,7 +11,9 @@ from dataclasses import replace
 from itertools import pairwise
 
 from mce.checkout import is_test
-from mce.checks.finding import Edit, Finding, Fix
+from mce.checks import declared
+from mce.checks.declared.settings import SECRET_NAME
+from mce.checks.finding import Doubt, Edit, Finding, Fix
 from mce.checks.stale import Account, can_unmark, findings
 from mce.evidence.affected import names_affected
 from mce.evidence.code import Code
@@ -27,10 +29,10 @@ from mce.redact import redact
 from mce.workspace import Workspace
 
 _MARK = re.compile(r" \[STALE: changed in [0-9a-f]{7,40}, \d{4}-\d\d-\d\d\]")
-_SECRET_NAME = re.compile(r"key|secret|token|passw|credential", re.IGNORECASE)
 
 
-def check(workspace: Workspace, documents: Sequence[Document]) -> Iterator[Finding]:
+def check(workspace: Workspace, documents: Sequence[Document]) -> Iterator[Finding | Doubt]:
+    yield from declared.check(workspace, documents, "stale-value")
     if not workspace.verify_symbols:
         return
     documents = names_affected(workspace, documents)
@@ -90,7 +92,7 @@ def _judge(workspace: Workspace, document: Document, statement: Statement, path:
     if commit is None and not is_plain:
         return
     shown = path.removeprefix(workspace.project.prefix)
-    is_secret = now[0] in "\"'`" and (bool(_SECRET_NAME.search(claim.name)) or redact(now) != now)
+    is_secret = now[0] in "\"'`" and (bool(SECRET_NAME.search(claim.name)) or redact(now) != now)
     message = f"`{claim.name}` is {now} in `{shown}`, not {redact(stated)}"
     account = Account(message, "changed", now)
     if is_secret:

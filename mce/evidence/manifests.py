@@ -94,6 +94,7 @@ def _taskfile(path: str, text: str) -> Manifest:
 
 _BODY = r"(.*(?:\n+[ \t].*)*)"
 _VARIABLE = re.compile(r"(?<!\$)\$++(?:\([^()]*\)|\{[^{}]*\}|\w)")
+_COLON = "\0"  # Stands for an escaped colon, as in `test\:unit`, while the rules are read.
 _RULE = re.compile(r"^ *+([^\s:=#][^:=#\n]*+)::?+(?!=)(.*(?:\n+\t.*)*)", re.M)
 
 
@@ -101,11 +102,12 @@ def _makefile(path: str, text: str) -> Manifest:
     text = text.replace("\\\n", " ")
     manifest = Manifest(is_open="$(eval" in text)
     phony = []
-    plain = text
+    plain = text.replace("\\:", _COLON)
     for _ in range(4):
         plain = _VARIABLE.sub("%", plain)
     for targets, body in _RULE.findall(plain):
-        for target in targets.split():
+        body = body.replace(_COLON, ":")
+        for target in targets.replace(_COLON, ":").split():
             if target == ".PHONY":
                 phony += body.split()
             elif not target.strip("%"):
@@ -160,7 +162,8 @@ def _rakefile(path: str, text: str) -> Manifest:
 class Family(NamedTuple):
     """The runners that read one sort of manifest, such as npm, Yarn and Bun."""
 
-    noun: str
+    runner: str
+    """The words before a task's name."""
     main: str
     """The names of the files that a runner starts from, as globs."""
     parts: str
@@ -174,19 +177,19 @@ class Family(NamedTuple):
 
 _TASK_FILE = re.compile(r"(?:^|/)\.?mise[-/]tasks/(.+)")
 FAMILIES = {
-    "npm": Family("script", "package.json deno.json deno.jsonc", "", _json),
-    "composer": Family("script", "composer.json", "", _json),
-    "make": Family("target", "Makefile makefile GNUmakefile", "*.mk *.make *.mak Makefile.*", _makefile),
-    "just": Family("recipe", "justfile Justfile .justfile JUSTFILE", "*.just", _justfile),
+    "npm": Family("npm run", "package.json deno.json deno.jsonc", "", _json),
+    "composer": Family("composer run", "composer.json", "", _json),
+    "make": Family("make", "Makefile makefile GNUmakefile", "*.mk *.make *.mak Makefile.*", _makefile),
+    "just": Family("just", "justfile Justfile .justfile JUSTFILE", "*.just", _justfile),
     "task": Family("task", "[Tt]askfile.y*ml [Tt]askfile.dist.y*ml", "", _taskfile),
     "mise": Family(
-        "task",
+        "mise run",
         "mise.toml .mise.toml",
         "mise.*.toml .mise.*.toml *mise/config*.toml *mise/conf.d/*.toml *mise-tasks/** *mise/tasks/**",
         _toml,
     ),
-    "rake": Family("task", "Rakefile", "*.rake", _rakefile),
-    "poe": Family("task", "pyproject.toml", "", _toml),
+    "rake": Family("rake", "Rakefile", "*.rake", _rakefile),
+    "poe": Family("poe", "pyproject.toml", "", _toml),
 }
 
 

@@ -12,6 +12,7 @@ from mce.errors import GitError
 from mce.evidence import cache
 from mce.evidence.ages import Ages
 from mce.evidence.branches import Branches
+from mce.evidence.declared.managers import Managers
 from mce.evidence.manifests import FAMILIES, MAX_BYTES, Manifest, parse
 from mce.evidence.tree import Tree
 from mce.evidence.verdict import MISSING, PRESENT, UNKNOWN, Verdict
@@ -26,7 +27,6 @@ _PLACEHOLDER = re.compile(
     r"(?:^|[-_:])(?:foo|bar|x+|xyz|my|your|some|name)(?:$|[-_:])|^(?:script|task|target|command|recipe)s?$|^[A-Z_]+$"
 )
 _GENERATORS = ("CMakeLists.txt", "configure", "configure.ac", "Makefile.am", "Makefile.in", "Makefile.PL")
-# Unlike a skill or a note, these speak of the folder that they are in.
 
 
 class Tasks:
@@ -50,7 +50,7 @@ class Tasks:
 
     def _manifests_of(self, family: str) -> dict[str, Manifest]:
         if family not in self._manifests:
-            paths = _manifests_among(family, self._tree.paths.spelling.values())
+            paths = manifests_among(family, self._tree.paths.spelling.values())
             self._manifests[family] = {path: self._read(family, path) for path in paths}
         return self._manifests[family]
 
@@ -101,7 +101,7 @@ class Tasks:
             if is_ignored or self._may_work(family, name, [posixpath.dirname(verdict.was)]):
                 return UNKNOWN
             is_defined = any(verdict.now in each.tasks for each in readable.values())
-            return verdict if is_defined else verdict._replace(now=None)
+            return verdict if is_defined else verdict._replace(now=self._in_other_tool(verdict, name))
         is_sure = (
             verdict == MISSING
             and is_explicit
@@ -112,6 +112,24 @@ class Tasks:
             and not any(name in each.tasks for each in manifests.values())
         )
         return MISSING if is_sure else UNKNOWN
+
+    def _in_other_tool(self, verdict: Verdict, name: str) -> str | None:
+        """The command that runs a task of this name, if one other tool beside the old manifest has it."""
+        folder, commands = posixpath.dirname(verdict.was), set()
+        for family, kind in FAMILIES.items():
+            for path, manifest in self._manifests_of(family).items():
+                if posixpath.dirname(path) == folder or not _is_main(family, path):
+                    runner = self._script_runner(path) if family == "npm" else kind.runner
+                    spellings = (name, name.replace(":", "-"), name.replace("-", ":"))
+                    task = next((each for each in spellings if each in manifest.tasks), None)
+                    commands.update([f"{runner} {task}"] if task else [])
+        return commands.pop() if len(commands) == 1 else None
+
+    def _script_runner(self, path: str) -> str:
+        if not path.endswith("package.json"):
+            return "deno task"
+        managers = self._workspace.shared(Managers)
+        return next((f"{each} run" for each in ("pnpm", "yarn", "bun") if managers.is_used(each)), "npm run")
 
     def _folders(self, written: str, homes: list[str]) -> list[str]:
         """The folders of the checkout that a written one can mean."""
@@ -158,7 +176,7 @@ class Tasks:
             return Verdict("deleted", Commit(*answer[0]), *answer[1:]) if answer else MISSING
         if family not in self._ever:
             self._ever[family] = sorted(
-                {*_manifests_among(family, self._workspace.history.ever()), *self._manifests_of(family)}
+                {*manifests_among(family, self._workspace.history.ever()), *self._manifests_of(family)}
             )
         watch = self._workspace.history.watch
         try:
@@ -192,7 +210,7 @@ def _may_be_read(family: str, path: str, scope: str | None) -> bool:
     return scope is None or posixpath.dirname(path) == scope or not _is_main(family, path)
 
 
-def _manifests_among(family: str, paths: Iterable[str]) -> list[str]:
+def manifests_among(family: str, paths: Iterable[str]) -> list[str]:
     globs = FAMILIES[family].globs
     by_name = re.compile("|".join(translate(glob) for glob in globs if "/" not in glob))
     by_path = re.compile("|".join(translate(glob) for glob in globs if "/" in glob) or "$^")

@@ -1,0 +1,43 @@
+"""A line gives a port or a key's value, and a commit has changed it in a settings file.
+
+Example: a guide says `line-length = 88`, and `pyproject.toml` has gone from that to 110.
+"""
+
+import re
+from collections.abc import Iterator
+
+from mce.checks.declared.judged import Judged, claim_at, shown, source_of
+from mce.checks.stale import Account
+from mce.evidence.code import Code
+from mce.evidence.declared.settings import Settings
+from mce.memory.claims.settings import PORT, Setting, settings_of
+from mce.memory.document import Document
+from mce.redact import redact
+from mce.workspace import Workspace
+
+SECRET_NAME = re.compile(r"key|secret|token|passw|credential", re.IGNORECASE)
+
+
+def judge(workspace: Workspace, document: Document) -> Iterator[Judged]:
+    source = source_of(document)
+    for setting in settings_of(document, source):
+        if SECRET_NAME.search(setting.key) and not setting.value.isdigit():
+            continue
+        verdict = workspace.shared(Settings).verdict(document, setting)
+        claim = claim_at("symbol", source, setting.block, setting.start, setting.end)
+        if not verdict.is_stale:
+            yield Judged(claim, verdict)
+        elif setting.key == PORT or not workspace.shared(Code).homes({setting.key})[setting.key]:
+            subject = "The port" if setting.key == PORT else f"`{setting.key}`"
+            now = redact(verdict.now or "")
+            message = f"{subject} is {now} in `{shown(workspace, verdict.was)}`, not {redact(setting.value)}"
+            verdict = verdict._replace(doubt=verdict.doubt or _doubt(setting, verdict.was))
+            yield Judged(claim, verdict, Account(message, "changed", now))
+
+
+def _doubt(setting: Setting, path: str) -> str:
+    """Many files have a `name` or a `version`, and a fenced block is often a sample."""
+    if setting.key == PORT or path.rpartition("/")[2] in setting.files:
+        return ""
+    is_common = setting.key.isalpha() and setting.key.islower()
+    return "the line does not name that file" if is_common or setting.block.kind == "fence" else ""

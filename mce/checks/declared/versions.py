@@ -1,0 +1,51 @@
+"""A line gives the version of a dependency, a runtime or the project, and a commit has changed it.
+
+Example: a guide says "Next.js 14", and `package.json` has gone from `^14.1.0` to `^15.0.0`.
+"""
+
+import re
+from collections.abc import Iterator
+
+from mce.checks.declared.judged import Judged, claim_at, shown, source_of
+from mce.checks.stale import Account
+from mce.evidence.declared.packages import OWN_VERSION
+from mce.evidence.declared.versions import Versions
+from mce.memory.claims import Claim
+from mce.memory.claims.versions import Stated, versions_of
+from mce.memory.document import Document
+from mce.workspace import Workspace
+
+_POINT_IN_TIME = re.compile(r"\b(?:since|from|as of|until|before|after|in|to|than|against)[ `*]*$", re.I)
+_FIRST_VERSIONS = ("1.0.0", "0.1.0")
+
+
+def judge(workspace: Workspace, document: Document) -> Iterator[Judged]:
+    source, versions, found = source_of(document), workspace.shared(Versions), []
+    for stated in versions_of(document, source):
+        if subject := versions.subject(stated):
+            key, start = subject
+            claim = claim_at("symbol", source, stated.block, start, stated.end)
+            found.append((claim, versions.verdict(document, key, stated), key, stated))
+    confirmed = {(key, claim.block) for claim, verdict, key, _ in found if verdict.state == "present"}
+    for claim, verdict, key, stated in found:
+        if not verdict.is_stale:
+            yield Judged(claim, verdict)
+        elif (key, claim.block) not in confirmed:  # Beside the right version, another is a comparison.
+            verdict = verdict._replace(doubt=verdict.doubt or _doubt(workspace, claim, key, stated))
+            message = f"`{shown(workspace, verdict.was)}` has `{verdict.now}`, not {_plain(claim.ref)}"
+            yield Judged(claim, verdict, Account(message, "changed", verdict.now))
+
+
+def _plain(ref: str) -> str:
+    return " ".join(re.sub(r"[`*|:(]", " ", ref).split())
+
+
+def _doubt(workspace: Workspace, claim: Claim, key: str, stated: Stated) -> str:
+    before, _ = claim.source.around(claim.block, claim.start, claim.end)
+    if _POINT_IN_TIME.search(before):
+        return "the line may tell of what that version did"
+    if key == OWN_VERSION and stated.version in _FIRST_VERSIONS:
+        return "it may be the version of the document"
+    if workspace.shared(Versions).is_own(key) and stated.version.count(".") < 2:
+        return "it may name a milestone of the project"
+    return ""

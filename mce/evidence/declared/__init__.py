@@ -1,0 +1,1 @@
+"""What manifests and settings files declare, now and in the past: versions, dependencies and settings."""

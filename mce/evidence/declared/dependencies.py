@@ -1,0 +1,74 @@
+"""The dependencies that the project once declared, and no manifest does now."""
+
+import re
+from functools import cache, cached_property
+from typing import Any
+
+from mce import git
+from mce.errors import GitError
+from mce.evidence.declared.packages import OWN_NAME, is_manifest
+from mce.evidence.declared.titles import title_key, title_keys
+from mce.evidence.declared.versions import Versions
+from mce.evidence.past import Past
+from mce.evidence.verdict import Verdict
+from mce.history import log
+from mce.history.commit import Commit
+from mce.workspace import Workspace
+
+MAX_COMMITS = 500
+MAX_MANIFESTS = 200
+
+_NAME = re.compile(r"@?[A-Za-z][\w./-]*+")
+# These may name a package that the project no longer uses.
+_NO_USE = ("*.md", "*.mdc", "*.mdx", "*.rst", "*.txt", "*.lock", "*-lock.*", "*.sum", "*.jsonl", "*.log")
+
+
+class Dependencies:
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace, self._past = workspace, workspace.shared(Past)
+        self._versions = workspace.shared(Versions)
+        self.is_still_named = cache(self._is_still_named)
+
+    @cached_property
+    def removed(self) -> dict[str, Verdict]:
+        """By the key of each title. `was` is the manifest, and `now` the package's name in it."""
+        if not (self._past.head and any(map(is_manifest, self._versions.files.paths))):
+            return {}
+        try:
+            rows = self._past.memo.get("removed dependencies", self._removals)
+        except GitError:
+            return {}
+        return {
+            key: Verdict("deleted", Commit(*commit), path, name)
+            for name, commit, path in reversed(rows)
+            for key in title_keys(name)
+            if key not in self._versions.homes
+        }
+
+    def _removals(self) -> list[Any]:
+        """Newest first. Only a commit whose patch took out an unknown name has its manifests parsed."""
+        files = self._versions.files
+        paths = files.among(filter(is_manifest, {*self._workspace.history.ever(), *files.paths}))
+        specs = [f":(top,literal){path}" for path in paths[:MAX_MANIFESTS]]
+        seen = {name for path in files.paths for name in files.at("HEAD", path)}
+        rows = []
+        selection = (f"--max-count={MAX_COMMITS}", "--no-merges", "HEAD", "--", *specs)
+        for patch in log.read_patches(self._past.top, *selection, side="removed"):
+            if names := set(_NAME.findall(log.decode(b"".join(patch.lines)))) - seen:
+                sha = patch.commit.sha
+                before, after = files.at(f"{sha}^", patch.path), files.at(sha, patch.path)
+                gone = names.intersection(before).difference(after, [OWN_NAME])
+                rows += [(name, patch.commit, patch.path) for name in sorted(gone)]
+                seen |= gone
+        return rows
+
+    def _is_still_named(self, title: str) -> bool:
+        """Whether any code or setting holds a title, in any case. Redis outlives the package `redis`."""
+        pattern = "[-_. /]?".join(re.findall(r"[a-z0-9]+", re.sub(r"\.js$", "", title.lower())))
+        pattern = pattern if len(title_key(title)) > 4 else f"(^|[^a-z]){pattern}([^a-z]|$)"
+        command = ("grep", "-qiIE", "-e", pattern, "HEAD", "--", *(f":!{glob}" for glob in _NO_USE))
+        try:
+            answer = self._past.memo.get(f"named {pattern}", lambda: git.answer(self._past.top, *command))
+        except GitError:
+            return True
+        return answer is not None

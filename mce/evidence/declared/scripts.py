@@ -1,0 +1,63 @@
+"""What a script or task runs, with all that it calls in its manifest."""
+
+import re
+from functools import cache
+
+from mce.evidence import manifests
+from mce.evidence.declared.files import Facts, Files
+from mce.evidence.tasks import manifests_among
+from mce.evidence.verdict import PRESENT, UNKNOWN, Verdict
+from mce.memory.claims.runners import Request
+from mce.memory.document import Document
+from mce.workspace import Workspace
+
+WORD = re.compile(r"[A-Za-z](?:[\w:-]*\w)?")
+# With these, a part of the work is defined somewhere else.
+_HANDS_OVER = re.compile(
+    r"\b(?:turbo|nx|lerna|run-[sp]|npm-run-all|cd)\b|--filter|-[rCF] |\.(?:sh|[cm]?[jt]s|py)\b|[%*]"
+)
+
+
+def _bodies(facts: Facts, name: str) -> list[str]:
+    """The bodies of a task and of the tasks that it names, at any depth."""
+    reached = [name] if name in facts else []
+    seen = set(reached)
+    for task in reached:
+        called = {*WORD.findall(facts[task][0]), f"pre{task}", f"post{task}"}
+        new = sorted(word for word in called - seen if word in facts)
+        reached += new
+        seen.update(new)
+    return [facts[task][0] for task in reached]
+
+
+def _runs(facts: Facts, name: str, step: str) -> bool:
+    word = re.compile(rf"(?<![\w:-]){re.escape(step)}(?![\w:])", re.IGNORECASE)
+    return any(map(word.search, _bodies(facts, name)))
+
+
+class Scripts:
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+        self._files = cache(self._files_of)
+
+    def _files_of(self, family: str) -> Files:
+        def parse(path: str, text: str) -> Facts:
+            return {name: [body] for name, body in manifests.parse(family, path, text.encode()).tasks.items()}
+
+        return Files(self._workspace, lambda path: manifests_among(family, [path]), parse)
+
+    def is_task(self, family: str, name: str) -> bool:
+        return name in self._files(family).homes
+
+    def verdict(self, document: Document, request: Request, step: str) -> Verdict:
+        """Whether a task runs `step`, which is a program or another task."""
+        files, name = self._files(request.family), request.name
+        paths = files.nearest(document, files.homes.get(name, []))
+        if any(_runs(files.now(path), name, step) for path in paths):
+            return PRESENT
+        question = f"runs {request.family} {name} {step}"
+        change = paths and files.change(question, paths, lambda facts: _runs(facts, name, step))
+        if not change:
+            return UNKNOWN
+        hands_over = any(map(_HANDS_OVER.search, _bodies(files.now(change.path), name)))
+        return Verdict("changed", *change, doubt="what it calls now may still do so" if hands_over else "")
