@@ -5,7 +5,6 @@ The agent trusts the number and reasons from it, or "corrects" the code to match
 Example: a note says "`MAX_RETRIES` is 3", and a commit has since set `MAX_RETRIES = 5`. The fix is a mark.
 """
 
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
@@ -13,8 +12,9 @@ from itertools import pairwise
 from mce.checkout import is_test
 from mce.checks import declared
 from mce.checks.declared.settings import SECRET_NAME
-from mce.checks.finding import Doubt, Edit, Finding, Fix
+from mce.checks.finding import Doubt, Finding
 from mce.checks.stale import Account, can_unmark, findings
+from mce.checks.value_marks import unmarked
 from mce.evidence.affected import names_affected
 from mce.evidence.code import Code
 from mce.evidence.literals import agrees
@@ -27,8 +27,6 @@ from mce.memory.claims.values import Statement, statements_of
 from mce.memory.document import Document
 from mce.redact import redact
 from mce.workspace import Workspace
-
-_MARK = re.compile(r" \[STALE: changed in [0-9a-f]{7,40}, \d{4}-\d\d-\d\d\]")
 
 
 def check(workspace: Workspace, documents: Sequence[Document]) -> Iterator[Finding | Doubt]:
@@ -80,7 +78,7 @@ def _judge(workspace: Workspace, document: Document, statement: Statement, path:
     now = _value(workspace.shared(Code).parsed(path), claim.name)
     is_right = agrees(stated, unit, now)
     if is_right and can_unmark(workspace, document):
-        yield from _unmark(document, statement)
+        yield from unmarked("stale-value", document, claim)
     if is_right is not False or not claim.is_current:
         return
     past = workspace.shared(Past)
@@ -115,18 +113,3 @@ def _versions(past: Past, path: str, name: str) -> list[list[str | int]]:
             versions.append([value, *commit])
             value = before
     return [*versions, [value, "", 0, ""]]
-
-
-def _unmark(document: Document, statement: Statement) -> Iterator[Finding]:
-    claim = statement.claim
-    if claim.spot and (mark := _MARK.match(document.text, claim.spot.at)):
-        yield Finding(
-            "stale-value",
-            document.path,
-            document.line_of(claim.start),
-            claim.name,
-            f"`{claim.name}` is marked as stale, but has the stated value",
-            "read in the checkout",
-            fix=Fix("take the mark off", (Edit(document.path, *mark.span(), ""),)),
-            level="info",
-        )

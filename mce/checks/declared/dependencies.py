@@ -38,6 +38,8 @@ def judge(workspace: Workspace, document: Document) -> Iterator[Judged]:
             verdict = verdict._replace(doubt="the code still has that name")
         elif claim.ref.isalpha() and claim.ref.islower() and not is_exact:
             verdict = verdict._replace(doubt="the word may not mean the package")
+        elif claim.form == "fence":
+            verdict = verdict._replace(doubt="the block may be a sample")
         verdict = dated(workspace, document, claim, verdict, line_at(document, claim.start))
         yield Judged(claim, verdict._replace(now=None), account)
 

@@ -33,18 +33,20 @@ def judge(workspace: Workspace, document: Document) -> Iterator[Judged]:
             word = use[0].partition(" ")[0]
             manager, line = word.lower(), document.line_of(use.start())
             verdict = workspace.shared(Managers).verdict(manager)
-            if not verdict.is_stale or (manager, line) in reported:
+            is_code = block.kind == "fence" or source.text[use.start() - 1 : use.start()] == "`"
+            end = use.end() if is_code else use.start() + len(word)
+            claim = claim_at("command", source, block, use.start(), end)
+            if not verdict.is_stale:
+                yield Judged(claim, verdict)
                 continue
             # Beside the new manager, the old one is a contrast or a choice.
             is_short = block.end - block.start <= _LONGEST_BLOCK
             around = source.text[block.start : block.end] if is_short else line_at(document, use.start())
-            if re.search(rf"\b{verdict.now}\b", around, re.IGNORECASE):
+            if (manager, line) in reported or re.search(rf"\b{verdict.now}\b", around, re.IGNORECASE):
                 continue
             reported.add((manager, line))
-            is_code = block.kind == "fence" or source.text[use.start() - 1 : use.start()] == "`"
-            claim = claim_at(
-                "command", source, block, use.start(), use.end() if is_code else use.start() + len(word)
-            )
+            if manager == "npm" and document.role != "rules":
+                verdict = verdict._replace(doubt="advice for any project is often written with npm")
             if manager == "pip":
                 verdict = verdict._replace(doubt="pip may still be able to install the project")
             account = Account(f"The project uses {verdict.now} now, not {manager}", "changed", verdict.now)

@@ -10,6 +10,7 @@ from mce.checks.declared.judged import Judged, claim_at, shown, source_of
 from mce.checks.stale import Account
 from mce.evidence.code import Code
 from mce.evidence.declared.settings import Settings
+from mce.evidence.declared.versions import Versions
 from mce.memory.claims.settings import PORT, Setting, settings_of
 from mce.memory.document import Document
 from mce.redact import redact
@@ -23,6 +24,8 @@ def judge(workspace: Workspace, document: Document) -> Iterator[Judged]:
     for setting in settings_of(document, source):
         if SECRET_NAME.search(setting.key) and not setting.value.isdigit():
             continue
+        if setting.key in workspace.shared(Versions).files.homes:
+            continue  # A dependency's value is its version.
         verdict = workspace.shared(Settings).verdict(document, setting)
         claim = claim_at("symbol", source, setting.block, setting.start, setting.end)
         if not verdict.is_stale:
@@ -37,7 +40,10 @@ def judge(workspace: Workspace, document: Document) -> Iterator[Judged]:
 
 def _doubt(setting: Setting, path: str) -> str:
     """Many files have a `name` or a `version`, and a fenced block is often a sample."""
-    if setting.key == PORT or path.rpartition("/")[2] in setting.files:
+    if setting.key == PORT:
         return ""
     is_common = setting.key.isalpha() and setting.key.islower()
-    return "the line does not name that file" if is_common or setting.block.kind == "fence" else ""
+    is_fenced = setting.block.kind == "fence"
+    if path.rpartition("/")[2] in setting.files:
+        return "the block may be a sample" if is_common and is_fenced else ""
+    return "the line does not name that file" if is_common or is_fenced else ""

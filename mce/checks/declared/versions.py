@@ -31,7 +31,7 @@ def judge(workspace: Workspace, document: Document) -> Iterator[Judged]:
         if not verdict.is_stale:
             yield Judged(claim, verdict)
         elif (key, claim.block) not in confirmed:  # Beside the right version, another is a comparison.
-            verdict = verdict._replace(doubt=verdict.doubt or _doubt(workspace, claim, key, stated))
+            verdict = verdict._replace(doubt=verdict.doubt or _doubt(workspace, document, claim, key, stated))
             message = f"`{shown(workspace, verdict.was)}` has `{verdict.now}`, not {_plain(claim.ref)}"
             yield Judged(claim, verdict, Account(message, "changed", verdict.now))
 
@@ -40,10 +40,12 @@ def _plain(ref: str) -> str:
     return " ".join(re.sub(r"[`*|:(]", " ", ref).split())
 
 
-def _doubt(workspace: Workspace, claim: Claim, key: str, stated: Stated) -> str:
+def _doubt(workspace: Workspace, document: Document, claim: Claim, key: str, stated: Stated) -> str:
     before, _ = claim.source.around(claim.block, claim.start, claim.end)
     if _POINT_IN_TIME.search(before):
         return "the line may tell of what that version did"
+    if document.role == "skill" and stated.block.kind not in ("item", "row"):
+        return "a skill may teach that version, whichever the project has"
     if key == OWN_VERSION and stated.version in _FIRST_VERSIONS:
         return "it may be the version of the document"
     if workspace.shared(Versions).is_own(key) and stated.version.count(".") < 2:

@@ -18,6 +18,7 @@ from mce.workspace import Workspace
 MAX_COMMITS = 500
 MAX_MANIFESTS = 200
 
+_OFTEN_REPLACED = ("requirements.txt", "Pipfile")
 _NAME = re.compile(r"@?[A-Za-z][\w./-]*+")
 # These may name a package that the project no longer uses.
 _NO_USE = ("*.md", "*.mdc", "*.mdx", "*.rst", "*.txt", "*.lock", "*-lock.*", "*.sum", "*.jsonl", "*.log")
@@ -25,7 +26,7 @@ _NO_USE = ("*.md", "*.mdc", "*.mdx", "*.rst", "*.txt", "*.lock", "*-lock.*", "*.
 
 class Dependencies:
     def __init__(self, workspace: Workspace) -> None:
-        self._workspace, self._past = workspace, workspace.shared(Past)
+        self._past = workspace.shared(Past)
         self._versions = workspace.shared(Versions)
         self.is_still_named = cache(self._is_still_named)
 
@@ -42,13 +43,13 @@ class Dependencies:
             key: Verdict("deleted", Commit(*commit), path, name)
             for name, commit, path in reversed(rows)
             for key in title_keys(name)
-            if key not in self._versions.homes
+            if key not in self._versions.homes and not name.startswith("@types/")
         }
 
     def _removals(self) -> list[Any]:
         """Newest first. Only a commit whose patch took out an unknown name has its manifests parsed."""
         files = self._versions.files
-        paths = files.among(filter(is_manifest, {*self._workspace.history.ever(), *files.paths}))
+        paths = files.among(filter(is_manifest, {*_OFTEN_REPLACED, *files.paths}))
         specs = [f":(top,literal){path}" for path in paths[:MAX_MANIFESTS]]
         seen = {name for path in files.paths for name in files.at("HEAD", path)}
         rows = []

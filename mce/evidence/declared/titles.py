@@ -11,6 +11,7 @@ _SAME = {
     "postgresql": "postgres",
     "mongodb": "mongo",
     "dotnet": "net",
+    "reactquery": "tanstackquery",
     "msrv": "rust",
     "orgspringframeworkboot": "springboot",
     "springbootstarterparent": "springboot",
@@ -41,6 +42,6 @@ def title_keys(package: str) -> frozenset[str]:
             titles.append(owner)
         elif "." in owners[0]:  # A Go module.
             titles += [last, owner + last]
-        elif "-" in last:  # `@tanstack/react-query` is React Query, and TanStack Query.
-            titles += [last, owner + last.rpartition("-")[2]]
+        elif "-" in last:  # `@tanstack/react-query` is TanStack Query.
+            titles.append(owner + last.rpartition("-")[2])
     return frozenset(filter(None, map(title_key, titles)))

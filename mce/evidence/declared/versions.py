@@ -13,6 +13,7 @@ from mce.memory.document import Document
 from mce.workspace import Workspace
 
 _BOUND = re.compile(r"(?:^|\|\|?|,)\s*+(>=?|\^|~[>=]?|==?|) *+v?(\d{1,9}(?:\.\d{1,9})*)")
+_NEAR = 3
 
 
 def _numbers(version: str) -> list[int]:
@@ -40,7 +41,7 @@ def _admits(stated: str, declared: str) -> bool:
 
 def _values(facts: Facts, key: str) -> list[str]:
     if key == OWN_VERSION or key in {each for name in facts.get(OWN_NAME, ()) for each in title_keys(name)}:
-        return facts.get(OWN_VERSION, [])
+        return [value for value in facts.get(OWN_VERSION, ()) if _bounds(value)]
     return [value for name in facts if key in title_keys(name) for value in facts[name] if _bounds(value)]
 
 
@@ -87,14 +88,16 @@ class Versions:
         change = self.files.change(f"version {key} {stated.version}", paths, holds)
         path = change.path if change else paths[0]
         now = _values(self.files.now(path), key)[0]
+        lowest, said = _bounds(now)[0][1], _numbers(stated.version)
         if change is None:
             is_allowed = any(
                 _admits(stated.version, v) for p in paths for v in _values(self.files.now(p), key)
             )
             if is_allowed or stated.is_floor or self.is_own(key) or holds(self.files.at("HEAD", path)):
                 return UNKNOWN
+            if abs(lowest[0] - said[0]) > _NEAR:
+                return UNKNOWN  # A port, a count, or the version of a namesake.
             return Verdict("changed", None, path, now, doubt="no commit was found with the stated version")
-        lowest, said = _bounds(now)[0][1], _numbers(stated.version)
         is_still_met = stated.is_floor and not now.startswith(">") and lowest[0] == said[0] and lowest > said
         doubt = "the line gives only a lower limit, which this version meets" if is_still_met else ""
         return Verdict("changed", change.commit, path, now, doubt=doubt)

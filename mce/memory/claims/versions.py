@@ -12,7 +12,7 @@ _VERSION = re.compile(
     r"(?<![\w.,/#$-])(?P<sign>(?:>=?|≥|\^|~[>=]?|==) ?)?(?P<v>[vV])?(?P<version>\d{1,4}(?:\.\d{1,4}){0,3})"
     r"(?:\.[x*])*+(?P<plus>\+| or (?:later|newer|higher|above))?"
     # A longer word, a range, a date or an amount is no version.
-    r"(?![A-Za-z0-9_%]|[.,:/–-]\d| ?(?:[–→/]|->|to|or|and|-) ?v?\d)",
+    r"(?![A-Za-z0-9_%]|[.,:/–-]\d| ?(?:[–→/]|->|to|or|and|-) ?[v^~]?\d)",
     re.ASCII,
 )
 _MARKUP = " `*_:：|(@=\"'"
@@ -56,7 +56,7 @@ def versions_of(document: Document, source: Source) -> Iterator[Stated]:
             label = _LABEL.search(before) if match["version"].count(".") == 2 else None
             titles = _titles(before[: len(before) - len(gap)], start)
             if titles or label:
-                is_floor = bool(match["plus"]) or (match["sign"] or "").startswith((">", "≥"))
+                is_floor = bool(match["plus"]) or (match["sign"] or "").startswith((">", "≥", "^"))
                 at = start + label.start("word") if label else None
                 yield Stated(block, titles, at, match["version"], match.end(), is_floor)
 
