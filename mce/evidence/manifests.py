@@ -57,6 +57,13 @@ def _json(path: str, text: str) -> Manifest:
     return manifest
 
 
+def _turbo(path: str, text: str) -> Manifest:
+    """A task may be written for one package, as `web#build`."""
+    data = from_commented_json(text.encode())
+    tasks = table_at(data, "tasks") | table_at(data, "pipeline")
+    return Manifest({name.rpartition("#")[2]: "" for name in tasks})
+
+
 def _toml(path: str, text: str) -> Manifest:
     if path.endswith("pyproject.toml"):
         poe = table_at(from_toml(text.encode()), "tool", "poe")
@@ -188,6 +195,7 @@ FAMILIES = {
         "mise.*.toml .mise.*.toml *mise/config*.toml *mise/conf.d/*.toml *mise-tasks/** *mise/tasks/**",
         _toml,
     ),
+    "turbo": Family("turbo run", "turbo.json turbo.jsonc", "", _turbo),
     "rake": Family("rake", "Rakefile", "*.rake", _rakefile),
     "poe": Family("poe", "pyproject.toml", "", _toml),
 }

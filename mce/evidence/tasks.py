@@ -117,6 +117,8 @@ class Tasks:
         """The command that runs a task of this name, if one other tool beside the old manifest has it."""
         folder, commands = posixpath.dirname(verdict.was), set()
         for family, kind in FAMILIES.items():
+            if family == "turbo":
+                continue  # It only runs the scripts of packages.
             for path, manifest in self._manifests_of(family).items():
                 if posixpath.dirname(path) == folder or not _is_main(family, path):
                     runner = self._script_runner(path) if family == "npm" else kind.runner

@@ -35,28 +35,112 @@ def after_change(repo, text, before, after):
 @pytest.mark.parametrize(
     ("path", "template", "old", "new", "text", "ref"),
     [
-        ("package.json", package(dependencies={"next": "^%s"}), "14.1.0", "15.0.0", "Built on Next.js 14.", "Next.js 14"),
-        ("package.json", "\ufeff" + package(packageManager="pnpm@%s"), "9.4.0", "11.1.0", "Use `pnpm@9.4.0`.", "pnpm@9.4.0"),
+        (
+            "package.json",
+            package(dependencies={"next": "^%s"}),
+            "14.1.0",
+            "15.0.0",
+            "Built on Next.js 14.",
+            "Next.js 14",
+        ),
+        (
+            "package.json",
+            "\ufeff" + package(packageManager="pnpm@%s"),
+            "9.4.0",
+            "11.1.0",
+            "Use `pnpm@9.4.0`.",
+            "pnpm@9.4.0",
+        ),
         ("package.json", package(version="%s"), "4.8.1", "4.9.0", "**Release:** v4.8.1", "Release:** v4.8.1"),
-        ("web/package.json", package(dependencies={"@tanstack/react-query": "%s"}), "4.2.0", "5.0.0", "- TanStack Query v4", "TanStack Query v4"),
+        (
+            "web/package.json",
+            package(dependencies={"@tanstack/react-query": "%s"}),
+            "4.2.0",
+            "5.0.0",
+            "- TanStack Query v4",
+            "TanStack Query v4",
+        ),
         (".nvmrc", "v%s\r\n", "18", "24", "Needs Node.js 18.", "Node.js 18"),
-        ("pyproject.toml", '[project]\nrequires-python = ">=%s"\n', "3.10", "3.12", "Python 3.10+", "Python 3.10+"),
-        ("requirements.txt", "Django==%s\n", "4.2.1", "5.0.0", "| A | B |\n|-|-|\n| Django | 4.2 |", "Django | 4.2"),
+        (
+            "pyproject.toml",
+            '[project]\nrequires-python = ">=%s"\n',
+            "3.10",
+            "3.12",
+            "Python 3.10+",
+            "Python 3.10+",
+        ),
+        (
+            "requirements.txt",
+            "Django==%s\n",
+            "4.2.1",
+            "5.0.0",
+            "| A | B |\n|-|-|\n| Django | 4.2 |",
+            "Django | 4.2",
+        ),
         ("go.mod", "module a\n\ngo %s\n", "1.21", "1.23", "- Go 1.21", "Go 1.21"),
         ("Cargo.toml", '[dependencies]\naxum = { version = "%s" }\n', "0.7", "0.8", "- axum 0.7", "axum 0.7"),
         ("Gemfile", 'gem "rails", "~> %s"\n', "7.1", "8.0", "A Rails 7 app.", "Rails 7"),
-        ("composer.json", '{"require": {"laravel/framework": "^%s"}}', "10.0", "11.0", "- Laravel 10", "Laravel 10"),
-        ("build.gradle", "id 'org.springframework.boot' version '%s'\n", "3.2.0", "3.4.1", "- Spring Boot 3.2", "Spring Boot 3.2"),
+        (
+            "composer.json",
+            '{"require": {"laravel/framework": "^%s"}}',
+            "10.0",
+            "11.0",
+            "- Laravel 10",
+            "Laravel 10",
+        ),
+        (
+            "build.gradle",
+            "id 'org.springframework.boot' version '%s'\n",
+            "3.2.0",
+            "3.4.1",
+            "- Spring Boot 3.2",
+            "Spring Boot 3.2",
+        ),
         ("pom.xml", "<java.version>%s</java.version>", "17", "21", "- JDK 17", "JDK 17"),
         ("pubspec.yaml", "dependencies:\n  dio: ^%s\n", "4.0.0", "5.0.0", "- dio 4.x", "dio 4.x"),
         ("compose.yaml", "image: postgres:%s-alpine\n", "15", "17", "- PostgreSQL 15", "PostgreSQL 15"),
-        ("pyproject.toml", "[tool.ruff]\nline-length = %s\n", "88", "110", "Ruff has `line-length = 88`.", "line-length = 88"),
-        ("tsconfig.json", '{"target": "%s"}', "ES2020", "ES2022", "In tsconfig.json, `target` is `ES2020`.", "target` is `ES2020"),
-        ("vite.config.ts", "export default { server: { port: %s } }", "3000", "5173", "The site is on port 3000.", "3000"),
-        ("package.json", package(scripts={"test": "%s"}, devDependencies={"jest": "1"}), "jest", "vitest", "`npm test` runs Jest.", "Jest"),
-        ("Makefile", "check: %s\nlint:\ntypes:\n", "lint types", "lint", "`make check` runs `lint` and `types`.", "types"),
+        (
+            "pyproject.toml",
+            "[tool.ruff]\nline-length = %s\n",
+            "88",
+            "110",
+            "Ruff has `line-length = 88`.",
+            "line-length = 88",
+        ),
+        (
+            "tsconfig.json",
+            '{"target": "%s"}',
+            "ES2020",
+            "ES2022",
+            "In tsconfig.json, `target` is `ES2020`.",
+            "target` is `ES2020",
+        ),
+        (
+            "vite.config.ts",
+            "export default { server: { port: %s } }",
+            "3000",
+            "5173",
+            "The site is on port 3000.",
+            "3000",
+        ),
+        (
+            "package.json",
+            package(scripts={"test": "%s"}, devDependencies={"jest": "1"}),
+            "jest",
+            "vitest",
+            "`npm test` runs Jest.",
+            "Jest",
+        ),
+        (
+            "Makefile",
+            "check: %s\nlint:\ntypes:\n",
+            "lint types",
+            "lint",
+            "`make check` runs `lint` and `types`.",
+            "types",
+        ),
     ],
-)  # fmt: skip
+)
 def test_a_change_is_proved_by_its_commit(repo, path, template, old, new, text, ref):
     repo.commit({path: template % old, "CLAUDE.md": f"{text}\n"})
     assert found(repo) == []
@@ -151,6 +235,12 @@ def test_a_task_that_went_to_another_tool(repo, files, suggestion):
         repo, "Run `make test`.", {"Makefile": "test:\n\tx\n"}, {"Makefile": None, **files}
     )
     assert finding.suggestion == suggestion
+
+
+def test_a_task_that_left_turbo(repo):
+    before, after = ({"turbo.json": json.dumps({"tasks": {f"web#{name}": {}}})} for name in ("types", "lint"))
+    [finding] = after_change(repo, "Run `turbo types`.", before, after)
+    assert finding.ref == "turbo types"
 
 
 def test_a_target_with_an_escaped_colon(repo):

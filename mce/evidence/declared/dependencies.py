@@ -21,7 +21,7 @@ MAX_MANIFESTS = 200
 _OFTEN_REPLACED = ("requirements.txt", "Pipfile")
 _NAME = re.compile(r"@?[A-Za-z][\w./-]*+")
 # These may name a package that the project no longer uses.
-_NO_USE = ("*.md", "*.mdc", "*.mdx", "*.rst", "*.txt", "*.lock", "*-lock.*", "*.sum", "*.jsonl", "*.log")
+_NO_USE = ("*.md", "*.mdc", "*.mdx", "*.rst", "*.lock", "*-lock.*", "*.sum", "*.jsonl", "*.log")
 
 
 class Dependencies:
@@ -58,6 +58,8 @@ class Dependencies:
             if names := set(_NAME.findall(log.decode(b"".join(patch.lines)))) - seen:
                 sha = patch.commit.sha
                 before, after = files.at(f"{sha}^", patch.path), files.at(sha, patch.path)
+                if not after and self._past.source(sha, patch.path):
+                    continue  # It could not be read.
                 gone = names.intersection(before).difference(after, [OWN_NAME])
                 rows += [(name, patch.commit, patch.path) for name in sorted(gone)]
                 seen |= gone

@@ -48,6 +48,11 @@ RUNNERS = {
     "just": _Runner("just"),
     "task": _Runner("task", folder="-d --dir", switches="-s -v -f -p -w"),
     "mise": _Runner("mise", "run r", None, "-C --cd"),
+    "turbo": _Runner(
+        "turbo",
+        "run",
+        f"{_MANAGING} boundaries completion daemon devtools docs gen generate query scan telemetry watch",
+    ),
     "rake": _Runner("rake"),
     "poe": _Runner("poe", folder="-C"),
 }
