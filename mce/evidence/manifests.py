@@ -1,9 +1,9 @@
 """What a manifest defines, by its text alone. Nothing is run or evaluated."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
-from fnmatch import fnmatchcase
+from fnmatch import fnmatchcase, translate
 from typing import Any, NamedTuple
 
 from mce.decoding import from_commented_json, from_toml, from_yaml, plain_text, table_at
@@ -210,3 +210,10 @@ def parse(family: str, path: str, content: bytes) -> Manifest:
         return FAMILIES[family].parse(path, plain_text(content, "replace")) if content else Manifest()
     except (ValueError, TypeError, RecursionError) as error:
         return Manifest(patterns=["*"], problem=str(error))
+
+
+def manifests_among(family: str, paths: Iterable[str]) -> list[str]:
+    globs = FAMILIES[family].globs
+    by_name = re.compile("|".join(translate(glob) for glob in globs if "/" not in glob))
+    by_path = re.compile("|".join(translate(glob) for glob in globs if "/" in glob) or "$^")
+    return [path for path in paths if by_name.match(path, path.rfind("/") + 1) or by_path.match(path)]

@@ -4,8 +4,6 @@ import os
 import posixpath
 import re
 from collections import Counter
-from collections.abc import Iterable
-from fnmatch import translate
 from pathlib import Path
 
 from mce.errors import GitError
@@ -13,7 +11,7 @@ from mce.evidence import cache
 from mce.evidence.ages import Ages
 from mce.evidence.branches import Branches
 from mce.evidence.declared.managers import Managers
-from mce.evidence.manifests import FAMILIES, MAX_BYTES, Manifest, parse
+from mce.evidence.manifests import FAMILIES, MAX_BYTES, Manifest, manifests_among, parse
 from mce.evidence.tree import Tree
 from mce.evidence.verdict import MISSING, PRESENT, UNKNOWN, Verdict
 from mce.files import is_within
@@ -210,10 +208,3 @@ def _is_main(family: str, path: str) -> bool:
 def _may_be_read(family: str, path: str, scope: str | None) -> bool:
     """Whether a runner that starts in the folder `scope`, or anywhere, may read a manifest."""
     return scope is None or posixpath.dirname(path) == scope or not _is_main(family, path)
-
-
-def manifests_among(family: str, paths: Iterable[str]) -> list[str]:
-    globs = FAMILIES[family].globs
-    by_name = re.compile("|".join(translate(glob) for glob in globs if "/" not in glob))
-    by_path = re.compile("|".join(translate(glob) for glob in globs if "/" in glob) or "$^")
-    return [path for path in paths if by_name.match(path, path.rfind("/") + 1) or by_path.match(path)]

@@ -5,7 +5,6 @@ from functools import cache
 
 from mce.evidence import manifests
 from mce.evidence.declared.files import Facts, Files
-from mce.evidence.tasks import manifests_among
 from mce.evidence.verdict import PRESENT, UNKNOWN, Verdict
 from mce.memory.claims.runners import Request
 from mce.memory.document import Document
@@ -44,7 +43,7 @@ class Scripts:
         def parse(path: str, text: str) -> Facts:
             return {name: [body] for name, body in manifests.parse(family, path, text.encode()).tasks.items()}
 
-        return Files(self._workspace, lambda path: manifests_among(family, [path]), parse)
+        return Files(self._workspace, lambda path: manifests.manifests_among(family, [path]), parse)
 
     def is_task(self, family: str, name: str) -> bool:
         return name in self._files(family).homes

@@ -96,7 +96,7 @@ def read_requests(words: list[str]) -> Iterator[tuple[int, Request]]:
         return
     # Yarn and Bun also run programs, Rake has the tasks of gems, and more words may be a sentence.
     is_explicit = program not in ("yarn", "bun", "rake") and (
-        has_verb or (not runner.verbs and names[0] == len(words) - 1)
+        has_verb or ((program == "turbo" or not runner.verbs) and names[0] == len(words) - 1)
     )
     for index in names if program == "make" else names[:1]:
         if not _NAME.fullmatch(words[index]):
