@@ -253,6 +253,10 @@ class Code:
                 if not is_only_used(source, name) and _defines(reader.read(path, source), name.decode()):
                     yield name.decode(), path
 
+    def paths(self) -> list[str]:
+        """The files of code, source first."""
+        return self._source_first
+
     def read(self, path: str) -> bytes:
         """A file of code as it is now. Empty if it is none, or cannot be read."""
         if path in self._files:

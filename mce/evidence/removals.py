@@ -1,7 +1,8 @@
-"""The definitions that commits took out of the code, read from patches in one bounded pass."""
+"""The names that commits took out of the code, read from patches in one bounded pass."""
 
 from codecs import BOM_UTF8
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
@@ -9,6 +10,7 @@ from mce import git
 from mce.checkout import VENDOR_FOLDERS, is_foreign, is_test
 from mce.errors import GitError
 from mce.evidence import cache
+from mce.evidence.mentions import identifiers_in, is_telling, strings_in, subcommands_in, without_comment_lines
 from mce.evidence.past import Past
 from mce.evidence.prefilter import declared_by, defined_by
 from mce.evidence.tree import Tree
@@ -23,6 +25,7 @@ MAX_COMMITS = 5000
 MAX_PATCH_BYTES = 256 * 1024 * 1024
 MAX_LINE_BYTES = 400
 MAX_FILES_PER_NAME = 12
+MAX_FILES_PER_MENTION = 4
 
 _WEAK = "?"  # Before a name that was declared and not defined.
 
@@ -47,6 +50,55 @@ class Removal(NamedTuple):
     path: str
     is_definition: bool
     """False for a field, a key or an environment variable."""
+    is_use: bool = False
+    """The file only used the name, which may be a library's."""
+
+
+@dataclass
+class _Table:
+    """What the patches said, in the form that is cached."""
+
+    commits: dict[str, list[str | int]] = field(default_factory=dict)
+    names: dict[str, dict[str, str]] = field(default_factory=dict)
+    """For each name that a removed line defined, the files with their commits."""
+    places: list[list[str]] = field(default_factory=list)
+    """Pairs of a commit and a file."""
+    mentions: dict[str, list[int]] = field(default_factory=dict)
+    """For each name on any removed line, a few positions in `places`, newest first."""
+
+    def add(self, patch: log.FilePatch, lines: list[bytes], settled: set[bytes]) -> None:
+        """Take in one file's removed lines. `settled` gathers the words that need no more places."""
+        commit, path = patch.commit, patch.path
+        self.commits[commit.sha] = [commit.time, commit.subject]
+        for line in lines:
+            for name in _names_in(line):
+                places = self.names.setdefault(name, {})
+                if path not in places and _has_room(name, places, path):
+                    places[path] = commit.sha
+        code = without_comment_lines(b"".join(lines))
+        in_test = is_test(path)
+        words = identifiers_in(code) | (set() if in_test else strings_in(code) | subcommands_in(code))
+        for word in words - settled:
+            if not is_telling(mention := word.decode()):
+                settled.add(word)
+                continue
+            known = self.mentions.setdefault(mention, [])
+            has_room = not in_test or len(known) < MAX_FILES_PER_MENTION // 2
+            if has_room and all(self.places[each][1] != path for each in known):
+                known.append(len(self.places))
+                if len(known) == MAX_FILES_PER_MENTION:
+                    settled.add(word)
+        self.places.append([commit.sha, path])
+
+    def add_older(self, older: "_Table") -> None:
+        self.commits |= older.commits
+        for name, theirs in older.names.items():
+            places = self.names.setdefault(name, {})
+            places.update({path: sha for path, sha in theirs.items() if path not in places})
+        for mention, positions in older.mentions.items():
+            known = self.mentions.setdefault(mention, [])
+            known += (len(self.places) + each for each in positions[: MAX_FILES_PER_MENTION - len(known)])
+        self.places += older.places
 
 
 class Removals:
@@ -62,52 +114,61 @@ class Removals:
 
     def of(self, name: str) -> list[Removal]:
         """The newest for each file: definitions first, and then newest first."""
-        known, question = self._past.memo.answers, f"removals {name}"
+
+        def find() -> list[tuple[str, str, bool]]:
+            return [
+                (sha, path, not sign)
+                for sign in ("", _WEAK)
+                for path, sha in self._all.names.get(sign + name, {}).items()
+            ]
+
+        return self._remembered(f"removals {name}", find)
+
+    def mentioning(self, name: str) -> list[Removal]:
+        """The last few files that lost a line with the name, of any shape. Strings need their sign."""
+
+        def find() -> list[tuple[str, str, bool]]:
+            places = (self._all.places[each] for each in self._all.mentions.get(name, ()))
+            return [(sha, path, False) for sha, path in places]
+
+        return self._remembered(f"mentions {name}", find)
+
+    def _remembered(self, question: str, find: Callable[[], list[tuple[str, str, bool]]]) -> list[Removal]:
+        known = self._past.memo.answers
         rows = known.get(question)
         if rows is None:
-            commits, names = self._all
-            rows = [
-                [sha, *commits[sha], path, not sign]
-                for sign in ("", _WEAK)
-                for path, sha in names.get(sign + name, {}).items()
-            ]
+            rows = [[sha, *self._all.commits[sha], path, defined] for sha, path, defined in find()]
             if self._is_whole:
                 known[question] = rows
         return [Removal(Commit(*row[:3]), *row[3:]) for row in rows]
 
     @cached_property
-    def _all(self) -> tuple[dict[str, list[str | int]], dict[str, dict[str, str]]]:
+    def _all(self) -> _Table:
         workspace, head, depth = self._workspace, self._past.head, self._past.depth
         if not head:
-            return {}, {}
-        state, answer = cache.load(workspace.db, "removals")
+            return _Table()
+        state, answer = cache.load(workspace.db, "removed names")
         if state == f"{head} {depth}":
-            return answer[0], answer[1]
+            return _Table(**answer)
         last, _, last_depth = state.partition(" ")
         is_behind = (
             last_depth == depth
             and last.isalnum()
             and git.ask(workspace.project.top, "merge-base", last, head) == last
         )
-        commits: dict[str, list[str | int]] = answer[0] if is_behind else {}
-        earlier: dict[str, dict[str, str]] = answer[1] if is_behind else {}
-        names: dict[str, dict[str, str]] = {}
+        table = _Table()
+        settled: set[bytes] = set()
         try:
-            for name, commit, path in _removed(workspace, f"{last}..{head}" if is_behind else head):
-                places = names.setdefault(name, {})
-                if path not in places and _has_room(name, places, path):
-                    places[path] = commit.sha
-                    commits[commit.sha] = [commit.time, commit.subject]
+            for patch, lines in _removed(workspace, f"{last}..{head}" if is_behind else head):
+                table.add(patch, lines, settled)
         except GitError as error:
             workspace.not_checked(f"symbols were checked against only a part of the history: {error}")
             self._is_whole = False
-            return commits, names
-        for name, older in earlier.items():
-            places = names.setdefault(name, {})
-            places.update({path: sha for path, sha in older.items() if path not in places})
-        if not self._past.watch.failure:
-            cache.save(workspace.db, "removals", f"{head} {depth}", [commits, names])
-        return commits, names
+        if is_behind:
+            table.add_older(_Table(**answer))
+        if self._is_whole and not self._past.watch.failure:
+            cache.save(workspace.db, "removed names", f"{head} {depth}", vars(table))
+        return table
 
 
 def _has_room(name: str, places: dict[str, str], path: str) -> bool:
@@ -117,6 +178,7 @@ def _has_room(name: str, places: dict[str, str], path: str) -> bool:
     return not places or (all(map(is_test, places)) and not is_test(path))
 
 
+@lru_cache(maxsize=1 << 16)  # Most lines come again and again.
 def _names_in(line: bytes) -> list[str]:
     if names := list(defined_by(line)):
         return names
@@ -124,10 +186,9 @@ def _names_in(line: bytes) -> list[str]:
     return [_WEAK + name] if name and is_compound(name) else []
 
 
-def _removed(workspace: Workspace, revisions: str) -> Iterator[tuple[str, Commit, str]]:
+def _removed(workspace: Workspace, revisions: str) -> Iterator[tuple[log.FilePatch, list[bytes]]]:
     main_line = ("--first-parent", "-m", "--diff-filter=DMR", f"--max-count={MAX_COMMITS}", revisions)
     pathspecs = workspace.shared(source_pathspecs)
-    names_in = lru_cache(maxsize=1 << 16)(_names_in)  # Most lines come again and again.
     last = None
     for patch in log.read_patches(workspace.project.top, *main_line, "--", *pathspecs, side="removed"):
         if last and patch.commit != last.commit and last.bytes_read > MAX_PATCH_BYTES:
@@ -135,7 +196,4 @@ def _removed(workspace: Workspace, revisions: str) -> Iterator[tuple[str, Commit
             return
         last = patch
         if not is_foreign(patch.path):
-            for line in patch.lines:
-                if len(line) < MAX_LINE_BYTES:
-                    for name in names_in(line.removeprefix(BOM_UTF8)):
-                        yield name, patch.commit, patch.path
+            yield patch, [line.removeprefix(BOM_UTF8) for line in patch.lines if len(line) < MAX_LINE_BYTES]

@@ -1,8 +1,10 @@
 """What became of a symbol: the same body under a new name, or a member that left its type."""
 
 import re
+from functools import partial
 
 from mce import git
+from mce.evidence.call_sites import replacement
 from mce.evidence.code import Code
 from mce.evidence.losses import Losses
 from mce.evidence.past import Past
@@ -53,13 +55,25 @@ def successor(workspace: Workspace, name: str) -> tuple[str, bool] | None:
 
 
 def likely_successor(workspace: Workspace, name: str, sha: str, path: str) -> str | None:
-    """What a deprecation notice named, or the one like definition that came as this one went."""
-    past = workspace.shared(Past)
-    new: str | None = past.lasting.get(
-        f"likely {name} {sha} {path}",
-        lambda: _announced(past, name, sha, path) or _alike(past, name, sha, path),
-    )
-    return new if new and new != name and workspace.shared(Code).holding({new}) else None
+    """What a deprecation notice named, what replaced it where it was used, or a like definition that came.
+
+    If that one has gone too, its successor is looked for in turn.
+    """
+    past, old = workspace.shared(Past), name
+    for _ in range(MAX_RENAMES):
+        new: str | None = past.lasting.get(f"heir {name} {sha} {path}", partial(_heir, past, name, sha, path))
+        if not new or new == old:
+            return None
+        if workspace.shared(Code).holding({new}):
+            return new
+        if not (removed := workspace.shared(Losses).of(new)):
+            return None
+        name, sha, path = new, removed[0].commit.sha, removed[0].path
+    return None
+
+
+def _heir(past: Past, name: str, sha: str, path: str) -> str | None:
+    return _announced(past, name, sha, path) or replacement(past, name, sha) or _alike(past, name, sha, path)
 
 
 def _announced(past: Past, name: str, sha: str, path: str) -> str | None:
@@ -146,7 +160,7 @@ def left_type(workspace: Workspace, owner: str, name: str) -> Removal | None:
     removed = workspace.shared(Removals).of(name)
 
     def find() -> int | None:
-        for number, (commit, path, _) in enumerate(removed):
+        for number, (commit, path, *_) in enumerate(removed):
             if past.parsed(f"{commit.sha}^", path).named(name, owner):
                 return None if past.parsed("HEAD", path).named(name, owner) else number
         return None

@@ -1,9 +1,8 @@
-"""Verdicts on symbol claims: a symbol is gone if code once defined it, and no code holds it now."""
+"""Verdicts on symbol claims: a name is gone if a commit took it out of the code, and no code holds it now."""
 
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import cached_property
 
 from mce.checkout import is_test
 from mce.evidence.ages import Ages
@@ -12,11 +11,13 @@ from mce.evidence.code import Code
 from mce.evidence.losses import Losses
 from mce.evidence.past import Past
 from mce.evidence.removals import Removal, Removals
+from mce.evidence.strings import file_names
 from mce.evidence.successors import left_type, may_lack
 from mce.evidence.tree import Tree
 from mce.evidence.unsettled import unsettled
 from mce.evidence.verdict import MISSING, PRESENT, UNKNOWN, Verdict
 from mce.evidence.words import has_word
+from mce.graph.languages import ending_of
 from mce.graph.reader import SOURCE_ENDINGS, is_source
 from mce.memory.claims import Claim, claims_of
 from mce.memory.claims.names import embedded_claims, member_claim, placed_claims
@@ -31,6 +32,7 @@ _JOINTS_OF_A_RARE_NAME = 2
 _JOINT = re.compile(r"[a-z0-9](?=_|[A-Z])")
 # After a name that was real, these tell of a flow of calls or of a parameter, and not of a rename or a plan.
 _NO_CUE = re.compile(r"[`*\s]*(?:(?:→|->|=>|⇒)(?!\s*+`\w++(?:\(\))?`\W*$)|\(optional\))", re.MULTILINE)
+_SCRIPT_ENDINGS = frozenset({".js", ".jsx", ".mjs", ".ts", ".tsx"})
 _RECEIVERS = frozenset({"self", "this", "cls"})
 _FILE_ENDINGS = SOURCE_ENDINGS.union(".md .json .yml .yaml .toml .txt .html .css .lock .log".split())
 
@@ -133,20 +135,19 @@ class Symbols:
             if removal and not self._doubted({claim.name: removal.commit.sha}):
                 yield document, claim, _deleted(removal)
 
-    @cached_property
+    @property
     def _modules(self) -> set[str]:
         """The names of files and folders, which can stand before a dot or be cited alone."""
-        paths = self._tree.paths
-        return {path.rpartition("/")[2].partition(".")[0] for path in (*paths.spelling, *paths.folders)}
+        return self._workspace.shared(file_names)
 
     def _absent(self, names: set[str]) -> set[str]:
-        """A definition outside the tests is not kept alive by a test's title or mock."""
+        """A name from outside the tests is not kept alive by a test's title or mock."""
         shipped = {
             name
             for name in names
             if is_compound(name)
             and (removed := self._losses.of(name))
-            and removed[0].is_definition
+            and not removed[0].is_use
             and not is_test(removed[0].path)
         }
         return names - self._code.holding(names - shipped) - self._code.holding(shipped, labels=False)
@@ -188,20 +189,60 @@ class Symbols:
         if not removed:
             return UNKNOWN if name in self._modules else MISSING
         removal = removed[0]
-        is_faint = not is_compound(name) or not removal.is_definition or claim.form == "fence"
-        if is_faint and not claim.is_listed and self._began_after(document, removal):
-            return UNKNOWN
+        if removal.is_use and claim.form == "bare" and "(" not in claim.ref and "_" not in name:
+            return UNKNOWN  # A word such as "TypeScript".
+        return _deleted(removal)._replace(doubt=self._weakness(document, claim, name, removal))
+
+    def _weakness(self, document: Document, claim: Claim, name: str, removal: Removal) -> str:
+        """Why the line may mean something else than what the commit removed. Empty if nothing says so."""
+        if claim.is_listed:
+            return ""
+        if removal.is_use:
+            return f"the code used `{name}` and did not define it, so it may be a library's or a tool's"
+        if self._is_hook(name, removal):
+            return f"the code never called `{name}`, so it may be a hook that a framework looks for"
+        if (owner := _owner(claim)) not in ("", name) and not self._knows_type(owner, removal):
+            return f"`{owner}` is no type of this code, so its `{name}` may be another one"
         if claim.form == "bare" and "(" not in claim.ref and not self._is_code(document, claim, removal):
-            return UNKNOWN
-        is_sample = claim.block is not None and claim.block.kind == "fence"
-        if not removal.is_definition and (is_sample or name in self._modules):
-            return UNKNOWN
-        if not removal.is_definition and name.isupper() and all(is_test(each.path) for each in removed):
-            return UNKNOWN  # A variable that tests set is most often another program's.
-        is_short = len(_JOINT.findall(name)) < _JOINTS_OF_A_RARE_NAME and not claim.is_listed
-        if is_short and claim.is_current and predates(self._workspace, document, claim.start, name, removal):
-            return UNKNOWN
-        return _deleted(removal)
+            return f"`{name}` stands in plain prose, where it may be no name from the code"
+        if not removal.is_definition:
+            if claim.block is not None and claim.block.kind == "fence" and not name.isupper():
+                return f"`{name}` was only a field or a key, and the sample may have its own"
+            if name in self._modules:
+                return f"`{name}` is also the name of a file or folder"
+            if is_test(removal.path):
+                return f"only tests had `{name}`, so it may be another program's"
+        is_short = len(_JOINT.findall(name)) < _JOINTS_OF_A_RARE_NAME
+        if is_short and predates(self._workspace, document, claim.start, name, removal):
+            return f"the line is older than the code's `{name}`, so it may mean another one"
+        is_faint = not is_compound(name) or not removal.is_definition or claim.form == "fence"
+        if is_faint and self._began_after(document, removal):
+            return f"the document was begun after the code lost `{name}`"
+        return ""
+
+    def _is_hook(self, name: str, removal: Removal) -> bool:
+        """In JavaScript, frameworks call functions by their name alone, with no base class or decorator."""
+        if ending_of(removal.path) not in _SCRIPT_ENDINGS or not name[0].islower():
+            return False
+        definers = {each.path for each in self._losses.of(name) if each.is_definition}
+        mentions = self._workspace.shared(Removals).mentioning(name)
+        if any(each.path not in definers for each in mentions) or removal.path not in definers:
+            return False
+        before = self._workspace.shared(Past).parsed(f"{removal.commit.sha}^", removal.path)
+        is_page = "[" in removal.path or ".config." in removal.path or len(definers) > 1
+        is_routed = not {"pages", "app", "routes"}.isdisjoint(removal.path.split("/")[-3:])
+        is_unused = before.code.count(name.encode()) == 1
+        return is_unused and (is_page or is_routed) and not any(each.owner for each in before.named(name))
+
+    def _knows_type(self, owner: str, removal: Removal) -> bool:
+        """Whether the file that lost a member had the type, or is named for it, or the code defines it."""
+        before = self._workspace.shared(Past).code(f"{removal.commit.sha}^", removal.path)
+        return (
+            has_word(before, owner.encode())
+            or owner.lower() in removal.path.lower().replace("_", "").replace("-", "")
+            or any(each.is_definition for each in self._losses.of(owner))
+            or bool(self._code.homes({owner})[owner])
+        )
 
     def _is_code(self, document: Document, claim: Claim, removal: Removal) -> bool:
         """Whether a name in plain prose means the definition. One of two words may be a product's."""
@@ -233,18 +274,33 @@ class Symbols:
 
     def _in_files(self, document: Document) -> Iterator[Judged]:
         """Symbols that are said to be in a file, where the file is still there."""
-        members = [(claim, path) for path in claims_of(document) if (claim := member_claim(path))]
-        for claim, path in (*members, *placed_claims(document)):
-            if len(found := self._tree.find(self._tree.lookup(path, document))) == 1:
-                verdict = self._in_file(found[0], claim.name.rpartition(".")[2])
-                # Prose may mean a use, so only a definition that went to one other file counts.
-                if claim.start == path.start or verdict.now:
-                    yield document, claim, verdict
+        for path in claims_of(document):
+            if (claim := member_claim(path)) and len(found := self._find(document, path)) == 1:
+                yield document, claim, self._in_file(found[0], claim.name.rpartition(".")[2])
+        for claim, paths in placed_claims(document):
+            name = claim.name.rpartition(".")[2]
+            found = [each for path in paths for each in self._find(document, path) if is_source(each)]
+            if not 0 < len(found) <= len(paths) or any(self._code.file_holds(each, name) for each in found):
+                continue
+            # Prose may mean a use, so only a definition that went to one other file counts.
+            verdict = next((each for path in found if (each := self._in_file(path, name)).now), None)
+            if verdict and self._has_moved(name, verdict):
+                is_plain = not is_compound(name)
+                doubt = f"`{name}` is a plain word, and the other file's may be unrelated" if is_plain else ""
+                yield document, claim, verdict._replace(doubt=doubt)
+
+    def _find(self, document: Document, path: Claim) -> list[str]:
+        return self._tree.find(self._tree.lookup(path, document))
+
+    def _has_moved(self, name: str, verdict: Verdict) -> bool:
+        """Whether the file had a definition of its own, and the new home is no test's stand-in."""
+        had = any(each.path == verdict.was and each.is_definition for each in self._losses.of(name))
+        return had and (is_test(verdict.was) or not is_test(verdict.now or ""))
 
     def _in_file(self, path: str, name: str) -> Verdict:
         if not is_source(path) or self._code.file_holds(path, name):
             return PRESENT
-        removed = self._losses.of(name)
+        removed = [each for each in self._losses.of(name) if not each.is_use]
         removal = next((each for each in removed if each.path == path), None)
         if removed and not removal and is_compound(name) and not self._code.holding({name}):
             removal = removed[0]  # The file had another name then, or is one of very many that had it.

@@ -1,0 +1,82 @@
+"""What a commit wrote where a name stood: the best sign of a successor that shares no body with it."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
+
+from mce import git
+from mce.errors import GitError
+from mce.evidence.code import is_code
+from mce.evidence.past import Past
+
+_MOST_SITES, _MOST_LINES_COMPARED, _LONGEST_LINE = 40, 60, 300
+_LEAST_LIKENESS = 0.6
+_LEAST_LIKENESS_OF_STRANGERS = 0.9
+_LEAST_SHARE = 0.6
+_TOKEN = re.compile(r"\w+|[^\s\w]")
+_DASHED_TOKEN = re.compile(r"[\w-]+|[^\s\w]")
+
+
+def replacement(past: Past, name: str, sha: str) -> str | None:
+    """The one word that took the name's place on most of the lines that the commit rewrote."""
+    split = (_DASHED_TOKEN if "-" in name else _TOKEN).findall
+    votes: Counter[str] = Counter()
+    sites = 0
+    for removed, added in _hunks(past, name, sha):
+        for position, line in enumerate(removed):
+            if name in line and name in (old := split(line)) and (sites := sites + 1) <= _MOST_SITES:
+                first = max(min(position, len(added)) - _MOST_LINES_COMPARED // 2, 0)
+                near = [each for each in added[first : first + _MOST_LINES_COMPARED] if each not in removed]
+                # A word that stood beside the name before is its neighbour, and no successor.
+                known = set(split(" ".join(removed)))
+                swaps = [swap for each in near if (swap := _swap(name, old, split(each), known))]
+                if swaps:
+                    votes[max(swaps)[1]] += 1
+    if not votes:
+        return None
+    ((best, count),) = votes.most_common(1)
+    is_clear = count >= _LEAST_SHARE * votes.total() and (count > 1 or _share_a_word(name, best))
+    return best if is_clear else None
+
+
+def _share_a_word(one: str, other: str) -> bool:
+    mine, theirs = (re.findall(r"[A-Z]?[a-z]{3,}|[A-Z]{3,}", each) for each in (one, other))
+    return not set(map(str.lower, mine)).isdisjoint(map(str.lower, theirs))
+
+
+def _swap(name: str, old: list[str], new: list[str], known: set[str]) -> tuple[float, str] | None:
+    """How well a new line matches an old one, with the word that it has in the name's place."""
+    from difflib import SequenceMatcher
+
+    found = []
+    for word in set(new) - known:
+        if len(word) > 2 and not word[0].isdigit() and word.isupper() == name.isupper():
+            at, there = old.index(name), new.index(word)
+            if old[at + 1 : at + 2] == new[there + 1 : there + 2]:
+                as_before = [name if each == word else each for each in new]
+                matcher = SequenceMatcher(None, old, as_before, autojunk=False)
+                is_aligned = any(a <= at < a + size for a, _, size in matcher.get_matching_blocks())
+                least = _LEAST_LIKENESS if _share_a_word(name, word) else _LEAST_LIKENESS_OF_STRANGERS
+                if is_aligned and matcher.ratio() >= least:
+                    found.append((matcher.ratio() + SequenceMatcher(None, name, word).ratio(), word))
+    return max(found, default=None)
+
+
+def _hunks(past: Past, name: str, sha: str) -> Iterator[tuple[list[str], list[str]]]:
+    """The removed and the added lines of each change, in the files of code that lost the name."""
+    patch = ""
+    with suppress(GitError):
+        options = ("-r", "-p", "-U0", "-M30%", "-l1000", f"-S{name}")
+        patch = git.run(past.top, "diff-tree", *options, f"{sha}^", sha).decode(errors="replace")
+    for file in patch.split("\ndiff --git "):
+        header, *hunks = file.split("\n@@")
+        if is_code(header.partition("\n")[0].rstrip('"')):
+            for hunk in hunks:
+                lines = [line for line in hunk.split("\n")[1:] if 0 < len(line) <= _LONGEST_LINE]
+                if name in hunk:
+                    yield _side(lines, "-"), _side(lines, "+")
+
+
+def _side(lines: list[str], sign: str) -> list[str]:
+    return [line[1:] for line in lines if line[0] == sign]

@@ -1,0 +1,67 @@
+"""The names that a piece of code mentions, in any language, and whether a mention makes a name its own."""
+
+import re
+
+from mce.evidence.prefilter import declared_by
+from mce.evidence.words import has_word, lines_with
+from mce.memory.claims.tokens import is_compound
+
+QUOTED, COMMAND = '"', "$"
+"""The signs before a string and a subcommand. A flag keeps its dashes, and a part of a route its slash."""
+
+_LONGEST_NAME = 80
+_IDENTIFIERS = bytes(byte if bytes([byte]).isalnum() or byte == ord("_") else 32 for byte in range(256))
+_COMMENT_LINE = re.compile(rb"\n[ \t]*+(?://|/\*|\* |# )[^\n]*+")
+_STRING = re.compile(rb"""["'`]([A-Za-z][\w.:-]{1,80}+)(?=["'`]|/| [<\[])""")
+_ROUTE_PART = re.compile(rb"/[A-Za-z][\w-]++(?![.\w])")
+_FLAG = re.compile(rb"--[a-z][a-z0-9-]++")
+_SUBCOMMAND = re.compile(
+    rb"""(?:add_parser\(|[cC]ommand\((?:name=)?|Use: ++|with_name\(|\bdesc |\bcase )\s*+"""
+    rb"""["']([a-z][a-z0-9:-]++)["' ]"""
+    rb"""|\n[ \t]++"?([a-z][a-z0-9-]++)"?(?: ?\| ?[\w"-]++)*+\)\s"""  # A branch of `case` in a shell script.
+    rb"""|\.command(?:\(\))?\s++(?:@.*+\s++)*+(?:async )?def (\w++)"""
+)
+_SET_TO_A_LITERAL = rb"""%s["']?: *+(?:["'`\d-]|true\b|false\b)"""
+_READS_VARIABLE = (
+    rb"""(?i:env)\w*+(?:\.get|\.fetch|::var\w*+)?[.(\[:] ?["']?%(name)s\b(?!["']?\]? ?=[^=])"""
+    rb"""|\$\{%(name)s:?[-=?]|(?i:env)\w*+ ?[:=] ?["']%(name)s["']"""
+)
+
+
+def without_comment_lines(code: bytes) -> bytes:
+    """A quick cut that needs no parser, and so serves for the lines of a patch too."""
+    return _COMMENT_LINE.sub(b"", b"\n" + code)
+
+
+def identifiers_in(code: bytes) -> set[bytes]:
+    return set(code.translate(_IDENTIFIERS).split())
+
+
+def strings_in(code: bytes) -> set[bytes]:
+    """Flags, subcommands, strings of one word, and the parts of routes, each with its sign."""
+    strings = {QUOTED.encode() + each for each in _STRING.findall(code)}
+    return strings.union(_FLAG.findall(code), _ROUTE_PART.findall(code))
+
+
+def subcommands_in(code: bytes) -> set[bytes]:
+    """The words that the common ways to parse a command line declare, each with its sign."""
+    return {COMMAND.encode() + b"".join(groups).replace(b"_", b"-") for groups in _SUBCOMMAND.findall(code)}
+
+
+def is_telling(mention: str) -> bool:
+    """Whether a mention is worth remembering. A plain word, such as `total`, could be anything."""
+    return len(mention) <= _LONGEST_NAME and (mention[0] in "-/$\"" or is_compound(mention))
+
+
+def declares(code: bytes, name: str) -> bool:
+    """Whether code gives a field, key or environment variable its meaning, and does not merely set it."""
+    word = name.encode()
+    if not has_word(code, word):
+        return False
+    is_set = re.compile(_SET_TO_A_LITERAL % re.escape(word)).search
+    is_read = re.compile(_READS_VARIABLE % {b"name": re.escape(word)}).search
+    is_member = re.search(rb"\.%s\b" % re.escape(word), code)
+    return any(
+        (declared_by(line) == name and (is_member or not is_set(line))) or (name.isupper() and is_read(line))
+        for line in lines_with(code, word)
+    )

@@ -1,0 +1,163 @@
+"""Verdicts on subcommands, flags, routes and keys: gone if a commit took the last one out of the code."""
+
+import re
+from collections.abc import Sequence
+from functools import partial
+
+from mce.checkout import is_test
+from mce.evidence.code import Code
+from mce.evidence.mentions import COMMAND, QUOTED, strings_in, subcommands_in, without_comment_lines
+from mce.evidence.past import Past
+from mce.evidence.programs import Programs
+from mce.evidence.removals import Removal, Removals
+from mce.evidence.tree import Tree
+from mce.evidence.unsettled import unsettled
+from mce.evidence.verdict import PRESENT, UNKNOWN, Verdict
+from mce.evidence.words import has_word, lines_with
+from mce.memory.claims.strings import Named, strings_of
+from mce.memory.document import Document
+from mce.workspace import Workspace
+
+_FIXED_PART = re.compile(r"[A-Za-z][\w-]{2,}")
+# How a line declares a name of each sort, as against passing it to another program or a library.
+_DECLARES = {
+    "flag": (
+        rb"""(?i:argument|option|flag|opt|\bcase\b|==|includes\(|indexOf\(|\bhas\(|long).*["'| ]-{0,2}%(name)s["' =:]"""
+        rb"""|^\s*+(?:-\w ?\| ?)?["']?--%(name)s(?:=\*)?["']?(?: ?\| ?-[\w-]++)*+\)|^\s*+"?--%(name)s"?\b.*\bhelp"""
+        rb"""|^\s*+(?:pub )?%(field)s: (?:bool|Option<|Vec<|.*Option\()"""
+    ),
+    "route": (
+        rb"""(?i:route|mapping|handle|\bpath\b|\b(?:app|api|bp|mux|[a-z])\.(?:get|post|put|patch|delete|use)\b"""
+        rb"""|[@\[]\w*?(?:get|post|put|patch|delete)|\.map[a-z]+\().*/%(name)s\b"""
+    ),
+    "key": rb"""(?:\bcase |===? |\b[nN]ame ?[:=] ?|(?i:config|settings|viper)\w*+\.(?i:get)\w*+\()["']%(name)s["']""",
+}
+_WEAK = {
+    "subcommand": "the file that declared `{}` still has the word",
+    "flag": "`{}` may have been passed to another program, or be declared in another way now",
+    "route": "`{}` may be another service's, or be put together from parts now",
+    "key": "the code only had `{}` as a string, which may be a library's or a tool's",
+}
+
+
+class Strings:
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+        self._code, self._past = workspace.shared(Code), workspace.shared(Past)
+
+    def judge(self, documents: Sequence[Document]) -> list[tuple[Document, Named, Verdict]]:
+        """A verdict on each name that may be the project's own."""
+        named = [(document, each) for document in documents for each in strings_of(document)]
+        named = [(document, each) for document, each in named if self._may_be_ours(each)]
+        written = self._written({form for _, each in named for form in _forms(each)})
+        absent = {_key(each): each for _, each in named if written.isdisjoint(_forms(each))}
+        removed = {key: found for key, each in absent.items() if (found := self._removal(each))}
+        held = self._code.holding({word for key in removed for word in _words(absent[key])}, labels=False)
+        verdicts = dict.fromkeys(absent, UNKNOWN)
+        for key, (removal, is_declared) in removed.items():
+            if held.isdisjoint(_words(absent[key])) and self._is_settled(absent[key], removal):
+                doubt = "" if is_declared else _WEAK[absent[key].sort].format(word_of(absent[key]))
+                verdicts[key] = Verdict("deleted", removal.commit, removal.path, doubt=doubt)
+        if named:
+            self._code.memo.save()
+        return [(document, each, verdicts.get(_key(each), PRESENT)) for document, each in named]
+
+    def _may_be_ours(self, named: Named) -> bool:
+        if named.program:
+            return self._workspace.shared(Programs).is_ours(named.program)
+        # A file or folder gives its name to a package, a skill or, in many frameworks, a route.
+        word = word_of(named)
+        return bool(word) and word not in self._workspace.shared(file_names)
+
+    def _written(self, forms: set[str]) -> set[str]:
+        """Those that code outside the tests has now."""
+        known = self._code.memo.answers
+        wanted = {form.encode() for form in forms if f"writes {form}" not in known}
+        known.update((f"writes {form.decode()}", False) for form in wanted)
+        for path in self._code.paths() if wanted else ():
+            if not is_test(path):
+                code = without_comment_lines(self._code.read(path))
+                has_commands = any(form.startswith(COMMAND.encode()) for form in wanted)
+                found = wanted & (strings_in(code) | (subcommands_in(code) if has_commands else set()))
+                known.update((f"writes {form.decode()}", True) for form in found)
+                if not (wanted := wanted - found):
+                    break
+        return {form for form in forms if known[f"writes {form}"]}
+
+    def _removal(self, named: Named) -> tuple[Removal, bool] | None:
+        """The commit that took the name out, and whether what it took was the name's declaration."""
+        word, removals = word_of(named), self._workspace.shared(Removals)
+        forms = _forms(named)
+        if named.sort == "flag":
+            forms.append(word[2:].replace("-", "_"))
+        found = []
+        for form in forms:
+            for removal in removals.mentioning(form):
+                question = f"string {named.sort} {word} {removal.commit.sha} {removal.path}"
+                role = self._past.lasting.get(question, partial(self._role, named, removal))
+                if role == "declared" or (role and form == forms[0]):
+                    found.append((removal, role == "declared"))
+        return max(found, key=lambda each: (each[1], each[0].commit.time), default=None)
+
+    def _role(self, named: Named, removal: Removal) -> str:
+        """What the name was to the file: "declared", "used", or nothing."""
+        before = self._past.code(f"{removal.commit.sha}^", removal.path)
+        name = word_of(named).lstrip("-").encode()
+        field = name.replace(b"-", b"_")
+        if named.sort == "subcommand":
+            if COMMAND.encode() + name not in subcommands_in(before):
+                return ""
+            return "used" if has_word(self._code.parsed(removal.path).code, name) else "declared"
+        lines = [*lines_with(before, name), *lines_with(before, field)]
+        declares = re.compile(_DECLARES[named.sort] % {b"name": re.escape(name), b"field": re.escape(field)})
+        if any(declares.search(line[:400]) for line in lines):
+            return "declared"
+        return "used" if lines else ""
+
+    def _is_settled(self, named: Named, removal: Removal) -> bool:
+        if not self._code.is_all_here(since=removal.commit.time):
+            return False
+        word = word_of(named)
+        if _forms(named)[0].encode() in _all_in(self._past.code("HEAD", removal.path)):
+            return False  # Its removal is not committed.
+        return named.sort in ("route", "subcommand") or not unsettled(self._workspace, {word: removal.commit.sha})
+
+
+def file_names(workspace: Workspace) -> set[str]:
+    """The names of the checkout's files and folders, with and without their endings."""
+    paths = workspace.shared(Tree).paths
+    names = {path.rpartition("/")[2] for path in (*paths.spelling, *paths.folders)}
+    return names | {name.partition(".")[0] for name in names}
+
+
+def word_of(named: Named) -> str:
+    """What the code must have for the claim to stand. Of a route, that is its last fixed part."""
+    if named.sort != "route":
+        return named.claim.name
+    return next((part for part in reversed(named.claim.name.split("/")) if _FIXED_PART.fullmatch(part)), "")
+
+
+def _all_in(code: bytes) -> set[bytes]:
+    return strings_in(code) | subcommands_in(code)
+
+
+def _key(named: Named) -> tuple[str, str]:
+    return named.sort, word_of(named)
+
+
+def _forms(named: Named) -> list[str]:
+    """The ways in which code writes the name, with the signs of `mentions.py`. The plainest is first."""
+    word = word_of(named)
+    plainest = {"subcommand": [COMMAND + word], "flag": [word], "route": [f"/{word}"], "key": []}
+    return [*plainest[named.sort], QUOTED + word.lstrip("-")]
+
+
+def _words(named: Named) -> set[str]:
+    """The words that keep the name alive: frameworks derive flags, commands and keys from identifiers."""
+    word = word_of(named).lstrip("-")
+    first, *rest = parts = re.split(r"[-.:]", word)
+    if named.sort == "key":
+        return {word, "_".join(parts)} | ({parts[-1]} if "." in word else set())
+    if not rest:
+        return set()
+    return {word, "_".join(parts), first + "".join(map(str.title, rest)), "".join(map(str.title, parts))}
