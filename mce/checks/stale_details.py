@@ -26,11 +26,14 @@ from mce.workspace import Workspace
 Told = tuple[Document, Claim, Verdict, Account]
 
 
-def check(workspace: Workspace, documents: Sequence[Document]) -> Iterator[Finding | Doubt]:
+def check(
+    workspace: Workspace, documents: Sequence[Document], gone: set[tuple[Document, int]]
+) -> Iterator[Finding | Doubt]:
+    """`gone` has the places of the symbols that are reported already."""
     strings = [
         (document, named.claim, verdict, _of_string(workspace, named, verdict))
         for document, named, verdict in workspace.shared(Strings).judge(documents)
-        if verdict.is_stale
+        if verdict.is_stale and (document, named.claim.start) not in gone
     ]
     for kind in ("symbol", "command"):
         yield from _report(workspace, f"stale-{kind}", [each for each in strings if each[1].kind == kind])

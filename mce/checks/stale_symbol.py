@@ -8,7 +8,8 @@ the same, the fix rewrites the name. Otherwise it marks it as stale.
 
 from collections.abc import Iterator, Sequence
 
-from mce.checks.finding import Edit, Finding, Fix
+from mce.checks import stale_details
+from mce.checks.finding import Doubt, Edit, Finding, Fix
 from mce.checks.stale import Account, findings
 from mce.evidence.affected import names_affected
 from mce.evidence.code import Code
@@ -21,10 +22,13 @@ from mce.memory.document import Document
 from mce.workspace import Workspace
 
 
-def check(workspace: Workspace, documents: Sequence[Document]) -> Iterator[Finding]:
+def check(workspace: Workspace, documents: Sequence[Document]) -> Iterator[Finding | Doubt]:
     if workspace.verify_symbols:
-        judged = workspace.shared(Symbols).judge(names_affected(workspace, documents))
+        documents = names_affected(workspace, documents)
+        judged = workspace.shared(Symbols).judge(documents)
         yield from findings(workspace, "stale-symbol", judged, _explain)
+        gone = {(document, claim.start) for document, claim, verdict in judged if verdict.is_stale}
+        yield from stale_details.check(workspace, documents, gone)
         workspace.shared(Past).save()
 
 

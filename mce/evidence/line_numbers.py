@@ -76,7 +76,9 @@ class _Place:
                 question = f"{name} at {self._first}-{self._last}"
                 if commit := turning_point(self._past, self._path, question, partial(self._shows_at, name)):
                     line = defined[0].line
-                    return Drift(claim, Verdict("changed", commit, self._path, doubt=self._doubt(line)), name, line)
+                    return Drift(
+                        claim, Verdict("changed", commit, self._path, doubt=self._doubt(line)), name, line
+                    )
         return self._by_text(claim, sha) if sha else None
 
     def _shows(self, source: Source, name: str) -> bool:
@@ -96,7 +98,9 @@ class _Place:
             return None
 
         def is_near(revision: str) -> bool:
-            near = self._lines_at(revision)[max(self._first - 1 - NEAR_LINES, 0) : self._last + NEAR_LINES + 2]
+            near = self._lines_at(revision)[
+                max(self._first - 1 - NEAR_LINES, 0) : self._last + NEAR_LINES + 2
+            ]
             return max(text, key=len) in near
 
         commit = turning_point(self._past, self._path, f"line {self._first}-{self._last} of {sha}", is_near)

@@ -50,7 +50,7 @@ def subcommands_in(code: bytes) -> set[bytes]:
 
 def is_telling(mention: str) -> bool:
     """Whether a mention is worth remembering. A plain word, such as `total`, could be anything."""
-    return len(mention) <= _LONGEST_NAME and (mention[0] in "-/$\"" or is_compound(mention))
+    return len(mention) <= _LONGEST_NAME and (mention[0] in '-/$"' or is_compound(mention))
 
 
 def declares(code: bytes, name: str) -> bool:

@@ -10,7 +10,13 @@ from mce import git
 from mce.checkout import VENDOR_FOLDERS, is_foreign, is_test
 from mce.errors import GitError
 from mce.evidence import cache
-from mce.evidence.mentions import identifiers_in, is_telling, strings_in, subcommands_in, without_comment_lines
+from mce.evidence.mentions import (
+    identifiers_in,
+    is_telling,
+    strings_in,
+    subcommands_in,
+    without_comment_lines,
+)
 from mce.evidence.past import Past
 from mce.evidence.prefilter import declared_by, defined_by
 from mce.evidence.tree import Tree

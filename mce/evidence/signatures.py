@@ -56,7 +56,9 @@ def changes(workspace: Workspace, documents: Sequence[Document]) -> Iterator[tup
             yield document, change
 
 
-def _change(workspace: Workspace, document: Document, written: Written, path: str, now: _Head) -> Change | None:
+def _change(
+    workspace: Workspace, document: Document, written: Written, path: str, now: _Head
+) -> Change | None:
     past = workspace.shared(Past)
     fits_at = partial(_fits_at, past, path, written)
     sha = written_in(workspace, document, written.claim.start)
@@ -80,7 +82,10 @@ def _difference(written: Written, then: _Head, now: _Head) -> tuple[str, str]:
         is_sure = not is_gathered and (len(given) > len(now.parameters) or is_keyword)
         is_sure = is_sure or (written.result is not None and len(then.parameters) != len(now.parameters))
         shown = ", ".join(f"`{name}`" for name in lost)
-        return f"no longer takes {shown}", "" if is_sure else "the parameter may only have another name or place"
+        return (
+            f"no longer takes {shown}",
+            "" if is_sure else "the parameter may only have another name or place",
+        )
     if now.required > len(given):
         what = f"now needs {now.required} argument{'s' * (now.required > 1)}, not {len(given)}"
         is_whole = written.result is not None or len(given) == len(then.parameters)

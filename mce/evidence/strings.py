@@ -9,7 +9,7 @@ from mce.evidence.code import Code
 from mce.evidence.mentions import COMMAND, QUOTED, strings_in, subcommands_in, without_comment_lines
 from mce.evidence.past import Past
 from mce.evidence.programs import Programs
-from mce.evidence.removals import Removal, Removals
+from mce.evidence.removals import MAX_LINE_BYTES, Removal, Removals
 from mce.evidence.tree import Tree
 from mce.evidence.unsettled import unsettled
 from mce.evidence.verdict import PRESENT, UNKNOWN, Verdict
@@ -22,16 +22,21 @@ _FIXED_PART = re.compile(r"[A-Za-z][\w-]{2,}")
 # How a line declares a name of each sort, as against passing it to another program or a library.
 _DECLARES = {
     "flag": (
-        rb"""(?i:argument|option|flag|opt|\bcase\b|==|includes\(|indexOf\(|\bhas\(|long).*["'| ]-{0,2}%(name)s["' =:]"""
-        rb"""|^\s*+(?:-\w ?\| ?)?["']?--%(name)s(?:=\*)?["']?(?: ?\| ?-[\w-]++)*+\)|^\s*+"?--%(name)s"?\b.*\bhelp"""
-        rb"""|^\s*+(?:pub )?%(field)s: (?:bool|Option<|Vec<|.*Option\()"""
+        rb"(?i:argument|option|flag|opt|\bcase\b|==|includes\(|indexOf\(|\bhas\(|long)"
+        rb""".*["'|]-{0,2}%(name)s["' =:]|\.option\(.*, --%(name)s\b"""
+        rb"""|^\s*+(?:-\w ?\| ?)?["']?--%(name)s(?:=\*)?["']?(?: ?\| ?-[\w-]++)*+\)"""  # In a shell script.
+        rb"|^\s*+(?:pub )?%(field)s: (?:bool|Option<|Vec<|.*Option\()"  # A field that becomes a flag.
     ),
     "route": (
-        rb"""(?i:route|mapping|handle|\bpath\b|\b(?:app|api|bp|mux|[a-z])\.(?:get|post|put|patch|delete|use)\b"""
-        rb"""|[@\[]\w*?(?:get|post|put|patch|delete)|\.map[a-z]+\().*/%(name)s\b"""
+        rb"(?i:route|mapping|handle|\bpath\b|\b(?:app|api|bp|mux|[a-z])\.(?:get|post|put|patch|delete|use)\b"
+        rb"|[@\[]\w*?(?:get|post|put|patch|delete)|\.map[a-z]+\().*/%(name)s\b"
     ),
-    "key": rb"""(?:\bcase |===? |\b[nN]ame ?[:=] ?|(?i:config|settings|viper)\w*+\.(?i:get)\w*+\()["']%(name)s["']""",
+    "key": (
+        rb"(?:\bcase |===? |\b[nN]ame ?[:=] ?|(?i:config|settings|viper)\w*+\.(?i:get)\w*+\()"
+        rb"""["']%(name)s["']"""
+    ),
 }
+_DECLARED_BELOW = rb"""(?i:argument|option)\(\s*+(?:["']-\w["'],\s*+)?["'](?:-\w, )?--%s["' ]"""
 _WEAK = {
     "subcommand": "the file that declared `{}` still has the word",
     "flag": "`{}` may have been passed to another program, or be declared in another way now",
@@ -110,7 +115,9 @@ class Strings:
             return "used" if has_word(self._code.parsed(removal.path).code, name) else "declared"
         lines = [*lines_with(before, name), *lines_with(before, field)]
         declares = re.compile(_DECLARES[named.sort] % {b"name": re.escape(name), b"field": re.escape(field)})
-        if any(declares.search(line[:400]) for line in lines):
+        if any(declares.search(line[:MAX_LINE_BYTES]) for line in lines):
+            return "declared"
+        if named.sort == "flag" and re.search(_DECLARED_BELOW % re.escape(name), before):
             return "declared"
         return "used" if lines else ""
 
@@ -120,7 +127,9 @@ class Strings:
         word = word_of(named)
         if _forms(named)[0].encode() in _all_in(self._past.code("HEAD", removal.path)):
             return False  # Its removal is not committed.
-        return named.sort in ("route", "subcommand") or not unsettled(self._workspace, {word: removal.commit.sha})
+        return named.sort in ("route", "subcommand") or not unsettled(
+            self._workspace, {word: removal.commit.sha}
+        )
 
 
 def file_names(workspace: Workspace) -> set[str]:

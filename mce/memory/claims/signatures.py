@@ -43,9 +43,9 @@ def signatures_of(document: Document) -> Iterator[Written]:
         for inline in block.inlines:
             start = source.text.find(inline.value, inline.start, inline.end) if inline.kind == "code" else -1
             call = _CALL.match(source.text, start, inline.end) if start >= 0 else None
-            if call and (written := _read(source, block, call, start + len(inline.value))):
-                if written.parameters and all(map(_NAMED.match, written.parameters)):
-                    yield written._replace(claim=replace(written.claim, form="code"), result=None)
+            written = call and _read(source, block, call, start + len(inline.value))
+            if written and written.parameters and all(map(_NAMED.match, written.parameters)):
+                yield written._replace(claim=replace(written.claim, form="code"), result=None)
 
 
 def _declarations(source: Source, block: Block) -> Iterator[Written]:

@@ -86,7 +86,9 @@ def _in_commands(source: Source, block: Block, start: int, end: int) -> Iterator
         program, arguments = _program(words)
         is_leading = bool(program)
         for position, word in enumerate(arguments):
-            is_leading = is_leading and position < _DEEPEST_SUBCOMMAND and bool(_SUBCOMMAND.fullmatch(word[0]))
+            is_leading = (
+                is_leading and position < _DEEPEST_SUBCOMMAND and bool(_SUBCOMMAND.fullmatch(word[0]))
+            )
             if is_leading:
                 yield _named(source, block, word.span(), "subcommand", program)
             elif flag := _FLAG.fullmatch(source.text, *word.span()):
