@@ -65,7 +65,7 @@ class Strings:
                 verdicts[key] = Verdict("deleted", removal.commit, removal.path, doubt=doubt)
         if named:
             self._code.memo.save()
-        return [(document, each, verdicts.get(_key(each), PRESENT)) for document, each in named]
+        return [(doc, each, _in_context(doc, each, verdicts.get(_key(each), PRESENT))) for doc, each in named]
 
     def _may_be_ours(self, named: Named) -> bool:
         if named.program:
@@ -130,6 +130,12 @@ class Strings:
         return named.sort in ("route", "subcommand") or not unsettled(
             self._workspace, {word: removal.commit.sha}
         )
+
+
+def _in_context(document: Document, named: Named, verdict: Verdict) -> Verdict:
+    if verdict.is_stale and named.sort == "flag" and not named.program and document.role != "rules":
+        return verdict._replace(doubt=f"`{named.claim.name}` may be an argument of this {document.role}")
+    return verdict
 
 
 def file_names(workspace: Workspace) -> set[str]:

@@ -246,7 +246,7 @@ class Symbols:
 
     def _is_code(self, document: Document, claim: Claim, removal: Removal) -> bool:
         """Whether a name in plain prose means the definition. One of two words may be a product's."""
-        return (
+        return claim.name.isupper() or (
             removal.is_definition
             and not is_test(removal.path)
             and (

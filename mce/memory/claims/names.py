@@ -19,6 +19,7 @@ _NAME = re.compile(
 )
 _MEMBER = re.compile(r"(?:::?|#)((?:\w+(?:::|\.))*[A-Za-z_]\w*)(?:\(\)|\[[^\]]*\]?)?", re.ASCII)
 _CHAINED = re.compile(r"`\.([A-Za-z_]\w*)\([^`]*\)`", re.ASCII)
+_VARIABLE = re.compile(r"\$[A-Z0-9_]+")
 _MOST_PATHS = 8
 _JOINED = re.compile(r"\s*(?:[,/]|,? ?(?:and|or))\s*")
 _BARE = re.compile(
@@ -112,7 +113,7 @@ def _embedded(document: Document) -> Iterator[Claim]:
         for inline in block.inlines:
             if inline.kind != "code":
                 continue
-            if inline.end in whole:
+            if inline.end in whole and not _VARIABLE.fullmatch(whole[inline.end].name):
                 last = inline.end, whole[inline.end]
                 yield from _in_code(source, block, last[1].name_end, last[1].end, has_locals=True)
             elif chained := _CHAINED.fullmatch(source.text, inline.start, inline.end):
