@@ -51,6 +51,7 @@ class Ignores:
         self.silenced: dict[str, Path] = {}
         """The file of each dropped finding, by its id."""
         self.dropped: list[Finding] = []
+        self._quiet_lines: set[tuple[Path, int]] = set()
         if unknown := sorted({table.kind for table in self._tables} - {"", *KINDS}):
             raise MceError(
                 f"cannot read {project.show(settings_path(project))}: no finding is of kind {unknown[0]!r}",
@@ -64,6 +65,7 @@ class Ignores:
                 self._used.update(matches)
                 self.silenced[finding.id] = finding.path
                 self.dropped.append(finding)
+                self._quiet_lines.add((finding.path, finding.line))
                 barred.add(id(finding.fix))
             else:
                 kept.append(finding)
@@ -72,10 +74,16 @@ class Ignores:
         return [replace(f, fix=None, advice=advice) if f.fix and id(f.fix) in barred else f for f in kept]
 
     def silences(self, memory: Memory, doubt: Doubt) -> bool:
-        """Whether an ignore covers the doubt. If a check had that doubt, the ignore counts as used."""
-        matches = list(self._matching(memory, doubt))
-        if doubt.kind:
+        """Whether an ignore covers the doubt.
+
+        One of no kind uses up no ignore, and is also silent on a line where anything else was ignored.
+        """
+        matches, place = list(self._matching(memory, doubt)), (doubt.path, doubt.line)
+        if not doubt.kind:
+            return bool(matches) or place in self._quiet_lines
+        if matches:
             self._used.update(matches)
+            self._quiet_lines.add(place)
         return bool(matches)
 
     def _matching(self, memory: Memory, finding: Finding | Doubt) -> Iterator[Ignore | tuple[Path, _Comment]]:

@@ -22,14 +22,7 @@ _REFS_SHOWN = 5
 
 def run_checks(workspace: Workspace, memory: Memory, only: Collection[Path] | None = None) -> list[Finding]:
     """Run the checks that can lead to a fix. `only` limits the documents that are held against the code."""
-    documents = [
-        document
-        for path, document in memory.documents.items()
-        if not document.universal
-        and path not in memory.aside
-        and (only is None or path in only)
-        and document not in memory.personas
-    ]
+    documents = _about_this_code(memory, only)
     is_first = not workspace.shared(_checked)
     found = (each for check in checks_of("memory") for each in check(workspace, memory))
     findings = _without_doubts(workspace, memory, found)
@@ -39,8 +32,19 @@ def run_checks(workspace: Workspace, memory: Memory, only: Collection[Path] | No
     return _sifted(workspace, memory, sorted(findings, key=lambda finding: KINDS[finding.kind].turn))
 
 
+def _about_this_code(memory: Memory, only: Collection[Path] | None) -> list[Document]:
+    return [
+        document
+        for path, document in memory.documents.items()
+        if not document.universal
+        and path not in memory.aside
+        and (only is None or path in only)
+        and document not in memory.personas
+    ]
+
+
 def _without_doubts(workspace: Workspace, memory: Memory, found: Iterable[Finding | Doubt]) -> list[Finding]:
-    """The findings. The doubts are put aside for `doubts_of_checks`."""
+    """The findings. The doubts are put aside for `find_doubts`."""
     findings = []
     for each in found:
         if isinstance(each, Finding):
@@ -50,9 +54,22 @@ def _without_doubts(workspace: Workspace, memory: Memory, found: Iterable[Findin
     return findings
 
 
-def doubts_of_checks(workspace: Workspace) -> list[Doubt]:
-    """What the checks that have run in this workspace doubted, but for what is ignored."""
-    return list(workspace.shared(_doubted))
+def find_doubts(
+    workspace: Workspace, memory: Memory, findings: Sequence[Finding], only: Collection[Path] | None = None
+) -> list[Doubt]:
+    """What the checks that have run doubted, and the ranking of the other lines. The best first."""
+    from mce.checks.doubts.merge import merged
+    from mce.checks.doubts.rank import ranked
+
+    proven = {(finding.path, finding.line) for finding in findings if finding.severity == "error"}
+    ignores = workspace.shared(Ignores)
+
+    def is_open(doubt: Doubt) -> bool:
+        is_wanted = only is None or doubt.path in only
+        return is_wanted and (doubt.path, doubt.line) not in proven and not ignores.silences(memory, doubt)
+
+    of_checks = filter(is_open, workspace.shared(_doubted))
+    return merged([*of_checks, *ranked(workspace, _about_this_code(memory, only), is_open)])
 
 
 def _doubted(_: Workspace) -> dict[Doubt, None]:

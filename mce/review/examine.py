@@ -50,12 +50,9 @@ class Pass:
 
     def doubts(self, findings: Sequence[Finding]) -> list[Doubt]:
         """The other lines that may be wrong, best first. The workspace must have `wants_doubts` set."""
-        from mce.checks.doubts.merge import merged
-        from mce.checks.run import doubts_of_checks
+        from mce.checks.run import find_doubts
 
-        proven = {(finding.path, finding.line) for finding in findings if finding.severity == "error"}
-        doubts = (d for d in doubts_of_checks(self.workspace) if self.only is None or d.path in self.only)
-        return merged(doubt for doubt in doubts if (doubt.path, doubt.line) not in proven)
+        return find_doubts(self.workspace, self.memory, findings, self.only)
 
     def code_findings(self) -> list[Finding]:
         """What the code says of the notes. It needs neither whole stores nor the ledger."""

@@ -1,9 +1,8 @@
 import pytest
 
-from mce.checks import drifted, stale_value
+from mce.checks import stale_value
 from mce.checks.finding import splice
 from mce.evidence.literals import agrees
-from mce.memory.document import read_document
 from tests.checks.staleness import DAY, context_of, note
 
 
@@ -70,48 +69,6 @@ def test_the_mark_goes_on_once_and_comes_off(net):
 )
 def test_spellings(stated, word, code, expected):
     assert agrees(stated, word, code) is expected
-
-
-def test_drift_is_a_change_of_the_body_after_the_note(repo):
-    code = "def add_tax(n):\n    return n * {}\n\ndef add_tip(n):\n    return n + 1{}\n"
-    repo.commit(
-        {"a.py": code.format(2, ""), "CLAUDE.md": "`add_tax`, `add_tip`\n"}, date="2026-01-01T12:00:00Z"
-    )
-    sha = repo.commit({"a.py": code.format(3, "  # why")}, date=DAY)
-
-    def drift(day):
-        document = note(repo, f"---\ndate: {day}\n---\nCall `add_tax()` and `add_tip()`.\n")
-        return [(f.ref, f.commit) for f in drifted.check(context_of(repo.project), [document])]
-
-    def tracked():
-        context = context_of(repo.project)
-        return [f.ref for f in drifted.check(context, [read_document(repo.project.root / "CLAUDE.md")])]
-
-    assert drift("2026-02-01") == [("add_tax()", sha)]
-    assert drift("2026-05-03") == []
-    assert tracked() == ["add_tax"]
-    repo.commit({"CLAUDE.md": "`add_tax` triples.\n"}, date="2026-06-01T12:00:00Z")
-    assert tracked() == []
-
-
-def test_drift_leaves_out_rolls_of_names_and_notes_kept_in_step(repo, monkeypatch):
-    code = "def add_tax(n):\n    return n * {}\n"
-    text = "`add_tax`, `add_tip` and `add_fee`\n\n`add_tax` rounds.\n\n`add_tax` is pure.\n"
-    repo.commit({"a.py": code.format(2), "CLAUDE.md": text}, date="2026-01-01T12:00:00Z")
-
-    def drift():
-        document = read_document(repo.project.root / "CLAUDE.md")
-        return [(f.line, f.commit) for f in drifted.check(context_of(repo.project), [document])]
-
-    repo.commit({"a.py": code.format(3), "CLAUDE.md": f"{text}\nIt triples.\n"}, date="2026-02-01T12:00:00Z")
-    assert drift() == []
-    sha = repo.commit({"a.py": code.format(4)}, date=DAY)
-    assert drift() == [(3, sha)]
-    repo.commit({"b.py": "x = 1\n"}, date="2026-06-01T12:00:00Z")
-    monkeypatch.delattr(drifted, "_span")  # The answer outlives a commit to another file.
-    assert drift() == [(3, sha)]
-    repo.commit({"b.py": code.format(5)}, date="2026-06-02T12:00:00Z")
-    assert drift() == []  # Two files define it now.
 
 
 @pytest.mark.parametrize(

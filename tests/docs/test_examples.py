@@ -36,7 +36,7 @@ def test_each_finding_is_shown_as_it_is_printed_and_fixed(tmp_path):
         }
         return {plain(line) for data in files.values() for line in data.decode(errors="replace").splitlines()}
 
-    printed = shop.mce("check", status=1).stdout + shop.mce("retrieve", "--query", "cart total").stdout
+    printed = shop.mce("check", status=1).stdout
     shop.mce("dream")
     (shop.memory / "refunds.md").unlink()
     before = lines()
@@ -46,6 +46,8 @@ def test_each_finding_is_shown_as_it_is_printed_and_fixed(tmp_path):
     after = lines()
 
     for kind, section in SECTIONS.items():
+        if kind == "drifted":  # No check raises it.
+            continue
         assert plain(shown(kind, "text")) in plain(printed), kind
         diff = shown(kind, "diff").splitlines()
         old, new = ({plain(line[1:]) for line in diff if line[0] == sign} - {""} for sign in "-+")

@@ -63,9 +63,10 @@ def test_an_edit_to_a_cited_function_puts_the_note_in_doubt(shop):
     shop.commit({"AGENTS.md": "`compute_total()` adds up. `rate_for()` is flat.\n"})
     shop.commit({"src/tax.py": "def rate_for(country):\n    return RATES[country]\n"})
     shop.write({"src/cart.py": "def compute_total(items):\n    return max(items)\n"})
-    (finding,) = check(shop.project, diff="HEAD").findings
-    assert (finding.kind, finding.ref) == ("drifted", "compute_total()")
-    assert finding.proof == "changed in uncommitted work"
+    checked = check(shop.project, diff="HEAD", doubts=True)
+    (doubt,) = (each for each in checked.doubts if each.path.name == "AGENTS.md")
+    assert (checked.findings, doubt.commit) == ([], None)
+    assert "the body of `compute_total` in `src/cart.py` changed in uncommitted work" in doubt.why
 
 
 def test_the_first_commit_can_be_checked(tmp_path):

@@ -1,19 +1,17 @@
 import pytest
 
+from mce.checks.finding import Finding
 from mce.dream.lint.run import check
+from mce.dream.remarks import fold
 from tests.helpers import Repo
 
 
-def test_remarks_are_counted_but_listed_under_diff(shop):
-    shop.commit({"AGENTS.md": "`compute_total()` adds up.\n"})
-    shop.commit({"src/cart.py": "def compute_total(items):\n    return max(items)\n"})
-    dream = shop.json("dream")
-    assert "drifted" in [finding["kind"] for finding in dream["findings"]]
-    with open(dream["report"], encoding="utf-8") as report:
-        texts = report.read(), shop.mce("dream").stdout, shop.mce("check", status=1).stdout
-    for text in texts:
-        assert "Not listed: 1 remark" in text and "AGENTS.md:1" not in text and "CLAUDE.md:7" in text
-    assert "AGENTS.md:1: drifted" in shop.mce("check", "--diff", "HEAD~1").stdout
+def test_remarks_are_only_counted(shop):
+    error, remark = (
+        Finding(kind, shop.root / "AGENTS.md", 1, "x", "Wrong") for kind in ("stale-path", "drifted")
+    )
+    listed, rest = fold([error, remark], "mce check")
+    assert listed == [error] and rest.startswith("Not listed: 1 remark")
 
 
 @pytest.mark.parametrize("cited", ["src/first.py", "first_name()"])

@@ -109,17 +109,6 @@ def test_an_uncommitted_edit_and_an_ignore_take_effect(repo):
     assert settled(repo, "pears")[0].status == "ok"
 
 
-def test_a_drifted_note_says_so(repo):
-    repo.commit({"cart.py": "def add_pears(a):\n    return a + 1\n"}, date="2020-01-01T00:00:00Z")
-    repo.commit(
-        {".serena/memories/a.md": "`add_pears()` in `cart.py` adds one."}, date="2020-02-01T00:00:00Z"
-    )
-    repo.commit(
-        {"cart.py": "def add_pears(a):\n    b = a * 7\n    return b - 3\n"}, date="2020-03-01T00:00:00Z"
-    )
-    assert [item.status for item in settled(repo, "pears")] == ["drifted"]
-
-
 def test_verdicts_are_reused_while_nothing_changes(repo, monkeypatch):
     repo.commit({"src/cart.py": "x = 1\n"})
     repo.remember({"a.md": "Pear: `src/cart.py`.", "b.md": "Plum.", "c.md": "Fig."})

@@ -8,7 +8,7 @@ from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from mce import git
-from mce.checks.finding import Finding
+from mce.checks.finding import Doubt, Finding
 from mce.dream.lint.shallow import FETCH_MORE
 from mce.errors import MceError
 from mce.project import Project
@@ -65,6 +65,19 @@ class Change:
     def narrow(self, findings: Iterable[Finding]) -> list[Finding]:
         return [self._undrafted(finding) for finding in findings if self._caused(finding)]
 
+    def narrow_doubts(self, doubts: Iterable[Doubt]) -> list[Doubt]:
+        """Those that a commit of the change gave rise to, or that stand on a line which it wrote."""
+        kept = [d for d in doubts if d.commit in self._commits or d.line in self._lines(d.path).written]
+        return [self._undrafted_doubt(doubt) for doubt in kept] if self._draft else kept
+
+    def _undrafted_doubt(self, doubt: Doubt) -> Doubt:
+        why = tuple(self._draft_stamp.sub("uncommitted work", reason) for reason in doubt.why)
+        return replace(doubt, why=why, commit=None if doubt.commit == self._draft else doubt.commit)
+
+    @property
+    def _draft_stamp(self) -> re.Pattern[str]:
+        return re.compile(rf"{self._draft[:7]}\w*(?:, [\d-]{{10}})?(?:: Uncommitted work)?")
+
     def _caused(self, finding: Finding) -> bool:
         if finding.commit in self._commits:
             return True
@@ -102,7 +115,7 @@ class Change:
         """The draft's id means nothing to anyone else, so no text or repair may hold it."""
         if not self._draft:
             return finding
-        stamp = re.compile(rf"{self._draft[:7]}\w*(?:, [\d-]{{10}})?(?:: Uncommitted work)?")
+        stamp = self._draft_stamp
         finding = replace(
             finding,
             message=stamp.sub("uncommitted work", finding.message),

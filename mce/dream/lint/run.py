@@ -73,6 +73,7 @@ def check(
         doubted = Pass(workspace, memory, only).doubts(findings) if doubts else None
         if change:
             findings = change.narrow(findings)
+            doubted = doubted and change.narrow_doubts(doubted)
         ignored = sum(only is None or path in only for path in ignores.silenced.values())
         text = ""
         if patch:
