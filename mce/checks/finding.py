@@ -65,6 +65,8 @@ class Finding:
     """Overrides the kind's severity, as when a mark can come off."""
     entries: tuple[str, ...] = ()
     """All the entries of an index that it is about, where the message has room for only some."""
+    was: str = ""
+    """The path in the project that a stale path stood for, which `ref` may give in short."""
     id: str = ""
     """Filled in by the runner. It survives edits to other lines."""
 

@@ -77,6 +77,7 @@ def findings(
                     fix=fix,
                     advice="" if is_settled else advice,
                     marked=is_settled,
+                    was=verdict.was.removeprefix(workspace.project.prefix),
                 )
 
 

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import click
 
 from mce.checks.finding import Finding
+from mce.dream.causes import by_cause
 from mce.project import Project
 from mce.text.markup import count, one_line
 
@@ -20,22 +21,36 @@ _LONGEST = 300
 def echo_findings(
     project: Project, findings: Sequence[Finding], remedy: Callable[[Finding], tuple[str, str]]
 ) -> None:
-    """Print `file:line`, what is wrong, the proof, and `remedy`'s label and phrase."""
-    for finding in findings:
-        place = click.style(f"{one_line(project.show(finding.path))}:{finding.line}:", bold=True)
-        kind = click.style(finding.kind, fg=_COLOURS[finding.severity], bold=True)
-        details = [("proof", finding.proof)]
-        if (other := finding.other) and other.quote:
+    """Print each cause: `file:line`, what is wrong, the proof, and `remedy`'s label and phrase."""
+    for cause in by_cause(findings):
+        first, places = cause.findings[0], len(cause.findings)
+        place = click.style(f"{_place(project, first)}:", bold=True)
+        kind = click.style(first.kind, fg=_COLOURS[first.severity], bold=True)
+        details = [("proof", first.proof)]
+        if (other := first.other) and other.quote:
             where = f"{project.show(other.path)}:{other.line}"
-            link = "and" if finding.kind == "near-duplicate" else "but"
-            details = [("says", finding.ref), (link, f"{other.quote} ({where})"), *details]
-        lines = [f"{place} {kind} {one_line(finding.message, _LONGEST)}"]
-        lines += [
-            f"  {click.style(f'{label}:', fg='cyan')} {one_line(text, _LONGEST)}"
-            for label, text in (*details, remedy(finding))
-            if text
-        ]
+            link = "and" if first.kind == "near-duplicate" else "but"
+            details = [("says", first.ref), (link, f"{other.quote} ({where})"), *details]
+        lines = [f"{place} {kind} {one_line(cause.message, _LONGEST)}"]
+        lines += [_labelled(label, text) for label, text in details if text]
+        label, phrase = shared = cause.common(remedy)
+        if places > 1:
+            lines[0] += f" ({places:,} places)"
+            for finding in cause.findings:
+                line = f"    {_place(project, finding)} {one_line(cause.detail(finding), _LONGEST)}".rstrip()
+                own = remedy(finding)
+                lines.append(line + (_labelled(*own) if own != shared and own[1] else ""))
+        if phrase:
+            lines.append(_labelled(label, phrase))
         click.echo("\n".join(lines) + "\n")
+
+
+def _place(project: Project, finding: Finding) -> str:
+    return f"{one_line(project.show(finding.path))}:{finding.line}"
+
+
+def _labelled(label: str, text: str) -> str:
+    return f"  {click.style(f'{label}:', fg='cyan')} {one_line(text, _LONGEST)}"
 
 
 def tally(findings: Sequence[Finding]) -> str:

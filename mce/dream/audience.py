@@ -22,7 +22,7 @@ class Audience:
     def may_see(self, path: Path) -> bool:
         if not self.shared:
             return True
-        if self._is_ignored(path):
+        if self._is_ignored(path) or any(path == each.path for each in self.memory.excerpts):
             return False
         document = self.memory.documents.get(path)
         if store := document.store if document else self.memory.store_of(path):

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from mce.checks.finding import Finding
 from mce.dream import signal_section
 from mce.dream.audience import Audience
+from mce.dream.causes import Cause, by_cause
 from mce.dream.remarks import fold
 from mce.dream.result import Dream, Outputs
 from mce.graph.results import ChangeSet
@@ -23,6 +24,7 @@ MAX_CHARACTERS = 24_000
 MAX_INSTRUCTIONS = 4_096
 RECENT_DAYS = 7
 
+_MOST_PLACES = 15
 _COLD_START = """\
 There is no source code and no git history here yet, so there is nothing to hold memory against.
 
@@ -125,8 +127,32 @@ def findings_section(dream: Dream, audience: Audience) -> Section:
     listed, folded = fold(findings, "mce dream")
     if folded:
         facts.append(folded)
-    items = (_finding(dream, finding) for finding in listed)
-    return Section("Findings", " ".join(facts), items, len(listed), None, "`mce dream --json` has them all")
+    causes = by_cause(listed)
+    items = (
+        _cause(dream, each) if each.findings[1:] else _finding(dream, each.findings[0]) for each in causes
+    )
+    return Section("Findings", " ".join(facts), items, len(causes), None, "`mce dream --json` has them all")
+
+
+def _cause(dream: Dream, cause: Cause) -> str:
+    first, places = cause.findings[0], len(cause.findings)
+    lines = [f"**{first.kind}** {inline(cause.message, 400)} ({places:,} places)"]
+    if first.proof:
+        lines.append(f"proof: {inline(first.proof, 300)}")
+    shared = cause.common(dream.remedy)
+    for finding in cause.findings[:_MOST_PLACES]:
+        place = code(f"{dream.project.show(finding.path)}:{finding.line}", 200)
+        parts = [f"{place} {inline(cause.detail(finding), 200)}".rstrip()]
+        if finding.kind in FINDING_KINDS and not finding.fix:
+            parts.append(f"id: `{finding.id}`")
+        if (own := dream.remedy(finding)) != shared and own[1]:
+            parts.append(f"{own[0]}: {inline(own[1], 200)}")
+        lines.append("; ".join(parts))
+    if places > _MOST_PLACES:
+        lines.append(f"and {places - _MOST_PLACES:,} more; `mce dream --json` has them all")
+    if shared[1]:
+        lines.append(f"{shared[0]}: {inline(shared[1], 200)}")
+    return "\n  - ".join(lines)
 
 
 def _finding(dream: Dream, finding: Finding) -> str:

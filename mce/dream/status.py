@@ -18,6 +18,7 @@ def status(project: Project) -> dict[str, Any]:
     native = native_store(project, [])
     passed_over = [
         *memory.passed_over,
+        *memory.installed,
         *((each.path, f"not read: {each.cause}") for each in memory.unreadable),
     ]
     if not project.memory_dir and not native.path.is_dir():
@@ -49,8 +50,13 @@ def status(project: Project) -> dict[str, Any]:
             for each in find_stranded(project)
         ],
         "instruction_files": [
-            {"path": project.show(each.path), "why": each.why, "checked_against_code": not each.universal}
-            for each in memory.instructions
+            {
+                "path": project.show(each.path),
+                "why": each.why,
+                "checked_against_code": not each.universal,
+                "loading": each.loading,
+            }
+            for each in (*memory.instructions, *memory.excerpts)
         ],
         "passed_over": [{"path": project.show(path), "why": redact(text)} for path, text in passed_over],
         "index": {"path": project.show(project.db), "exists": project.db.is_file()},

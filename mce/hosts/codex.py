@@ -1,11 +1,21 @@
 """Codex."""
 
 import os
+from collections.abc import Iterable
 from pathlib import Path
 
 from mce.decoding import from_toml
 from mce.files import is_within
-from mce.hosts.host import MAX_SETTINGS_BYTES, SHARED_FOLDER, SHARED_RULES, ByteBudget, Host, Rules, Skill
+from mce.hosts.host import (
+    MAX_SETTINGS_BYTES,
+    SHARED_FOLDER,
+    SHARED_RULES,
+    ByteBudget,
+    Host,
+    Rules,
+    SharedMemory,
+    Skill,
+)
 from mce.project import Project, projects_folder, shared_state_dir
 
 _OVERRIDE = "AGENTS.override.md"
@@ -28,6 +38,12 @@ def _byte_limit(project: Project) -> int:
         if type(limit := settings.get(_MAX_BYTES_KEY)) is int:
             return max(limit, 0)
     return _MAX_BYTES
+
+
+def _shared_memory() -> Iterable[SharedMemory]:
+    from mce.hosts.codex_memory import shared_memory
+
+    return shared_memory(home())
 
 
 def _invocation(skill: Path) -> str:
@@ -60,6 +76,7 @@ HOST = Host(
         follows_imports=False,
         override=_OVERRIDE,
     ),
+    shared_memory=_shared_memory,
     transcripts="codex",
     skill=Skill(
         "hooks.json", SHARED_FOLDER, ".codex/hooks.json", _invocation, _sandbox_line, asks_to_trust_hooks=True

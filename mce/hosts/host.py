@@ -73,6 +73,15 @@ class PassedOver(NamedTuple):
     text: str
 
 
+class SharedMemory(NamedTuple):
+    """A file in which a host keeps its memory of all projects."""
+
+    path: Path
+    loading: Loading
+    own_lines: Callable[[Project, list[str]], set[int]]
+    """Which of its lines, counted from 0, are about a project."""
+
+
 class ByteBudget(NamedTuple):
     """The host reads one file a folder, from the top of the checkout down, until the budget is used up."""
 
@@ -176,6 +185,7 @@ class Host(NamedTuple):
     store_places: tuple[StorePlace, ...] = ()
     find_stores: Callable[[Project, list[PassedOver]], Iterable[Store]] = lambda project, passed_over: ()
     """Its stores that are not at a fixed place in the project. They need not exist."""
+    shared_memory: Callable[[], Iterable[SharedMemory]] = lambda: ()
     personas: Callable[[Project], tuple[Path, Path]] | None = None
     """The folders of the project's and of the user's subagent definitions."""
 

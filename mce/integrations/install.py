@@ -11,6 +11,7 @@ from pathlib import Path, PurePosixPath
 from mce.errors import MceError
 from mce.files import require_within, write_atomically
 from mce.hosts import DEFAULT_HOST, HOSTS, SKILL_HOSTS
+from mce.hosts.host import record_path
 from mce.integrations import install_record as records
 from mce.integrations.install_files import NAME, bundle, link_target, skill_files
 from mce.integrations.install_record import Record, digest, digest_of, is_direct
@@ -48,7 +49,7 @@ def _place(host: str, project: Path | None) -> Place:
         home = HOSTS[host].home().absolute()
         return Place(host, home / "skills" / NAME, home / skill.hooks)
     folder = project / skill.project_base / "skills" / NAME
-    require_within(records.record_path(folder), project)
+    require_within(record_path(folder), project)
     return Place(host, folder, project / skill.project_hooks)
 
 
@@ -137,7 +138,7 @@ def uninstall(place: Place) -> Outcome:
         left = {name: [found] for name in kept if (found := digest_of(folder, name))}
         records.save(folder, Record(left=left, parents=record.parents))
     else:
-        records.record_path(folder).unlink()
+        record_path(folder).unlink()
         with suppress(OSError):
             for parent in folder.parents[: record.parents]:
                 parent.rmdir()

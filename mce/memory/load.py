@@ -10,6 +10,7 @@ from pathlib import Path
 from mce.memory.document import Document, Store, Unreadable, read_document
 from mce.memory.instructions import find_instructions
 from mce.memory.links import Links, fold
+from mce.memory.shared_memory import own_parts
 from mce.memory.stores import PassedOver, find_stores, live_notes
 from mce.project import Project
 from mce.settings import Settings
@@ -35,10 +36,18 @@ class Memory:
     """The folders of the stores that another project uses too. Nothing in them is changed."""
     installed: list[PassedOver] = field(default_factory=list)
     """Third-party skills, commands and subagent definitions, which are not read."""
+    excerpts: list[Document] = field(default_factory=list)
+    """The project's parts of memories that all projects share. They are held against the code, but are not
+    among `documents`, so that no fix, patch or proposal can reach them."""
 
     @cached_property
     def documents(self) -> dict[Path, Document]:
         return {document.path: document for document in (*self.personas, *self.instructions, *self.notes)}
+
+    @property
+    def other_paths(self) -> set[Path]:
+        """The files that were found, and are not among `documents`."""
+        return {each.path for each in self.unreadable} | {each.path for each in self.excerpts}
 
     @cached_property
     def instruction_paths(self) -> frozenset[Path]:
@@ -115,6 +124,7 @@ def load_memory(project: Project, settings: Settings, extra_rules: tuple[Path, .
         unreadable=[found for found in (read | notes).values() if isinstance(found, Unreadable)],
         passed_over=passed_over,
         installed=installed,
+        excerpts=[] if project.memory_dir else list(own_parts(project, passed_over)),
         pinned=frozenset(note.path for note in (*readable, *damaged) if _is_pinned(note, settings)),
     )
 

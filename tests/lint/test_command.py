@@ -19,7 +19,7 @@ def test_it_finds_errors_and_writes_only_the_index(shop):
     shop.remember({"note.md": "See `src/old.py`.\n"})
     before = snapshot(shop.root.parent)
     text = shop.mce("check", status=1).stdout
-    assert "CLAUDE.md:7: stale-path" in text and "note.md:1" in text and "2 errors in 2 files." in text
+    assert "    CLAUDE.md:7" in text and "note.md:1: stale-path" in text and "2 errors in 2 files." in text
     after = snapshot(shop.root.parent)
     assert {name: data for name, data in after.items() if "/.code-dreaming/" not in name} == before
     assert not shop.project.state_dir.exists()
@@ -91,7 +91,7 @@ def test_ci_formats_give_paths_from_the_top_of_the_checkout(shop):
 def test_users_text_stays_text(shop):
     finding = Finding("drifted", shop.root / "a,b:c.md", 2, "x", "50%\n::error::[a](1) {0}")
     checked = Checked(shop.project, [finding], 1, 0, [])
-    expected = "::notice file=a%2Cb%3Ac.md,line=2,title=drifted::50%25%0A::error::[a](1) {0}"
+    expected = "::notice file=a%2Cb%3Ac.md,line=2,title=drifted::a,b:c.md:2: 50%25%0A::error::[a](1) {0}"
     assert github.render(checked) == expected
     (result,) = json.loads(sarif.render(checked))["runs"][0]["results"]
     assert (result["level"], result["message"]["text"]) == ("note", "50%\n::error::\\[a\\](1) {{0}}")
