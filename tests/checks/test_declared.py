@@ -237,6 +237,14 @@ def test_a_task_that_went_to_another_tool(repo, files, suggestion):
     assert finding.suggestion == suggestion
 
 
+@pytest.mark.parametrize(("ending", "count"), [(" and the tests.", 1), (", the tests and the docs.", 0)])
+def test_a_list_of_steps_that_a_script_has_outgrown(repo, ending, count):
+    rules = "lint:\ntypes:\nbuild:\ntest:\ndocs:\nall: lint types build test"
+    before, after = {"Makefile": f"{rules}\n"}, {"Makefile": f"{rules} docs\n"}
+    findings = after_change(repo, f"This runs `lint`, `types`, `build`{ending}", before, after)
+    assert [each.message for each in findings] == ["`all` in `Makefile` also runs `docs` now"] * count
+
+
 def test_a_task_that_left_turbo(repo):
     before, after = ({"turbo.json": json.dumps({"tasks": {f"web#{name}": {}}})} for name in ("types", "lint"))
     [finding] = after_change(repo, "Run `turbo types`.", before, after)

@@ -24,7 +24,7 @@ Judge = Callable[[Workspace, Document], Iterable[Judged]]
 
 JUDGES: dict[str, tuple[Judge, ...]] = {
     "stale-value": (versions.judge, dependencies.judge, settings.judge),
-    "stale-command": (managers.judge, scripts.judge),
+    "stale-command": (managers.judge, scripts.judge, scripts.judge_lists),
 }
 _BREAK = re.compile(r"[*.,;:)]*+(?:\s|$)")
 # What these find stays in sight once it is right again, so a mark on it can be taken off.

@@ -6,7 +6,7 @@ Example: a guide says "`npm test` runs Jest", and the script has gone from `jest
 from collections import Counter
 from collections.abc import Iterator
 
-from mce.checks.declared.judged import Judged, claim_at, shown
+from mce.checks.declared.judged import Judged, claim_at, shown, source_of
 from mce.checks.stale import Account
 from mce.evidence.declared.dependencies import Dependencies
 from mce.evidence.declared.scripts import WORD, Scripts
@@ -17,6 +17,8 @@ from mce.memory.document import Document
 from mce.workspace import Workspace
 
 _REACH = 200
+_A_LIST = 3
+_CHAINING = ("npm", "composer", "make", "just", "task")
 
 
 def judge(workspace: Workspace, document: Document) -> Iterator[Judged]:
@@ -40,6 +42,20 @@ def judge(workspace: Workspace, document: Document) -> Iterator[Judged]:
             manifest = shown(workspace, verdict.was)
             account = Account(f"`{request.name}` in `{manifest}` no longer runs `{word[0]}`", "changed")
             yield Judged(claim_at("symbol", call.source, call.block, *word.span()), verdict, account)
+
+
+def judge_lists(workspace: Workspace, document: Document) -> Iterator[Judged]:
+    """A paragraph or item that named every step of a script, which has since gained one."""
+    source, scripts = source_of(document), workspace.shared(Scripts)
+    for block in document.blocks:
+        spans = [each for each in block.inlines if each.kind == "code" and WORD.fullmatch(each.value)]
+        for family in _CHAINING if len(spans) >= _A_LIST else ():
+            tasks = [each for each in spans if scripts.is_task(family, each.value)]
+            if len(listed := {each.value for each in tasks}) >= _A_LIST:
+                name, verdict = scripts.list_verdict(family, listed, source.text[block.start : block.end])
+                message = f"`{name}` in `{shown(workspace, verdict.was)}` also runs `{verdict.now}` now"
+                claim = claim_at("symbol", source, block, tasks[0].start, tasks[-1].end)
+                yield Judged(claim, verdict._replace(now=None), Account(message, "changed"))
 
 
 def _is_package(workspace: Workspace, word: str) -> bool:

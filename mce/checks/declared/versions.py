@@ -4,6 +4,7 @@ Example: a guide says "Next.js 14", and `package.json` has gone from `^14.1.0` t
 """
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 
 from mce.checks.declared.judged import Judged, claim_at, shown, source_of
@@ -16,6 +17,9 @@ from mce.memory.document import Document
 from mce.workspace import Workspace
 
 _POINT_IN_TIME = re.compile(r"\b(?:since|from|as of|until|before|after|in|to|than|against)[ `*]*$", re.I)
+# A note this short states one fact, and a section with this many packages lists the project's stack.
+_ONE_FACT = 1500
+_STACK = 3
 _FIRST_VERSIONS = ("1.0.0", "0.1.0")
 
 
@@ -27,10 +31,16 @@ def judge(workspace: Workspace, document: Document) -> Iterator[Judged]:
             claim = claim_at("symbol", source, stated.block, start, stated.end)
             found.append((claim, versions.verdict(document, key, stated), key, stated))
     confirmed = {(key, claim.block) for claim, verdict, key, _ in found if verdict.state == "present"}
+    sections = Counter(
+        headings for _, headings in {(key, stated.block.headings) for _, _, key, stated in found}
+    )
+    is_long_note = document.store is not None and len(document.text) > _ONE_FACT
     for claim, verdict, key, stated in found:
         if not verdict.is_stale:
             yield Judged(claim, verdict)
         elif (key, claim.block) not in confirmed:  # Beside the right version, another is a comparison.
+            if is_long_note and sections[stated.block.headings] < _STACK and not verdict.doubt:
+                verdict = verdict._replace(doubt="the note may tell of work that was done with that version")
             verdict = verdict._replace(doubt=verdict.doubt or _doubt(workspace, document, claim, key, stated))
             message = f"`{shown(workspace, verdict.was)}` has `{verdict.now}`, not {_plain(claim.ref)}"
             yield Judged(claim, verdict, Account(message, "changed", verdict.now))

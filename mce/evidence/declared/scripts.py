@@ -1,6 +1,7 @@
 """What a script or task runs, with all that it calls in its manifest."""
 
 import re
+import zlib
 from functools import cache
 
 from mce.evidence import manifests
@@ -15,6 +16,11 @@ WORD = re.compile(r"[A-Za-z](?:[\w:-]*\w)?")
 _HANDS_OVER = re.compile(
     r"\b(?:turbo|nx|lerna|run-[sp]|npm-run-all|cd)\b|--filter|-[rCF] |\.(?:sh|[cm]?[jt]s|py)\b|[%*]"
 )
+
+
+def _steps(facts: Facts, name: str) -> set[str]:
+    """The other tasks that a task's own body names."""
+    return {word for body in facts.get(name, ()) for word in WORD.findall(body) if word in facts} - {name}
 
 
 def _bodies(facts: Facts, name: str) -> list[str]:
@@ -59,4 +65,33 @@ class Scripts:
         if not change:
             return UNKNOWN
         hands_over = any(map(_HANDS_OVER.search, _bodies(files.now(change.path), name)))
-        return Verdict("changed", *change, doubt="what it calls now may still do so" if hands_over else "")
+        doubt = "what it calls now may still do so" if hands_over else ""
+        return Verdict("changed", *change, doubt="several packages have that task" if paths[1:] else doubt)
+
+    def list_verdict(self, family: str, listed: set[str], text: str) -> tuple[str, Verdict]:
+        """The one task that calls all the `listed` ones, and whether `text` names all that it calls.
+
+        If a commit added a step, `now` is that step.
+        """
+        files = self._files(family)
+        callers = [
+            (path, name)
+            for path in files.homes[min(listed)]
+            for name in files.now(path)
+            if listed <= _steps(files.now(path), name)
+        ]
+        if len(callers) != 1:
+            return "", UNKNOWN
+        [(path, name)] = callers
+
+        def left_out(facts: Facts) -> list[str]:
+            steps = sorted(_steps(facts, name))
+            return [step for step in steps if not all(part in text for part in re.split("[-_:]", step))]
+
+        def holds(facts: Facts) -> bool:
+            return listed <= _steps(facts, name) and not left_out(facts)
+
+        if holds(files.now(path)):
+            return name, PRESENT
+        change = files.change(f"steps {name} {zlib.crc32(text.encode(errors='replace'))}", [path], holds)
+        return name, Verdict("changed", *change, left_out(files.now(path))[0]) if change else UNKNOWN

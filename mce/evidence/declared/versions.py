@@ -98,6 +98,8 @@ class Versions:
             if abs(lowest[0] - said[0]) > _NEAR:
                 return UNKNOWN  # A port, a count, or the version of a namesake.
             return Verdict("changed", None, path, now, doubt="no commit was found with the stated version")
-        is_still_met = stated.is_floor and not now.startswith(">") and lowest[0] == said[0] and lowest > said
+        # A pinned version says nothing of the lowest that works, and a minor update seldom raises that.
+        is_raised = now.startswith(">") or (packages.is_manifest(path) and lowest[0] != said[0])
+        is_still_met = stated.is_floor and lowest > said and not is_raised
         doubt = "the line gives only a lower limit, which this version meets" if is_still_met else ""
         return Verdict("changed", change.commit, path, now, doubt=doubt)
