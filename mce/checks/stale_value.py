@@ -1,5 +1,7 @@
 """`stale-value`: a note states a constant's value, and the code has another.
 
+Versions, dependencies and the values of settings files are in `declared/`.
+
 The agent trusts the number and reasons from it, or "corrects" the code to match.
 
 Example: a note says "`MAX_RETRIES` is 3", and a commit has since set `MAX_RETRIES = 5`. The fix is a mark.
@@ -73,13 +75,15 @@ def _value(source: Source, name: str) -> str:
     return values.pop() if len(values) == 1 else ""
 
 
-def _judge(workspace: Workspace, document: Document, statement: Statement, path: str) -> Iterator[Finding]:
+def _judge(
+    workspace: Workspace, document: Document, statement: Statement, path: str
+) -> Iterator[Finding | Doubt]:
     claim, stated, unit, is_plain = statement
     now = _value(workspace.shared(Code).parsed(path), claim.name)
     is_right = agrees(stated, unit, now)
     if is_right and can_unmark(workspace, document):
         yield from unmarked("stale-value", document, claim)
-    if is_right is not False or not claim.is_current:
+    if is_right is not False:
         return
     past = workspace.shared(Past)
     versions = past.memo.get(f"values {claim.name} {path}", lambda: _versions(past, path, claim.name))
@@ -97,9 +101,10 @@ def _judge(workspace: Workspace, document: Document, statement: Statement, path:
         account = Account(f"`{claim.name}` has another value in `{shown}`", "changed")
     # With no commit as proof there is no mark, and so no place for one.
     judged = document, claim if commit else replace(claim, spot=None), Verdict("changed", commit, path)
-    for finding in findings(workspace, "stale-value", [judged], lambda *_: account):
-        proof = finding.proof if commit else f"read in `{shown}`; no commit was found with the stated value"
-        yield replace(finding, proof=proof, ref=claim.name if is_secret else finding.ref)
+    for found in findings(workspace, "stale-value", [judged], lambda *_: account):
+        if isinstance(found, Finding) and not commit:
+            found = replace(found, proof=f"read in `{shown}`; no commit was found with the stated value")
+        yield replace(found, ref=claim.name) if is_secret else found
 
 
 def _versions(past: Past, path: str, name: str) -> list[list[str | int]]:

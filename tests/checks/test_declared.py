@@ -245,6 +245,11 @@ def test_a_list_of_steps_that_a_script_has_outgrown(repo, ending, count):
     assert [each.message for each in findings] == ["`all` in `Makefile` also runs `docs` now"] * count
 
 
+def test_a_secret_setting_is_never_quoted(repo):
+    before, after = ({".env.example": f"DB_PASSWORD={value}\n"} for value in (1234, 5678))
+    assert after_change(repo, "It has `DB_PASSWORD=1234`.", before, after) == []
+
+
 def test_a_task_that_left_turbo(repo):
     before, after = ({"turbo.json": json.dumps({"tasks": {f"web#{name}": {}}})} for name in ("types", "lint"))
     [finding] = after_change(repo, "Run `turbo types`.", before, after)

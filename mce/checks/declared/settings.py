@@ -22,8 +22,8 @@ SECRET_NAME = re.compile(r"key|secret|token|passw|credential", re.IGNORECASE)
 def judge(workspace: Workspace, document: Document) -> Iterator[Judged]:
     source = source_of(document)
     for setting in settings_of(document, source):
-        if SECRET_NAME.search(setting.key) and not setting.value.isdigit():
-            continue
+        if SECRET_NAME.search(setting.key.lower().replace("tokens", "")):
+            continue  # Its values must not be shown. `max_tokens` is only a limit.
         if setting.key in workspace.shared(Versions).files.homes:
             continue  # A dependency's value is its version.
         verdict = workspace.shared(Settings).verdict(document, setting)
