@@ -18,11 +18,13 @@ from mce.redact import redact
 from mce.workspace import Workspace
 
 _REFS_SHOWN = 5
+_HOST_REWRITES_IT = "Ask the agent to update its memory: the host rewrites this file, so we never change it."
 
 
 def run_checks(workspace: Workspace, memory: Memory, only: Collection[Path] | None = None) -> list[Finding]:
     """Run the checks that can lead to a fix. `only` limits the documents that are held against the code."""
     documents = _about_this_code(memory, only)
+    documents += (each for each in memory.excerpts if only is None or each.path in only)
     is_first = not workspace.shared(_checked)
     found = (each for check in checks_of("memory") for each in check(workspace, memory))
     findings = _without_doubts(workspace, memory, found)
@@ -49,7 +51,7 @@ def _without_doubts(workspace: Workspace, memory: Memory, found: Iterable[Findin
     for each in found:
         if isinstance(each, Finding):
             findings.append(each)
-        elif not workspace.shared(Ignores).silences(memory, each):
+        elif each.path in memory.documents and not workspace.shared(Ignores).silences(memory, each):
             workspace.shared(_doubted)[each] = None
     return findings
 
@@ -77,7 +79,12 @@ def _doubted(_: Workspace) -> dict[Doubt, None]:
 
 
 def _unmarked(memory: Memory, finding: Finding) -> Finding:
-    """A note that an instruction file imports is one itself, so no mark goes into it or settles it."""
+    """A note that an instruction file imports is one itself, so no mark goes into it or settles it.
+
+    An excerpt gets no fix at all.
+    """
+    if any(finding.path == each.path for each in memory.excerpts):
+        return replace(finding, fix=None, marked=False, advice=_HOST_REWRITES_IT)
     has_mark = finding.marked or (finding.fix is not None and finding.fix.is_mark)
     if has_mark and finding.path in memory.instruction_paths:
         return replace(finding, fix=None, marked=False, advice=BY_HAND)

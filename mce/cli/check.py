@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 
 @click.command()
-@click.argument("files", nargs=-1, type=PATH, metavar="[FILE]...")
+@click.argument("files", nargs=-1, type=PATH, metavar="[PATH]...")
 @click.option(
     "--diff",
     metavar="BASE",
@@ -31,7 +31,7 @@ if TYPE_CHECKING:
 def command(
     project: Project, form: str, files: tuple[Path, ...], diff: str | None, patch: bool, doubts: bool
 ) -> None:
-    """Lint memory and instruction files against the code, or only the Markdown FILEs given.
+    """Lint memory and instruction files against the code, or only the Markdown files and folders given.
 
     It writes nothing but the index. Exit status 1 means that it found an error, and 2 that it could not run.
     """

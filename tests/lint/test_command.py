@@ -42,7 +42,7 @@ def test_files_are_found_from_here_or_from_the_project(shop):
     ("words", "cause"),
     [
         (["nope.md"], "does not exist"),
-        (["src"], "is a folder"),
+        (["src"], "holds no Markdown file"),
         (["--diff", "nope"], "knows no commit"),
         (["--patch", "--json"], "Choose one"),
     ],

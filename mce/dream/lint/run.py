@@ -6,6 +6,7 @@ from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
 
+from mce.checkout import describes_another_project, ignored_below
 from mce.checks.finding import Finding
 from mce.checks.ids import identify
 from mce.checks.ignores import Ignores
@@ -17,8 +18,11 @@ from mce.errors import MceError
 from mce.graph import Progress
 from mce.graph.damage import rebuild_if_damaged
 from mce.graph.pool import collecting_rarely
+from mce.hosts.host import real_path
 from mce.memory.document import Document, read_document
+from mce.memory.found import markdown_below
 from mce.memory.load import Memory
+from mce.memory.own_output import is_own_output
 from mce.project import Project
 from mce.review.examine import Pass, examine
 from mce.workspace import Workspace
@@ -35,10 +39,11 @@ def check(
     doubts: bool = False,
     progress: Progress | None = None,
 ) -> Checked:
-    """Check `files`, or every store and instruction file. `diff` keeps what changed since that revision."""
-    named = [_locate(project, file) for file in files]
-    only = set(named) or None
+    """Check these files and folders, or all that is found. `diff` keeps what changed since that revision."""
+    located = [_locate(project, file) for file in files]
     workspace = Workspace(project, wants_doubts=doubts)
+    named = [path for each in located for path in (_below(workspace, each) if each.is_dir() else [each])]
+    only = set(named) or None
     found = replace(workspace.memory, personas=[])  # A persona is checked only if it is named.
     with ExitStack() as stack:
         change = base = None
@@ -95,15 +100,36 @@ def _locate(project: Project, file: Path) -> Path:
     folders = (here, project.root) if here.is_relative_to(project.top) else (project.root, here)
     for path in (folder / os.path.expanduser(file) for folder in folders):
         if path.is_dir():
-            raise MceError(f"{file} is a folder", hint="Name files, or give a store as --memory-dir.")
+            return real_path(path)
         if os.path.lexists(path):
             return Path(os.path.realpath(path.parent), path.name)
     raise MceError(f"{file} does not exist", hint="Give its path from here or from the project.")
 
 
+def _below(workspace: Workspace, folder: Path) -> list[Path]:
+    """What we know in a folder, and its other Markdown files but for those that are not the project's own."""
+    memory, project = workspace.memory, workspace.project
+    known = [*memory.documents, *memory.other_paths]
+    # What the user names is checked, whoever made it.
+    installed = {real_path(each.path) for each in memory.installed}.difference((folder, *folder.parents))
+    others = [
+        path
+        for path in markdown_below(folder)
+        if not (path.is_symlink() or is_own_output(path))
+        and installed.isdisjoint((path, *path.parents))
+        and not describes_another_project(path.relative_to(folder).as_posix())
+    ]
+    ignored = ignored_below([folder, *others], project.top)
+    paths = {path for path in known if path.is_relative_to(folder)}
+    paths.update(path for path in others if folder in ignored or path not in ignored)
+    if not paths:
+        raise MceError(f"{project.show(folder)} holds no Markdown file to check", hint="Name another folder.")
+    return sorted(paths)
+
+
 def _including(memory: Memory, named: Sequence[Path]) -> Memory:
     """Any other file that the user names is treated as an instruction file."""
-    known = memory.documents.keys() | {each.path for each in memory.unreadable}
+    known = memory.documents.keys() | memory.other_paths
     read = [read_document(path) for path in dict.fromkeys(named) if path not in known]
     return replace(
         memory,
@@ -113,7 +139,7 @@ def _including(memory: Memory, named: Sequence[Path]) -> Memory:
 
 
 def _covered(workspace: Workspace, memory: Memory, only: set[Path] | None) -> list[Document]:
-    documents = []
+    documents = [each for each in memory.excerpts if only is None or each.path in only]
     for path, document in memory.documents.items():
         if path in memory.aside or (only is not None and path not in only):
             continue
