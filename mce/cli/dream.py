@@ -118,7 +118,8 @@ def show(dream: "Dream") -> None:
     project, memory, own = dream.project, dream.memory, dream.outputs[0]
     listed, folded = fold(dream.findings, "mce dream")
     echo_findings(project, listed, dream.remedy)
-    checked = f"{count(len(memory.own_notes) + len(memory.excerpts), 'note')} and {count(len(memory.instructions), 'instruction file')}"
+    notes = len(memory.own_notes) + len(memory.excerpts)
+    checked = f"{count(notes, 'note')} and {count(len(memory.instructions), 'instruction file')}"
     if memory.documents or memory.excerpts or dream.findings:
         click.secho(f"Checked {checked}: {outcome(dream)}.", bold=True)
     else:
