@@ -8,6 +8,7 @@ from typing import NamedTuple
 from mce.checkout import is_test
 from mce.evidence.folders import Files, Folders, entries_in, stem_of
 from mce.evidence.globs import matching
+from mce.evidence.meanings import stood_before
 from mce.evidence.pathset import PathSet
 from mce.evidence.tree import Tree
 from mce.evidence.verdict import PRESENT, UNKNOWN, Verdict
@@ -46,12 +47,19 @@ def judge_count(workspace: Workspace, document: Document, count: Count) -> tuple
         if not (is_sure or (workspace.wants_doubts and count.number >= _FEWEST_DOUBTED)):
             continue
         then = folders.when_written(document, count.claim.start, measure.folder)
-        if then is not None and measure.of(then) != count.number:
+        was_right = then is not None and measure.of(then) == count.number
+        if (
+            not (was_right or is_sure)
+            or (now := measure.of(folders.committed(measure.folder))) == count.number
+        ):
             continue
-        now = measure.of(folders.committed(measure.folder))
-        states = folders.earlier(measure.folder) if now != count.number and (then or is_sure) else ()
-        if commit := next((commit for commit, before in states if measure.of(before) == count.number), None):
-            doubt = "" if is_sure and then else "the number may count something else"
+        states = folders.earlier(measure.folder)
+        commit = next((commit for commit, before in states if measure.of(before) == count.number), None)
+        # The line may have been edited for another reason since its number went wrong.
+        if commit and then is not None and not was_right:
+            was_right = stood_before(workspace, document, count.phrase, commit.sha)
+        if commit and (was_right or then is None):
+            doubt = "" if is_sure and was_right else "the number may count something else"
             return Verdict("changed", commit, measure.folder, doubt=doubt), f"{now} {measure.noun}"
     return UNKNOWN, ""
 
@@ -80,12 +88,13 @@ def _candidates(tree: Tree, document: Document, count: Count) -> Iterator[tuple[
         *(tree.folder_named(each, document) for each in count.above[:1]),
         tree.folder_of(document) or "",
     ]
-    named = [path for word in plurals for path in tree.paths.ending_in(word)]
+    named = [path for word in plurals for path in tree.paths.ending_in(word) if not is_test(f"{path}/")]
     for folder in (*around, *(named if len(named) <= _MOST_FOLDERS else ())):
         is_named = stem_of(posixpath.basename(folder)) in nouns
         if folder in tree.paths.folders and folder not in seen and (is_named or is_of_entries):
             seen.add(folder)
-            yield _measures(folder), is_named and count.number >= _FEWEST_UNNAMED
+            is_only = folder in around or len(named) == 1
+            yield _measures(folder), is_named and is_only and count.number >= _FEWEST_UNNAMED
 
 
 def _measures(folder: str) -> list[Measure]:

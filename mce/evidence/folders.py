@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 
 from mce import git
 from mce.checkout import is_foreign
@@ -22,11 +22,13 @@ Files = frozenset[str]
 """The paths of all files below a folder, relative to it."""
 
 
+@lru_cache(maxsize=1024)
 def entries_in(files: Files) -> set[str]:
     """A folder's own files, and its subfolders with a final slash. Hidden ones are left out."""
     return {"".join(path.partition("/")[:2]) for path in files if not path.startswith(".")}
 
 
+@lru_cache(maxsize=1 << 16)
 def stem_of(name: str) -> str:
     """A file's or folder's name as a list would give it: no extension, and any case or separator of words."""
     return name.rstrip("/").lstrip(".").partition(".")[0].lower().replace("-", "").replace("_", "")

@@ -14,7 +14,7 @@ from mce.evidence.folders import Files, Folders, entries_in, stem_of
 from mce.evidence.verdict import Verdict
 from mce.history.commit import Commit
 from mce.memory.claims import Claim
-from mce.memory.claims.listings import FEWEST, Listing
+from mce.memory.claims.listings import FEWEST, Listing, is_counted
 from mce.memory.document import Document, once_per_document
 from mce.workspace import Workspace
 
@@ -38,7 +38,8 @@ def mismatches(workspace: Workspace, document: Document, listing: Listing) -> It
     now = _by_stem(folders.now(folder))
     absent = [stem for stem in listed if stem not in now]
     first = listing.entries[0]
-    may_lack = workspace.wants_doubts and not listing.is_open
+    is_whole = not absent and is_counted(listing)
+    may_lack = (is_whole or workspace.wants_doubts) and not listing.is_open
     unlisted = sorted(_of_the_sort(now, set(listed)) - _stems_in(document)) if may_lack else []
     if not (absent or unlisted):
         return
@@ -55,7 +56,9 @@ def mismatches(workspace: Workspace, document: Document, listing: Listing) -> It
                 listed[stem], Verdict("deleted", commit, f"{folder}/{was.rstrip('/')}", doubt=doubt)
             )
     if unlisted and was_complete and (commit := _last_change(folders, folder, unlisted[0])):
-        verdict = Verdict("changed", commit, folder, doubt="the list may not be meant to be complete")
+        verdict = Verdict(
+            "changed", commit, folder, doubt="" if is_whole else "it may not be meant to be complete"
+        )
         yield Mismatch(first, verdict, tuple(now[stem] for stem in unlisted))
 
 

@@ -72,10 +72,17 @@ class Meanings:
             return []
         if not (sha := written_in(self._workspace, document, claim.start)):
             return None
+        history = self._workspace.history
         try:
-            return [path for path in paths[:_MOST_CANDIDATES] if self._workspace.history.existed(sha, path)]
+            there = [path for path in paths[:_MOST_CANDIDATES] if history.existed(sha, path)]
         except GitError:
             return None
+        # The line may have been edited for another reason since its path went.
+        return there or [
+            path
+            for path in self._lost(paths[:_MOST_NAMESAKES])
+            if stood_before(self._workspace, document, claim.ref, history.last_loss(path))
+        ]
 
     def _lost(self, paths: Sequence[str]) -> list[str]:
         gone = self._gone()
@@ -131,14 +138,16 @@ class Meanings:
         meant = next((path for path in then if path in placed), then[0])
         is_lone = "/" not in lookup.suffix
         is_exact = meant in placed or (meant in lookup.places and (not is_lone or claim.form == "link"))
-        if not is_exact and (len(found) > _MOST_NAMESAKES or self._there_then(document, claim, found)):
+        had_rival = bool(self._there_then(document, claim, found))
+        if not is_exact and (had_rival or len(found) > _MOST_NAMESAKES):
             return None
         verdict = self._follow(meant)
         if not verdict.is_stale or (verdict.now in found and not is_exact):
             return None
         if verdict.now in found:  # The words still fit, so it is the folder around them that has to change.
             verdict = verdict._replace(is_part=meant in placed)
-        if is_exact and (meant not in placed or opens_its_block(claim)):
+        is_sure = opens_its_block(claim) if meant in placed else is_exact and not had_rival
+        if is_sure or (is_exact and claim.form == "link"):
             return verdict
         return verdict._replace(doubt=f"it may now mean `{found[0]}`")
 
@@ -147,7 +156,7 @@ class Meanings:
         then = self._there_then(document, claim, self._former(lookup))
         if not then or len(then) > 1 or not (verdict := self._follow(then[0])).is_stale:
             return None
-        if claim.form == "tree" or "/" in lookup.suffix:
+        if "/" in lookup.suffix:
             return verdict
         return verdict._replace(doubt="a name alone may mean something else")
 
@@ -257,6 +266,12 @@ class Meanings:
         """The files that are gone and that a pattern fits, or else such folders."""
         former = [path for path in matching(self._gone(), pattern, bases) if not is_foreign(path)]
         return [path for path in former if path in self._gone().spelling] or former
+
+
+def stood_before(workspace: Workspace, document: Document, words: str, sha: str) -> bool:
+    """Whether a document had these words just before a commit."""
+    path = workspace.shared(Tree).path_of(document)
+    return bool(path and sha) and words in workspace.history.source(f"{sha}^", path).decode(errors="replace")
 
 
 def is_module(claim: Claim, verdict: Verdict) -> bool:

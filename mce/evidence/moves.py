@@ -1,6 +1,7 @@
 """What became of a file or folder that the checkout no longer has."""
 
 import posixpath
+import re
 import unicodedata
 from collections import Counter
 from functools import lru_cache
@@ -16,6 +17,9 @@ from mce.history.reader import History
 # Git calls it a rename at 50% of unchanged content, which two files of boilerplate can share.
 _CERTAIN_SIMILARITY = 80
 _MOST_CANDIDATES = 50
+# A file is often written in its new place some days before the old one is deleted, or after.
+_HANDOVER_SECONDS = 7 * 24 * 3600
+_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
 
 
 def where_it_went(
@@ -38,6 +42,8 @@ def _follow_file(path: str, history: History, pairings: Pairings, gone: PathSet,
             return Verdict("moved", trail.last.commit, path, namesake)
         if split := _split_into(trail.last, history, present):
             return Verdict("moved", trail.last.commit, path, split)
+        if heir := _made_beside(trail.last, history, present):
+            return Verdict("moved", trail.last.commit, path, heir)
         return Verdict("deleted", trail.last.commit, path)
     now = unicodedata.normalize("NFC", trail.path)
     if now not in present:
@@ -77,6 +83,35 @@ def _added_under_same_name(deletion: Event, history: History, present: PathSet) 
     return added.pop() if len(added) == 1 else None
 
 
+def _made_beside(deletion: Event, history: History, present: PathSet) -> str | None:
+    """The only file of its name, if made in the same days; or a like-named one from the deleting commit."""
+    folder, name = posixpath.split(deletion.path)
+    namesakes = present.ending_in(name)
+    first = history.first_event(namesakes[0]) if len(namesakes) == 1 else None
+    if first and first.status == "A" and abs(first.commit.time - deletion.commit.time) < _HANDOVER_SECONDS:
+        return namesakes[0]
+    words, extension = _words(name), posixpath.splitext(name)[1]
+    alike = [
+        path
+        for path in (present.under(folder) if folder else present.spelling)
+        if posixpath.dirname(path) == folder and path.endswith(extension)
+        if _are_alike(words, _words(posixpath.basename(path)))
+    ]
+    arrivals = ((path, history.first_event(path)) for path in alike[:_MOST_CANDIDATES])
+    added = [path for path, each in arrivals if each and (each.status, each.commit) == ("A", deletion.commit)]
+    return added[0] if len(added) == 1 else None
+
+
+def _are_alike(these: set[str], those: set[str]) -> bool:
+    """Whether one name is the other with a word or so added."""
+    fewer, more = sorted((these, those), key=len)
+    return bool(fewer) and fewer <= more and len(fewer) * 2 >= len(more)
+
+
+def _words(name: str) -> set[str]:
+    return {word.lower() for word in _WORD.findall(posixpath.splitext(name)[0])}
+
+
 def _split_into(deletion: Event, history: History, present: PathSet) -> str | None:
     """The folder of the file's name that the deleting commit filled, as when a module becomes a package."""
     stem = posixpath.splitext(deletion.path)[0]
@@ -112,7 +147,7 @@ def _follow_folder(
     homes = Counter(_new_home(path[len(folder) :], trail) for path, trail in voters.items())
     home, count = homes.most_common(1)[0]
     if home not in present.folders or count * 2 <= len(voters):
-        return Verdict("moved", emptied.commit, folder)
+        return Verdict("moved", emptied.commit, folder, _gathered_in(folder, list(sure.values()), present))
     # Files that joined another folder, or a few that were saved from deletion, are no rename of this one.
     earlier = [
         trail
@@ -129,6 +164,16 @@ def _follow_folder(
     is_at_once = not any(trail.path for path, trail in trails.items() if path not in last)
     is_filed = not (any(map(is_source, survivors)) or (same_name and is_at_once))
     return Verdict("moved", emptied.commit, folder, home, is_whole and is_new and not is_filed)
+
+
+def _gathered_in(folder: str, trails: list[Trail], present: PathSet) -> str | None:
+    """The folder that took most of the files, under whatever names. One of the same name counts whole."""
+    name = f"/{posixpath.basename(folder)}/"
+    cut = ((trail.path or "").rpartition(name) for trail in trails)
+    homes = Counter(above + name[:-1] if above else posixpath.dirname(rest) for above, _, rest in cut)
+    home, count = homes.most_common(1)[0] if homes else ("", 0)
+    is_other = home in present.folders and not folder.startswith(f"{home}/")
+    return home if is_other and count * 2 > len(trails) else None
 
 
 def _any_was_there_before(files: list[str], event: Event, history: History) -> bool:

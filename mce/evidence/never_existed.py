@@ -52,7 +52,9 @@ def never_existed(
         is_run = _is_run(claim)
         if PLACEHOLDER.search(claim.name) or not (place := _place(tree, document, claim, home, is_run)):
             continue
-        is_asserted = home is not None or _is_pointed_at(claim) or (is_run and "/" in claim.name)
+        is_asserted = home is not None or claim.form == "link"
+        if "/" in claim.name and (is_run or _is_pointed_at(claim)):
+            is_asserted = True
         if document.role != "rules" and claim.form != "link":  # A skill or the like is full of examples.
             is_asserted = False
         yield claim, MISSING._replace(was=place, doubt="" if is_asserted else "it may be an example")
@@ -92,7 +94,7 @@ def _place(tree: Tree, document: Document, claim: Claim, home: list[str] | None,
         return None
     if folder.strip(".") or claim.form == "link":
         places = [place for place in lookup.places if "/" in place]
-    elif is_run:
+    elif is_run or (claim.form == "code" and not home and _is_pointed_at(claim)):
         places = list(lookup.places)
     else:
         places = [posixpath.join(each, name) for each in home or ()]

@@ -17,7 +17,7 @@ FEWEST = 3
 
 _NUMBERS = "three four five six seven eight nine ten eleven twelve".split()
 _COUNT = re.compile(
-    rf"(?<![\w.,:/~#+$<>≈≥≤=–-])(\d{{1,3}}|{'|'.join(_NUMBERS)})\**"
+    rf"(?<![\w.,:/~#+$<>≈≥≤=–-])(\d{{1,3}}|(?a:{'|'.join(_NUMBERS)}))\**"
     r"((?: [A-Za-z`.][\w`.-]*+){1,3}|(?<=\d)(?=\)))",
     re.IGNORECASE,
 )
@@ -25,6 +25,7 @@ _INEXACT = re.compile(
     r"(?i:\b(?:about|around|over|under|than|least|most|to|max|top"
     r"|first|last|next|other|of|phase|step|and)|~) \**$"
 )
+_PRODUCT = re.compile(r"[a-z,] [A-Z][\w.]* $")  # In "with React 19 components", the number is a version.
 _WORD = re.compile(r"[A-Za-z]+")
 _NAME = r"[\w.@-]++/?"
 _FIRST_NAME = re.compile(
@@ -40,6 +41,8 @@ _OPEN_END = re.compile(r"[,\s]*(?:\.\.\.|…|etc\b|and (?:more|others))")
 class Count(NamedTuple):
     claim: Claim
     number: int
+    phrase: str
+    """The number and the words after it, as written."""
     words: tuple[str, ...]
     """What is counted, in lower case: the words after the number."""
     on_line: list[Claim]
@@ -63,18 +66,22 @@ def counts_of(document: Document) -> Iterator[Count]:
             on_line[document.line_of(claim.start)].append(claim)
     for block in document.blocks:
         for match in _COUNT.finditer(source.text, block.start, block.end):
-            written = match[1].lower()
-            number = int(written) if written.isdigit() else _NUMBERS.index(written) + FEWEST
-            start = match.start()
+            number, start = _number(match), match.start()
             is_bracketed = source.text[start - 1] == "("
-            if number < FEWEST or _INEXACT.search(source.text, max(start - 12, 0), start):
+            before = source.text[max(start - 24, 0) : start]
+            if number < FEWEST or _INEXACT.search(before) or _PRODUCT.search(before):
                 continue
             if match[2] or is_bracketed:
                 end = match.end(1)
-                claim = Claim("path", written, start, end, end, "bare", source, block, None)
+                claim = Claim("path", match[1], start, end, end, "bare", source, block, None)
                 words = tuple(_WORD.findall(match[2].lower()))
                 yield Count(
-                    claim, number, words, on_line[document.line_of(start)], folders_above(document, block)
+                    claim,
+                    number,
+                    match[0],
+                    words,
+                    on_line[document.line_of(start)],
+                    folders_above(document, block),
                 )
 
 
@@ -99,6 +106,23 @@ def listings_of(document: Document) -> Iterator[Listing]:
             entries = [_entry(source, block, *name.span()) for name in names]
             is_open = bool(_OPEN_END.match(source.text, match.end())) or entries[-1].name in ("", "etc")
             yield Listing([entry for entry in entries if entry.name not in ("", "etc")], is_open)
+
+
+def is_counted(listing: Listing) -> bool:
+    """Whether the text that introduces a list gives its length, and so says that it is complete."""
+    first = listing.entries[0]
+    text, block = first.source.text, first.block
+    assert block
+    above = (each for each in (block.lead, *block.headings[-1:]) if each and block.kind != "fence")
+    line_start = text.rfind("\n", 0, first.start) + 1
+    spans = [(line_start, first.start), *((each.start, each.end) for each in above)]
+    return any(
+        _number(match) == len(listing.entries) for span in spans for match in _COUNT.finditer(text, *span)
+    )
+
+
+def _number(match: re.Match[str]) -> int:
+    return int(match[1]) if match[1].isdigit() else _NUMBERS.index(match[1].casefold()) + FEWEST
 
 
 def _where_listed(block: Block) -> tuple[int, str]:
