@@ -12,7 +12,7 @@ from dataclasses import replace
 from itertools import pairwise
 
 from mce.checkout import is_test
-from mce.checks import declared
+from mce.checks import declared, stale_listing
 from mce.checks.declared.settings import SECRET_NAME
 from mce.checks.finding import Doubt, Finding
 from mce.checks.stale import Account, can_unmark, findings
@@ -33,6 +33,7 @@ from mce.workspace import Workspace
 
 def check(workspace: Workspace, documents: Sequence[Document]) -> Iterator[Finding | Doubt]:
     yield from declared.check(workspace, documents, "stale-value")
+    yield from stale_listing.check(workspace, documents)
     if not workspace.verify_symbols:
         return
     documents = names_affected(workspace, documents)

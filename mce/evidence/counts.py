@@ -113,4 +113,4 @@ def _things(files: Files) -> list[str]:
 def _matches(pattern: str, files: Files) -> int:
     """In a name such as `app-<os>[-variant]`, the brackets hold a part that may be left out."""
     required = pattern.replace("[", "*[").partition("[")[0] if "<" in pattern else pattern
-    return len(matching(PathSet(f"top/{path}" for path in files), f"top/{required}", ("",)))
+    return len(set(matching(PathSet(f"top/{path}" for path in files), f"top/{required}", ("",))))

@@ -1,7 +1,8 @@
 """Patterns such as `src/**/*.sql`: what they match, and the commit after which they matched nothing."""
 
 import posixpath
-from collections.abc import Callable, Sequence
+import re
+from collections.abc import Callable, Iterator, Sequence
 from fnmatch import fnmatchcase
 
 from mce.evidence.pathset import PathSet, expand_braces
@@ -9,17 +10,18 @@ from mce.evidence.verdict import UNKNOWN, Verdict
 from mce.memory.claims.tokens import WILDCARD
 
 _MOST_FOLLOWED = 200
+_MAGIC = re.compile(r"[*?\[]")
 
 
-def matching(paths: PathSet, pattern: str, bases: Sequence[str] = ("**/",)) -> list[str]:
+def matching(paths: PathSet, pattern: str, bases: Sequence[str] = ("**/",)) -> Iterator[str]:
     """The files and folders that a pattern matches below one of `bases`. A lone name fits at any depth."""
-    found: list[str] = []
     for choice in expand_braces(pattern.removeprefix("./").strip("/")):
         choice = WILDCARD.sub("*", choice.replace("**", "\0")).replace("\0", "**")
         patterns = [(base + choice).split("/") for base in (bases if "/" in choice else ("**/",))]
-        named = paths.named_like(choice.rpartition("/")[2])
-        found += (path for path in named if any(_fits(path.split("/"), each) for each in patterns))
-    return list(dict.fromkeys(found))
+        # Most paths lack the longest plain part, which is far quicker to see.
+        plain = max((part for part in choice.split("/") if not _MAGIC.search(part)), key=len, default="")
+        named = (path for path in paths.named_like(choice.rpartition("/")[2]) if plain in path)
+        yield from (path for path in named if any(_fits(path.split("/"), each) for each in patterns))
 
 
 def _fits(parts: list[str], pattern: list[str]) -> bool:

@@ -259,7 +259,7 @@ class Meanings:
 
     def _is_live(self, pattern: str, bases: tuple[str, ...]) -> bool:
         if (pattern, bases) not in self._live:
-            self._live[pattern, bases] = bool(matching(self._tree.paths, pattern, bases))
+            self._live[pattern, bases] = any(matching(self._tree.paths, pattern, bases))
         return self._live[pattern, bases]
 
     def _matched(self, pattern: str, bases: tuple[str, ...]) -> list[str]:

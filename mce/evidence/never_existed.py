@@ -37,7 +37,7 @@ _POINTS_AT = re.compile(
 
 
 def never_existed(
-    tree: Tree, document: Document, judged: Sequence[tuple[Claim, Verdict]]
+    tree: Tree, document: Document, judged: Sequence[tuple[Claim, Verdict]], *, with_doubts: bool
 ) -> Iterator[tuple[Claim, Verdict]]:
     """The undecided claims whose folder holds others of their sort, each as missing from that place."""
     listings = defaultdict(list)
@@ -50,14 +50,13 @@ def never_existed(
             continue
         home = homes[listing_of(claim.block)] if claim.block and opens_its_block(claim) else None
         is_run = _is_run(claim)
-        if PLACEHOLDER.search(claim.name) or not (place := _place(tree, document, claim, home, is_run)):
+        is_presented = home is not None or ("/" in claim.name and (is_run or _is_pointed_at(claim)))
+        # A skill, command or subagent is full of examples.
+        is_asserted = claim.form == "link" or (is_presented and document.role == "rules")
+        if not (is_asserted or with_doubts) or PLACEHOLDER.search(claim.name):
             continue
-        is_asserted = home is not None or claim.form == "link"
-        if "/" in claim.name and (is_run or _is_pointed_at(claim)):
-            is_asserted = True
-        if document.role != "rules" and claim.form != "link":  # A skill or the like is full of examples.
-            is_asserted = False
-        yield claim, MISSING._replace(was=place, doubt="" if is_asserted else "it may be an example")
+        if place := _place(tree, document, claim, home, is_run):
+            yield claim, MISSING._replace(was=place, doubt="" if is_asserted else "it may be an example")
 
 
 def _home(tree: Tree, document: Document, entries: list[tuple[Claim, Verdict]]) -> list[str] | None:

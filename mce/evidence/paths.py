@@ -89,9 +89,9 @@ class Paths:
         for document in documents:
             claims = (claim for claim in claims_of(document) if claim.kind == "path")
             verdicts = {claim: self._of_claim(document, claim) for claim in claims}
-            for claim, absent in never_existed(self._tree, document, list(verdicts.items())):
-                is_wanted = self._workspace.wants_doubts or not absent.doubt
-                if is_wanted and self._left_no_trace(absent.was, self._tree.lookup(claim, document)):
+            judged, with_doubts = list(verdicts.items()), self._workspace.wants_doubts
+            for claim, absent in never_existed(self._tree, document, judged, with_doubts=with_doubts):
+                if self._left_no_trace(absent.was, self._tree.lookup(claim, document)):
                     verdicts[claim] = absent
             known = _known_to_be_gone(verdicts)
             for claim, verdict in verdicts.items():
