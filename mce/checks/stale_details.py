@@ -58,7 +58,7 @@ def _of_string(workspace: Workspace, named: Named, verdict: Verdict) -> Account:
     word, sha, past = word_of(named), verdict.commit.sha, workspace.shared(Past)
     what = "" if named.sort == "key" else f"the {named.sort} "
     message = f"{what}`{named.claim.name}` was removed from `{_shown(workspace, verdict)}`"
-    new = past.lasting.get(f"replaced {word} {sha}", lambda: replacement(past, word, sha))
+    new = replacement(past, word, sha)
     if not (new and workspace.shared(Code).holding({new})):
         return Account(message, "deleted")
     before, _, after = named.claim.name.rpartition(word)

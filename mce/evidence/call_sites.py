@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
+from pathlib import PurePosixPath
 
 from mce import git
 from mce.errors import GitError
@@ -20,6 +21,30 @@ _DASHED_TOKEN = re.compile(r"[\w-]+|[^\s\w]")
 
 def replacement(past: Past, name: str, sha: str) -> str | None:
     """The one word that took the name's place on most of the lines that the commit rewrote."""
+    new: str | None = past.lasting.get(f"replaced {name} {sha}", lambda: _replacement(past, name, sha))
+    return new
+
+
+def renamed_with_file(past: Past, name: str, sha: str, path: str) -> str | None:
+    """For a definition that its file is named after: the one that a like file of the commit is named after."""
+    if _plain(name) != _plain(PurePosixPath(path).stem):
+        return None
+    try:
+        options = ("-r", "-z", "--name-status", "-M30%", "-l1000", "--diff-filter=R")
+        fields = git.paths(past.top, "diff-tree", *options, f"{sha}^", sha)
+    except GitError:
+        return None
+    if not (now := dict(zip(fields[1::3], fields[2::3], strict=True)).get(path)):
+        return None
+    names = (each.name for each in past.parsed(sha, now).definitions)
+    return next((each for each in names if _plain(each) == _plain(PurePosixPath(now).stem)), None)
+
+
+def _plain(name: str) -> str:
+    return re.sub(r"[_-]", "", name.lower())
+
+
+def _replacement(past: Past, name: str, sha: str) -> str | None:
     split = (_DASHED_TOKEN if "-" in name else _TOKEN).findall
     votes: Counter[str] = Counter()
     sites = 0

@@ -9,6 +9,7 @@ from mce.checkout import is_test
 from mce.evidence.authorship import written_in
 from mce.evidence.code import Code
 from mce.evidence.past import Past
+from mce.evidence.tree import Tree
 from mce.evidence.turning_point import turning_point
 from mce.evidence.verdict import Verdict
 from mce.graph.reader import Source
@@ -51,9 +52,19 @@ def changes(workspace: Workspace, documents: Sequence[Document]) -> Iterator[tup
     homes = code.homes({each.name for _, each in written})
     for document, each in written:
         paths = [path for path in homes[each.name] if not is_test(path)]
+        if len(paths) > 1 and (folder := workspace.shared(Tree).folder_of(document)):
+            paths = _homes_under(code, each.name, folder)
         now = _head(code.parsed(paths[0]), each) if len(paths) == 1 else None
-        if now and not _fits(each, now) and (change := _change(workspace, document, each, paths[0], now)):
+        if not now or _fits(each, now):
+            continue
+        if change := _change(workspace, document, each, paths[0], now) or _misfit(each, paths[0], now):
             yield document, change
+
+
+def _homes_under(code: Code, name: str, folder: str) -> list[str]:
+    """A package's own document speaks of that package's function."""
+    inside = (path for path in code.paths() if path.startswith(f"{folder}/") and not is_test(path))
+    return [path for path in inside if name.encode() in code.read(path) and code.parsed(path).named(name)]
 
 
 def _change(
@@ -70,6 +81,19 @@ def _change(
         return None
     what, doubt = _difference(written, then, now)
     return Change(written, Verdict("changed", commit, path, doubt=doubt), what)
+
+
+def _misfit(written: Written, path: str, now: _Head) -> Change | None:
+    """With no commit to show, a declaration that differs is a doubt, as is a call with too many arguments."""
+    is_gathered = any(_GATHERS.search(each) for each in (*now.parameters, *written.parameters))
+    is_too_long = len(_given(written)) > len(now.parameters) and not is_gathered
+    if written.result is None and not is_too_long:
+        return None
+    what = f"is declared otherwise, with {len(now.parameters)} parameter{'s' * (len(now.parameters) != 1)}"
+    doubt = (
+        "no commit shows that it was once as written, so the line may be shortened or mean another function"
+    )
+    return Change(written, Verdict("changed", None, path, doubt=doubt), what)
 
 
 def _difference(written: Written, then: _Head, now: _Head) -> tuple[str, str]:

@@ -4,7 +4,7 @@ import re
 from functools import partial
 
 from mce import git
-from mce.evidence.call_sites import replacement
+from mce.evidence.call_sites import renamed_with_file, replacement
 from mce.evidence.code import Code
 from mce.evidence.losses import Losses
 from mce.evidence.past import Past
@@ -62,6 +62,7 @@ def likely_successor(workspace: Workspace, name: str, sha: str, path: str) -> st
     past, old = workspace.shared(Past), name
     for _ in range(MAX_RENAMES):
         new: str | None = past.lasting.get(f"heir {name} {sha} {path}", partial(_heir, past, name, sha, path))
+        new = new or _replaced_elsewhere(workspace, name, sha)
         if not new or new == old:
             return None
         if workspace.shared(Code).holding({new}):
@@ -73,7 +74,22 @@ def likely_successor(workspace: Workspace, name: str, sha: str, path: str) -> st
 
 
 def _heir(past: Past, name: str, sha: str, path: str) -> str | None:
-    return _announced(past, name, sha, path) or replacement(past, name, sha) or _alike(past, name, sha, path)
+    return (
+        _announced(past, name, sha, path)
+        or replacement(past, name, sha)
+        or _alike(past, name, sha, path)
+        or renamed_with_file(past, name, sha, path)
+    )
+
+
+def _replaced_elsewhere(workspace: Workspace, name: str, sha: str) -> str | None:
+    """Callers often move to the new name some commits before the old one is deleted."""
+    if workspace.shared(Code).holding({name}, labels=False):
+        return None
+    past = workspace.shared(Past)
+    others = dict.fromkeys(each.commit.sha for each in workspace.shared(Removals).mentioning(name))
+    found = (replacement(past, name, other) for other in others if other != sha)
+    return next(filter(None, found), None)
 
 
 def _announced(past: Past, name: str, sha: str, path: str) -> str | None:
