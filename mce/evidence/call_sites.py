@@ -26,7 +26,7 @@ def replacement(past: Past, name: str, sha: str) -> str | None:
 
 
 def renamed_with_file(past: Past, name: str, sha: str, path: str) -> str | None:
-    """For a definition that its file is named after: the one that a like file of the commit is named after."""
+    """If a file is named after the definition, the one that the file is named after once it has moved."""
     if _plain(name) != _plain(PurePosixPath(path).stem):
         return None
     try:
