@@ -1,4 +1,4 @@
-"""From verdicts to findings, for every kind of stale reference."""
+"""From verdicts to findings and doubts, for every kind of stale reference."""
 
 import re
 from collections.abc import Callable, Iterator, Sequence
@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 from mce.checkout import Tracked
 from mce.checks import marks
-from mce.checks.finding import Finding, Fix
+from mce.checks.finding import Doubt, Finding, Fix
 from mce.checks.rewrites import objection
+from mce.checks.weighing import Scales, Weight
 from mce.evidence.branches import Branches
 from mce.evidence.tree import Tree
 from mce.evidence.trunk import Trunk
@@ -23,6 +24,7 @@ BY_HAND = "Correct the reference, or take it out."
 _LONGEST_SUBJECT = 100
 # What was put away describes its own time. Deeper in the tree, `archive` is more often a package.
 _SHELVED = re.compile(r"(?:docs?/)?[._]?archived?/")
+_CHANCE_IF_SHELVED = 0.02
 
 
 class Account(NamedTuple):
@@ -40,8 +42,12 @@ Explain = Callable[[Workspace, Document, Claim, Verdict], Account]
 
 def findings(
     workspace: Workspace, kind: str, judged: Sequence[tuple[Document, Claim, Verdict]], explain: Explain
-) -> Iterator[Finding]:
-    """Claims that share a spot share one mark, which stays until all of them are true again."""
+) -> Iterator[Finding | Doubt]:
+    """A finding for each stale claim that is likely a mistake, and a doubt for any other.
+
+    Claims that share a spot share one mark, which stays until all of them are true again.
+    """
+    scales = Scales(workspace, kind, judged)
     reported: set[Claim | None] = set()
     for (document, _), group in groupby(judged, key=lambda each: (each[0], each[1].spot or each[1])):
         claims = [(claim, verdict) for _, claim, verdict in group]
@@ -56,9 +62,15 @@ def findings(
         for claim, verdict in stale:
             if claim.parent and claim.parent in reported:
                 reported.add(claim)  # The finding on its folder covers it.
-            elif (is_marked or _is_asserted(claim, verdict)) and _concerns(
-                workspace, document, claim, verdict
-            ):
+                continue
+            weight = _weigh(workspace, scales, document, claim, verdict, is_marked=is_marked)
+            if not weight.is_finding:
+                if workspace.wants_doubts and not _why_not_ours(workspace, document, verdict):
+                    account = explain(workspace, document, claim, verdict)
+                    yield _doubt(workspace, kind, (document, claim, verdict), account, weight)
+            elif why := _why_not_ours(workspace, document, verdict):
+                workspace.hold_back(claim.ref, why)
+            else:
                 reported.add(claim)
                 account = explain(workspace, document, claim, verdict)
                 fix, advice = _remedy(workspace, document, claim, verdict, account, can_mark)
@@ -97,13 +109,30 @@ def can_unmark(workspace: Workspace, document: Document) -> bool:
     return not (is_behind or workspace.shared(Branches).unmerged)
 
 
-def _is_asserted(claim: Claim, verdict: Verdict) -> bool:
-    """After "such as", a long path that the history knows was a real file, and no invention."""
-    if verdict.doubt:
-        return False
-    excuse = claim.excuse
-    is_real = claim.kind == "path" and verdict.commit is not None and not verdict.is_part
-    return excuse is None or (excuse == "instance" and is_real and claim.name.strip("./").count("/") > 1)
+def _weigh(
+    workspace: Workspace,
+    scales: Scales,
+    document: Document,
+    claim: Claim,
+    verdict: Verdict,
+    *,
+    is_marked: bool,
+) -> Weight:
+    folder = workspace.shared(Tree).folder_of(document)
+    if folder is not None and _SHELVED.match(folder.removeprefix(workspace.project.prefix)):
+        return Weight(_CHANCE_IF_SHELVED, ("the document is in an archive",))
+    return Weight(1) if is_marked else scales.weigh(document, claim, verdict)
+
+
+def _doubt(
+    workspace: Workspace, kind: str, judged: tuple[Document, Claim, Verdict], account: Account, weight: Weight
+) -> Doubt:
+    document, claim, verdict = judged
+    line, sha = document.line_of(claim.start), verdict.commit.sha if verdict.commit else None
+    why = f"{account.message} ({_proof(workspace, verdict, account)})"
+    if weight.reasons:
+        why += f", but {', and '.join(weight.reasons)}"
+    return Doubt(document.path, line, line, round(weight.chance, 3), (why,), claim.ref, sha, kind)
 
 
 def _is_unmerged(workspace: Workspace, verdict: Verdict) -> bool:
@@ -119,18 +148,15 @@ def _has_unmerged_successor(workspace: Workspace, claim: Claim, verdict: Verdict
     return bool(name and branches.is_new_here(name, is_path=False))
 
 
-def _concerns(workspace: Workspace, document: Document, claim: Claim, verdict: Verdict) -> bool:
+def _why_not_ours(workspace: Workspace, document: Document, verdict: Verdict) -> str:
     """Memory outside the checkout serves all branches, so what only this one did is nothing to it."""
-    folder = workspace.shared(Tree).folder_of(document)
-    if folder is not None:
-        return not _SHELVED.match(folder.removeprefix(workspace.project.prefix))
+    if workspace.shared(Tree).folder_of(document) is not None:
+        return ""
     if _is_unmerged(workspace, verdict):
-        workspace.hold_back(claim.ref, "gone on this branch alone, and the notes serve every branch")
-    elif workspace.shared(Trunk).may_differ(verdict.was, verdict.now):
-        workspace.hold_back(claim.ref, "this checkout is behind the main branch, which the notes serve too")
-    else:
-        return True
-    return False
+        return "gone on this branch alone, and the notes serve every branch"
+    if workspace.shared(Trunk).may_differ(verdict.was, verdict.now):
+        return "this checkout is behind the main branch, which the notes serve too"
+    return ""
 
 
 def _remedy(

@@ -12,7 +12,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from urllib.parse import quote
 
-from mce.checks.finding import Edit, Finding, Fix
+from mce.checks.finding import Doubt, Edit, Finding, Fix
 from mce.checks.stale import Account, findings
 from mce.evidence.affected import paths_affected
 from mce.evidence.meanings import is_module
@@ -29,7 +29,7 @@ _PLAIN_IN_CODE = re.compile(r"[\w./@+\[\]()-]+")
 _PADDING = re.compile(r" {2,}+(?=\S)")
 
 
-def check(workspace: Workspace, documents: Sequence[Document]) -> Iterator[Finding]:
+def check(workspace: Workspace, documents: Sequence[Document]) -> Iterator[Finding | Doubt]:
     judged = workspace.shared(Paths).judge(paths_affected(workspace, documents))
     return findings(workspace, "stale-path", [_unmarkable(*each) for each in judged], _explain)
 

@@ -88,11 +88,11 @@ def written_since(workspace: Workspace, document: Document, claim: Claim, verdic
     name = claim.name.rpartition(".")[2] if claim.kind == "symbol" else ""
 
     def knew_target() -> bool:
-        if git.run(past.top, "rev-list", "-1", sha, f"^{parent}", "--") == b"":
-            return True
         if name:
-            return has_word(past.code(sha, verdict.was), name.encode())
-        return workspace.history.existed(sha, verdict.was)
+            was_there = has_word(past.code(sha, verdict.was), name.encode())
+        else:
+            was_there = claim.kind == "path" and workspace.history.existed(sha, verdict.was)
+        return was_there or git.run(past.top, "rev-list", "-1", sha, f"^{parent}", "--") == b""
 
     try:
         if past.lasting.get(f"saw {verdict.was} {name} {sha} {parent}", knew_target):

@@ -4,10 +4,8 @@ import os
 import posixpath
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from pathlib import PurePosixPath
 
 from mce.checkout import is_foreign, matching_ignore_rules
-from mce.evidence.ages import Ages
 from mce.evidence.branches import Branches
 from mce.evidence.code import Code
 from mce.evidence.meanings import Meanings
@@ -53,7 +51,7 @@ class Paths:
         loose = {
             claim: posixpath.basename(claim.name)
             for claim, verdict in suspects
-            if _may_be_made_by_code(claim, verdict) and claim.is_current
+            if _may_be_made_by_code(claim, verdict)
         }
         used = self._workspace.shared(Code).holding(set(loose.values()))
         return [
@@ -93,9 +91,8 @@ class Paths:
             for claim, absent in never_existed(self._tree, document, judged, with_doubts=with_doubts):
                 if self._left_no_trace(absent.was, self._tree.lookup(claim, document)):
                     verdicts[claim] = absent
-            known = _known_to_be_gone(verdicts)
             for claim, verdict in verdicts.items():
-                if verdict.was and (claim in known or self._means_another(document, claim, verdict)):
+                if verdict.was and self._means_another(document, claim, verdict):
                     verdict = UNKNOWN
                 yield document, claim, verdict
 
@@ -120,12 +117,7 @@ class Paths:
     def _means_another(self, document: Document, claim: Claim, verdict: Verdict) -> bool:
         if document.store and _is_beside(document, claim):
             return True
-        is_lone_folder = _is_lone_folder(claim)
-        if is_lone_folder and self._is_kind_of_folder(verdict):
-            return True
-        return (_is_lone(claim) or is_lone_folder) and self._workspace.shared(Ages).began_after(
-            document, verdict
-        )
+        return _is_lone_folder(claim) and self._is_kind_of_folder(verdict)
 
     def _is_kind_of_folder(self, verdict: Verdict) -> bool:
         """Whether other folders of the name outlived this one, as when each module has its `adapters/`."""
@@ -237,17 +229,6 @@ class Paths:
             ignored = set(map(posixpath.normpath, matching_ignore_rules(self._workspace.project.top, asked)))
             ignored.update(path for path, files in held.items() if _are_all_ignored(files, ignored))
         self._ignored.update((path, path in ignored) for path in new)
-
-
-def _known_to_be_gone(verdicts: dict[Claim, Verdict]) -> set[Claim]:
-    """A document that says once that a path was removed, or comes and goes, need not say so each time."""
-    stale = {claim: verdict.was for claim, verdict in verdicts.items() if verdict.was and not claim.is_listed}
-    told = {was for claim, was in stale.items() if claim.is_said_to_be_gone and not verdicts[claim].is_part}
-    return {
-        claim
-        for claim, was in stale.items()
-        if claim.is_current and (was in told or not told.isdisjoint(map(str, PurePosixPath(was).parents)))
-    }
 
 
 def _lacks_history(verdict: Verdict) -> bool:

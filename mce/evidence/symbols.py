@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 from mce.checkout import is_test
 from mce.evidence.ages import Ages
@@ -30,8 +29,6 @@ Judged = tuple[Document, Claim, Verdict]
 # A name of three words is the project's own, whatever variable stands before it.
 _JOINTS_OF_A_RARE_NAME = 2
 _JOINT = re.compile(r"[a-z0-9](?=_|[A-Z])")
-# After a name that was real, these tell of a flow of calls or of a parameter, and not of a rename or a plan.
-_NO_CUE = re.compile(r"[`*\s]*(?:(?:→|->|=>|⇒)(?!\s*+`\w++(?:\(\))?`\W*$)|\(optional\))", re.MULTILINE)
 _SCRIPT_ENDINGS = frozenset({".js", ".jsx", ".mjs", ".ts", ".tsx"})
 _RECEIVERS = frozenset({"self", "this", "cls"})
 _FILE_ENDINGS = SOURCE_ENDINGS.union(".md .json .yml .yaml .toml .txt .html .css .lock .log".split())
@@ -72,8 +69,7 @@ class Symbols:
                 verdict = self._as_member(claim)
             else:
                 verdict = UNKNOWN if name in doubted else self._as_gone(document, claim, name)
-            is_vouched = name and verdict.commit and self._was_meant(document, claim, name)
-            judged.append((document, replace(claim, is_vouched=True) if is_vouched else claim, verdict))
+            judged.append((document, claim, verdict))
         judged += (*in_files, *self._lost_in_merges(claims))
         if judged:
             self._code.memo.save()
@@ -124,9 +120,7 @@ class Symbols:
             and not self._losses.of(claim.name)
         ]
         held = self._code.holding({claim.name for _, claim in calls})
-        calls = [
-            (document, claim) for document, claim in calls if claim.name not in held and claim.is_current
-        ]
+        calls = [(document, claim) for document, claim in calls if claim.name not in held]
         blame_all(self._workspace, (document for document, _ in calls))
         shas = [written_in(self._workspace, document, claim.start) for document, claim in calls]
         trace_losses(self._workspace, zip(shas, (claim.name for _, claim in calls), strict=True))
@@ -255,17 +249,6 @@ class Symbols:
                 or knew(self._workspace, document, claim.start, claim.name, removal)
             )
         )
-
-    def _was_meant(self, document: Document, claim: Claim, name: str) -> bool:
-        """An example, say, that the code had when the line was written was no invention."""
-        removal = self._losses.of(name)[0]
-        if claim.form != "code" or not is_compound(name) or is_test(removal.path):
-            return False
-        excuse = claim.excuse
-        is_weak = excuse in ("example", "instance", "sample", "generated") or (
-            excuse in ("removed", "planned") and _NO_CUE.match(claim.source.text, claim.end)
-        )
-        return bool(is_weak) and knew(self._workspace, document, claim.start, name, removal)
 
     def _as_member(self, claim: Claim) -> Verdict:
         owner, name = _owner(claim), claim.name.rpartition(".")[2]

@@ -94,7 +94,9 @@ class Tasks:
             return UNKNOWN
         verdict = self._removal(family, name, scope)
         is_guide = document.store is None and document.path.name.lower() in GUIDE_NAMES
-        if verdict.commit and (is_guide or not self._workspace.shared(Ages).began_after(document, verdict)):
+        if verdict.commit:
+            if not is_guide and self._workspace.shared(Ages).began_after(document, verdict):
+                verdict = verdict._replace(doubt="a much later note or skill may mean another project's task")
             is_ignored = verdict.was not in manifests and os.path.lexists(self._tree.top + verdict.was)
             if is_ignored or self._may_work(family, name, [posixpath.dirname(verdict.was)]):
                 return UNKNOWN

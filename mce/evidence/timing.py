@@ -45,13 +45,16 @@ def timing_of(workspace: Workspace, document: Document, claim: Claim, verdict: V
 
 
 def _had_target(workspace: Workspace, sha: str, claim: Claim, verdict: Verdict) -> bool:
-    """Whether a commit had the file, or the name in one of the names that the file has had."""
-    past = workspace.shared(Past)
-    if claim.kind == "path":
-        try:
-            return workspace.history.existed(sha, verdict.was)
-        except GitError:
-            return True
-    parts = [part.encode() for part in claim.name.split(".")]
-    paths = dict.fromkeys([verdict.was, *(event.path for event in workspace.history.events(verdict.was))])
-    return not verdict.was or any(part in past.source(sha, path) for path in paths for part in parts)
+    """Whether a commit had the file, or the name in that file, here or where the file was before."""
+    if verdict.state == "changed" or not verdict.was:
+        return True
+    history, paths = workspace.history, [verdict.was]
+    for path in paths:
+        paths += {event.path for event in history.events(path)}.difference(paths)
+    if claim.kind != "path":
+        parts = [part.encode() for part in claim.name.split(".")]
+        return any(part in history.source(sha, path) for path in paths for part in parts)
+    try:
+        return any(history.existed(sha, path) for path in paths)
+    except GitError:
+        return True

@@ -237,7 +237,7 @@ def test_a_long_name_in_plain_prose(repo):
 def test_an_example_that_was_real_when_it_was_written(repo):
     text = "Reuse helpers such as `load_tray`.\n"
     repo.commit({"a.py": "def load_tray(): ...\n", "CLAUDE.md": text})
-    repo.commit({"a.py": "\n", "AGENTS.md": text}, date=DAY)
+    repo.commit({"a.py": "\n", "AGENTS.md": text.replace("Reuse", "Write")}, date=DAY)
     for name, expected in (("CLAUDE.md", ["load_tray"]), ("AGENTS.md", [])):
         found = stale(context_of(repo.project), read_document(repo.project.root / name))
         assert [each.ref for each in found] == expected

@@ -46,7 +46,7 @@ def test_a_dated_entry_of_a_log_is_left_as_it_was_written(moved):
         return [bool(finding.fix) for finding in stale(context, note(moved, text))]
 
     for heading in ("Completed (November 24, 2025)", "Latest updates (March 2026)", "3 May 2026"):
-        assert fixed_under(heading) == [False, False], heading
+        assert fixed_under(heading) == [], heading
     for heading in ("Layout (as of May 2026)", "Layout (updated March 2026)", "Completed features"):
         assert fixed_under(heading) == [True, True], heading
 

@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from mce.checks.weighing.reasons import REASONS
 from mce.memory.claims import claims_of
 from mce.memory.document import Document
 
@@ -31,19 +32,19 @@ def test_names(text, names):
 
 
 @pytest.mark.parametrize(
-    ("text", "excuse"),
+    ("text", "cues"),
     [
-        ("`a/removed.py` removes old rows.", None),
-        ("`a/b.py` is used to hold locks.", None),
-        ("`a/b.py` has been renamed.", "removed"),
-        ("We will add `a/b.py`.", "planned"),
-        ("The build generates `a/b.js`.", "generated"),
-        ("[2026-03-02] Fixed it. See `a/b.py`.", "record"),
-        ("| Old | New |\n|-|-|\n| `a/b.py` | x |", "removed"),
+        ("`a/removed.py` removes old rows.", set()),
+        ("`a/b.py` is used to hold locks.", set()),
+        ("`a/b.py` has been renamed.", {"gone", "past"}),
+        ("We will add `a/b.py`.", {"planned"}),
+        ("The build generates `a/b.js`.", {"transient"}),
+        ("[2026-03-02] Fixed it. See `a/b.py`.", {"dated nearby"}),
+        ("| Old | New |\n|-|-|\n| `a/b.py` | x |", {"under gone"}),
     ],
 )
-def test_wording(text, excuse):
-    assert claims(text)[0].excuse == excuse
+def test_wording(text, cues):
+    assert claims(text)[0].cues == cues
 
 
 PIECES = [
@@ -71,4 +72,4 @@ def test_any_text_gives_spans_inside_it(pieces):
     text = "".join(pieces)
     for claim in claims(text):
         assert 0 <= claim.start < claim.name_end <= claim.end <= len(text)
-        assert claim.is_current == (claim.excuse is None)
+        assert claim.cues <= REASONS.keys()

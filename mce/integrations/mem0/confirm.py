@@ -16,6 +16,8 @@ from mce.workspace import Workspace
 
 Judged = Iterator[tuple[Document, Claim, bool]]
 
+_NOT_NOW = ("gone", "arrow", "planned", "under gone", "under plan")
+
 
 @dataclass
 class Claims:
@@ -31,7 +33,7 @@ def confirm(workspace: Workspace, notes: Sequence[Document]) -> dict[Document, C
         for note, claim, is_there in judge(workspace, notes):
             # `config.py` reads both as a path and as a symbol, and either reading will do.
             key = claim.start, claim.ref
-            is_true = is_there and not claim.is_said_to_be_gone and claim.excuse not in ("removed", "planned")
+            is_true = is_there and not claim.is_said_to_be_gone and claim.cues.isdisjoint(_NOT_NOW)
             spans[note][key] = spans[note].get(key, False) or is_true
     for note in notes:
         for statement in statements_of(note):

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from mce.memory.claims.wording import Source, says_gone
+from mce.memory.claims.wording import WEAK_CUES, Source, says_gone
 from mce.text.markdown import Block
 
 Kind = Literal["path", "symbol", "command"]
@@ -56,8 +56,6 @@ class Claim:
     """Where the link or the quoted entry around it starts."""
     parent: "Claim | None" = None
     """Its folder in a directory tree."""
-    is_vouched: bool = False
-    """Whether history shows that it was meant as real, whatever the wording seems to say."""
 
     @property
     def ref(self) -> str:
@@ -75,12 +73,12 @@ class Claim:
         return self.form in ("entry", "citation")
 
     @property
-    def excuse(self) -> str | None:
-        """Why the wording does not present it as existing now, such as "removed" or "planned"."""
-        if self.is_listed or self.is_vouched:
-            return None
-        reason = self.source.excuse(self.block, self.start, self.end, is_run=self.kind == "command")
-        return None if reason == "sample" and self._is_script else reason
+    def cues(self) -> frozenset[str]:
+        """Hints in the wording that it is not meant as existing now, such as "gone" or "planned"."""
+        if self.is_listed:
+            return frozenset()
+        cues = self.source.cues(self.block, self.start, self.end, is_run=self.kind == "command")
+        return cues - {"under sample"} if "under sample" in cues and self._is_script else cues
 
     @property
     def _is_script(self) -> bool:
@@ -98,5 +96,5 @@ class Claim:
 
     @property
     def is_current(self) -> bool:
-        """Whether the wording presents it as existing now. This is read on demand, as few claims need it."""
-        return self.excuse is None
+        """Whether the wording has no clear cue. Alone, this never decides between a finding and silence."""
+        return self.cues <= WEAK_CUES

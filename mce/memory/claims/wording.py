@@ -1,6 +1,7 @@
-"""Reading the words around a reference: do they present it as existing now?
+"""Reading the words around a reference, for cues that it is not presented as existing now.
 
-Cues are read in the reference's own sentence, in what leads into it, and in the headings above it.
+Cues are read beside the reference, in its sentence and block, in what leads into it, in the headings above
+it, and at the top of its note.
 """
 
 import re
@@ -8,6 +9,7 @@ from bisect import bisect_right
 from functools import cached_property
 
 from mce.hosts import GUIDE_NAMES
+from mce.memory.claims.cues import families_in, is_dated
 from mce.memory.document import Document
 from mce.text.dates import ANY_DATE, FULL_DATE
 from mce.text.markdown import Block, sentences
@@ -19,107 +21,68 @@ MARK = re.compile(r"(?:  #)? \[STALE(?::? (?:`[^`\n]{1,400}+`|[^\]\n]){1,600}+)?
 
 
 def _cues(**patterns: str) -> re.Pattern[str]:
-    """One pattern, whose matching group names the reason."""
+    """One pattern, whose matching group names the cue."""
     return re.compile("|".join(f"(?P<{name}>{each})" for name, each in patterns.items()), re.IGNORECASE)
 
 
-_WORKED = (
-    r"(?:(?:review|audit|check|test|fix|address|confirm|inspect|flagg|report|add|shipp|land|patch|finish)ed"
-    r"|(?:approv|resolv|complet|clos|merg|chang|updat|reproduc|investigat|observ|notic|trac)ed"
-    r"|verified|found|ran|wrote|broke|failed)(?![\w-])"
-)
-_DAY = re.compile(ANY_DATE)
-_WORK = re.compile(rf"\b(?:{_WORKED}|(?:scan|audit|review|sweep|findings|investigation)\b)", re.I)
-_NEWS = re.compile(r"\b(?:updates|changes|fixes|additions|done|log|session)\b", re.I)
-_REVIEWED = re.compile(r"(?<!is )(?<!are )(?<!be )(?<!-)\b(?:reviewed|audited)\b", re.I)
-# A date that says how fresh a statement is leaves it a statement about the present.
-_FRESHNESS = re.compile(rf"\b(?:last \w+|updated|verified|checked|modified)\W{{1,4}}(?:on )?{ANY_DATE}", re.I)
-_REMOVED = (
-    r"\b(?:(?:re)?moved|deleted|renamed|replaced|superseded|deprecated|retired|dropped|archived|reverted"
-    r"|relocated|migrated|ported|consolidated|eliminated|purged|inlined|obsolete|gone|no longer|any ?more"
-    r"|vormals|ehemal\w+|früher\w*|bisherige\w*|alte[rn]? Namen?|hieß|anciennement|autrefois|auparavant"
-    r"|précédemment|ancien nom|anteriormente|antiguamente|antigamente|nom(?:br)?e (?:anterior|antig[ou]o?)"
-    r"|se llamaba|chamava|precedentemente|in precedenza|vecchio nome|si chiamava|voorheen|dawniej"
-    r"|ранее|раньше|бывш\w+|прежн\w+|старое (?:имя|название)"
-    r"|formerly|former|previously|originally|(?<!is )(?<!are )(?<!be )used to (?:be|live|have|exist|hold)"
-    r"|(?:merged|folded|split|absorbed|extracted|refactored|converted|collapsed) (?:into|from|out|to)"
-    r"|removal|deletion|rename (?:of|from)|absent|(?:is|are|now) stale|existed|nonexistent|non-existent"
-    r"|(?:not|n't|never) (?:yet |actually |even )?exists?"
-    r"|eliminad[oa]s?|borrad[oa]s?|removid[oa]s?|renombrad[oa]s?|renomead[oa]s?|ya no|supprimée?s?"
-    r"|renommée?s?|gelöscht|entfernt|umbenannt|rimoss[oaie]|удал[еёи][нл]\w*|переимен[оу]\w+"
-    r"|movid[oa]s?|reemplazad[oa]s?|substituíd[oa]s?|excluíd[oa]s?|obsolet[oa]s?|n[oã]o? existe|não \w+ mais"
-    r"|déplacée?s?|remplacée?s?|obsolètes?|existe (?:plus|pas)|verschoben|ersetzt|veraltet|nicht mehr"
-    r"|eliminat[oai]|spostat[oaie]|rinominat[oaie]|verwijderd|hernoemd|verplaatst|usunię\w+|przeniesion\w+"
-    r"|перенес[её]н\w*|перемещ[её]н\w*|устарел\w*|больше не"
-    r"|видален\w+|silindi|kaldırıldı|dihapus|đã x[oó][aá])\b"
-    r"|n't exist|削除|廃止|移動|改名|删除|刪除|移除|废弃|重命名|삭제|제거"
-    r"|存在しない|リネーム|移行|統合|不存在|不再|弃用|廢棄|已删|合并|移至"
-    r"|迁[入出移至到]|取代|폐기|더 이상|이동됨"
-    r"|旧名|旧称|舊名|舊稱|原名|曾用名|前身|原先|以前は|かつて|元々|이전 이름|옛 이름|예전|이전에는"
-)
-_PLANNED = (
-    r"\b(?:planned|proposed|not yet|to be (?:created|added|written)|todo"
-    r"|(?:will|would|could|(?:plan|intend|need|want)s? to|going to)(?: be)? (?:create|add|introduce|live)e?d?"
-    r"|geplant|noch nicht|prévue?s?|pas encore|previst[oa]s?|planejad[oa]s?|aún no|todavía no|ainda não"
-    r"|планиру\w+|ещ[её] не)\b|予定|未実装|计划|尚未|待实现|예정"
-)
-_IN_SENTENCE = _cues(
-    removed=_REMOVED,
-    planned=_PLANNED,
-    example=r"\b(?:hypothetical|imagine|suppose|placeholder|naming (?:conventions?|patterns?|schemes?)"
-    r"|example (?:nam\w+|paths?|files?)|name (?:\w+ ){1,2}(?:after|like)"
-    r"|por e[jx]emplo|par exemple|zum Beispiel|ad esempio|например)\b|\bz\. ?B\.|例えば|例如|比如|예를 들",
-    transient=r"\b(?:temporary|git-?ignored|untracked|not (?:committed|tracked|checked in)"
-    r"|(?:creat|generat|writ|produc|buil|download|popul|sav)\w+(?: [\w-]+){0,4} at run ?time"
-    r"|before merg\w+|(?:if|when|where) (?:it |one |they )?(?:is |are )?(?:present|exists?|available))\b",
-    record=rf"^\W{{0,8}}{FULL_DATE}|\b(?:on|in) {FULL_DATE}"
-    r"|\b(?:PR|pull request|commit|session)[ -]#?[0-9a-f]*\d"
-    rf"|(?:^[\s*_>-]*|\b(?:I|we|was|were|had|been|then|review|audit|(?:round|pass|phase) \d+)"
-    rf" (?:\w+ly )?){_WORKED}"
-    r"(?! (?:in|by|at|on|with|via|from|under)\b)",
-)
-_GAP = r"[\s`*_\"'(\[:@]*$"
-_FEW_WORDS = r"(?:\s+(?!(?:to|in|for|from|with|using|via|of|under)\b)[\w-]+){0,3}"
+# The cue that a family of words gives, by where it stands.
+_IN_SENTENCE = frozenset({"gone", "planned", "invented", "transient", "elsewhere", "past", "dated"})
+_IN_BLOCK = {"gone": "change nearby", "past": "change nearby", "against": "warning nearby"}
+_ABOVE = {
+    **dict.fromkeys(("gone", "old"), "under gone"),
+    **dict.fromkeys(("planned", "plan"), "under plan"),
+    **dict.fromkeys(("dated", "log"), "under log"),
+    **dict.fromkeys(("sample", "invented"), "under sample"),
+    "bad": "under bad",
+    "transient": "transient",
+}
+WEAK_CUES = frozenset({"past", "elsewhere", *_IN_BLOCK.values()})
+"""These are common in sentences about the present too."""
+
 # The code spans listed before a reference share its cue: "not `a`, `b` or `c`".
 _LISTED_BEFORE = re.compile(r"(?:`[^`]++`(?:\s*+[,/]|\s++(?:and|n?or)\b)++\s*+)++`?$")
+_OPENERS = " \t\r\n`*_\"'([:@：-"
+_LAST_WORDS = 48
+_FEW_WORDS = r"(?:\s+(?!(?:to|in|for|from|with|using|via|of|under)\b)[\w-]+){0,3}"
 _BEFORE = _cues(
-    removed=r"\b(?:old|legacy|was(?: in| at| called| named)?|instead of|rather than|replaces|replacing"
-    rf"|supersedes|remove|removing|delete|deleting|rename|renaming|stale|dead)(?: the)?{_GAP}"
-    r"|(?:\b(?:ex|antes|antig[ou][oa]?s?|ancien(?:ne)?s?|vecchi[oa]|alte[nrs]?|zuvor|стар[ыао]\w+|구|기존)"
-    rf"|(?:[旧舊]|(?<![还還复復])原)(?: ?[\w./-]{{1,60}} ?[的の])?|以前[的の])[：-]?{_GAP}",
-    negated=rf"\b(?:no(?: [\w-]+)?|not|never(?: an?)?|without|avoid"
-    rf"|(?:not|never|\w+n't) (?:use|call|have|add)){_GAP}"
-    rf"|\b(?:not|never|\w+n't) (?:use|call|have|add) (?:the|an?){_GAP}"
-    r"|\b(?:no|zero)(?: [\w-]+){0,2} (?:callers?|references?|uses|matches) (?:of|to|for) [^;]*$",
-    foreign=rf"(?<=[a-z,] )(?-i:[A-Z][a-z]+)['’]s{_GAP}|\b(?:upstream|their|third-party){_GAP}",
-    planned=rf"\b(?:create|creating|new(?: file)?|(?:add|write|make) an?){_FEW_WORDS}{_GAP}",
-    generated=r"\b(?:creates|generates?|produces|emits|outputs?|writes(?: to)?|(?:written|saved?) (?:to|as))"
-    + _GAP,
-    # A quoted sentence after "e.g." shows how to word something, whatever it names.
-    example=r"\banti-?patterns?[\w ]*\W{0,3}:[^;)]{0,120}$"
-    r"|(?:\be\.?g\.|\bfor (?:example|instance))[,:\s*_]{1,4}[\"“][^\"”`\s]+ [^\"”]{0,120}$",
-    instance=r"(?:\be\.?g\.|\bfor (?:example|instance)|\bexamples?\W{0,3}:"
-    rf"|\bsuch as)[^;)]{{0,120}}$|\blike{_GAP}",
+    gone=r"\b(?:old|legacy|was(?: in| at| called| named)?|instead of|rather than|replac(?:es|ing)|supersedes"
+    r"|(?:remov|delet|renam)(?:e|ing)|stale|dead|ex|antes|antig[ou]\w*|ancien\w*|vecchi[oa]|alte[nrs]?|zuvor"
+    r"|стар[ыао]\w+|구|기존|used to (?:be|live)(?: in| at)?)(?: the)?$"
+    r"|(?:[旧舊]|(?<![还還复復])原)(?: ?[\w./-]+ ?[的の])?$|以前[的の]$",
+    negated=r"\b(?:no(?: [\w-]+)?|not|never(?: an?)?|without|avoid|(?:not|never|\w+n't) (?:use|call|have|add)"
+    r"(?: the| an?)?|(?:no|zero)(?: [\w-]+){0,2} (?:callers?|references?|uses|matches) (?:of|to|for))$",
+    foreign=r"(?<=[a-z,] )(?-i:[A-Z][a-z]+)['’]s$|\b(?:upstream|their|third-party|your own)$",
+    planned=rf"\b(?:create|creating|new(?: file)?|(?:add|write|make) an?){_FEW_WORDS}$",
+    transient=r"\b(?:creates|generates?|produces|emits|outputs?|writes|(?:writ\w+|saved?) (?:to|as))$",
+    instance=r"\blike$",
 )
+_INSTANCE = re.compile(r"(?:e\.g\.|\beg\.|for (?:example|instance)|examples?\W{0,3}:|such as)([^;)]{0,120})$")
+# A quoted sentence after "e.g." shows how to word something, whatever it names.
+_QUOTED_SENTENCE = re.compile(r"[,:\s*_]{1,4}[\"“][^\"”`\s]+ [^\"”]*$")
 _AFTER = _cues(
     # An arrow to another name tells of a move, and an arrow to plain words only describes.
-    removed=r"[`*\s]*(?:→|->|=>|⇒)[*\s]*(?:[`\[]|[\w-]*(?:/|[._]\w|(?-i:[a-z][A-Z]))|\w+\W*$)"
-    r"|[`*\s]*(?:became|is now|is missing|not found|had\b|\((?:old|legacy|now\b))",
-    planned=r"[`*\s#(—–-]*(?:new|future|optional)\W*(?:\)|$)",
-    generated=r"[`*\s#(—–-]*(?:is |are )?(?:auto-?)?generated\b",
+    arrow=r"[`*\s]*(?:→|->|=>|⇒)[*\s]*(?:[`\[]|[\w-]*(?:/|[._]\w|(?-i:[a-z][A-Z]))|\w+\W*$)",
+    gone=r"[`*\s]*(?:became|is now|is missing|not found|had\b|used to\b|\((?:old|legacy|now\b))",
+    negated=r"[`*\s]*(?:ではな|가 아니|이 아니)",
+    planned=r"[`*\s#(—–-]*(?:new|future)\W*(?:\)|$)",
+    transient=r"[`*\s#(—–-]*(?:(?:is |are )?(?:auto-?)?generated\b|optional\W*(?:\)|$)|2> ?/dev/null)"
+    r"|.{0,40}\b(?:creat|generat|writ|buil|download)\w+(?: [\w-]+){0,4} at run ?time",
 )
-_ABOVE = _cues(
-    removed=r"\b(?:removed|deleted|renamed|moved|deprecated|retired|superseded|obsolete|legacy|archived?"
-    r"|old|dead|kill|removals?|deletions?|renames|to (?:delete|remove)|no longer|before\W*$)\b"
-    r"|削除|删除|廃止",
-    planned=r"\b(?:plan(?:ned)?|propos\w+|future|roadmap|todo|backlog|next steps|to (?:create|add)\W*$"
-    r"|new files|(?:out of|not in) scope)\b",
-    example=r"\b(?:anti-?patterns?|wrong|bad|incorrect)\b",
-    sample=r"\b(?:examples?|samples?)\b",
-    record=rf"{FULL_DATE}|\b(?:history|historical|changelog|retrospective|post-?mortem|incident|evidence"
-    r"|(?:files?|artifacts?) (?:changed|modified|created|touched|updated)|changes made|this session"
-    r"|(?:migration|upgrade) guide|(?:PR|session)[ -]#?\d+)\b",
+# "Fixed the race", "we added": work that was done. "Located in" and "Shared helpers" are no such thing.
+_WORKED = re.compile(
+    r"(?:^[\W\d_]*|\b(?:I|we|was|were|then) (?:\w+ly )?)"
+    r"(?:(?:review|audit|check|test|fix|address|confirm|add|shipp|land|patch|finish|implement|refactor)ed"
+    r"|(?:approv|resolv|complet|merg|chang|updat|creat|reproduc|investigat|introduc)ed"
+    r"|modified|verified|found|ran|wrote|broke|failed)(?![\w-])(?! (?:in|by|at|on|with|via|from|under)\b)",
+    re.IGNORECASE,
 )
+_DAY = re.compile(ANY_DATE)
+_NEWS = re.compile(
+    r"\b(?:\w{3,}ed|found|scan|audit|review|sweep|findings|investigation|updates|changes|fixes|additions|done"
+    r"|log|session)\b",
+    re.IGNORECASE,
+)
+_REVIEWED = re.compile(r"(?<!is )(?<!are )(?<!be )(?<!-)\b(?:reviewed|audited)\b", re.I)
 _RECORD_NAME = re.compile(
     rf"{FULL_DATE}|(?:^|[\W_])(?:changelog|retrospective|(?:pr|session)[-_ ]#?\d+)", re.I
 )
@@ -155,6 +118,8 @@ _NAMES = re.compile(
     r"|(?<![\w./-])(?!\d+/\d+/\d)[\w.-]*+[/_][\w./-]*+|(?<![\w-])[\w-]++\.[a-z]{2,4}\b"
 )
 _RUN_OF_NAMES = re.compile(r"_(?:,? _)++")
+_COMMENT = re.compile(r"^[ \t]*(?://|#|--|/\*|<!--)[^\n]*", re.MULTILINE)
+_GOOD = re.compile(r"✅|✓|\b(?:good|correct|right|after)\b", re.IGNORECASE)
 
 
 class Source:
@@ -171,48 +136,110 @@ class Source:
         self._body = document.front.end
         self._is_note = document.store is not None and not document.is_index
         self._sentences: dict[Block, list[tuple[int, int]]] = {}
-        self._excuses: dict[tuple[int, int], str | None] = {}
-        self._above: dict[Block, str | None] = {}
+        self._cues: dict[tuple[int, int], frozenset[str]] = {}
+        self._families: dict[tuple[int, int], set[str]] = {}
 
     @cached_property
     def _is_record(self) -> bool:
         """Whether the whole note tells of a past time, by its name or its description."""
         summary = without_names(self._summary)
-        is_report = _tells_of_dated_work(summary) or _REVIEWED.search(summary)
+        is_report = (is_dated(summary) and _NEWS.search(summary)) or _REVIEWED.search(summary)
         return self._is_note and bool(is_report or _RECORD_NAME.search(self._stem))
 
     @cached_property
     def _is_retired(self) -> bool:
         return self._is_note and bool(_RETIRED.search(self.text, 0, self._body + _OPENING))
 
-    def excuse(self, block: Block | None, start: int, end: int, *, is_run: bool = False) -> str | None:
-        """Why the reference at `[start:end]` is not presented as existing now, or None if it is.
+    def cues(self, block: Block | None, start: int, end: int, *, is_run: bool = False) -> frozenset[str]:
+        """The cues on the reference at `[start:end]`.
 
         `is_run` says that it is a command, which "Create a release:" does not announce as yet to come.
         """
-        if (start, end) not in self._excuses:
-            self._excuses[start, end] = self._excuse(block, start, end, is_run=is_run)
-        return self._excuses[start, end]
+        if (start, end) not in self._cues:
+            found = self._in_sentence(block, start, end) | self._beside(block, start, end, is_run=is_run)
+            if block:
+                found |= self._in_block(block, start) | self._above(block)
+            openings = (block.start, self._sentence(block, start)[0]) if block else ()
+            is_advice = any(_ADVICE.match(self.text, at) for at in openings)
+            if self._is_retired or (self._is_record and not is_advice):
+                found.add("record")
+            if is_advice and "under log" in found:  # Standing advice outlasts the entry that it is in.
+                found.remove("under log")
+            if not found.isdisjoint(("gone", "past")):
+                found.discard("change nearby")
+            self._cues[start, end] = frozenset(found)
+        return self._cues[start, end]
 
-    def _excuse(self, block: Block | None, start: int, end: int, *, is_run: bool) -> str | None:
-        first, _, following = self._sentence(block, start)
-        is_advice = block is not None and any(_ADVICE.match(self.text, at) for at in (block.start, first))
-        if self._is_retired or (self._is_record and not is_advice):
-            return "record"
+    def _words(self, start: int, end: int) -> set[str]:
+        """The families of words in a span, which many references may share."""
+        if (start, end) not in self._families:
+            self._families[start, end] = families_in(without_names(self.text[start:end]))
+        return self._families[start, end]
+
+    def _in_sentence(self, block: Block | None, start: int, end: int) -> set[str]:
         before, after = self.around(block, start, end)
-        words = without_names(f"{before}_{_ITS_WORK.sub('', after)}")
-        nearest = _LISTED_BEFORE.sub("", before)[-140:]
-        lead = _BEFORE.search(nearest)
-        if lead and is_run and lead.lastgroup == "planned" and ":" in lead[0]:
-            lead = None
-        cue = _IN_SENTENCE.search(words) or lead or _AFTER.match(after)
-        if cue and cue.lastgroup != "instance":
-            return cue.lastgroup
-        if _tells_of_dated_work(words):
-            return "record"
-        if _NEXT_SENTENCE.match(following) and re.search(_REMOVED, without_names(following), re.IGNORECASE):
-            return "removed"
-        return (self._introduction(block) if block else None) or (cue.lastgroup if cue else None)
+        prose = without_names(f"{before}_{_ITS_WORK.sub('', after)}")
+        found = families_in(prose) & _IN_SENTENCE
+        if _WORKED.search(prose):
+            found.add("worked")
+        following = self._sentence(block, start)[2]
+        if _NEXT_SENTENCE.match(following) and "gone" in families_in(without_names(following)):
+            found.add("gone")
+        return found
+
+    def _beside(self, block: Block | None, start: int, end: int, *, is_run: bool) -> set[str]:
+        before, after = self.around(block, start, end)
+        before = _LISTED_BEFORE.sub("", before)[-140:]
+        matches = (_BEFORE.search(before.rstrip(_OPENERS)[-_LAST_WORDS:]), _AFTER.match(after))
+        found = {match.lastgroup for match in matches if match and match.lastgroup}
+        if is_run and ":" in before[-6:]:
+            found.discard("planned")
+        if instance := _INSTANCE.search(before.lower()):
+            found.add("invented" if _QUOTED_SENTENCE.match(instance[1]) else "instance")
+        return found
+
+    def _in_block(self, block: Block, at: int) -> set[str]:
+        first = max(block.start, at - MAX_REACH)
+        if block.kind == "fence":
+            # The comment above labels a sample, up to the next comment that does.
+            for comment in reversed(list(_COMMENT.finditer(self.text, first, at))):
+                if "bad" in self._words(*comment.span()):
+                    return {"under bad"}
+                if _GOOD.search(comment[0]):
+                    break
+            return set()
+        is_short = block.end - block.start <= 2 * MAX_REACH
+        span = (block.start, block.end) if is_short else (first, min(block.end, at + MAX_REACH))
+        found = {_IN_BLOCK[family] for family in self._words(*span) & _IN_BLOCK.keys()}
+        opening = self.text[block.start : min(block.end, block.start + MAX_REACH)]
+        if block.task is False and not _CHECKLIST.match(opening):
+            found.add("planned")
+        if block.task:
+            found.add("worked")
+        if opening.lstrip("*_ ").startswith(("❌", "✗", "🚫")):
+            found.add("under bad")
+        start, end = self._spans(block)[0]
+        if block.kind != "row" and at >= end and "dated" in self._words(start, min(end, start + MAX_REACH)):
+            found.add("dated nearby")
+        return found
+
+    def _above(self, block: Block) -> set[str]:
+        """What the headings and lead-ins say of all that follows them."""
+        leads: list[Block] = []
+        lead = block.lead
+        while lead and lead.kind not in ("heading", "fence") and len(leads) < 8:
+            leads.append(lead)
+            lead = lead.lead
+        found = set()
+        for each in (*leads, *(each for each in block.headings if not self._names_project(each))):
+            start, end = self._spans(each)[-1] if each.kind != "heading" else (each.start, each.end)
+            families = self._words(max(start, end - MAX_REACH), end)
+            found |= {_ABOVE[family] for family in families & _ABOVE.keys()}
+            if each.task is False:  # An open checkbox.
+                found.add("under plan")
+            if self.text[start:end].strip("*_: ").lower() == "before":
+                found.add("under gone")
+        return found
 
     def is_in_log(self, block: Block | None) -> bool:
         """Whether a heading above dates some work. What follows may tell of that day, or of the present."""
@@ -243,44 +270,12 @@ class Source:
             self._sentences[block] = list(sentences(self.text, block)) or [(block.start, block.end)]
         return self._sentences[block]
 
-    def _introduction(self, block: Block) -> str | None:
-        if block.task is False and not _CHECKLIST.match(
-            self.text[block.start : min(block.end, block.start + MAX_REACH)]
-        ):
-            return "planned"
-        if re.match(rf"\W{{0,8}}{FULL_DATE}", self.text[block.start : block.start + 20]):
-            return "record"
-        if block.kind not in ("fence", "row"):
-            start, end = self._spans(block)[0]
-            if _tells_of_dated_work(without_names(self.text[start : min(end, start + MAX_REACH)])):
-                return "record"
-        leads: list[Block] = []
-        lead = block.lead
-        while lead and lead.kind not in ("heading", "fence") and len(leads) < 8:
-            leads.append(lead)
-            lead = lead.lead
-        above = (*leads, *(each for each in block.headings if not self._names_project(each)))
-        reasons = [reason for reason in map(self._announces, above) if reason]
-        return min(reasons, key=lambda reason: reason == "sample", default=None)
-
     def _names_project(self, heading: Block) -> bool:
         """Whether it is the title of an instruction file, where "Todo" or "Archive" is a mere name."""
         return (
             self._stem.lower() in _GUIDES
             and self.text[: heading.start][:_OPENING].strip("\ufeff \r\n") == "#"
         )
-
-    def _announces(self, block: Block) -> str | None:
-        """What a heading or lead-in says of all that follows it."""
-        if block not in self._above:
-            start, end = self._spans(block)[-1] if block.kind != "heading" else (block.start, block.end)
-            words = without_names(self.text[start:end][-MAX_REACH:])
-            cue = _ABOVE.search(words) or (block.kind != "heading" and _IN_SENTENCE.search(words))
-            if block.task is False:  # An open checkbox.
-                self._above[block] = "planned"
-            else:
-                self._above[block] = cue.lastgroup if cue else None
-        return self._above[block]
 
 
 def says_gone(text: str, start: int, end: int) -> bool:
@@ -290,18 +285,12 @@ def says_gone(text: str, start: int, end: int) -> bool:
     )
 
 
-def _tells_of_dated_work(words: str) -> bool:
-    words = _FRESHNESS.sub("", words)
-    return bool(_DAY.search(words) and _WORK.search(words))
-
-
 def _heads_log_entry(words: str) -> bool:
     """As "Completed (March 2026)" or "3 May 2026" do. "Layout (as of May 2026)" tells of the present."""
-    words = _FRESHNESS.sub("", words)
-    if not _DAY.search(words):
+    if not (_DAY.search(words) and is_dated(words)):
         return False
     is_only_date = not any(map(str.isalpha, _DAY.sub("", words)))
-    return is_only_date or bool(_WORK.search(words) or _NEWS.search(words))
+    return is_only_date or bool(_NEWS.search(words))
 
 
 def without_names(text: str) -> str:
