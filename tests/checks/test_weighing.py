@@ -40,7 +40,7 @@ def answers(repo, when, texts):
     files = history(repo, when, texts)
     checked = check(repo.project, doubts=True)
     found = {files[each.path] for each in checked.findings if each.kind.startswith("stale-")}
-    doubted = {files[each.path] for each in checked.doubts if each.kind.startswith("stale-")}
+    doubted = {files[each.path] for each in checked.doubts if "Drop the tally), but" in " ".join(each.why)}
     assert {each.id for each in check(repo.project).findings} == {each.id for each in checked.findings}
     return found, doubted - found
 
