@@ -104,7 +104,7 @@ class Meanings:
         ):
             return UNKNOWN
         former = self._former(lookup)
-        if len(former) < 2 or verdict.is_part:
+        if len(former) < 2 or verdict.is_part or verdict.was in self._tree.places_in_context(claim, document):
             return verdict
         then = self._there_then(document, claim, former)
         if then and (len(then) == 1 or then[0] in lookup.places):
