@@ -29,7 +29,7 @@ class Kind(NamedTuple):
 KINDS: dict[str, Kind] = {
     "stale-path": Kind("error", "A cited file or folder is gone", "stale_path", "documents"),
     "stale-symbol": Kind("error", "A cited function or class is gone", "stale_symbol", "documents"),
-    "stale-command": Kind("error", "A cited script or task is gone", "stale_command", "documents"),
+    "stale-command": Kind("error", "A cited script, task or tool is gone", "stale_command", "documents"),
     "stale-value": Kind("error", "A stated value differs from the code's", "stale_value", "documents"),
     "stale-link": Kind("error", "A cited heading, note or skill is gone", "stale_link", "documents"),
     "dangling-link": Kind("error", "A link in an index leads to no note", "dangling_link"),

@@ -15,6 +15,9 @@ from mce.memory.document import Document
 from mce.text.markdown import Block
 from mce.workspace import Workspace
 
+# A note this short states one fact.
+_ONE_FACT = 1500
+
 
 class Judged(NamedTuple):
     claim: Claim
@@ -31,6 +34,11 @@ def source_of(document: Document) -> Source:
 def claim_at(kind: Kind, source: Source, block: Block, start: int, end: int) -> Claim:
     form: Form = "fence" if block.kind == "fence" else "code"
     return Claim(kind, source.text[start:end], start, end, end, form, source, block, None)
+
+
+def may_be_record(document: Document) -> bool:
+    """Long notes tell of past work, with the versions and settings of its time."""
+    return document.store is not None and len(document.text) > _ONE_FACT
 
 
 def line_at(document: Document, at: int) -> str:

@@ -7,18 +7,19 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-from mce.checks.declared.judged import Judged, claim_at, shown, source_of
+from mce.checks.declared.judged import Judged, claim_at, may_be_record, shown, source_of
 from mce.checks.stale import Account
 from mce.evidence.declared.packages import OWN_VERSION
 from mce.evidence.declared.versions import Versions
 from mce.memory.claims import Claim
 from mce.memory.claims.versions import Stated, versions_of
 from mce.memory.document import Document
+from mce.text.markdown import Block
 from mce.workspace import Workspace
 
 _POINT_IN_TIME = re.compile(r"\b(?:since|from|as of|until|before|after|in|to|than|against)[ `*]*$", re.I)
-# A note this short states one fact, and a section with this many packages lists the project's stack.
-_ONE_FACT = 1500
+# A section with this many short entries lists the project's stack.
+_LONGEST_ENTRY = 120
 _STACK = 3
 _FIRST_VERSIONS = ("1.0.0", "0.1.0")
 
@@ -31,19 +32,22 @@ def judge(workspace: Workspace, document: Document) -> Iterator[Judged]:
             claim = claim_at("symbol", source, stated.block, start, stated.end)
             found.append((claim, versions.verdict(document, key, stated), key, stated))
     confirmed = {(key, claim.block) for claim, verdict, key, _ in found if verdict.state == "present"}
-    sections = Counter(
-        headings for _, headings in {(key, stated.block.headings) for _, _, key, stated in found}
-    )
-    is_long_note = document.store is not None and len(document.text) > _ONE_FACT
+    entries = {(key, stated.block.headings) for _, _, key, stated in found if _is_entry(stated.block)}
+    sections = Counter(headings for _, headings in entries)
     for claim, verdict, key, stated in found:
         if not verdict.is_stale:
             yield Judged(claim, verdict)
         elif (key, claim.block) not in confirmed:  # Beside the right version, another is a comparison.
-            if is_long_note and sections[stated.block.headings] < _STACK and not verdict.doubt:
+            is_in_stack = _is_entry(stated.block) and sections[stated.block.headings] >= _STACK
+            if may_be_record(document) and not is_in_stack and not verdict.doubt:
                 verdict = verdict._replace(doubt="the note may tell of work that was done with that version")
             verdict = verdict._replace(doubt=verdict.doubt or _doubt(workspace, document, claim, key, stated))
             message = f"`{shown(workspace, verdict.was)}` has `{verdict.now}`, not {_plain(claim.ref)}"
             yield Judged(claim, verdict, Account(message, "changed", verdict.now))
+
+
+def _is_entry(block: Block) -> bool:
+    return block.kind in ("item", "row") and block.end - block.start <= _LONGEST_ENTRY
 
 
 def _plain(ref: str) -> str:

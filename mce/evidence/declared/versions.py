@@ -102,4 +102,6 @@ class Versions:
         is_raised = now.startswith(">") or (packages.is_manifest(path) and lowest[0] != said[0])
         is_still_met = stated.is_floor and lowest > said and not is_raised
         doubt = "the line gives only a lower limit, which this version meets" if is_still_met else ""
+        if _admits(stated.version, now) and not stated.is_floor and now[0] in "^~>":
+            doubt = "that range allows the stated version"
         return Verdict("changed", change.commit, path, now, doubt=doubt)
