@@ -76,7 +76,8 @@ def checkout(mirrors: Path, work: Path, repository: str, commit: str) -> Path:
 def real_examples(root: Path, rows: list[dict[str, str]]) -> Iterator[Example]:
     """The labelled references that the evidence still calls stale."""
     workspace = Workspace(open_project(root, db=root.parent / "index.db"))
-    labels = {(root / row["file"], int(row["offset"]), row["kind"]): row["label"] for row in rows}
+    top = workspace.project.top
+    labels = {(top / row["file"], int(row["offset"]), row["kind"]): row["label"] for row in rows}
     known = workspace.memory.documents
     read = (known.get(path) or read_document(path) for path in {path for path, _, _ in labels})
     documents = [each for each in read if isinstance(each, Document)]

@@ -46,9 +46,10 @@ class Setting:
     def signs(self, kind: str, claim: Claim, verdict: Verdict) -> frozenset[str]:
         """All the signs that need no dates. `kind` is that of the finding that it may become."""
         signs = {*self._of_document, *claim.cues, *self._of_neighbours(claim, verdict)}
-        if kind == "stale-path" and claim.kind == "path":
+        is_lost = kind == f"stale-{claim.kind}" and verdict.state != "changed"
+        if is_lost and claim.kind == "path":
             signs.update(_of_path(claim, verdict))
-        elif kind == "stale-symbol" and claim.kind == "symbol":
+        elif is_lost and claim.kind == "symbol":
             signs.update(_of_symbol(claim))
         if claim.form in ("tree", "link") or claim.kind == "command":
             signs.add("pointer")
