@@ -12,7 +12,6 @@ from mce.evidence.past import Past
 from mce.evidence.tree import Tree
 from mce.evidence.turning_point import turning_point
 from mce.evidence.verdict import Verdict
-from mce.graph.reader import Source
 from mce.memory.claims import Claim, claims_of
 from mce.memory.claims.names import placed_claims
 from mce.memory.document import Document
@@ -67,29 +66,31 @@ class _Place:
         self._now = workspace.shared(Code).parsed(path)
 
     def drift(self, document: Document, claim: Claim, names: list[str]) -> Drift | None:
-        if any(self._shows(self._now, name) for name in names):
+        if any(self._shows(name) for name in names):
             return None
         sha = written_in(self._workspace, document, claim.start)
         for name in names:
-            is_meant = not sha or self._shows_at(name, sha)
+            is_meant = not sha or self._defines_at(name, sha)
             if is_meant and len(defined := self._now.named(name)) == 1:
                 question = f"{name} at {self._first}-{self._last}"
-                if commit := turning_point(self._past, self._path, question, partial(self._shows_at, name)):
+                if commit := turning_point(self._past, self._path, question, partial(self._defines_at, name)):
                     line = defined[0].line
                     return Drift(
                         claim, Verdict("changed", commit, self._path, doubt=self._doubt(line)), name, line
                     )
         return self._by_text(claim, sha) if sha else None
 
-    def _shows(self, source: Source, name: str) -> bool:
+    def _shows(self, name: str) -> bool:
         """Whether the lines lie in the name's definition, or have the name on or near them."""
         low, high = self._first - NEAR_LINES, self._last + NEAR_LINES
-        if name.encode() in b"\n".join(source.code.split(b"\n")[max(low - 1, 0) : high]):
+        if name.encode() in b"\n".join(self._now.code.split(b"\n")[max(low - 1, 0) : high]):
             return True
-        return any(each.line <= self._first <= each.end_line for each in source.named(name))
+        return any(each.line <= self._first <= each.end_line for each in self._now.named(name))
 
-    def _shows_at(self, name: str, revision: str) -> bool:
-        return self._shows(self._past.parsed(revision, self._path), name)
+    def _defines_at(self, name: str, revision: str) -> bool:
+        """Whether the definition began there. A use of the name would not tell where the lines went."""
+        defined = self._past.parsed(revision, self._path).named(name)
+        return any(abs(each.line - self._first) <= NEAR_LINES for each in defined)
 
     def _by_text(self, claim: Claim, sha: str) -> Drift | None:
         """With no name to go by, the text that the lines had when they were cited."""

@@ -14,6 +14,7 @@ from mce.evidence.turning_point import turning_point
 from mce.evidence.verdict import Verdict
 from mce.graph.reader import Source
 from mce.memory.claims.signatures import Written, parameters_in, signatures_of
+from mce.memory.claims.tokens import is_compound
 from mce.memory.document import Document
 from mce.workspace import Workspace
 
@@ -87,7 +88,7 @@ def _misfit(written: Written, path: str, now: _Head) -> Change | None:
     """With no commit to show, a declaration that differs is a doubt, as is a call with too many arguments."""
     is_gathered = any(_GATHERS.search(each) for each in (*now.parameters, *written.parameters))
     is_too_long = len(_given(written)) > len(now.parameters) and not is_gathered
-    if written.result is None and not is_too_long:
+    if written.result is None and not (is_too_long and is_compound(written.name)):
         return None
     what = f"is declared otherwise, with {len(now.parameters)} parameter{'s' * (len(now.parameters) != 1)}"
     doubt = (

@@ -201,3 +201,18 @@ def test_a_line_number_that_drifted_far(repo, guide):
 def test_a_line_number_that_is_still_close(repo):
     before, after = {"src/ledger.py": LEDGER}, {"src/ledger.py": "import os\n\n" + LEDGER}
     assert not checked(repo, "See `src/ledger.py:1`.", before, after).findings
+
+
+def test_a_name_that_was_only_used_at_a_line_does_not_lead_to_its_definition(repo):
+    caller = "total_due = settle(rows_of_today)\n"
+    before = {"src/ledger.py": LEDGER + "\n" * 50 + caller}
+    after = {"src/ledger.py": LEDGER + "\n" * 150 + caller}
+    finding = only_finding(repo, "`settle()` is called at `src/ledger.py:53`.", before, after)
+    assert finding.suggestion == "src/ledger.py:153"
+
+
+def test_a_type_that_was_renamed_with_its_file(repo):
+    body = "".join(f"    step_{number} = {number}\n" for number in range(9))
+    before = {"old_till.py": f"class OldTill(Base):\n{body}"}
+    after = {"old_till.py": None, "cash_desk.py": f"class CashDesk:\n{body}    is_open = True\n"}
+    assert only_finding(repo, "Pay at the `OldTill`.", before, after).suggestion == "CashDesk"

@@ -19,6 +19,7 @@ _DECLARATION = re.compile(
 )
 _CALL = re.compile(r"([A-Za-z_][\w.]*+)\(", re.ASCII)
 _REMARK = re.compile(r"//|#|\.\.\.")
+_BODY = re.compile(r"(?:^|[ )])\{|[:=]$")
 _NAMED = re.compile(r"[{&*\[ ]*+[A-Za-z_]|\.\.\.|…")
 
 
@@ -52,7 +53,7 @@ def _declarations(source: Source, block: Block) -> Iterator[Written]:
     for found in _DECLARATION.finditer(source.text, block.start, block.end):
         written = _read(source, block, found, block.end)
         # With a body, it is a sample that defines a function of its own.
-        if written and written.result is not None and not written.result.endswith(("{", ":", "}", "=")):
+        if written and written.result is not None and not _BODY.search(written.result):
             yield written
 
 
