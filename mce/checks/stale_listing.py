@@ -19,6 +19,7 @@ from mce.memory.document import Document
 from mce.workspace import Workspace
 
 _NAMES_SHOWN = 5
+_CHANCE_IF_NEAR = 0.4
 
 Explained = tuple[Claim, Verdict, Account]
 
@@ -27,8 +28,15 @@ def check(workspace: Workspace, documents: Sequence[Document]) -> Iterator[Findi
     judged, accounts = [], {}
     for document in documents:
         for claim, verdict, account in (*_counts(workspace, document), *_lists(workspace, document)):
-            judged.append((document, claim, verdict))
-            accounts[claim] = account
+            if verdict.commit:
+                judged.append((document, claim, verdict))
+                accounts[claim] = account
+            elif workspace.wants_doubts:
+                line, why = (
+                    document.line_of(claim.start),
+                    f"{account.message}, but no commit shows that it was right",
+                )
+                yield Doubt(document.path, line, line, _CHANCE_IF_NEAR, (why,), claim.ref, kind="stale-value")
     yield from findings(workspace, "stale-value", judged, lambda _, __, claim, ___: accounts[claim])
 
 

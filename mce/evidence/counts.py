@@ -26,6 +26,8 @@ _MANY_TO_A_FILE = frozenset({"tests", "specs", "benchmarks"})
 _FEWEST_UNNAMED = 10
 _FEWEST_DOUBTED = 5
 _MOST_FOLDERS = 3
+# A number that is further off than this share, and was never right, counts something else.
+_NEAR_MISS = 0.3
 
 
 class Measure(NamedTuple):
@@ -37,7 +39,10 @@ class Measure(NamedTuple):
 
 
 def judge_count(workspace: Workspace, document: Document, count: Count) -> tuple[Verdict, str]:
-    """The verdict, and for a count that no longer holds, what there is now, such as "39 folders"."""
+    """The verdict, and for a count that no longer holds, what there is now, such as "39 folders".
+
+    A stale verdict has no commit if the number is near, but was not right when it was written either.
+    """
     tree, folders = workspace.shared(Tree), workspace.shared(Folders)
     candidates = list(_candidates(tree, document, count))
     measures = [(measure, is_sure) for each, is_sure in candidates for measure in each]
@@ -61,6 +66,10 @@ def judge_count(workspace: Workspace, document: Document, count: Count) -> tuple
         if commit and (was_right or then is None):
             doubt = "" if is_sure and was_right else "the number may count something else"
             return Verdict("changed", commit, measure.folder, doubt=doubt), f"{now} {measure.noun}"
+    near = [(each.of(folders.now(each.folder)), each) for each, is_sure in measures if is_sure]
+    for now, measure in near:
+        if abs(now - count.number) <= count.number * _NEAR_MISS:
+            return Verdict("changed", None, measure.folder), f"{now} {measure.noun}"
     return UNKNOWN, ""
 
 
@@ -93,8 +102,7 @@ def _candidates(tree: Tree, document: Document, count: Count) -> Iterator[tuple[
         is_named = stem_of(posixpath.basename(folder)) in nouns
         if folder in tree.paths.folders and folder not in seen and (is_named or is_of_entries):
             seen.add(folder)
-            is_only = folder in around or len(named) == 1
-            yield _measures(folder), is_named and is_only and count.number >= _FEWEST_UNNAMED
+            yield _measures(folder), is_named and folder in around and count.number >= _FEWEST_UNNAMED
 
 
 def _measures(folder: str) -> list[Measure]:

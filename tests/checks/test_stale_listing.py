@@ -77,3 +77,18 @@ def test_a_list_that_gives_its_length_must_be_complete(repo):
     add_one(repo)
     (finding,) = check(repo.project).findings
     assert "lacks `tax/`" in finding.message
+
+
+def test_another_list_that_lacks_an_entry_is_doubted(repo):
+    shop(repo, f"Services: {', '.join(NAMES)}.")
+    add_one(repo)
+    checked = check(repo.project, doubts=True)
+    assert checked.findings == []
+    assert any("lacks `tax/`" in why for doubt in checked.doubts for why in doubt.why)
+
+
+def test_a_count_that_was_always_a_little_off_is_doubted(repo):
+    shop(repo, "`packages/` has 4 packages.")
+    checked = check(repo.project, doubts=True)
+    assert checked.findings == []
+    assert any("has 5 folders, not 4" in why for doubt in checked.doubts for why in doubt.why)
