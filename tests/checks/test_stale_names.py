@@ -71,6 +71,7 @@ def test_a_name_of_any_shape_that_left_the_code(repo, guide, path, code, ref):
 def test_what_may_be_another_projects_is_a_doubt(repo, guide, path, code):
     result = checked(repo, guide, {path: code}, {path: None})
     assert not result.findings
+    assert [(doubt.line, doubt.commit) for doubt in result.doubts if doubt.kind] == [(3, repo.sha)]
 
 
 def test_a_route_that_is_put_together_from_parts_stays(repo):
@@ -216,3 +217,10 @@ def test_a_type_that_was_renamed_with_its_file(repo):
     before = {"old_till.py": f"class OldTill(Base):\n{body}"}
     after = {"old_till.py": None, "cash_desk.py": f"class CashDesk:\n{body}    is_open = True\n"}
     assert only_finding(repo, "Pay at the `OldTill`.", before, after).suggestion == "CashDesk"
+
+
+def test_a_declaration_that_never_fitted_is_a_doubt(repo):
+    code = {"a.go": "package a\nfunc Init(debug bool) {}\n"}
+    result = checked(repo, "```go\nfunc Init()\n```", code, {"b.txt": "b"})
+    assert not result.findings
+    assert [doubt.ref for doubt in result.doubts if doubt.kind] == ["Init()"]
