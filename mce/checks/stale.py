@@ -188,6 +188,8 @@ def _remedy(
 
 
 def _proof(workspace: Workspace, verdict: Verdict, account: Account) -> str:
+    if verdict.commit is None and verdict.state == "changed":
+        return "read in the checkout"
     if verdict.commit is None:
         searched = (
             "the checkout, its history or its branches" if workspace.project.checkout else "the project"

@@ -91,9 +91,7 @@ def _misfit(written: Written, path: str, now: _Head) -> Change | None:
     if written.result is None and not (is_too_long and is_compound(written.name)):
         return None
     what = f"is declared otherwise, with {len(now.parameters)} parameter{'s' * (len(now.parameters) != 1)}"
-    doubt = (
-        "no commit shows that it was once as written, so the line may be shortened or mean another function"
-    )
+    doubt = "the line may be shortened, or mean another function"
     return Change(written, Verdict("changed", None, path, doubt=doubt), what)
 
 

@@ -71,7 +71,9 @@ def test_a_name_of_any_shape_that_left_the_code(repo, guide, path, code, ref):
 def test_what_may_be_another_projects_is_a_doubt(repo, guide, path, code):
     result = checked(repo, guide, {path: code}, {path: None})
     assert not result.findings
-    assert [(doubt.line, doubt.commit) for doubt in result.doubts if doubt.kind] == [(3, repo.sha)]
+    (doubt,) = result.doubts
+    assert doubt.line == 3
+    assert any(f"deleted in {repo.sha[:7]}" in why and "may" in why for why in doubt.why)
 
 
 def test_a_route_that_is_put_together_from_parts_stays(repo):
