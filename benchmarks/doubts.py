@@ -28,7 +28,9 @@ from mce.evidence.pathset import PathSet
 from mce.memory.document import Document
 
 FOLDS = 5
-PENALTY = 3.0
+PENALTY = 10.0
+USUAL_SIGN = 0.4
+"""What a sign weighs until the data say otherwise."""
 MOST_WRONG = 6
 """A document with more corrected lines counts as much as one with this many."""
 
@@ -79,7 +81,6 @@ def documents_of(case: dict) -> Iterator[dict]:
             "file": f"{case['text']}:{path}",
             "filled": sum(bool(line.strip()) for line in texts[path].split("\n")),
             "wrong": wrong,
-            "weight": case.get("weight", 1),
             "signs": sorted({name for row in rows for name in row.signs}),
             "rows": {row.line.number: row.features for row in rows},
         }
@@ -98,16 +99,17 @@ def fit(documents: list[dict]) -> dict[str, float]:
         table = np.array([[row.get(name, 0) for name in names] for row in each["rows"].values()], float)
         inputs.append(table)
         labels += [int(number) in each["wrong"] for number in each["rows"]]
-        shares += [each.get("weight", 1) * min(MOST_WRONG / len(each["wrong"]), 1)] * len(table)
+        shares += [min(MOST_WRONG / len(each["wrong"]), 1)] * len(table)
         given += [math.log(len(each["wrong"]) / len(table))] * len(table)
     centred = np.vstack([table - table.mean(axis=0) for table in inputs])
     columns = np.column_stack([centred, np.ones(len(centred))])
     signs = {name for each in documents for name in each["signs"]}
     is_sign = np.array([name in signs for name in names] + [False])
-    free = np.ones(len(is_sign), bool)
+    free, usual = np.ones(len(is_sign), bool), USUAL_SIGN * is_sign
     while True:
         weights = np.zeros(len(free))
-        weights[free] = newton(columns[:, free], np.array(labels), np.array(shares), np.array(given))
+        start = np.array(given) + columns[:, free] @ usual[free]
+        weights[free] = usual[free] + newton(columns[:, free], np.array(labels), np.array(shares), start)
         if not (backwards := is_sign & (weights < 0)).any():
             break
         free &= ~backwards

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from mce import git
-from mce.checkout import VENDOR_FOLDERS, is_foreign
+from mce.checkout import VENDOR_FOLDERS, is_foreign, is_test
 from mce.checks.doubts.timeline import Timeline
 from mce.evidence.words import words_in
 
@@ -106,7 +106,7 @@ class Churn:
         for word in added - removed:
             self.gained[word].append(spot)
         is_manifest = bool(_MANIFEST.search(spot.path))
-        for hunk in hunks:
+        for hunk in () if is_test(spot.path) else hunks:  # The lines of tests are full of made-up values.
             for name in _DEFINITION.findall(hunk.partition(b"\n")[0]):  # Git names what encloses a hunk.
                 self.bodies.setdefault(name.lower(), spot)
             old = _REMOVED.findall(hunk)

@@ -52,7 +52,7 @@ def rows_of(lines: Sequence[Line], ages: Sequence[int], evidence: Evidence) -> I
         sections[line.section].append(amount)
     in_section = {section: fmean(amounts) for section, amounts in sections.items()}
     places = {line.number: at for at, line in enumerate(lines)}
-    by_age = sorted(ages)
+    by_age, usual_age = sorted(ages), fmean(map(math.log1p, ages or [0]))
     for at, (line, age) in enumerate(zip(lines, ages, strict=True)):
         around = range(max(at - _NEAR, 0), min(at + _NEAR + 1, len(lines)))
         near = [each for each in around if each != at and lines[each].section == line.section]
@@ -60,14 +60,14 @@ def rows_of(lines: Sequence[Line], ages: Sequence[int], evidence: Evidence) -> I
         features = {name: sign.strength for name, sign in signs[at].items()} | _sort_of_line(line, evidence)
         for role, number in (("heading", line.section), ("lead", line.lead)):
             if (above := places.get(number, at)) != at:
-                features |= _context(role, lines[above], signs[above], trouble[above])
+                features |= _context(role, lines[above], trouble[above])
         features |= {
             "neighbour": 0 if worst is None else trouble[worst],
             "passage": max((trouble[each] for each in near if lines[each].start == line.start), default=0),
             "section": in_section[line.section],
             "trouble": trouble[at],
             "signs": math.log1p(len(signs[at])),
-            "age": math.log1p(age) / 5,
+            "age": (math.log1p(age) - usual_age) / 5,
             "age-in-document": bisect_left(by_age, age) / len(ages),
             "edited-before": bool(near) and all(ages[each] > age for each in near),
             "position": at / len(lines),
@@ -75,11 +75,10 @@ def rows_of(lines: Sequence[Line], ages: Sequence[int], evidence: Evidence) -> I
         yield Row(line, age, signs[at], features, 0 if worst is None else lines[worst].number)
 
 
-def _context(role: str, above: Line, signs: dict[str, Sign], trouble: float) -> dict[str, float]:
+def _context(role: str, above: Line, trouble: float) -> dict[str, float]:
     """What a line takes over from its heading, or from the words that introduce it."""
     return {
         f"{role}-trouble": trouble,
-        f"{role}-folder": any(name.endswith("folder") for name in signs),
         f"{role}-status": bool(PERISHABLE["status"][0].search(above.text) or _OPEN_WORK.search(above.text)),
         f"{role}-count": bool(COUNT.search(above.text)),
         f"{role}-path": bool(above.paths),

@@ -12,7 +12,7 @@ _UNSAID = re.compile(r"https?://\S+|\d{4}-\d\d-\d\d|^[\s>#]*+\d++[.)] |<!--.*?--
 _TOKEN = re.compile(r"\w++(?:[.-]\w++)*+", re.ASCII)
 _SPAN = re.compile(r"`([^`]++)`")
 _COMPOUND = re.compile(r"[a-z][A-Z]|[A-Za-z]_\w|[a-z]{2}\.[a-z]{2}")
-_PATH = re.compile(r"[\w.@/-]++", re.ASCII)
+_PATH = re.compile(r"(?<![\w.@/*>}-])[\w.@/-]++", re.ASCII)
 _EXTENSION = re.compile(r"\w\.[a-z][a-z0-9]{1,4}$|^\.[a-z][\w.-]{3,}+$")
 _VERSION_MARK = re.compile(r"\bv(?=\d++\.\d)")
 
@@ -76,4 +76,4 @@ def _names(text: str, kind: str) -> frozenset[bytes]:
 def _paths(text: str) -> tuple[str, ...]:
     tokens = (token.rstrip(".") for token in _PATH.findall(text))
     paths = (token for token in tokens if "/" in token or _EXTENSION.search(token))
-    return tuple(dict.fromkeys(name for path in paths if (name := re.sub(r"^[.@]*/", "", path).lstrip("/"))))
+    return tuple(dict.fromkeys(name for path in paths if (name := re.sub(r"^(?:[.@]*+/|@)++", "", path))))

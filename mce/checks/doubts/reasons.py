@@ -15,7 +15,7 @@ from mce.history.commit import Commit
 from mce.text.markup import count
 
 _MOST_REASONS = 3
-_WEAKEST_SIGN = 0.2
+_LIGHTEST_SIGN = 0.05
 _FEWEST_COMMITS = 5
 """A line with no sign is not doubted until the code has moved on by this many."""
 _MOST_VERSIONS = 12
@@ -31,11 +31,10 @@ class Reasons:
 
     def of(self, row: Row) -> tuple[list[str], Commit | None]:
         """The reasons, if there is any, and the commit of the first that has one."""
-        signs = [sign for sign in row.signs.values() if sign.strength >= _WEAKEST_SIGN]
-        signs.sort(key=lambda sign: -sign.strength * weights().get(sign.name, 0))
+        signs = [sign for sign in row.signs.values() if _weight(sign) >= _LIGHTEST_SIGN]
         chosen: list[Sign] = []
-        for sign in signs:  # A file's name and its stem would give one reason twice.
-            if not (sign.word and any(sign.word.decode() in each.reason.lower() for each in chosen)):
+        for sign in sorted(signs, key=_weight, reverse=True):
+            if not any(_repeats(sign, each) for each in chosen):
                 chosen.append(sign)
         told = [self._dated(sign) for sign in chosen[:_MOST_REASONS]]
         reasons = [reason for reason, _ in told] or _circumstances(row)
@@ -74,6 +73,16 @@ class Reasons:
         source = self._objects.read(f"{self._timeline.commits[age].sha}:{path}") or b""
         self._bytes_left -= len(source)
         return list(lines_with(source.lower(), word))
+
+
+def _weight(sign: Sign) -> float:
+    return sign.strength * weights().get(sign.name, 0)
+
+
+def _repeats(sign: Sign, other: Sign) -> bool:
+    """Whether it tells of the same word or the same change."""
+    is_same_change = sign.spot is not None and sign.spot == other.spot
+    return is_same_change or (bool(sign.word) and sign.word.decode() in other.reason.lower())
 
 
 def _circumstances(row: Row) -> list[str]:

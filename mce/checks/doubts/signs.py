@@ -3,19 +3,18 @@
 import math
 import posixpath
 import re
-from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
-from mce.checks.doubts.churn import Churn, Edit, Spot
+from mce.checks.doubts.churn import Churn, Spot
 from mce.checks.doubts.lines import Line
 from mce.checks.doubts.subjects import Subjects
 from mce.checks.doubts.timeline import Timeline
 from mce.evidence.pathset import PathSet
 from mce.history.commit import Commit
-from mce.text.markup import count, one_line
+from mce.text.markup import one_line
 
 COUNT = re.compile(
     r"(?<![\w.-])(?:\d[\d,]*+\+?|two|three|four|five|six|seven|eight|nine|ten)\**+ "
@@ -25,6 +24,8 @@ COUNT = re.compile(
 LIST = re.compile(r"(?:[,、] ?[^,、]{1,30}){2}[,、]|`, `")
 _UNDOING = re.compile(r"\b(?:remov|replac|renam|migrat|drop|delet|mov|switch|retir|upgrad|bump)", re.I)
 _MOST_MEANINGS = 3
+_MOST_EDITS = 100
+_REACH = 70  # Characters, on either side of a word.
 _MOST_HOLDERS = 40  # A word in more files than this says little of any one.
 
 
@@ -79,20 +80,16 @@ def _of_paths(line: Line, age: int, evidence: Evidence) -> Iterator[Sign]:
     for written in line.paths:
         path, name = written.rstrip("/"), posixpath.basename(written.rstrip("/"))
         exists, loss = evidence.paths.ending_in(path), evidence.timeline.loss_of(path)
-        if loss and (loss.age < age or not exists):
-            kind = "namesake-gone" if exists else "path-gone" if loss.age < age else "path-gone-before"
-            yield Sign(
-                kind, 1, f"`{loss.path}` was removed or moved", commit=evidence.timeline.commits[loss.age]
-            )
-        elif exists:
-            edits = evidence.timeline.edits.get(exists[0]) if len(exists) == 1 else None
-            if since := bisect_left(edits or (), age):
-                reason = f"`{exists[0]}` changed {count(since, 'time')}, last"
-                commit = evidence.timeline.commits[evidence.timeline.edits[exists[0]][0]]
-                yield Sign("file-changed", min(math.log1p(since) / 3, 1), reason, commit=commit)
+        if exists:
+            continue
+        is_plain_path = "." in name or written.endswith("/") or f"`{written}" in line.text  # Not "and/or".
+        if loss:
+            kind = "path-gone" if loss.age < age else "path-gone-before"
+            commit = evidence.timeline.commits[loss.age]
+            yield Sign(kind, 1, f"`{loss.path}` was removed or moved", commit=commit)
         elif "." in name and (others := evidence.paths.ending_in(name)):
             yield Sign("path-elsewhere", 1, f"there is no `{written}`, but there is `{others[0]}`")
-        elif line.kind == "entry" or evidence.paths.ending_in(posixpath.dirname(path)):
+        elif line.kind == "entry" or (is_plain_path and evidence.paths.ending_in(posixpath.dirname(path))):
             yield Sign("path-unknown", 1, f"the checkout has no `{written}`")
         elif "/" not in path and path.rpartition(".")[2] in evidence.extensions:
             yield Sign("file-unknown", 1, f"the checkout has no `{written}`")
@@ -100,11 +97,11 @@ def _of_paths(line: Line, age: int, evidence: Evidence) -> Iterator[Sign]:
 
 def _of_folders(line: Line, age: int, evidence: Evidence) -> Iterator[Sign]:
     is_count = bool(COUNT.search(line.text))
-    is_listing = is_count or bool(LIST.search(line.text))
-    named = {path.rstrip("/"): "listed-folder" if is_listing else "folder" for path in line.paths}
-    if is_listing:  # As in "12 skills".
-        plurals = (word.decode() for word in line.words if word.endswith(b"s"))
-        named = dict.fromkeys(plurals, "counted-folder" if is_count else "named-folder") | named
+    if not (is_count or LIST.search(line.text)):
+        return
+    plurals = (word.decode() for word in line.words if word.endswith(b"s"))  # As in "12 skills".
+    named = dict.fromkeys(plurals, "counted-folder" if is_count else "named-folder")
+    named |= {path.rstrip("/"): "listed-folder" for path in line.paths}
     for name, kind in named.items():
         for folder in evidence.paths.ending_in(name)[:_MOST_MEANINGS]:
             events = evidence.timeline.entries.get(folder)
@@ -121,16 +118,7 @@ def _of_words(line: Line, age: int, evidence: Evidence) -> Iterator[Sign]:
         if word.isdigit() or holders > _MOST_HOLDERS * 5:
             continue
         since = [spot for spot in ever if evidence.is_since(spot, age)]
-        gains = [spot for spot in churn.gained.get(word, ()) if evidence.is_since(spot, age)]
-        if len(gains) - len(since) >= holders > 0:
-            yield Sign(
-                f"{sort}-new",
-                1,
-                f"`{written}` is new in the code: it came to `{gains[-1].path}`",
-                b"",
-                gains[-1],
-            )
-        if ever and not holders:
+        if ever and not holders and (since or sort == "name"):
             kind = f"{sort}-vanished" if since else f"{sort}-vanished-before"
             yield Sign(
                 kind, 1, f"`{written}` is no longer in the code: it left `{ever[0].path}`", word, ever[0]
@@ -140,7 +128,7 @@ def _of_words(line: Line, age: int, evidence: Evidence) -> Iterator[Sign]:
         elif not holders and word[:1].isdigit() and b"." in word:
             yield Sign("version-unknown", 1, f"`{written}` is nowhere in the code", word)
         elif since:
-            lost = len(since) - len(gains)
+            lost = len(since) - sum(evidence.is_since(spot, age) for spot in churn.gained.get(word, ()))
             reason = f"`{written}` is used less: it was taken out of `{since[0].path}`"
             if lost > 0:
                 yield Sign(f"{sort}-rarer", lost / (lost + holders), reason, word, since[0])
@@ -152,40 +140,39 @@ def _of_words(line: Line, age: int, evidence: Evidence) -> Iterator[Sign]:
 
 def _of_edits(line: Line, age: int, evidence: Evidence) -> Iterator[Sign]:
     """A line of code had several of this line's words, and lost one of them."""
-    churn = evidence.churn
+    churn, text = evidence.churn, line.text.lower().encode(errors="replace")
     for word, written in line.words.items():
         is_number = word[:1].isdigit()
-        sources = {"manifest": churn.manifest_edits}
+        sources = {"manifest": churn.manifest_edits.get(word, [])[:_MOST_EDITS]}
         if is_number or churn.holders[word] <= _MOST_HOLDERS:
-            sources["code"] = churn.edits
+            sources["code"] = churn.edits.get(word, [])
+        beside = _words_beside(word, text, line) if any(sources.values()) else set()
         for source, edits in sources.items():
-            for edit in edits.get(word, ())[:100]:
-                if evidence.is_since(edit.spot, age) and (other := _rarest_other(line, word, edit, evidence)):
-                    strength = evidence.rarity(other) * (1 if is_number else evidence.rarity(word))
-                    reason = f"a line with `{line.words[other]}` in `{edit.spot.path}` lost `{written}`"
-                    yield Sign(
-                        f"{source}-{'number' if is_number else 'edit'}", strength, reason, word, edit.spot
-                    )
+            for edit in edits:
+                if not ((shared := beside & edit.words) and evidence.is_since(edit.spot, age)):
+                    continue
+                other = min(sorted(shared), key=churn.holders.__getitem__)
+                is_chance = source == "code" and len(shared) < 2 and line.names.isdisjoint((word, other))
+                kind = "prose-edit" if is_chance else f"{source}-{'number' if is_number else 'edit'}"
+                strength = evidence.rarity(other) * (1 if is_number else evidence.rarity(word))
+                reason = f"a line with `{line.words[other]}` in `{edit.spot.path}` lost `{written}`"
+                yield Sign(kind, strength, reason, word, edit.spot)
 
 
-def _rarest_other(line: Line, word: bytes, edit: Edit, evidence: Evidence) -> bytes | None:
-    shared = sorted(edit.words.intersection(line.words))
-    others = (each for each in shared if each not in word and word not in each and not each[:1].isdigit())
-    return min(others, key=evidence.churn.holders.__getitem__, default=None)
+def _words_beside(word: bytes, text: bytes, line: Line) -> set[bytes]:
+    """The other words within reach of one, but for numbers and its own parts."""
+    found = re.search(rb"(?<![0-9])%s(?![0-9])" % re.escape(word), text)
+    near = text[max(found.start() - _REACH, 0) : found.end() + _REACH] if found else b""
+    others = (each for each in line.words if each in near and not each[:1].isdigit())
+    return {each for each in others if each not in word and word not in each}
 
 
 def _of_definitions(line: Line, age: int, evidence: Evidence) -> Iterator[Sign]:
     for word in sorted(line.names):
         for part, spots in (("signature", evidence.churn.signatures), ("body", evidence.churn.bodies)):
-            if word not in line.words or not (spot := spots.get(word)):
-                continue
-            reason = f"the {part} of `{line.words[word]}` in `{spot.path}` changed"
-            is_spelt_out = part == "signature" and f"{line.words[word]}(" in line.text
-            if evidence.is_since(spot, age):
-                kind = "quoted-signature" if is_spelt_out else part
-                yield Sign(kind, evidence.rarity(word), reason, word if part == "signature" else b"", spot)
-            elif is_spelt_out:
-                yield Sign("signature-before", evidence.rarity(word), reason, word, spot)
+            if word in line.words and (spot := spots.get(word)) and evidence.is_since(spot, age):
+                reason = f"the {part} of `{line.words[word]}` in `{spot.path}` changed"
+                yield Sign(part, evidence.rarity(word), reason, word if part == "signature" else b"", spot)
 
 
 def _of_subjects(line: Line, age: int, evidence: Evidence) -> Iterator[Sign]:
