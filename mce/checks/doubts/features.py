@@ -30,7 +30,8 @@ _OPEN_WORK = re.compile(r"\b(?:status|known|roadmap|next|current|issues|limitati
 _RULE = re.compile(r"\b(?:never|always|must|should|do not|don't|avoid|prefer)\b", re.IGNORECASE)
 _COMMAND = re.compile(r"(?:^\s*+|`)(?:npm|pnpm|yarn|bun|npx|make|just|uv|python3?|go|cargo|docker|\./\S++) ")
 _CALL = re.compile(r"\w\(")
-_TELLING = ("path-gone", "path-gone-before", "name-vanished", "word-vanished", "name-rarer", "code-edit")
+TELLING = ("path-gone", "path-gone-before", "name-vanished", "word-vanished", "name-rarer", "code-edit")
+"""The strongest of these signs is a line's `trouble`, which also counts against the lines around it."""
 _NEAR = 2
 
 
@@ -46,7 +47,7 @@ class Row(NamedTuple):
 def rows_of(lines: Sequence[Line], ages: Sequence[int], evidence: Evidence) -> Iterator[Row]:
     """For the lines of one document, each with the number of commits since it was written."""
     signs = [signs_of(line, age, evidence) for line, age in zip(lines, ages, strict=True)]
-    trouble = [max((each[name].strength for name in _TELLING if name in each), default=0) for each in signs]
+    trouble = [max((each[name].strength for name in TELLING if name in each), default=0) for each in signs]
     sections = defaultdict(list)
     for line, amount in zip(lines, trouble, strict=True):
         sections[line.section].append(amount)

@@ -4,7 +4,7 @@ from contextlib import suppress
 from functools import cache
 
 from mce.checks.doubts.churn import Spot
-from mce.checks.doubts.features import PERISHABLE, Row
+from mce.checks.doubts.features import PERISHABLE, TELLING, Row
 from mce.checks.doubts.model import weights
 from mce.checks.doubts.signs import Sign
 from mce.checks.doubts.timeline import Timeline
@@ -76,7 +76,8 @@ class Reasons:
 
 
 def _weight(sign: Sign) -> float:
-    return sign.strength * weights().get(sign.name, 0)
+    known = weights()
+    return sign.strength * (known.get(sign.name, 0) + (known["trouble"] if sign.name in TELLING else 0))
 
 
 def _repeats(sign: Sign, other: Sign) -> bool:
