@@ -15,6 +15,7 @@ from mce.text.markdown import Block
 FEWEST = 3
 """A shorter list, or a smaller count, fits some folder by chance."""
 
+_MOST_LEAD_IN = 300
 _NUMBERS = "three four five six seven eight nine ten eleven twelve".split()
 _COUNT = re.compile(
     rf"(?<![\w.,:/~#+$<>≈≥≤=–-])(\d{{1,3}}|(?a:{'|'.join(_NUMBERS)}))\**"
@@ -114,7 +115,8 @@ def is_counted(listing: Listing) -> bool:
     text, block = first.source.text, first.block
     assert block
     above = (each for each in (block.lead, *block.headings[-1:]) if each and block.kind != "fence")
-    line_start = text.rfind("\n", 0, first.start) + 1
+    reach = max(first.start - _MOST_LEAD_IN, 0)
+    line_start = max(text.rfind("\n", reach, first.start) + 1, reach)
     spans = [(line_start, first.start), *((each.start, each.end) for each in above)]
     return any(
         _number(match) == len(listing.entries) for span in spans for match in _COUNT.finditer(text, *span)
