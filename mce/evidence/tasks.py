@@ -6,6 +6,7 @@ import re
 from collections import Counter
 from pathlib import Path
 
+from mce import git
 from mce.errors import GitError
 from mce.evidence import cache
 from mce.evidence.ages import Ages
@@ -180,7 +181,7 @@ class Tasks:
             self._ever[family] = sorted(
                 {*manifests_among(family, self._workspace.history.ever()), *self._manifests_of(family)}
             )
-        watch = self._workspace.history.watch
+        watch = git.Watch()
         try:
             verdict = removal(
                 self._workspace.history,
@@ -194,6 +195,8 @@ class Tasks:
             return UNKNOWN
         if watch.failure:
             return UNKNOWN
+        if self._workspace.history.watch.failure:  # A gap elsewhere in the history leaves a proof standing.
+            return verdict if verdict.commit else UNKNOWN
         # A shallow clone may be deepened, and uncommitted work undone, while HEAD stays.
         if verdict.commit:
             cache.save(db, topic, head, [verdict.commit, verdict.was, verdict.now])

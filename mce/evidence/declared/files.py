@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from mce.checkout import describes_another_project, is_test
-from mce.decoding import plain_text
+from mce.decoding import EncodingError, plain_text
 from mce.evidence.manifests import MAX_BYTES
 from mce.evidence.past import Past
 from mce.evidence.tree import Tree
@@ -51,12 +51,13 @@ class Files:
         return self.among(self._tree.paths.spelling.values())
 
     def _text(self, path: str) -> str:
-        if path in self._tree.left_out:
-            return plain_text(self._past.source("HEAD", path), "replace")
         full = self._tree.top + path
-        if os.path.isfile(full) and is_within(Path(full), Path(self._tree.top)):
-            with suppress(OSError), open(full, "rb") as file:
-                return plain_text(file.read(MAX_BYTES + 1), "replace")
+        with suppress(OSError, EncodingError):
+            if path in self._tree.left_out:
+                return plain_text(self._past.source("HEAD", path), "replace")
+            if os.path.isfile(full) and is_within(Path(full), Path(self._tree.top)):
+                with open(full, "rb") as file:
+                    return plain_text(file.read(MAX_BYTES + 1), "replace")
         return ""
 
     def _read(self, path: str, text: str) -> Facts:
