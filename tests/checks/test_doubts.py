@@ -137,3 +137,11 @@ def test_doubts_on_one_line_are_merged(tmp_path):
     weak, strong = Doubt(tmp_path, 3, 4, 0.1, ("a", "b")), Doubt(tmp_path, 3, 3, 0.5, ("b", "c"))
     other = Doubt(tmp_path, 9, 9, 0.3, ("d",))
     assert merged([weak, other, strong]) == [Doubt(tmp_path, 3, 4, 0.5, ("b", "c", "a")), other]
+
+
+def test_a_checks_doubt_leads_and_is_not_told_twice(tmp_path):
+    of_check = Doubt(tmp_path, 1, 1, 0.2, ("`a.py` was deleted",), "a.py", kind="stale-path")
+    of_ranking = Doubt(tmp_path, 1, 1, 0.4, ("`src/a.py` was removed or moved", "`b` is used less"))
+    (doubt,) = merged([of_ranking, of_check])
+    assert (doubt.kind, doubt.score) == ("stale-path", 0.4)
+    assert doubt.why == ("`a.py` was deleted", "`b` is used less")

@@ -18,6 +18,7 @@ NOTES = {
     "ship.md": "Always release with `/ship-it`.\n",
     "limits.md": "`MAX_ITEMS` is 50.\n",
     "search.md": "Search is in progress on branch `feature/search`.\n",
+    "totals.md": "The cart's `total()` adds no tax.\n",
     "cents.md": "Prices are whole cents.\n",
     "money.md": "Prices are **whole cents**.\n",
     "smoke-tests.md": "Run the smoke tests against the payment sandbox before every release.\n",

@@ -7,11 +7,20 @@ from mce.checks.finding import Doubt
 
 
 def merged(doubts: Iterable[Doubt]) -> list[Doubt]:
-    """The best first. Those that start on one line become one, with the best score and every reason."""
+    """The best first. Those that start on one line become one, with the best score.
+
+    A check's doubt leads, as it knows more than the ranking does.
+    """
     by_line: dict[tuple[str, int], Doubt] = {}
-    for doubt in sorted(doubts, key=lambda each: (-each.score, str(each.path), each.line)):
+    for doubt in sorted(doubts, key=lambda each: (not each.kind, -each.score)):
         place = str(doubt.path), doubt.line
-        best = by_line.get(place, doubt)
-        why = tuple(dict.fromkeys((*best.why, *doubt.why)))
-        by_line[place] = replace(best, end=max(best.end, doubt.end), why=why)
-    return list(by_line.values())
+        by_line[place] = _joined(by_line[place], doubt) if place in by_line else doubt
+    return sorted(by_line.values(), key=lambda each: (-each.score, str(each.path), each.line))
+
+
+def _joined(first: Doubt, other: Doubt) -> Doubt:
+    """The ranking's reasons are left out where they tell again of the check's reference or commit."""
+    told = [first.ref.strip("/"), (first.commit or "")[:7]] if first.kind and not other.kind else []
+    more = [reason for reason in other.why if not any(each and each in reason for each in told)]
+    why = tuple(dict.fromkeys((*first.why, *more)))
+    return replace(first, end=max(first.end, other.end), score=max(first.score, other.score), why=why)
