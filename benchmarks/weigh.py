@@ -43,7 +43,7 @@ SIGNS = (*SUPPORTING, *REASONS)
 LABELS = {"wrong": (1, 1), "meant": (0, 1), "arguable": (0.6, 0.5), "corrected": (0.95, 0.5)}
 MOST_PER_REPOSITORY = 10
 UNDATED_SHARE = 0.3
-MADE_UP_WEIGHT, MOST_MADE_UP_WEIGHT = 0.7, 60
+MADE_UP_WEIGHT, MOST_MADE_UP_WEIGHT = 1.4, 120
 MARGIN = 0.02
 SHRINKAGE = 0.3
 FOLDS = 10
@@ -120,7 +120,6 @@ def made_up_examples() -> Iterator[Example]:
         signs = Setting(note, "", judged).signs(f"stale-{row['kind']}", *judged[0])
         for timing in row["timings"].replace("never", "undated").split(","):
             yield Example("", row["label"], signs, timing)
-            yield Example("", row["label"], signs | {"guide"}, timing)
 
 
 def encoded(examples: list[Example]) -> np.ndarray:

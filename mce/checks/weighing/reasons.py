@@ -5,10 +5,9 @@ SUPPORTING = (
     "real example",
     "real plan",
     "real flow",
-    "real name",
+    "real procedure",
     "full path",
     "pointer",
-    "guide",
 )
 
 REASONS = {
@@ -26,8 +25,8 @@ REASONS = {
     # The document
     "record": "the note reads as a record of its time",
     "work paper": "the document looks like a plan, task or report",
-    "diary": "the document has dated entries",
     "procedure": "a skill or command may name what it makes, or what other projects have",
+    "vague in procedure": "a skill or command may name what it makes, or what other projects have",
     # The form of the reference
     "lone name": "a name without a folder may mean another file",
     "pattern": "a pattern may describe files yet to come",

@@ -9,7 +9,6 @@ from mce.evidence.timing import Timing
 from mce.evidence.verdict import Verdict
 from mce.hosts import GUIDE_NAMES
 from mce.memory.claims import Claim
-from mce.memory.claims.cues import is_dated
 from mce.memory.claims.wording import MAX_REACH
 from mce.memory.document import Document
 
@@ -58,6 +57,8 @@ class Setting:
             signs.discard("full path")
         if "instance" in signs and "full path" in signs and claim.name.strip("./").count("/") > 1:
             signs.remove("instance")  # After "such as", a long path that history knows is no invention.
+        if "procedure" in signs and not signs.isdisjoint({*_VAGUE, "no commit"}):
+            signs.add("vague in procedure")
         if "under sample" in signs:
             signs.discard("instance")  # They say the same.
         return frozenset(signs)
@@ -80,7 +81,7 @@ def with_timing(signs: frozenset[str], timing: Timing) -> frozenset[str]:
     if timing == "before":
         # What was there at the time was no plan and no invention.
         pairs = {"real example": _ILLUSTRATIVE, "real plan": {"under plan"}, "real flow": {"arrow"}}
-        pairs["real name"] = _VAGUE | {"procedure"}
+        pairs["real procedure"] = {"procedure"}
     elif timing in _SINCE:
         pairs = {"late and vague": _VAGUE, "late warning": {"warning nearby"}, "late change": _OF_CHANGE}
     elif timing == "ahead":
@@ -96,15 +97,11 @@ def _target(claim: Claim, verdict: Verdict) -> str:
 
 
 def _of_document(document: Document, path: str) -> Iterator[str]:
+    is_guide = document.path.name.lower() in GUIDE_NAMES or "rules" in path
     if document.role != "rules" or _PROCEDURE_FOLDER.search(path):
         yield "procedure"
-    elif document.path.name.lower() in GUIDE_NAMES or "rules" in path:
-        yield "guide"
-    elif _WORK_FOLDER.search(path) or _WORK_NAME.search(document.path.stem):
+    elif not is_guide and (_WORK_FOLDER.search(path) or _WORK_NAME.search(document.path.stem)):
         yield "work paper"
-    titles = (document.text[each.start : each.end] for each in document.blocks if each.kind == "heading")
-    if sum(is_dated(title[:MAX_REACH]) for title in titles) > 1:
-        yield "diary"
 
 
 def _of_path(claim: Claim, verdict: Verdict) -> Iterator[str]:

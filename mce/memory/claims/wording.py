@@ -27,7 +27,7 @@ def _cues(**patterns: str) -> re.Pattern[str]:
 
 # The cue that a family of words gives, by where it stands.
 _IN_SENTENCE = frozenset({"gone", "planned", "invented", "transient", "elsewhere", "past", "dated"})
-_IN_BLOCK = {"gone": "change nearby", "past": "change nearby", "against": "warning nearby"}
+_IN_BLOCK = {**dict.fromkeys(("gone", "past", "step"), "change nearby"), "against": "warning nearby"}
 _ABOVE = {
     **dict.fromkeys(("gone", "old"), "under gone"),
     **dict.fromkeys(("planned", "plan"), "under plan"),
