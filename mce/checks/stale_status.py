@@ -19,26 +19,44 @@ from mce.text.markdown import Block, sentences
 from mce.workspace import Workspace
 
 MAX_SENTENCE = 1000
+_LONGEST_TITLE = 60
 _WEEK = 7 * 24 * 3600
 
 _HINTS = ("progress", "wip", "working on", "merge", "review", "ongoing", "underway", "flight")
 _UNFINISHED = re.compile(
     r"(?<![\w/-])(?:in[ -]progress|wip|(?:currently|still|now) working on|not (?:yet )?merged|unmerged"
-    r"|(?:awaiting|pending|under) (?:review|merge)|ongoing|underway|in[ -]flight)(?![\w/-])",
+    r"|(?:awaiting|pending|under|waiting (?:on|for|to be)) (?:an? )?(?:review|merged?|approval)"
+    r"|ongoing|underway|in[ -]flight)(?![\w/-])",
     re.I,
 )
 _SETTLED = re.compile(
-    r"\b(?:was|were|had|no longer|(?<!not )(?<!yet )merged|landed|shipped|done|completed?|finished"
+    r"\b(?:was|were|had|no longer|(?<!not )(?<!yet )(?<!to be )merged|landed|shipped|done|completed?|finished"
     r"|if|when|whenever|example|such as|never|always)\b|\be\.g\.|\[STALE",
     re.I,
 )
 _BRANCH = re.compile(
     r"\b[Bb]ranch[:*\s]{1,6}`?(\w[\w./-]*\w)|`(\w[\w./-]*\w)` branch\b|(?<![\w./-])(\w[\w-]*+/[\w./-]*\w)"
 )
-_REQUEST_HINTS = ("pr ", "pr#", "prs ", "mr ", "pull request", "merge request", "/pull/", "/merge_requests/")
+_REQUEST_HINTS = (
+    "pr ",
+    "pr#",
+    "prs ",
+    "mr ",
+    "pull request",
+    "merge request",
+    "/pull/",
+    "/merge_requests/",
+    "#",
+)
 _REQUEST = re.compile(
     r"(?:\b(?:PR|MR|(?i:pull request|merge request))[ *:\[]{0,4}[#!]?"
     r"|https?://[^/\s]++/(?P<repository>[\w./-]{1,200}?)(?:/-)?/(?:pull|merge_requests)/)(?P<number>\d{1,7})\b"
+)
+_BARE_REQUEST = re.compile(r"(?<![\w/&])(?P<repository>)#(?P<number>\d{1,7})\b")
+# An issue may be open too, but only a request is a draft, or is reviewed or merged.
+_OF_REQUESTS = re.compile("draft|review|merge", re.I)
+_LIST_OF_OPEN = re.compile(
+    r"^\W*(?:(open|pending|draft|unmerged) (?:PRs|MRs|(?:pull|merge) requests))\W*$", re.I
 )
 _ADDRESS = re.compile(r"https?://\S+")
 _ANY_NUMBER = re.compile(r"[#!](\d+)")
@@ -138,7 +156,11 @@ def _merged_requests(workspace: Workspace, document: Document) -> Iterator[Findi
     for block, start, sentence in _sentences(document, _REQUEST_HINTS):
         words, requests = _unquoted(sentence), list(_REQUEST.finditer(sentence))
         status = _UNFINISHED.search(words) or _OPEN.search(words)
-        if not (requests and status) or not words[requests[0].start()].strip():
+        title = _title_of_open_list(document, block)
+        if not requests and (title or (status and _OF_REQUESTS.search(status[0]))):
+            requests = list(_BARE_REQUEST.finditer(sentence))
+        said = status or title
+        if not (requests and said) or not words[requests[0].start()].strip():
             continue
         from mce.evidence.merges import Merges
 
@@ -148,11 +170,11 @@ def _merged_requests(workspace: Workspace, document: Document) -> Iterator[Findi
         if not commit or any((each["repository"] or "").lower() not in merges.remotes for each in requests):
             continue
         line, ref = document.line_of(start + requests[0].start()), requests[0][0]
-        message = f'Pull request {number} is described as "{status[status.lastindex or 0]}", but was merged'
+        message = f'Pull request {number} is described as "{said[said.lastindex or 0]}", but was merged'
         proof = f"merged in {commit.stamp}"
         if {*(each["number"] for each in requests), *_ANY_NUMBER.findall(sentence)} != {number}:
             doubt = "the status may be that of another number in the sentence"
-        elif block.kind == "row" and _is_remark(sentence, status, requests[0]):
+        elif block.kind == "row" and status and _is_remark(sentence, status, requests[0]):
             doubt = "the status may be that of the row's task"
         elif _SETTLED.search(words) or _is_under_date(document, block):
             doubt = "the line may be a record of its day"
@@ -165,6 +187,14 @@ def _merged_requests(workspace: Workspace, document: Document) -> Iterator[Findi
             )
             continue
         yield Doubt(document.path, line, line, 0.3, (message, proof, doubt), ref, commit.sha, "stale-status")
+
+
+def _title_of_open_list(document: Document, block: Block) -> re.Match[str] | None:
+    """A heading or lead-in such as "Open PRs", which gives its state to each entry."""
+    above = block.lead or next(reversed(block.headings), None)
+    if not above or block.kind not in ("item", "row") or above.end - above.start > _LONGEST_TITLE:
+        return None
+    return _LIST_OF_OPEN.match(document.text[above.start : above.end])
 
 
 def _is_remark(row: str, status: re.Match[str], request: re.Match[str]) -> bool:

@@ -8,11 +8,13 @@ import json
 import posixpath
 import re
 from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
 from pathlib import PurePosixPath
 
 from mce.checkout import is_foreign
 from mce.errors import GitError
 from mce.evidence.authorship import written_in
+from mce.evidence.code import Code
 from mce.evidence.globs import last_to_go, matching
 from mce.evidence.pathset import PathSet, expand_braces
 from mce.evidence.tree import Lookup, Tree
@@ -30,8 +32,9 @@ _DOTTED = re.compile(r"[a-z_]\w*(?:\.[A-Za-z_]\w*)+")
 _MOST_NAMESAKES = 3
 _MOST_CANDIDATES = 20
 _MOST_RENAMES = 10
-_MODULE_ENDINGS = (".py", ".java", ".kt", ".scala")
+_MODULE_ENDINGS = (".py", ".java", ".kt", ".scala", ".rs")
 _IMPORT_ENDINGS = (".ts", ".tsx", ".js", ".jsx", ".mjs", ".vue", ".svelte", ".rb", ".rs", ".lua", ".py")
+_ALIAS_SETTINGS = ("tsconfig.json", "tsconfig.app.json", "tsconfig.base.json", "jsconfig.json")
 _IMPORTED = re.compile(r"(?:-m|from|import) $")
 _REQUESTED = re.compile(r"\b(?:GET|POST|PUT|PATCH|DELETE)\W+$")
 
@@ -57,7 +60,11 @@ class Meanings:
         if any(place in self._tree.paths for place in lookup.places):
             return verdict
         if verdict.state == "present":
-            return self._behind_namesake(document, claim, lookup) or verdict
+            return (
+                self._behind_namesake(document, claim, lookup)
+                or self._left_behind(document, claim)
+                or verdict
+            )
         return (
             self._left_behind(document, claim)
             or self._as_first_meant(document, claim, lookup)
@@ -197,6 +204,9 @@ class Meanings:
         """A path as an import spells it: behind an alias, with dots, or with no extension."""
         is_dotted = bool(_DOTTED.fullmatch(claim.name))
         is_imported = _IMPORTED.search(claim.source.text, max(claim.start - 8, 0), claim.start)
+        is_rust = claim.name.startswith("crate.")
+        if claim.name.startswith("~/") and not self._has_tilde_alias:
+            return None
         for suffixes in _module_spellings(claim.name):
             if any(map(self._tree.paths.ending_in, suffixes)):
                 return None
@@ -204,12 +214,29 @@ class Meanings:
             if is_dotted:  # Only a folder of such modules is a package.
                 files = ([path, *self._gone().under(path)] for path in former)
                 former = [each[0] for each in files if any(path.endswith(_MODULE_ENDINGS) for path in each)]
+            if is_rust and any(map(self._is_still_declared, former)):
+                return None
             if former:
-                is_short = is_dotted and suffixes[0].count("/") < 2 and not is_imported
+                is_short = is_dotted and suffixes[0].count("/") < 2 and not (is_imported or is_rust)
                 return self._other_spelling(
                     document, claim, former, "it may be no module" if is_short else ""
                 )
         return None
+
+    @cached_property
+    def _has_tilde_alias(self) -> bool:
+        """Whether `~/` stands for a folder of the project, as Nuxt or a setting has it, and not for home."""
+        settings = (path for name in _ALIAS_SETTINGS for path in self._tree.paths.ending_in(name))
+        return any(map(self._tree.paths.ending_in, ("nuxt.config.ts", "nuxt.config.js"))) or any(
+            b'"~/*"' in self._workspace.history.source("HEAD", path) for path in settings
+        )
+
+    def _is_still_declared(self, path: str) -> bool:
+        """A Rust module outlives its file if its parent holds it inline, or exports it from elsewhere."""
+        folder, name = posixpath.split(path.removesuffix(".rs"))
+        parents = (f"{folder}.rs", *(f"{folder}/{each}.rs" for each in ("mod", "lib", "main")))
+        code = self._workspace.shared(Code)
+        return any(code.file_holds(each, name) for each in parents if each in self._tree.paths)
 
     def _other_spelling(
         self, document: Document, claim: Claim, former: list[str], doubt: str
@@ -282,11 +309,12 @@ def is_module(claim: Claim, verdict: Verdict) -> bool:
 def _module_spellings(name: str) -> Iterator[list[str]]:
     """How the path of a module may end. A dotted name may go on to a member, so it has shorter readings."""
     if _DOTTED.fullmatch(name):
-        parts = name.split(".")
+        parts = re.sub(r"^crate\.", "src.", name).split(".")
         for count in range(len(parts), max(len(parts) - 3, 1), -1):
             stem = "/".join(parts[:count])
             yield [stem, *(stem + ending for ending in _MODULE_ENDINGS)]
         return
+    name = re.sub("^~/", "@/", name)
     stem = name.removeprefix("@").removeprefix("/") if name.startswith("@") else name.removeprefix("./")
     if "/" in stem.rstrip("/") and not stem.startswith(("/", "../")):
         plain = [stem.rstrip("/")] if name.startswith("@") else []

@@ -8,7 +8,7 @@ from mce.evidence.ages import Ages
 from mce.evidence.authorship import blame_all, knew, lost_since, predates, trace_losses, written_in
 from mce.evidence.code import Code
 from mce.evidence.losses import Losses
-from mce.evidence.past import Past
+from mce.evidence.past import MAX_VERSIONS, Past
 from mce.evidence.removals import Removal, Removals
 from mce.evidence.strings import file_names
 from mce.evidence.successors import left_type, may_lack
@@ -18,6 +18,7 @@ from mce.evidence.verdict import MISSING, PRESENT, UNKNOWN, Verdict
 from mce.evidence.words import has_word
 from mce.graph.languages import ending_of
 from mce.graph.reader import SOURCE_ENDINGS, is_source
+from mce.history.commit import Commit
 from mce.memory.claims import Claim, claims_of
 from mce.memory.claims.names import embedded_claims, member_claim, placed_claims
 from mce.memory.claims.tokens import is_compound
@@ -98,15 +99,18 @@ class Symbols:
         is_plain = claim.name.count(".") == 1 and bool(_owner(claim))
         return is_plain and bool(self._workspace.shared(Removals).of(_parts(claim)[-1]))
 
-    def _last_removal(self, name: str) -> str:
-        commits = [each.commit for each in self._losses.of(name)]
-        return max(commits, key=lambda commit: commit.time).sha if commits else ""
+    def _last_removal(self, name: str) -> Commit | None:
+        commits = (each.commit for each in self._losses.of(name))
+        return max(commits, key=lambda commit: commit.time, default=None)
 
-    def _doubted(self, removed_in: dict[str, str]) -> set[str]:
+    def _doubted(self, removed_in: dict[str, Commit | None]) -> set[str]:
         """The absent names that may still exist: in code that is not on disk, or in unsettled work."""
-        times = {name: [each.commit.time for each in self._losses.of(name)] for name in removed_in}
-        away = {name for name in removed_in if not self._code.is_all_here(since=max(times[name], default=0))}
-        return away | unsettled(self._workspace, {n: sha for n, sha in removed_in.items() if n not in away})
+        here = {
+            name: commit.sha if commit else ""
+            for name, commit in removed_in.items()
+            if self._code.is_all_here(since=commit.time if commit else 0)
+        }
+        return (removed_in.keys() - here.keys()) | unsettled(self._workspace, here)
 
     def _lost_in_merges(self, claims: list[tuple[Document, Claim]]) -> Iterator[Judged]:
         """Calls whose removal the main line does not show, as when a merge took the other side's file."""
@@ -126,7 +130,7 @@ class Symbols:
         trace_losses(self._workspace, zip(shas, (claim.name for _, claim in calls), strict=True))
         for sha, (document, claim) in zip(shas, calls, strict=True):
             removal = lost_since(self._workspace, sha, claim.name) if sha else None
-            if removal and not self._doubted({claim.name: removal.commit.sha}):
+            if removal and not self._doubted({claim.name: removal.commit}):
                 yield document, claim, _deleted(removal)
 
     @property
@@ -265,6 +269,7 @@ class Symbols:
             found = [each for path in paths for each in self._find(document, path) if is_source(each)]
             if not 0 < len(found) <= len(paths) or any(self._code.file_holds(each, name) for each in found):
                 continue
+            found = [path for path in found if self._may_have_held(path, name)]
             # Prose may mean a use, so only a definition that went to one other file counts.
             verdict = next((each for path in found if (each := self._in_file(path, name)).now), None)
             if verdict and self._has_moved(name, verdict):
@@ -274,6 +279,14 @@ class Symbols:
 
     def _find(self, document: Document, path: Claim) -> list[str]:
         return self._tree.find(self._tree.lookup(path, document))
+
+    def _may_have_held(self, path: str, name: str) -> bool:
+        """One file's earlier versions are far quicker to read than the patches of all files."""
+        past = self._workspace.shared(Past)
+        commits = past.commits(path)
+        return len(commits) > MAX_VERSIONS or any(
+            name.encode() in past.source(f"{commit.sha}^", path) for commit in commits
+        )
 
     def _has_moved(self, name: str, verdict: Verdict) -> bool:
         """Whether the file had a definition of its own, and the new home is no test's stand-in."""

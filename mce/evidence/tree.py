@@ -95,6 +95,8 @@ class Tree:
         name, is_folder = claim.name.rstrip("/"), claim.name.endswith("/")
         if claim.form == "link" and document.store and not self._leaves_store(name, document):
             return Lookup()
+        if claim.name.startswith("~/"):
+            return Lookup(is_outside=True)
         wildcard = WILDCARD.search(name)
         is_part = bool(wildcard) or ".../" in name
         if wildcard:  # A pattern may describe files yet to come, so it claims only its folder.

@@ -167,7 +167,7 @@ class Host(NamedTuple):
     """Globs for its instruction files at fixed places in the project, a package or a parent."""
     fallbacks: tuple[str, ...] = ()
     """More of those, which it reads only if the first of `file_names` is missing."""
-    listed: Callable[[Path], list[str]] = lambda root: []
+    listed: Callable[[Path, list[PassedOver]], list[str]] = lambda root, passed_over: []
     """Globs for more of them, from its settings in that folder."""
     in_home: tuple[str, ...] = ()
     """Globs for its instruction files in `home`."""

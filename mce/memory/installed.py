@@ -17,7 +17,7 @@ from typing import NamedTuple
 from mce import git
 from mce.checkout import TOOL_FOLDERS, VENDOR_FOLDERS, list_files
 from mce.errors import GitError
-from mce.hosts.host import read_settings, real_path, record_path
+from mce.hosts.host import PassedOver, read_settings, real_path, record_path
 from mce.memory.document import Document, read_document
 from mce.memory.found import Found
 from mce.project import Project
@@ -52,9 +52,11 @@ class Playbook(NamedTuple):
     """The main one first."""
 
 
-def installed_ones(project: Project, playbooks: Sequence[Playbook]) -> dict[Path, str]:
+def installed_ones(
+    project: Project, playbooks: Sequence[Playbook], passed_over: list[PassedOver]
+) -> dict[Path, str]:
     """The paths of those that are third-party, each with the sign of it."""
-    locked = {owner: dict(_locked(owner)) for owner in {each.owner for each in playbooks}}
+    locked = {owner: dict(_locked(owner, passed_over)) for owner in {each.owner for each in playbooks}}
     landmarks = _Landmarks(project)
     signs: dict[Path, str] = {}
     strangers: dict[Path, set[str]] = {}
@@ -116,10 +118,10 @@ def _is_inside(project: Project, path: Path) -> bool:
     return real_path(path).is_relative_to(project.top)
 
 
-def _locked(owner: Path) -> Iterator[tuple[str, str]]:
+def _locked(owner: Path, passed_over: list[PassedOver]) -> Iterator[tuple[str, str]]:
     """The skills that a lock file lists as fetched from elsewhere, each with that file's name."""
     for name in _LOCK_FILES:
-        skills = read_settings(owner / name, []).get("skills")
+        skills = read_settings(owner / name, passed_over).get("skills")
         for skill, entry in skills.items() if isinstance(skills, dict) else ():
             if not (isinstance(entry, dict) and entry.get("sourceType") == "local"):
                 yield skill, name

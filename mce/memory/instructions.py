@@ -36,11 +36,11 @@ def find_instructions(
     named = [Path(os.path.realpath(path)) for path in extra]
     included = list(_included(project, include, passed_over))
     layout = survey(project)
-    playbooks = Playbooks(project, layout, wanted={*named, *(found.path for found in included)})
+    playbooks = Playbooks(project, layout, passed_over, wanted={*named, *(found.path for found in included)})
     if installed is not None:
         installed += playbooks.installed
     # A playbook may lie among rules, as Cline's workflows do, or be named like them.
-    rules = (found for found in _in_project(project, layout) if not playbooks.holds(found.path))
+    rules = (found for found in _in_project(project, layout, passed_over) if not playbooks.holds(found.path))
     reader = _Reader(project, passed_over, named)
     reader.read([*(Found(path, "given") for path in named), *rules, *_above(project), *_in_home()])
     reader.read([*playbooks.own, *included])
@@ -162,12 +162,12 @@ def _at_fixed_places(project: Project, host: Host, folder: Path) -> Iterator[Fou
             )
 
 
-def _in_project(project: Project, layout: Layout) -> Iterator[Found]:
+def _in_project(project: Project, layout: Layout, passed_over: list[PassedOver]) -> Iterator[Found]:
     yield from _in_folder(project.root)
     for host in HOSTS.values():
         for folder in (project.root, *layout.packages):
             yield from _at_fixed_places(project, host, folder)
-        for pattern in host.listed(project.root):
+        for pattern in host.listed(project.root, passed_over):
             why = f"listed in the settings of {host.title}"
             yield from (Found(path, why) for path in matching(project, pattern))
     for path in layout.guides:

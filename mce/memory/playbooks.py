@@ -23,7 +23,9 @@ _NOT_INSTRUCTIONS = frozenset({"assets", "evals", "changelog.md", "license.md", 
 class Playbooks:
     """Those in the project, its packages and its parents. One with a `wanted` file counts as its own."""
 
-    def __init__(self, project: Project, layout: Layout, wanted: Collection[Path] = ()) -> None:
+    def __init__(
+        self, project: Project, layout: Layout, passed_over: list[PassedOver], wanted: Collection[Path] = ()
+    ) -> None:
         parents = (folder for folder in project.root.parents if folder.is_relative_to(project.top))
         # In the user's home folder lie the playbooks for all projects.
         owners = [
@@ -39,7 +41,7 @@ class Playbooks:
         asked = [
             each for each in found.values() if real_wanted.isdisjoint(real_path(f.path) for f in each.files)
         ]
-        signs = installed_ones(project, asked)
+        signs = installed_ones(project, asked, passed_over)
         self.own = [file for each in found.values() if each.path not in signs for file in each.files]
         self.installed = [PassedOver(path, f"taken for third-party: {sign}") for path, sign in signs.items()]
 

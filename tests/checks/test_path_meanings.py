@@ -52,6 +52,28 @@ def test_every_spelling_of_a_deleted_path_is_proven(repo):
     assert found == {text: {was} for text, was in SPELLINGS.items()} | {text: set() for text in HARMLESS}
 
 
+def test_a_tilde_is_an_alias_only_where_a_setting_says_so(repo):
+    repo.commit(files("app/lib/cart.ts", "app/a.ts") | {"CLAUDE.md": "Import it from `~/lib/cart`.\n"})
+    repo.commit({"app/lib/cart.ts": None})
+    assert verdicts(repo) == {}
+    repo.commit({"tsconfig.json": '{"compilerOptions": {"paths": {"~/*": ["./app/*"]}}}'})
+    assert proven(repo) == {"~/lib/cart": "app/lib/cart.ts"}
+
+
+def test_a_rust_module_is_gone_unless_its_parent_still_has_it(repo):
+    gone = ["src/shop/tax.rs", "src/shop/mail.rs"]
+    guide = "Use `crate::shop::tax`, `crate::shop::mail` and `crate::shop::total`.\n"
+    repo.commit(files(*gone) | {"CLAUDE.md": guide, "src/shop/mod.rs": "mod tax;\nmod mail;\n"})
+    repo.commit(dict.fromkeys(gone) | {"src/shop/mod.rs": "pub use post::mail;\n"})
+    assert proven(repo) == {"crate::shop::tax": "src/shop/tax.rs"}
+
+
+def test_a_link_to_a_sibling_breaks_when_its_document_moves(repo):
+    repo.commit({"docs/design.md": "# Design\n", "docs/AGENTS.md": "See [the design](design.md).\n"})
+    repo.move("docs/AGENTS.md", "AGENTS.md")
+    assert [each.suggestion for each in check(repo.project).findings] == ["docs/design.md"]
+
+
 def test_a_path_from_the_top_is_not_saved_by_a_longer_one(repo):
     repo.commit(files("src/cart.ts") | {"CLAUDE.md": "Edit `src/cart.ts`, or just `cart.ts`.\n"})
     repo.move("src", "web-src")

@@ -135,3 +135,19 @@ def test_a_renamed_note(repo, form):
 def test_an_import_that_does_not_load(repo, file, line, works):
     repo.commit({"docs/team rules.md": "Be quick.\n", "docs/testing.md": "Test twice.\n", file: f"{line}\n"})
     assert [suggestion for _, _, suggestion in found(repo, "broken-import")] == ([works] if works else [])
+
+
+@pytest.mark.parametrize("form", ["the memory `%s`", "the `%s` memory", "`read_memory('%s')`"])
+def test_a_deleted_note_that_is_called_a_memory(repo, form):
+    store = ".serena/memories"
+    repo.commit(
+        {f"{store}/core.md": f"Read {form % 'refunds'}.\n", f"{store}/refunds.md": "Two approvals.\n"}
+    )
+    repo.commit({f"{store}/refunds.md": None})
+    assert found(repo) == [(1, "refunds", None)]
+
+
+def test_a_lost_heading_in_a_link_definition(repo):
+    repo.commit({"ops.md": "# Ops\n\n## Undo\n", "CLAUDE.md": "Read [this].\n\n[this]: ops.md#undo\n"})
+    repo.commit({"ops.md": "# Ops\n"})
+    assert found(repo) == [(3, "ops.md#undo", None)]

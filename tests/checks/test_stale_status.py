@@ -64,6 +64,10 @@ def test_a_merged_pull_request_is_not_open(shop, message):
     lines = [
         "PR #42 is open and not merged yet.",
         "Search: pull request 42 (draft).",
+        "Waiting on review of PR 42.",
+        "PR #42 is waiting to be merged.",
+        "- #42 (draft): search",
+        "## Open PRs\n\n- #42 search",
         "Search is awaiting review in https://example.com/a/shop/pull/42",
     ]
     assert found(shop, lines[0]) == []
@@ -71,7 +75,13 @@ def test_a_merged_pull_request_is_not_open(shop, message):
     for line in lines:
         (finding,) = found(shop, line)
         assert (finding.severity, finding.commit) == ("warning", shop.git("rev-parse", "HEAD"))
-    for line in ("PR #4 is open.", "Open a file as in PR #42.", "WIP: https://example.com/b/lib/pull/42"):
+    for line in (
+        "PR #4 is open.",
+        "#42 is open.",
+        "## Open issues\n\n- #42 search",
+        "Open a file as in PR #42.",
+        "WIP: https://example.com/b/lib/pull/42",
+    ):
         assert found(shop, line) == []
     for line in ("Upstream PR #42 is open.", "PR #42 came first, and #43 is open."):
         assert [type(each) for each in found(shop, line)] == [Doubt]

@@ -174,3 +174,10 @@ def test_the_projects_part_of_the_memory_of_codex_is_reported_and_never_changed(
     assert (len(dream["findings"]), dream["changes"]) == (2, [])
     assert snapshot(codex) == before
     assert all("MEMORY.md" not in path.read_text() for path in repo.root.glob(".code-dreaming/**/*.md"))
+
+
+@pytest.mark.parametrize("name", ["skills-lock.json", "opencode.json"])
+def test_broken_settings_are_named(repo, name):
+    repo.commit(CODE | {SKILL: CITES, name: "{broken"})
+    [passed_over] = load_memory(repo.project, load_settings(repo.project)).passed_over
+    assert passed_over.path.name == name

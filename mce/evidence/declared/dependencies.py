@@ -1,7 +1,7 @@
 """The dependencies that the project once declared, and no manifest does now."""
 
 import re
-from functools import cache, cached_property
+from functools import cache, partial
 from typing import Any
 
 from mce import git
@@ -28,15 +28,21 @@ class Dependencies:
     def __init__(self, workspace: Workspace) -> None:
         self._past = workspace.shared(Past)
         self._versions = workspace.shared(Versions)
+        self._history = workspace.history
+        self._removed_since = cache(self._removed)
         self.is_still_named = cache(self._is_still_named)
 
-    @cached_property
+    @property
     def removed(self) -> dict[str, Verdict]:
         """By the key of each title. `was` is the manifest, and `now` the package's name in it."""
+        return self._removed_since(self._history.since)
+
+    def _removed(self, since: int) -> dict[str, Verdict]:
+        """What went before the documents were written cannot have outdated them."""
         if not (self._past.head and any(map(is_manifest, self._versions.files.paths))):
             return {}
         try:
-            rows = self._past.memo.get("removed dependencies", self._removals)
+            rows = self._past.memo.get(f"removed dependencies {since}", partial(self._removals, since))
         except GitError:
             return {}
         return {
@@ -46,14 +52,14 @@ class Dependencies:
             if key not in self._versions.homes and not name.startswith("@types/")
         }
 
-    def _removals(self) -> list[Any]:
+    def _removals(self, since: int) -> list[Any]:
         """Newest first. Only a commit whose patch took out an unknown name has its manifests parsed."""
         files = self._versions.files
         paths = files.among(filter(is_manifest, {*_OFTEN_REPLACED, *files.paths}))
         specs = [f":(top,literal){path}" for path in paths[:MAX_MANIFESTS]]
         seen = {name for path in files.paths for name in files.at("HEAD", path)}
         rows = []
-        selection = (f"--max-count={MAX_COMMITS}", "--no-merges", "HEAD", "--", *specs)
+        selection = (f"--max-count={MAX_COMMITS}", f"--max-age={since}", "--no-merges", "HEAD", "--", *specs)
         for patch in log.read_patches(self._past.top, *selection, side="removed"):
             if names := set(_NAME.findall(log.decode(b"".join(patch.lines)))) - seen:
                 sha = patch.commit.sha

@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Literal, NamedTuple
 from urllib.parse import unquote
 
+from mce.memory.claims import claims_of
 from mce.memory.claims.claim import Claim
 from mce.memory.claims.wording import Source
 from mce.memory.document import Document, once_per_document
@@ -22,6 +24,9 @@ _CALLED = re.compile(
     rf"""(?<![^\s`*("'|\[])(?<![/\w]\*)(?<!/\*\*)(?:/(?P<command>{_NAME})|\$(?P<skill>{_HYPHENATED})"""
     rf"|@(?:agent-)?(?P<subagent>{_HYPHENATED}))(?![/\w@-])"
     rf"""|\bSkill\(["']?(?P<tool>{_NAME})|\bsubagent_type["']?[:=] ?["']?(?P<type>{_NAME})"""
+)
+_MEMORY = re.compile(
+    r"""\b[Mm]emory:? `([\w/-]++)`|`([\w/-]++)` memory\b|\bread_memory\(["']([\w/-]++)["']"""
 )
 # A name stands out by its markup, or by a hyphen in it.
 _SET_APART = re.compile(
@@ -47,11 +52,13 @@ def links_of(document: Document) -> list[Link]:
     source = Source(document)
     blocks = [block for block in document.blocks if block.kind != "html"]
     links = list(_notes(source, document, blocks))
+    links += _defined_headings(document)
     for block in blocks:
         links += _called(source, block)
         if block.kind != "fence":
             links += _headings(source, block)
             links += _described(source, block)
+            links += _memories(source, block) if document.store else ()
     return sorted(links, key=lambda link: link.claim.start)
 
 
@@ -68,6 +75,24 @@ def _notes(source: Source, document: Document, blocks: list[Block]) -> Iterator[
         if block and pointer.form in ("mem", "wikilink"):
             claim = _claim(source, block, pointer.target, pointer.start, pointer.end)
             yield Link("note", pointer.target, claim)
+
+
+def _memories(source: Source, block: Block) -> Iterator[Link]:
+    for match in _MEMORY.finditer(source.text, block.start, block.end):
+        group = match.lastindex or 0
+        yield Link("note", match[group], _claim(source, block, match[group], *match.span(group)))
+
+
+def _defined_headings(document: Document) -> Iterator[Link]:
+    """Those of `[label]: path#anchor`, which stands in no block."""
+    for path in claims_of(document):
+        if (
+            path.form == "link"
+            and not path.block
+            and (match := _FILE_AND_ANCHOR.match(path.source.text, path.start))
+        ):
+            claim = replace(path, name_end=match.end(), end=match.end())
+            yield Link("heading", unquote(match[1].partition("#")[2]), claim)
 
 
 def _headings(source: Source, block: Block) -> Iterator[Link]:

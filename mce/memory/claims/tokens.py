@@ -19,9 +19,10 @@ _LETTER = rf"[^{_BREAKS}]"
 _WORD = re.compile(rf"(?<!{_LETTER})[^{_BREAKS}/\\.]*+(?:/|[\\.]{_LETTER}){_LETTER}*+")
 _INNER_DOT = re.compile(r"\.\S")
 _PLACE = re.compile(r"(?::L?\d[\d,:/~+L–-]*|::[^/\s]+|#[^/\s]*|(?<=\w):[A-Za-z_][\w.]*(?:\(\))?)$")
-_PATH = re.compile(r"(?:[A-Za-z]:/)?(?!\$)[\w.@$+*?{}\[\](),/ \u0300-\u036f\u3099\u309a-]+")
+_PATH = re.compile(r"(?:[A-Za-z]:/|~/(?=\w))?(?!\$)[\w.@$+*?{}\[\](),/ \u0300-\u036f\u3099\u309a-]+")
 _EXTENSION = re.compile(r"(?:^|[\w*}\])])\.[A-Za-z][A-Za-z0-9_-]{0,15}$|\.\{[\w,]+\}$")
 _ROOT_VARIABLE = re.compile(r"\$\{?\w*(?:ROOT|PROJECT_DIR|WORKSPACE)\}?/")
+_RUST_MODULE = re.compile(r"crate(?:::\w++)++")
 _BUILD_FILE = re.compile(r"[A-Z][a-z]+file")
 _NAME = r"[A-Za-z_$][\w$]*+"
 _SYMBOL = re.compile(rf"(?:[*&@]|new |class |def |func |fn )?({_NAME}(?:(?:\.|::|#|->){_NAME})*+)(\(.*\))?")
@@ -37,6 +38,8 @@ def read_path(text: str, start: int, end: int, *, sure: bool = False) -> Reading
     if text[start] == "$" and (variable := _ROOT_VARIABLE.match(text, start, end)):
         start = variable.end()
     written = text[start:end]
+    if _RUST_MODULE.fullmatch(written):
+        return Reading("path", written.replace("::", "."), start, end, end)
     if (":" in written or "#" in written) and (place := _PLACE.search(written)):
         written = written[: place.start()]
     name = written.replace("\\_", "_") if "/" in written else written
