@@ -28,6 +28,7 @@ _SCRIPT_ENDINGS = (".sh", ".bash", ".ps1", ".py", ".js", ".mjs", ".cjs", ".ts", 
 _RUNS = re.compile(
     r"(?<![\w.-])(?:python3?|node|tsx|ts-node|bun|ruby|php|perl|(?:ba|z|pw)?sh|source|(?:uv|bun|deno) run) $"
 )
+_MADE = re.compile(r"\b(?:(?:auto)?generated|output|at run ?time)\b(?!/)", re.IGNORECASE)
 _STARTS_COMMAND = re.compile(r"(?:[\n`$]|&&) *$")
 _POINTS_AT = re.compile(
     r"\b(?:see|read|refer to|(?:defined|documented|described|implemented|located|lives?) (?:in|at))"
@@ -56,7 +57,31 @@ def never_existed(
         if not (is_asserted or with_doubts) or PLACEHOLDER.search(claim.name):
             continue
         if place := _place(tree, document, claim, home, is_run):
-            yield claim, MISSING._replace(was=place, doubt="" if is_asserted else "it may be an example")
+            doubt = _why_uncommitted(claim, place) if is_asserted else "it may be an example"
+            yield claim, MISSING._replace(was=place, doubt=doubt)
+
+
+def in_sketches(judged: Sequence[tuple[Claim, Verdict]]) -> Iterator[Claim]:
+    """The entries of trees that show a plan or another project, as few of their paths were ever here."""
+    trees = defaultdict(list)
+    for claim, verdict in judged:
+        if claim.form == "tree" and claim.parent:
+            trees[claim.block].append((claim, verdict))
+    for entries in trees.values():
+        never_here = sum(verdict.state == "unknown" for _, verdict in entries)
+        if never_here >= max(_FEWEST_REAL, len(entries) * _REAL_SHARE):
+            yield from (claim for claim, _ in entries)
+
+
+def _why_uncommitted(claim: Claim, place: str) -> str:
+    """Why a folder that git never saw may be there on a working machine. Empty if nothing suggests it."""
+    if not claim.name.endswith("/"):
+        return ""
+    if any(part.startswith(".") for part in place.split("/")):
+        return "a tool's hidden folder may be there uncommitted"
+    if claim.parent and _MADE.search(claim.parent.sentence):
+        return "the folder above it is said to be generated"
+    return ""
 
 
 def _home(tree: Tree, document: Document, entries: list[tuple[Claim, Verdict]]) -> list[str] | None:

@@ -10,7 +10,7 @@ from mce.evidence.branches import Branches
 from mce.evidence.code import Code
 from mce.evidence.meanings import Meanings
 from mce.evidence.moves import where_it_went
-from mce.evidence.never_existed import never_existed
+from mce.evidence.never_existed import in_sketches, never_existed
 from mce.evidence.pairings import Pairings
 from mce.evidence.pathset import PathSet
 from mce.evidence.tree import Lookup, Tree, alternatives, search
@@ -91,6 +91,9 @@ class Paths:
             for claim, absent in never_existed(self._tree, document, judged, with_doubts=with_doubts):
                 if self._left_no_trace(absent.was, self._tree.lookup(claim, document)):
                     verdicts[claim] = absent
+            for claim in in_sketches(judged):
+                if verdicts[claim].is_stale:
+                    verdicts[claim] = verdicts[claim]._replace(doubt="little of its tree was ever here")
             for claim, verdict in verdicts.items():
                 if verdict.was and self._means_another(document, claim, verdict):
                     verdict = UNKNOWN

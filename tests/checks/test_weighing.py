@@ -81,6 +81,50 @@ def test_what_was_there_when_the_line_was_written_was_no_plan_example_or_ban(rep
     assert (found if when == "before" else doubted) == set(BY_DATE)
 
 
+ILLUSTRATIONS = [
+    '---\ndescription: "Use it for sums.\\n<example>\\nuser: Speed up src/tally.py now\\n</example>"\n---',
+    "<example>\n\nThe user asks about `src/tally.py`.\n\n</example>",
+    "```\nExample output to parse:\n| src/tally.py | 80% |\n```",
+    "Sample response:\n\n```\nsrc/tally.py  80%\n```",
+    "## Root cause\n\nThe loop in `src/tally.py` is slow.",
+]
+
+
+def test_a_made_up_exchange_or_output_and_a_diagnosis_are_doubts_though_the_file_was_real(repo):
+    plain = ["<example>Hello</example>\n\nSums are in `src/tally.py`.\n\n<example>Bye</example>"]
+    assert answers(repo, "before", ILLUSTRATIONS + plain) == (set(plain), set(ILLUSTRATIONS))
+
+
+def found_and_doubted(repo):
+    checked = check(repo.project, doubts=True)
+    return {each.ref for each in checked.findings}, {each.ref for each in checked.doubts if each.ref}
+
+
+@pytest.mark.parametrize("is_late", [False, True])
+def test_a_skill_that_came_after_a_folder_went_may_make_it_anew(repo, is_late):
+    skill = {".claude/skills/sum/SKILL.md": "---\nname: sum\ndescription: Sums\n---\nOpen `lib/acme/`.\n"}
+    repo.commit(CODE | ({} if is_late else skill), date=day(1, 5))
+    repo.commit(REMOVAL, date=day(1, 8))
+    repo.commit(skill | {"src/app.py": "x\n"}, date=day(1, 20))
+    assert found_and_doubted(repo)[is_late] == {"lib/acme/"}
+
+
+def test_a_folder_that_git_never_saw_may_be_hidden_or_generated(repo):
+    real = "".join(f"├── {name}/\n" for name in "abcdef")
+    tree = f"```\nsrc/\n{real}├── .cursor/\n└── lost/\nsite/  # Generated\n├── css/\n└── pages/\n```\n"
+    repo.commit({f"src/{name}/x.py": "x\n" for name in "abcdef"} | {"site/css/a.css": "", "CLAUDE.md": tree})
+    assert found_and_doubted(repo) == ({"lost/"}, {".cursor/", "pages/"})
+
+
+@pytest.mark.parametrize("was_real", [False, True])
+def test_a_tree_that_never_fitted_the_project_proves_nothing(repo, was_real):
+    names = ["main.py", "view.py", "audio.py", "engine.py", "mixer.py"]
+    tree = "".join(["```\nsrc/\n", *(f"├── {name}\n" for name in names), "└── tally.py\n```\n"])
+    repo.commit(CODE | {f"src/{name}": "x\n" for name in names if was_real} | {"CLAUDE.md": tree})
+    repo.commit(REMOVAL)
+    assert found_and_doubted(repo)[0] == ({"tally.py"} if was_real else set())
+
+
 def test_a_good_sample_after_a_bad_one_is_a_finding(repo):
     text = "```python\n# Bad\nprint(1)\n\n# Good\nprint(tally_order_total(order))\n```"
     assert answers(repo, "before", [text]) == ({text}, set())

@@ -57,7 +57,8 @@ class Setting:
             signs.discard("full path")
         if "instance" in signs and "full path" in signs and claim.name.strip("./").count("/") > 1:
             signs.remove("instance")  # After "such as", a long path that history knows is no invention.
-        if "procedure" in signs and not signs.isdisjoint({*_VAGUE, "no commit"}):
+        is_folder = claim.name.endswith("/")  # Often where a skill puts its results, in any project.
+        if "procedure" in signs and (is_folder or not signs.isdisjoint({*_VAGUE, "no commit"})):
             signs.add("vague in procedure")
         if "under sample" in signs:
             signs.discard("instance")  # They say the same.

@@ -41,9 +41,11 @@ _WORDS = {
     "plan": "plan proposal future roadmap backlog next_steps to_create new_files of_scope subtasks",
     "bad": "anti_pattern anti_patterns antipattern antipatterns wrong bad incorrect mistakes",
     "sample": "example examples sample samples naming",
-    "log": "history historical changelog retrospective postmortem post_mortem incident evidence"
-    " files_changed files_modified files_created files_touched files_updated changes_made what_changed"
-    " recent_changes this_session migration_guide upgrade_guide",
+    "mock": "example_output sample_output example_input sample_input example_response sample_response"
+    " output_example example_conversation example_dialogue",
+    "log": "root_cause history historical changelog retrospective postmortem post_mortem incident"
+    " evidence files_changed files_modified files_created files_touched files_updated changes_made"
+    " what_changed recent_changes this_session migration_guide upgrade_guide",
 }
 # Scripts without spaces, and signs, are searched for.
 _SIGNS = {

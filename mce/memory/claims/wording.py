@@ -7,6 +7,7 @@ it, and at the top of its note.
 import re
 from bisect import bisect_right
 from functools import cached_property
+from itertools import pairwise
 
 from mce.hosts import GUIDE_NAMES
 from mce.memory.claims.cues import families_in, is_dated
@@ -33,6 +34,7 @@ _ABOVE = {
     **dict.fromkeys(("planned", "plan"), "under plan"),
     **dict.fromkeys(("dated", "log"), "under log"),
     **dict.fromkeys(("sample", "invented"), "under sample"),
+    "mock": "invented",
     "bad": "under bad",
     "transient": "transient",
 }
@@ -119,6 +121,9 @@ _NAMES = re.compile(
 )
 _RUN_OF_NAMES = re.compile(r"_(?:,? _)++")
 _COMMENT = re.compile(r"^[ \t]*(?://|#|--|/\*|<!--)[^\n]*", re.MULTILINE)
+_CAPTION = re.compile(r"\s*[^\n]{1,80}:[ \t\r]*\n")
+# A subagent's description shows when to call it, in made-up exchanges between these tags.
+_EXAMPLE_TAG = re.compile(r"(?<!`)<(/?)example>")
 _GOOD = re.compile(r"✅|✓|\b(?:good|correct|right|after)\b", re.IGNORECASE)
 
 
@@ -150,6 +155,16 @@ class Source:
     def _is_retired(self) -> bool:
         return self._is_note and bool(_RETIRED.search(self.text, 0, self._body + _OPENING))
 
+    @cached_property
+    def _examples(self) -> list[tuple[int, int]]:
+        """The spans from `<example>` to `</example>`."""
+        tags = pairwise(_EXAMPLE_TAG.finditer(self.text))
+        return [(first.end(), second.start()) for first, second in tags if second[1] and not first[1]]
+
+    def _is_in_example(self, at: int) -> bool:
+        position = bisect_right(self._examples, (at, len(self.text)))
+        return position > 0 and at < self._examples[position - 1][1]
+
     def cues(self, block: Block | None, start: int, end: int, *, is_run: bool = False) -> frozenset[str]:
         """The cues on the reference at `[start:end]`.
 
@@ -159,6 +174,8 @@ class Source:
             found = self._in_sentence(block, start, end) | self._beside(block, start, end, is_run=is_run)
             if block:
                 found |= self._in_block(block, start) | self._above(block)
+            if self._is_in_example(start):
+                found.add("invented")
             openings = (block.start, self._sentence(block, start)[0]) if block else ()
             is_advice = any(_ADVICE.match(self.text, at) for at in openings)
             if self._is_retired or (self._is_record and not is_advice):
@@ -201,6 +218,9 @@ class Source:
     def _in_block(self, block: Block, at: int) -> set[str]:
         first = max(block.start, at - MAX_REACH)
         if block.kind == "fence":
+            caption = _CAPTION.match(self.text, block.start, min(at, block.start + MAX_REACH))
+            if caption and "mock" in self._words(*caption.span()):
+                return {"invented"}
             # The comment above labels a sample, up to the next comment that does.
             for comment in reversed(list(_COMMENT.finditer(self.text, first, at))):
                 if "bad" in self._words(*comment.span()):
