@@ -95,7 +95,10 @@ def _is_credible(document: Document, secret: Secret) -> bool:
     if secret.kind == "key" and (document.text.startswith("...", secret.end) or before.endswith("://")):
         return False
     if secret.kind == "connection_string_password":
-        return not before.endswith(f"/{value}:")
+        # The user's own name, alone or with a word such as "local", is what a sample has.
+        user = before.removesuffix(":").rpartition("/")[2]
+        rest = re.findall(r"[^\W_]+", value.replace(user, "").lower())
+        return not (user in value and _PLACEHOLDER_WORDS.issuperset(rest))
     if value.isdigit():
         return len(value) >= 6 and bool(_PASSWORD_LABEL.search(before))
     if not value.isascii() or re.search(r"[\s(){}<>\[\]]", value) or is_name(value):

@@ -14,6 +14,7 @@ from mce.checks.stale import Account, findings
 from mce.evidence.affected import names_affected
 from mce.evidence.code import Code
 from mce.evidence.past import Past
+from mce.evidence.reexports import with_doubt_if_passed_on
 from mce.evidence.successors import likely_successor, successor
 from mce.evidence.symbols import Symbols
 from mce.evidence.verdict import Verdict
@@ -25,7 +26,10 @@ from mce.workspace import Workspace
 def check(workspace: Workspace, documents: Sequence[Document]) -> Iterator[Finding | Doubt]:
     if workspace.verify_symbols:
         documents = names_affected(workspace, documents)
-        judged = workspace.shared(Symbols).judge(documents)
+        judged = [
+            (document, claim, with_doubt_if_passed_on(workspace.shared(Past), verdict))
+            for document, claim, verdict in workspace.shared(Symbols).judge(documents)
+        ]
         yield from findings(workspace, "stale-symbol", judged, _explain)
         gone = {(document, claim.start) for document, claim, verdict in judged if verdict.is_stale}
         yield from stale_details.check(workspace, documents, gone)

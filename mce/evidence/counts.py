@@ -64,13 +64,22 @@ def judge_count(workspace: Workspace, document: Document, count: Count) -> tuple
         if commit and then is not None and not was_right:
             was_right = stood_before(workspace, document, count.phrase, commit.sha)
         if commit and (was_right or then is None):
-            doubt = "" if is_sure and was_right else "the number may count something else"
+            is_of_things = not _FOR_ENTRIES.isdisjoint(count.words) or _things_changed(folders, measure, then)
+            doubt = "" if is_sure and was_right and is_of_things else "the number may count something else"
             return Verdict("changed", commit, measure.folder, doubt=doubt), f"{now} {measure.noun}"
     near = [(each.of(folders.now(each.folder)), each) for each, is_sure in measures if is_sure]
     for now, measure in near:
         if abs(now - count.number) <= count.number * _NEAR_MISS:
             return Verdict("changed", None, measure.folder), f"{now} {measure.noun}"
     return UNKNOWN, ""
+
+
+def _things_changed(folders: Folders, measure: Measure, then: Files | None) -> bool:
+    """A new `README.md` or `__main__.py` changes a count of files, and none of commands or pages."""
+    if then is None or measure.noun != "files":
+        return True
+    changed = set(_things(then)) ^ set(_things(folders.committed(measure.folder)))
+    return any(not name.startswith("_") for name in changed)
 
 
 def _candidates(tree: Tree, document: Document, count: Count) -> Iterator[tuple[list[Measure], bool]]:

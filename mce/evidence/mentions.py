@@ -19,7 +19,7 @@ _SUBCOMMAND = re.compile(
     rb"""(?:add_parser\(|[cC]ommand\((?:name=)?|Use: ++|with_name\(|\bdesc |\bcase )\s*+"""
     rb"""["']([a-z][a-z0-9:-]++)["' ]"""
     rb"""|\n[ \t]++"?([a-z][a-z0-9-]++)"?(?: ?\| ?[\w"-]++)*+\)\s"""  # A branch of `case` in a shell script.
-    rb"""|\.command(?:\(\))?\s++(?:@.*+\s++)*+(?:async )?def (\w++)"""
+    rb"""|\.(?:command|group)(?:\([^()"']{0,200}+\))?\s++(?:@.*+\s++)*+(?:async )?def (\w++)"""
 )
 _SET_TO_A_LITERAL = rb"""%s["']?: *+(?:["'`\d-]|true\b|false\b)"""
 _READS_VARIABLE = (

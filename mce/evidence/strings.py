@@ -22,6 +22,7 @@ _FIXED_PART = re.compile(r"[A-Za-z][\w-]{2,}")
 # How a line declares a name of each sort, as against passing it to another program or a library.
 _DECLARES = {
     "flag": (
+        rb"""(?<!["'])"""  # A keyword in quotes is only data.
         rb"(?i:argument|option|flag|opt|\bcase\b|==|includes\(|indexOf\(|\bhas\(|long)"
         rb""".*["'|]-{0,2}%(name)s["' =:]|\.option\(.*, --%(name)s\b"""
         rb"""|^\s*+(?:-\w ?\| ?)?["']?--%(name)s(?:=\*)?["']?(?: ?\| ?-[\w-]++)*+\)"""  # In a shell script.
@@ -37,8 +38,9 @@ _DECLARES = {
     ),
 }
 _DECLARED_BELOW = rb"""(?i:argument|option)\(\s*+(?:["']-\w["'],\s*+)?["'](?:-\w, )?--%s["' ]"""
+_COMMAND_LINE_FILE = re.compile(r"(?<![a-z])(?:cli|cmd|commands?|main)(?![a-z])")
 _WEAK = {
-    "subcommand": "the file that declared `{}` still has the word",
+    "subcommand": "the code still has the word `{}`, and may declare it in another way now",
     "flag": "`{}` may have been passed to another program, or be declared in another way now",
     "route": "`{}` may be another service's, or be put together from parts now",
     "key": "the code only had `{}` as a string, which may be a library's or a tool's",
@@ -61,7 +63,8 @@ class Strings:
         verdicts = dict.fromkeys(absent, UNKNOWN)
         for key, (removal, is_declared) in removed.items():
             if held.isdisjoint(_words(absent[key])) and self._is_settled(absent[key], removal):
-                doubt = "" if is_declared else _WEAK[absent[key].sort].format(word_of(absent[key]))
+                is_sure = is_declared and not self._has_handler(absent[key])
+                doubt = "" if is_sure else _WEAK[absent[key].sort].format(word_of(absent[key]))
                 verdicts[key] = Verdict("deleted", removal.commit, removal.path, doubt=doubt)
         if named:
             self._code.memo.save()
@@ -73,6 +76,13 @@ class Strings:
         # A file or folder gives its name to a package, a skill or, in many frameworks, a route.
         word = word_of(named)
         return bool(word) and word not in self._workspace.shared(file_names)
+
+    def _has_handler(self, named: Named) -> bool:
+        """Many frameworks make a subcommand of a function by its name alone."""
+        if named.sort != "subcommand":
+            return False
+        name = word_of(named)
+        return any(_COMMAND_LINE_FILE.search(path) for path in self._code.homes({name})[name])
 
     def _written(self, forms: set[str]) -> set[str]:
         """Those that code outside the tests has now."""

@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from mce.checks.declared.judged import Judged, claim_at, may_be_record, shown, source_of
 from mce.checks.stale import Account
 from mce.evidence.declared.packages import OWN_VERSION
+from mce.evidence.declared.titles import title_key
 from mce.evidence.declared.versions import Versions
 from mce.memory.claims import Claim
 from mce.memory.claims.versions import Stated, versions_of
@@ -21,6 +22,7 @@ _POINT_IN_TIME = re.compile(r"\b(?:since|from|as of|until|before|after|in|to|tha
 # A section with this many short entries lists the project's stack.
 _LONGEST_ENTRY = 120
 _STACK = 3
+_RUNTIMES = frozenset(map(title_key, "node python java php ruby go rust dart dotnet bun deno".split()))
 _FIRST_VERSIONS = ("1.0.0", "0.1.0")
 
 
@@ -41,9 +43,18 @@ def judge(workspace: Workspace, document: Document) -> Iterator[Judged]:
             is_in_stack = _is_entry(stated.block) and sections[stated.block.headings] >= _STACK
             if may_be_record(document) and not is_in_stack and not verdict.doubt:
                 verdict = verdict._replace(doubt="the note may tell of work that was done with that version")
+            if _is_still_met(claim, key, stated, verdict.now or "") and not verdict.doubt:
+                verdict = verdict._replace(doubt="the line allows later versions too")
             verdict = verdict._replace(doubt=verdict.doubt or _doubt(workspace, document, claim, key, stated))
             message = f"`{shown(workspace, verdict.was)}` has `{verdict.now}`, not {_plain(claim.ref)}"
             yield Judged(claim, verdict, Account(message, "changed", verdict.now))
+
+
+def _is_still_met(claim: Claim, key: str, stated: Stated, now: str) -> bool:
+    """React 19 is still "React 18+". A runtime is the reader's to install, so its limit must be right."""
+    is_open = stated.is_floor and not claim.ref[-1].isdigit()
+    is_later = now.lstrip("^~=v").partition(".")[0].zfill(9) > stated.version.partition(".")[0].zfill(9)
+    return is_open and is_later and key not in _RUNTIMES and not now.startswith(">")
 
 
 def _is_entry(block: Block) -> bool:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from mce.evidence.code import Code
 from mce.evidence.declared.files import Facts, Files
 from mce.evidence.literals import agrees
+from mce.evidence.past import Past
 from mce.evidence.verdict import PRESENT, UNKNOWN, Verdict
 from mce.memory.claims.settings import PORT, PORTS, Setting
 from mce.memory.document import Document
@@ -23,6 +24,7 @@ _PAIR = re.compile(
     r"""(?m)(?:^[ \t-]*+(?:export |ENV )?|[{,] *+)["']?([A-Za-z_][\w.-]*+)["']? *+(?:[:?]?=|:) *+"""
     r"""("[^"\n]*+"|'[^'\n]*+'|[\w./-]++)(?= *+(?:[,}#;]|//|$))"""
 )
+_SWITCHES = ({"true", "on", "yes"}, {"false", "off", "no"})
 _COMMENT = re.compile(r"(?m)^[ \t]*+(?:#|//).*")
 
 
@@ -53,7 +55,7 @@ def _is_same(setting: Setting, value: str) -> bool:
 
 class Settings:
     def __init__(self, workspace: Workspace) -> None:
-        self._code = workspace.shared(Code)
+        self._code, self._past = workspace.shared(Code), workspace.shared(Past)
         self._files = Files(workspace, _is_settings, _parse)
 
     def _homes(self, key: str) -> list[str]:
@@ -86,4 +88,15 @@ class Settings:
         if not values:
             return UNKNOWN
         doubt = "several values there may be the one meant" if len(values) > 1 else ""
+        if key == PORT and not self._took_its_place(change.commit.sha, change.path, setting.value, values[0]):
+            doubt = "the new port stands in another place, and may be another service's"
+        elif any({setting.value.lower(), values[0].strip("\"'").lower()} <= each for each in _SWITCHES):
+            doubt = "both values mean the same to most programs"
         return Verdict("changed", change.commit, change.path, values[0], doubt=doubt)
+
+    def _took_its_place(self, sha: str, path: str, old: str, new: str) -> bool:
+        """Whether a line that had the old port is still there, with the new one."""
+        before = self._past.source(f"{sha}^", path).decode(errors="replace")
+        now = self._files.text(path)
+        lines = [line.partition(" #")[0].strip() for line in before.splitlines() if old in line]
+        return any(line.replace(old, new) in now or line.replace(old, new, 1) in now for line in lines)
