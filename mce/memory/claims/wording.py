@@ -78,6 +78,12 @@ _WORKED = re.compile(
     r"|modified|verified|found|ran|wrote|broke|failed)(?![\w-])(?! (?:in|by|at|on|with|via|from|under)\b)",
     re.IGNORECASE,
 )
+# A heading over finished work. "Fixed layout" and "Resolved paths" tell of no such thing.
+_FINISHED = re.compile(
+    r"[\W\d]{0,12}(?:\w+ly )?(?:completed|finished|resolved|fixed|closed|solved|shipped|done)"
+    r"(?:\W*$| \(|(?: \w+)? (?:issue|bug|problem|finding|milestone|phase|sprint|task|ticket|item|work)s?\b)",
+    re.IGNORECASE,
+)
 _DAY = re.compile(ANY_DATE)
 _NEWS = re.compile(
     r"\b(?:\w{3,}ed|found|scan|audit|review|sweep|findings|investigation|updates|changes|fixes|additions|done"
@@ -255,6 +261,8 @@ class Source:
             start, end = self._spans(each)[-1] if each.kind != "heading" else (each.start, each.end)
             families = self._words(max(start, end - MAX_REACH), end)
             found |= {_ABOVE[family] for family in families & _ABOVE.keys()}
+            if each.kind == "heading" and _FINISHED.match(self.text, start, end):
+                found.add("under log")
             if each.task is False:  # An open checkbox.
                 found.add("under plan")
             if self.text[start:end].strip("*_: ").lower() == "before":
