@@ -89,6 +89,7 @@ _WRITING: ContextVar[tuple[Path, tuple[str, ...]] | None] = ContextVar("writing"
 _FILTERS: ContextVar[dict[object, list[str]] | None] = ContextVar("filters", default=None)
 _MOST_AT_ONCE = 8
 _latest_failure: GitError | None = None
+_LONGEST_COMPLAINT = 400
 
 
 class Watch:
@@ -198,7 +199,10 @@ def _explained(args: tuple[str, ...], stderr: bytes) -> GitError:
     if b"promisor remote" in stderr:
         hint = "Nothing is fetched for you. Use a clone made without --filter."
         return GitError("this is a partial clone, which lacks some of the older files", hint=hint)
-    return GitError(f"git {args[0]} failed: {stderr.decode(errors='replace').strip()[-400:]}")
+    lines = list(dict.fromkeys(stderr.decode(errors="replace").strip().splitlines()))
+    while len(lines) > 1 and sum(map(len, lines)) > _LONGEST_COMPLAINT:
+        del lines[: max(len(lines) // 2, 1)]
+    return GitError(f"git {args[0]} failed: {' '.join(lines)[-_LONGEST_COMPLAINT:]}")
 
 
 def run(cwd: Path, *args: str, stdin: bytes = b"", ok: tuple[int, ...] = (0,)) -> bytes:

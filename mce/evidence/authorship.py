@@ -12,6 +12,7 @@ from typing import Any
 from mce import git
 from mce.checkout import is_foreign
 from mce.errors import GitError
+from mce.evidence.code import ONLY_CODE
 from mce.evidence.past import MAX_VERSIONS, Past
 from mce.evidence.removals import Removal
 from mce.evidence.tree import Tree
@@ -193,7 +194,7 @@ def trace_losses(workspace: Workspace, questions: Iterable[tuple[str, str]]) -> 
 
 def _sources_with(past: Past, sha: str, name: str) -> list[str]:
     try:
-        found = git.run(past.top, "grep", "-lzwIF", "-e", name, sha, "--", ok=(0, 1))
+        found = git.run(past.top, "grep", "-lzwIF", "-e", name, sha, "--", *ONLY_CODE, ok=(0, 1))
     except GitError:
         return []
     paths = [each.partition(":")[2] for each in os.fsdecode(found).split("\0")]

@@ -156,6 +156,8 @@ class Meanings:
         is_sure = opens_its_block(claim) if meant in placed else is_exact and not had_rival
         if is_sure or (is_exact and claim.form == "link"):
             return verdict
+        if verdict.now in found:
+            return verdict._replace(doubt="the name as written still fits it there")
         return verdict._replace(doubt=f"it may now mean `{found[0]}`")
 
     def _as_first_meant(self, document: Document, claim: Claim, lookup: Lookup) -> Verdict | None:

@@ -8,6 +8,7 @@ from mce.checkout import describes_another_project
 from mce.evidence.code import Code
 from mce.evidence.tree import Tree
 from mce.graph.reader import is_source
+from mce.memory.claims.runners import RUNNERS
 from mce.workspace import Workspace
 
 _BY_PLACE = re.compile(r"(?:^|/)(?:cmd/([\w-]+)/\w+\.go|(?:bin|exe)/([\w-]+)(?:\.\w+)?|(\w+)/__main__\.py)$")
@@ -32,6 +33,8 @@ class Programs:
 
     def is_ours(self, program: str) -> bool:
         """Whether a name, a module or the path of a script runs code of this checkout."""
+        if program in RUNNERS:
+            return False  # Its words are tasks, even if the project has a wrapper of that name.
         path = posixpath.normpath(program)
         files = self._tree.paths.spelling
         is_script = path in files and (is_source(path) or "/" in program)

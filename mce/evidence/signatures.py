@@ -90,7 +90,7 @@ def _misfit(written: Written, path: str, now: _Head) -> Change | None:
     is_too_long = len(_given(written)) > len(now.parameters) and not is_gathered
     if written.result is None and not (is_too_long and is_compound(written.name)):
         return None
-    what = f"is declared otherwise, with {len(now.parameters)} parameter{'s' * (len(now.parameters) != 1)}"
+    what = f"is declared as `{written.name}({', '.join(now.parameters)}){now.result.rstrip(': ')}`"
     doubt = "the line may be shortened, or mean another function"
     return Change(written, Verdict("changed", None, path, doubt=doubt), what)
 

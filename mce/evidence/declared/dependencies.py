@@ -6,6 +6,7 @@ from typing import Any
 
 from mce import git
 from mce.errors import GitError
+from mce.evidence.code import ONLY_CODE
 from mce.evidence.declared.packages import OWN_NAME, is_manifest
 from mce.evidence.declared.titles import title_key, title_keys
 from mce.evidence.declared.versions import Versions
@@ -20,8 +21,8 @@ MAX_MANIFESTS = 200
 
 _OFTEN_REPLACED = ("requirements.txt", "Pipfile")
 _NAME = re.compile(r"@?[A-Za-z][\w./-]*+")
-# These may name a package that the project no longer uses.
-_NO_USE = ("*.md", "*.mdc", "*.mdx", "*.rst", "*.lock", "*-lock.*", "*.sum", "*.jsonl", "*.log")
+# These may name a package that the project no longer uses. `CMakeLists.txt` is a use.
+_NO_USE = (*(spec for spec in ONLY_CODE if spec != ":!*.txt"), ":!*-lock.*")
 
 
 class Dependencies:
@@ -75,7 +76,7 @@ class Dependencies:
         """Whether any code or setting holds a title, in any case. Redis outlives the package `redis`."""
         pattern = "[-_. /]?".join(re.findall(r"[a-z0-9]+", re.sub(r"\.js$", "", title.lower())))
         pattern = pattern if len(title_key(title)) > 4 else f"(^|[^a-z]){pattern}([^a-z]|$)"
-        command = ("grep", "-qiIE", "-e", pattern, "HEAD", "--", *(f":!{glob}" for glob in _NO_USE))
+        command = ("grep", "-qiIE", "-e", pattern, "HEAD", "--", *_NO_USE)
         try:
             answer = self._past.memo.get(f"named {pattern}", lambda: git.answer(self._past.top, *command))
         except GitError:
