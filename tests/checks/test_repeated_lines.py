@@ -13,6 +13,9 @@ FACT = "Do not run the emulator. The user starts it."
     [
         ("## Memories\n- X\n- Keep lines short.\n- X\n", [(4, 2)]),
         ("\ufeff# Rules\r\n\r\nX\r\n\r\nX\r\n", [(5, 3)]),
+        ("- The user likes pnpm.\n- X\n- The user likes pnpm.\n", [(3, 1)]),
+        ("- **X**\n- X\n", [(2, 1)]),
+        ("- Tests pass\n- X\n- Tests pass\n", []),
         ("## Android\n- X\n## iOS\n- X\n", []),
         ("- Android\n  - X\n- iOS\n  - X\n", []),
         ("Android:\n\nX\n\niOS:\n\nX\n", []),

@@ -226,3 +226,8 @@ def test_a_declaration_that_never_fitted_is_a_doubt(repo):
     result = checked(repo, "```go\nfunc Init()\n```", code, {"b.txt": "b"})
     assert not result.findings
     assert [doubt.ref for doubt in result.doubts if doubt.kind] == ["Init()"]
+
+
+def test_a_wrapper_does_not_make_a_task_runner_the_projects_program(repo):
+    before = {"bin/rake": "#!/bin/sh\n", "cli.py": 'commands.add_parser("smoke")\n'}
+    assert checked(repo, "Run `rake smoke`.", before, {"cli.py": "\n"}).findings == []

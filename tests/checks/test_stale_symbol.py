@@ -163,7 +163,12 @@ def test_samples_fields_and_mocks(repo):
     assert refs(repo, "```js\nconst loadCart = f\nloadCart()\n```\n") == []
 
 
-def test_a_definition_that_a_merge_dropped_from_its_second_parent(repo):
+@pytest.mark.parametrize("has_submodule", [False, True])
+def test_a_definition_that_a_merge_dropped_from_its_second_parent(repo, has_submodule):
+    if has_submodule:  # One that is not checked out, and was pinned long before.
+        (repo.root / "theme").mkdir()
+        repo.git("update-index", "--add", "--cacheinfo", f"160000,{'1' * 40},theme")
+        repo.commit({".gitmodules": '[submodule "theme"]\npath = theme\n'}, date="2020-01-01T12:00:00Z")
     repo.commit({"a.sh": "echo\n"})
     repo.git("switch", "-qc", "other")
     repo.commit({"a.sh": "set_up_all() {\n}\n", "CLAUDE.md": "Call `set_up_all()`.\n"})

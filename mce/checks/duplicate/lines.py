@@ -1,5 +1,6 @@
 """A statement that stands twice in one list or section, as when an agent saves the same fact again."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 
@@ -9,6 +10,8 @@ from mce.text.markdown import Block
 from mce.text.markup import one_line
 
 LEAST_LENGTH = 25
+_FEWEST_WORDS = 3
+_BOLD = re.compile(r"\*\*(\w[^*`/]*+)\*\*")
 
 
 def repeated_lines(document: Document) -> Iterator[Finding]:
@@ -24,7 +27,8 @@ def repeated_lines(document: Document) -> Iterator[Finding]:
         if block.kind not in ("item", "paragraph") or block in leads or _is_step(document, block):
             continue
         text = " ".join(document.text[block.start : block.end].split())
-        if len(text) < LEAST_LENGTH:
+        is_sentence = block.kind == "item" and text.endswith(".") and len(text.split()) >= _FEWEST_WORDS
+        if len(text) < LEAST_LENGTH and not is_sentence:
             run = {}  # It may be a label.
             continue
         first = (run if block.kind == "paragraph" else seen[block.lead]).setdefault(_key(block, text), block)
@@ -43,6 +47,7 @@ def repeated_lines(document: Document) -> Iterator[Finding]:
 
 
 def _key(block: Block, text: str) -> str:
+    text = _BOLD.sub(r"\1", text)
     return text.rstrip(".") if block.inlines else text.rstrip(".").casefold()
 
 
