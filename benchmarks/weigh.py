@@ -1,4 +1,4 @@
-"""Fit the weights of `mce.checks.weighing`: weigh.py MIRRORS WORK [--write]
+"""Fit the weights of `mce.checks.weighing`: weigh.py MIRRORS WORK [--more FILE] [--write]
 
 MIRRORS holds a git directory `owner+name/repo` for each repository of `data/references.tsv`, and WORK takes
 the checkouts. That file gives the place and the label of each reference, and none of its text:
@@ -6,8 +6,9 @@ the checkouts. That file gives the place and the label of each reference, and no
 - `wrong`, `meant` and `arguable` are model-labelled, from the reference in its context.
 - `corrected` comes from history: the maintainers later took the reference out of a document that they kept.
 
-`data/made-up.tsv` adds plain sentences of our own, which real documents seldom have alone. Each real example
-is also shown with its dates hidden, as a note outside git has none. Needs numpy.
+`--more` adds references from a file of the same form. `data/made-up.tsv` adds plain sentences of our own,
+which real documents seldom have alone. Each real example is also shown with its dates hidden, as a note
+outside git has none. Needs numpy.
 """
 
 import argparse
@@ -45,7 +46,7 @@ MOST_PER_REPOSITORY = 10
 UNDATED_SHARE = 0.3
 MADE_UP_WEIGHT, MOST_MADE_UP_WEIGHT = 1.4, 120
 MARGIN = 0.02
-SHRINKAGE = 0.3
+SHRINKAGE = 1.0
 FOLDS = 10
 
 
@@ -56,8 +57,8 @@ class Example(NamedTuple):
     timing: str
 
 
-def rows_of(name: str) -> list[dict[str, str]]:
-    with open(DATA / name, encoding="utf-8", newline="") as file:
+def rows_of(path: Path) -> list[dict[str, str]]:
+    with open(path, encoding="utf-8", newline="") as file:
         return list(csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE))
 
 
@@ -69,7 +70,9 @@ def checkout(mirrors: Path, work: Path, repository: str, commit: str) -> Path:
         subprocess.run(["git", "init", "-q", "-b", "main", root], check=True)
         objects = (mirrors / slug / "repo" / "objects").resolve()
         (root / ".git/objects/info/alternates").write_text(f"{objects}\n", encoding="utf-8")
-        subprocess.run(["git", "-C", root, "reset", "-q", "--hard", commit], check=True)
+        subprocess.run(["git", "-C", root, "reset", "-q", commit], check=True)
+        # A mirror may lack its largest files.
+        subprocess.run(["git", "-C", root, "checkout-index", "--all", "--index"], check=False)
     return root
 
 
@@ -103,7 +106,7 @@ def real_examples(root: Path, rows: list[dict[str, str]]) -> Iterator[Example]:
 def made_up_examples() -> Iterator[Example]:
     """In these sentences, whatever has "gone" in its name was deleted."""
     store = Store("native", Path("/notes"), "made up")
-    for row in rows_of("made-up.tsv"):
+    for row in rows_of(DATA / "made-up.tsv"):
         note = Document(store.path / "note.md", row["text"].replace("\\n", "\n"), 0, store)
         claims = [*claims_of(note), *embedded_claims(note), *(call.claim for call in calls_of(note))]
         claims = [claim for claim in claims if claim.kind == row["kind"] and "gone" in claim.name.lower()]
@@ -183,11 +186,13 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("mirrors", type=Path)
     parser.add_argument("work", type=Path)
+    parser.add_argument("--more", type=Path, action="append", default=[], help="more labelled references")
     parser.add_argument("--write", action="store_true", help="replace the package's weights")
     args = parser.parse_args()
     states = defaultdict(list)
-    for row in rows_of("references.tsv"):
-        states[row["repository"], row["commit"]].append(row)
+    for path in (DATA / "references.tsv", *args.more):
+        for row in rows_of(path):
+            states[row["repository"], row["commit"]].append(row)
     real = []
     for state, rows in states.items():
         real += real_examples(checkout(args.mirrors, args.work.resolve(), *state), rows)

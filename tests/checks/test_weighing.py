@@ -68,6 +68,14 @@ def test_plain_words_give_a_finding_and_a_record_gives_a_doubt(repo, when):
     assert answers(repo, when, PLAIN + MEANT) == (set(PLAIN), set(MEANT))
 
 
+@pytest.mark.parametrize("when", ["before", "after"])
+def test_what_was_called_old_while_it_was_there_is_still_said_to_exist(repo, when):
+    old = {"`src/tally.py` is the legacy adder.", "```\nsrc/\n├── tally.py  # deprecated\n```"}
+    gone = {"The deprecated `src/tally.py` was removed."}
+    expected = (old, gone) if when == "before" else (set(), old | gone)
+    assert answers(repo, when, [*old, *gone]) == expected
+
+
 BY_DATE = [
     "### Sums [Planned]\n\nThey are worked out in `src/tally.py`.",
     "Reuse helpers such as `tally_order_total`.",

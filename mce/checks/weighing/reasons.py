@@ -5,6 +5,7 @@ SUPPORTING = (
     "real example",
     "real plan",
     "real flow",
+    "real legacy",
     "real procedure",
     "full path",
     "pointer",

@@ -9,7 +9,8 @@ from mce.evidence.timing import Timing
 from mce.evidence.verdict import Verdict
 from mce.hosts import GUIDE_NAMES
 from mce.memory.claims import Claim
-from mce.memory.claims.wording import MAX_REACH
+from mce.memory.claims.cues import families_in
+from mce.memory.claims.wording import MAX_REACH, without_names
 from mce.memory.document import Document
 
 # Folders for work that has an end, and names such as `TASK012-login.md` or `login-plan.md`.
@@ -23,6 +24,8 @@ _WORK_NAME = re.compile(
 )
 _PROCEDURE_FOLDER = re.compile(r"(?:^|/)\.\w+/(?:skills|commands|agents|prompts|workflows)/")
 _JOINT = re.compile(r"[a-z0-9](?=_|[A-Z])")
+_OLD = re.compile(r"\b(?:deprecated|legacy)\b", re.IGNORECASE)
+_PAST_TENSE = re.compile(r"\b(?:\w{2,}ed|was|were|had|did)\b", re.IGNORECASE)
 _VAGUE = frozenset({"lone name", "pattern", "plain words", "short name", "sample code"})
 _OF_CHANGE = frozenset({"gone", "arrow", "past", "change nearby", "under gone", "successor nearby"})
 _ILLUSTRATIVE = frozenset({"instance", "under sample", "transient"})
@@ -52,6 +55,8 @@ class Setting:
             signs.update(_of_symbol(claim))
         if claim.form in ("tree", "link") or claim.kind == "command":
             signs.add("pointer")
+        if _is_only_called_old(claim):
+            signs.add("called old")
         if verdict.commit is None:
             signs.add("no commit")
             signs.discard("full path")
@@ -82,7 +87,7 @@ def with_timing(signs: frozenset[str], timing: Timing) -> frozenset[str]:
     if timing == "before":
         # What was there at the time was no plan and no invention.
         pairs = {"real example": _ILLUSTRATIVE, "real plan": {"under plan"}, "real flow": {"arrow"}}
-        pairs["real procedure"] = {"procedure"}
+        pairs |= {"real procedure": {"procedure"}, "real legacy": {"called old"}}
     elif timing in _SINCE:
         pairs = {"late and vague": _VAGUE, "late warning": {"warning nearby"}, "late change": _OF_CHANGE}
     elif timing == "ahead":
@@ -122,6 +127,15 @@ def _of_symbol(claim: Claim) -> Iterator[str]:
         yield "sample code"
     if len(_JOINT.findall(claim.name)) < 2 and "." not in claim.name:
         yield "short name"
+
+
+def _is_only_called_old(claim: Claim) -> bool:
+    """Whether the sentence says "deprecated" or "legacy" and no more. What is called so is still there."""
+    if claim.cues.isdisjoint(("gone", "past")):
+        return False
+    before, after = claim.source.around(claim.block, claim.start, claim.end)
+    rest, count = _OLD.subn("", without_names(f"{before}_{after}"))
+    return count > 0 and not _PAST_TENSE.search(rest) and families_in(rest).isdisjoint(("gone", "past"))
 
 
 def _names_successor(claim: Claim, now: str) -> bool:
