@@ -1,0 +1,1 @@
+"""The audit: what a reader is asked, and what becomes of the answers."""
