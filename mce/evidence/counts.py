@@ -74,6 +74,11 @@ def judge_count(workspace: Workspace, document: Document, count: Count) -> tuple
     return UNKNOWN, ""
 
 
+def measures_for(tree: Tree, document: Document, count: Count) -> list[Measure]:
+    """Every way to count that the number may mean."""
+    return [measure for measures, _ in _candidates(tree, document, count) for measure in measures]
+
+
 def _things_changed(folders: Folders, measure: Measure, then: Files | None) -> bool:
     """A new `README.md` or `__main__.py` changes a count of files, and none of commands or pages."""
     if then is None or measure.noun != "files":

@@ -29,10 +29,31 @@ class Mismatch(NamedTuple):
     unlisted: tuple[str, ...] = ()
 
 
+class Comparison(NamedTuple):
+    folder: str
+    absent: list[Claim]
+    """The list's entries that the folder lacks."""
+    unlisted: list[str]
+    """The folder's entries of the same sort that the document names nowhere."""
+
+
+def compared(workspace: Workspace, document: Document, listing: Listing) -> Comparison | None:
+    """A list against the folder that it matches as that is now, whatever the history."""
+    folders, listed = workspace.shared(Folders), _listed(listing)
+    if not (folder := _folder_listed(folders, set(listed))):
+        return None
+    now = _by_stem(folders.now(folder))
+    unlisted = sorted(now[stem] for stem in _of_the_sort(now, set(listed)) - _stems_in(document))
+    return Comparison(folder, [claim for stem, claim in listed.items() if stem not in now], unlisted)
+
+
+def _listed(listing: Listing) -> dict[str, Claim]:
+    return {stem_of(posixpath.basename(each.name.rstrip("/"))): each for each in listing.entries}
+
+
 def mismatches(workspace: Workspace, document: Document, listing: Listing) -> Iterator[Mismatch]:
     """How a list differs from the folder that it matched."""
-    folders = workspace.shared(Folders)
-    listed = {stem_of(posixpath.basename(each.name.rstrip("/"))): each for each in listing.entries}
+    folders, listed = workspace.shared(Folders), _listed(listing)
     if not (folder := _folder_listed(folders, set(listed))):
         return
     now = _by_stem(folders.now(folder))

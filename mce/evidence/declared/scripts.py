@@ -43,7 +43,7 @@ def _runs(facts: Facts, name: str, step: str) -> bool:
 class Scripts:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
-        self._files = cache(self._files_of)
+        self.files = cache(self._files_of)
 
     def _files_of(self, family: str) -> Files:
         def parse(path: str, text: str) -> Facts:
@@ -52,11 +52,11 @@ class Scripts:
         return Files(self._workspace, lambda path: manifests.manifests_among(family, [path]), parse)
 
     def is_task(self, family: str, name: str) -> bool:
-        return name in self._files(family).homes
+        return name in self.files(family).homes
 
     def verdict(self, document: Document, request: Request, step: str) -> Verdict:
         """Whether a task runs `step`, which is a program or another task."""
-        files, name = self._files(request.family), request.name
+        files, name = self.files(request.family), request.name
         paths = files.nearest(document, files.homes.get(name, []))
         if any(_runs(files.now(path), name, step) for path in paths):
             return PRESENT
@@ -73,7 +73,7 @@ class Scripts:
 
         If a commit added a step, `now` is that step.
         """
-        files = self._files(family)
+        files = self.files(family)
         callers = [
             (path, name)
             for path in files.homes[min(listed)]

@@ -56,24 +56,36 @@ def _is_same(setting: Setting, value: str) -> bool:
 class Settings:
     def __init__(self, workspace: Workspace) -> None:
         self._code, self._past = workspace.shared(Code), workspace.shared(Past)
-        self._files = Files(workspace, _is_settings, _parse)
+        self.files = Files(workspace, _is_settings, _parse)
 
     def _homes(self, key: str) -> list[str]:
-        files = self._files
+        files = self.files
         likely = (path for path in files.paths[:_MOST_FILES] if key == PORT or key in files.text(path))
         return [path for path in likely if key in files.now(path)]
 
+    def _declaring(self, document: Document, setting: Setting) -> list[str]:
+        paths = self._homes(setting.key)
+        if setting.key == PORT:
+            return paths
+        named = [path for path in paths if path.rpartition("/")[2] in setting.files]
+        return self.files.nearest(document, named or paths)
+
+    def declared(self, document: Document, setting: Setting) -> list[tuple[str, str, bool]]:
+        """Each file that a document may mean, with a value of the key, and whether that is the stated one."""
+        return [
+            (path, value, _is_same(setting, value))
+            for path in self._declaring(document, setting)
+            for value in self.files.now(path)[setting.key]
+        ]
+
     def verdict(self, document: Document, setting: Setting) -> Verdict:
         """If a commit changed the value, `was` is the file and `now` is what that file says."""
-        files, key = self._files, setting.key
+        files, key = self.files, setting.key
 
         def holds(facts: Facts) -> bool:
             return any(_is_same(setting, value) for value in facts.get(key, ()))
 
-        paths = self._homes(key)
-        if key != PORT:
-            paths = [path for path in paths if path.rpartition("/")[2] in setting.files] or paths
-            paths = files.nearest(document, paths)
+        paths = self._declaring(document, setting)
         if any(holds(files.now(path)) for path in paths):
             return PRESENT
         if not paths or (key == PORT and self._code.holding({setting.value})):
@@ -97,6 +109,6 @@ class Settings:
     def _took_its_place(self, sha: str, path: str, old: str, new: str) -> bool:
         """Whether a line that had the old port is still there, with the new one."""
         before = self._past.source(f"{sha}^", path).decode(errors="replace")
-        now = self._files.text(path)
+        now = self.files.text(path)
         lines = [line.partition(" #")[0].strip() for line in before.splitlines() if old in line]
         return any(line.replace(old, new) in now or line.replace(old, new, 1) in now for line in lines)

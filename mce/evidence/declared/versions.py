@@ -71,16 +71,25 @@ class Versions:
         names = (name for path in self.homes[key] for name in self.files.now(path).get(OWN_NAME, ()))
         return key == OWN_VERSION or any(key in title_keys(name) for name in names)
 
+    def _declaring(self, document: Document, key: str) -> list[str]:
+        paths = [path for path in self.homes[key] if _values(self.files.now(path), key)]
+        paths = self.files.nearest(document, paths)
+        if key == OWN_VERSION:
+            return [path for path in paths if path.count("/") == paths[0].count("/")]
+        return paths
+
+    def declared(self, document: Document, key: str) -> list[tuple[str, str]]:
+        """Each file that a document may mean, with a version that it gives the package."""
+        paths = self._declaring(document, key)
+        return [(path, value) for path in paths for value in _values(self.files.now(path), key)]
+
     def verdict(self, document: Document, key: str, stated: Stated) -> Verdict:
         """If the version differs, `was` is the file that declares it and `now` is what that file says."""
 
         def holds(facts: Facts) -> bool:
             return any(agrees(stated.version, value) for value in _values(facts, key))
 
-        paths = [path for path in self.homes[key] if _values(self.files.now(path), key)]
-        paths = self.files.nearest(document, paths)
-        if key == OWN_VERSION:
-            paths = [path for path in paths if path.count("/") == paths[0].count("/")]
+        paths = self._declaring(document, key)
         if not paths:
             return UNKNOWN
         if any(holds(self.files.now(path)) for path in paths):

@@ -1,0 +1,55 @@
+"""One thing that was looked up for a line, and the ways to write it down."""
+
+import posixpath
+from dataclasses import dataclass
+
+from mce.text.markup import one_line
+from mce.workspace import Workspace
+
+Anchor = dict[str, str]
+"""As a reader would hand it in, such as `{"file": "cart.py", "symbol": "total"}`."""
+
+# What a clue is worth to a reader. The budget goes to the higher ones first.
+DIFFERS = 1.0
+"""It does not fit what the line says."""
+SETTLES = 0.6
+"""It is the very thing that the line describes."""
+HELPS = 0.3
+BACKGROUND = 0.12
+
+LONGEST_QUOTE = 140
+_NAMES_SHOWN = 12
+
+
+@dataclass(frozen=True)
+class Clue:
+    line: int
+    text: str = ""
+    """Empty if there is nothing to add to what the line says."""
+    worth: float = 0
+    ref: str = ""
+    """The reference that was looked up, as written."""
+    is_found: bool = False
+    anchor: Anchor | None = None
+
+
+def shown(workspace: Workspace, path: str) -> str:
+    """A path of the checkout, from the project's folder."""
+    prefix = workspace.project.prefix
+    return posixpath.relpath(f"/{path}", f"/{prefix}") if prefix else path
+
+
+def quoted(workspace: Workspace, path: str, code: str) -> str:
+    return f"{shown(workspace, path)}: {one_line(code, LONGEST_QUOTE)}"
+
+
+def quote_anchor(workspace: Workspace, path: str, code: str) -> Anchor | None:
+    """None if the code holds a secret, or is too long to be a quote."""
+    if not code or one_line(code, 2 * LONGEST_QUOTE) != " ".join(code.split()):
+        return None
+    return {"file": shown(workspace, path), "quote": code}
+
+
+def some_of(names: list[str]) -> str:
+    more = len(names) - _NAMES_SHOWN
+    return " ".join(names[:_NAMES_SHOWN]) + (f" and {more} more" if more > 0 else "")

@@ -1,0 +1,55 @@
+"""Which files of code hold each word. It is built once for a command, with no parser."""
+
+import math
+import os
+import re
+from collections import defaultdict
+
+from mce.checks.doubts.churn import LARGEST_FILE, MOST_CODE, is_code
+from mce.evidence.code import Code
+from mce.evidence.words import words_in
+from mce.graph.reader import is_source
+from mce.memory.own_output import reads_as_own_output
+from mce.workspace import Workspace
+
+_PART = re.compile(rb"[A-Z]?[a-z]{2,}+|[A-Z]{3,}+")
+# These hold credentials under any name, which redaction cannot always tell.
+_PRIVATE = re.compile(
+    r"(?:^|/)(?:\.env(?!.*(?:example|sample|template))[^/]*|\.npmrc|\.netrc|\.pypirc|id_[a-z0-9]+"
+    r"|[^/]*\.(?:pem|key|tfvars|tfstate)|(?:secrets?|credentials)(?:\.(?:json|ya?ml|toml|ini))?)$"
+)
+
+
+def is_private(path: str) -> bool:
+    return bool(_PRIVATE.search(path))
+
+
+class Concordance:
+    def __init__(self, workspace: Workspace) -> None:
+        self._code = workspace.shared(Code)
+        self._holders: dict[bytes, list[str]] = defaultdict(list)
+        self._files, left = 0, MOST_CODE
+        for path in self._code.paths():
+            if not is_code(path) or is_private(path):
+                continue
+            source = self._code.read(path)
+            if len(source) > LARGEST_FILE or b"\0" in source:
+                continue
+            if not reads_as_own_output(source, anywhere=not is_source(path)):
+                self._add(path, source)
+            if (left := left - len(source)) < 0:
+                break
+
+    def _add(self, path: str, source: bytes) -> None:
+        self._files += 1
+        words = b" ".join(words_in(os.fsencode(path) + b" " + source))
+        for word in set(b" ".join((words, *_PART.findall(words))).lower().split()):
+            self._holders[word].append(path)
+
+    def holders(self, word: str) -> list[str]:
+        """The files with this word, in any case, alone or as a part of a name."""
+        return self._holders.get(word.lower().encode(errors="replace"), [])
+
+    def rarity(self, word: str) -> float:
+        """From 0, for a word that every file has, to 1."""
+        return 1 - math.log(max(len(self.holders(word)), 1)) / math.log(self._files + 2)

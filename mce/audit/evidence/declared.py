@@ -1,0 +1,96 @@
+"""What manifests and settings files say: a task's body, a version, a key's value."""
+
+import re
+from collections.abc import Iterator
+
+from mce.audit.evidence.clue import DIFFERS, HELPS, LONGEST_QUOTE, SETTLES, Clue, quote_anchor, quoted, shown
+from mce.audit.evidence.scene import Scene
+from mce.checks.declared.judged import source_of
+from mce.checks.declared.settings import SECRET_NAME
+from mce.evidence.declared.scripts import Scripts
+from mce.evidence.declared.settings import Settings
+from mce.evidence.declared.titles import title_key
+from mce.evidence.declared.versions import Versions, agrees
+from mce.memory.claims.commands import calls_of
+from mce.memory.claims.settings import PORT, settings_of
+from mce.memory.claims.versions import versions_of
+from mce.text.markup import one_line
+
+_PROGRESS = re.compile(r"^\s*+@?(?:echo|printf|#)\s.*", re.MULTILINE)
+_FEWEST_WORDS_TO_DESCRIBE = 2
+
+
+def of_tasks(scene: Scene) -> Iterator[Clue]:
+    scripts = scene.workspace.shared(Scripts)
+    for claim, request, _ in calls_of(scene.document):
+        if not (line := scene.line_of(claim)):
+            continue
+        files = scripts.files(request.family)
+        paths = files.nearest(scene.document, files.homes.get(request.name, []))
+        if place := request.folder or request.package:
+            paths = [path for path in paths if place.strip("./").rpartition("/")[2] in path] or paths
+        if not paths:
+            if request.is_explicit and files.paths:
+                yield Clue(line, f"no manifest has the task `{request.name}`", DIFFERS, claim.ref)
+            continue
+        body = files.now(paths[0])[request.name][0]
+        steps = "; ".join(filter(None, map(str.strip, _PROGRESS.sub("", body).splitlines())))
+        said = scene.text_of(line)
+        is_described = len(re.findall(r"\w+", said.replace(claim.ref, ""))) >= _FEWEST_WORDS_TO_DESCRIBE
+        text = f"{shown(scene.workspace, paths[0])}: {request.name}: {one_line(steps, LONGEST_QUOTE)}"
+        name = re.escape(request.name)
+        head = re.search(rf"""(?m)(?:"{name}" ?:|^[ \t]*+{name}(?: ?[:=]|(?= )))(.*)""", files.text(paths[0]))
+        quote = head[0][: None if is_described else head.start(1) - head.start()] if head else ""
+        anchor = quote_anchor(scene.workspace, paths[0], quote.strip().rstrip(","))
+        is_news = steps and steps not in said
+        yield Clue(line, text if is_news else "", SETTLES if is_described else HELPS, claim.ref, True, anchor)
+
+
+def of_versions(scene: Scene) -> Iterator[Clue]:
+    versions, document = scene.workspace.shared(Versions), scene.document
+    for stated in versions_of(document, source_of(document)):
+        line = document.line_of(stated.end - 1)
+        if line not in scene.statement_at or not (subject := versions.subject(stated)):
+            continue
+        key, start = subject
+        if not (declared := versions.declared(document, key)):
+            continue
+        right = [each for each in declared if agrees(stated.version, each[1])]
+        path, value = (right or declared)[0]
+        code = _line_with(versions.files.text(path), value, key)
+        if right:
+            quote = _as_far_as(code, value, stated.version)
+            ref = document.text[start : stated.end]
+            yield Clue(line, ref=ref, is_found=True, anchor=quote_anchor(scene.workspace, path, quote))
+        else:
+            yield Clue(line, quoted(scene.workspace, path, code or value), DIFFERS, stated.version)
+
+
+def of_settings(scene: Scene) -> Iterator[Clue]:
+    settings, document = scene.workspace.shared(Settings), scene.document
+    for setting in settings_of(document, source_of(document)):
+        line = document.line_of(setting.start)
+        if line not in scene.statement_at or SECRET_NAME.search(setting.key):
+            continue
+        declared = settings.declared(document, setting)
+        right = [(path, value) for path, value, is_same in declared if is_same]
+        if not declared or (setting.key == PORT and not right):
+            continue
+        path, value = right[0] if right else declared[0][:2]
+        code = _line_with(settings.files.text(path), value, title_key(setting.key))
+        anchor = quote_anchor(scene.workspace, path, code) if right else None
+        worth = HELPS if right or setting.block.kind == "fence" else SETTLES
+        yield Clue(line, quoted(scene.workspace, path, code), worth, anchor=anchor)
+
+
+def _line_with(text: str, value: str, key: str) -> str:
+    """The line that gives a value: the one that also has the key, if any does."""
+    lines = [line.strip().rstrip(",") for line in text.splitlines() if value in line]
+    named = (line for line in lines if key in re.sub(r"[\W_]", "", line.lower()))
+    return min(named, key=len, default=lines[0] if lines else "")
+
+
+def _as_far_as(code: str, value: str, version: str) -> str:
+    """The declaration up to the last digit that the line states, so that "React 18" outlives an update."""
+    at = code.find(version, max(code.find(value), 0))
+    return code[: at + len(version) + 1] if at >= 0 else code

@@ -1,0 +1,112 @@
+"""For any line: the lines of code that share its rarest words, and its rare words that no code has."""
+
+import heapq
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import lru_cache
+
+from mce.audit.evidence.clue import HELPS, LONGEST_QUOTE, SETTLES, Clue, quoted
+from mce.audit.evidence.concordance import Concordance
+from mce.audit.evidence.scene import CITED, Scene
+from mce.checks.doubts.lines import Line
+from mce.evidence.code import Code
+from mce.text.words import term
+
+_COMMENT = re.compile(r"//|/\*|\*|#(?!\[|define|!)|<!--|--\s|\"\"\"|import |from \S+ import |use ")
+# A capital in the middle of a sentence marks the name of a product or a library.
+_PROPER_NOUN = re.compile(r"(?:(?<=[a-z,:+] )|(?<=\()|(?<=: \*\*))[A-Z][A-Za-z]{3,}+\b(?! [A-Z])")
+_MOST_HOLDERS = 400
+_MOST_TERMS = 12
+_FILES_SEARCHED = 4
+_LINES_SHOWN = 2
+_LONGEST_LINE = 2 * LONGEST_QUOTE
+_NAME_WEIGHT = 1.6
+_WEAKEST_MATCH = 1.25
+_FULL_MATCH = 3.0
+_WEIGHT_BY_CLOSENESS = (0.6, 1.0, 1.2, 1.4, 1.8)
+
+
+def of_words(scene: Scene, settled: dict[int, set[str]]) -> Iterator[Clue]:
+    """`settled` has, for each line, the words in lower case that other clues have dealt with."""
+    concordance = scene.workspace.shared(Concordance)
+    for line in scene.lines.values():
+        done = settled.get(line.number, set())
+        if absent := _absent(scene, concordance, line, done):
+            names = ", ".join(f"`{each}`" for each in absent)
+            yield Clue(line.number, f"nowhere in the code: {names}", SETTLES, absent[0])
+        yield from _matches(scene, concordance, line, done)
+
+
+def _absent(scene: Scene, concordance: Concordance, line: Line, done: set[str]) -> list[str]:
+    words = [line.words[name] for name in sorted(line.names) if name in line.words]
+    if line.kind == "fence":  # A sample makes up its own names.
+        return []
+    words = [word for word in (*words, *_PROPER_NOUN.findall(line.text)) if word.lower() not in done]
+    words = [
+        word
+        for word in dict.fromkeys(words)
+        if not (concordance.holders(word) or concordance.holders(word.removesuffix("s")))
+        if "." not in word and not any(word in path for path in line.paths)
+    ]
+    held = scene.workspace.shared(Code).holding(set(words))
+    return [word for word in words if word not in held and not any(word in each for each in set(words) - {word})]
+
+
+def _matches(scene: Scene, concordance: Concordance, line: Line, done: set[str]) -> Iterator[Clue]:
+    weights = _weights(concordance, line, done)
+    by_file: dict[str, float] = defaultdict(float)
+    for word, weight in weights.items():
+        for path in concordance.holders(word):
+            by_file[path] += weight
+    factors = {path: _WEIGHT_BY_CLOSENESS[scene.closeness(line.number, path)] for path in by_file}
+    likeliest = heapq.nlargest(_FILES_SEARCHED, by_file, key=lambda path: by_file[path] * factors[path])
+    read = scene.workspace.shared(Code).read
+    found = [
+        (path, code, shared)
+        for path in likeliest
+        for code, lowered in _lines_of(read(path))
+        if (shared := [word for word in weights if word in lowered])
+    ]
+    for _ in range(_LINES_SHOWN):
+        scores = [_score(weights, code, shared, line) * factors[path] for path, code, shared in found]
+        if not scores or (score := max(scores)) < _WEAKEST_MATCH:
+            return
+        path, code, shared = found[scores.index(score)]
+        is_cited = scene.closeness(line.number, path) == CITED
+        worth = (SETTLES if is_cited else (SETTLES + HELPS) / 2) * min(score / _FULL_MATCH, 1)
+        yield Clue(line.number, quoted(scene.workspace, path, code), worth)
+        weights = weights | dict.fromkeys(shared, 0)  # The next must speak of something else.
+
+
+def _weights(concordance: Concordance, line: Line, done: set[str]) -> dict[str, float]:
+    """The line's rarest words. A name that has its definition beside it counts for little."""
+    weights = {}
+    for key in line.words:
+        word = key.decode()
+        if 0 < len(concordance.holders(word)) <= _MOST_HOLDERS and term(word) and len(word) > 1:
+            factor = 0.3 if word in done else _NAME_WEIGHT if key in line.names else 1
+            weights[word] = concordance.rarity(word) * factor
+    return {word: weights[word] for word in heapq.nlargest(_MOST_TERMS, weights, key=weights.__getitem__)}
+
+
+def _score(weights: dict[str, float], code: str, shared: list[str], line: Line) -> float:
+    """One word of prose in common is chance. Of equal lines, the shorter is better."""
+    whole = [word for word in shared if weights[word] and not any(word in each != word for each in shared)]
+    if len(whole) < 2 and not any(word.encode() in line.names for word in whole):
+        return 0
+    whole = [word for word in whole if _starts_a_word(word).search(code)]
+    return sum(weights[word] for word in whole) * (1 - len(code) / (4 * _LONGEST_LINE))
+
+
+@lru_cache(maxsize=4096)
+def _starts_a_word(word: str) -> re.Pattern[str]:
+    end = r"(?!\d)" if word[-1].isdigit() else ""
+    return re.compile(rf"(?:(?<![A-Za-z0-9])|(?=[A-Z]))(?i:{re.escape(word)}){end}")
+
+
+@lru_cache(maxsize=256)
+def _lines_of(source: bytes) -> list[tuple[str, str]]:
+    """Each line of code, also in lower case. A comment proves nothing, and an import says little."""
+    lines = dict.fromkeys(line.strip() for line in source.decode(errors="replace").splitlines())
+    return [(line, line.lower()) for line in lines if len(line) <= _LONGEST_LINE and not _COMMENT.match(line)]
