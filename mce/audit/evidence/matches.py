@@ -50,7 +50,9 @@ def _absent(scene: Scene, concordance: Concordance, line: Line, done: set[str]) 
         if "." not in word and not any(word in path for path in line.paths)
     ]
     held = scene.workspace.shared(Code).holding(set(words))
-    return [word for word in words if word not in held and not any(word in each for each in set(words) - {word})]
+    return [
+        word for word in words if word not in held and not any(word in each for each in set(words) - {word})
+    ]
 
 
 def _matches(scene: Scene, concordance: Concordance, line: Line, done: set[str]) -> Iterator[Clue]:

@@ -189,7 +189,9 @@ def _of_type(scene: Scene, home: _Home, said: str, *, is_described: bool) -> _To
     if listed > 1 and listed * 2 >= len(unsaid):
         return (f"also has {some_of(unsaid)}", SETTLES, "") if unsaid else ("", 0, "")
     is_short = len(flat := _flat(definition)) <= _LONGEST_HEAD // 2
-    told = one_line(_after_name(flat, definition.name)) if is_short or not unsaid else f"has {some_of(unsaid)}"
+    told = (
+        one_line(_after_name(flat, definition.name)) if is_short or not unsaid else f"has {some_of(unsaid)}"
+    )
     return one_line(told, _LONGEST_HEAD), HELPS if is_described else BACKGROUND, _opening(definition)
 
 
