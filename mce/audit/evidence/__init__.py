@@ -100,7 +100,7 @@ def _of_references(scene: Scene) -> Iterator[Clue]:
 
 def _settled(clues: list[Clue]) -> dict[int, set[str]]:
     """For each line, the words that need no search. A name that is only used has yet to be shown."""
-    words = defaultdict(set)
+    words: dict[int, set[str]] = defaultdict(set)
     for clue in clues:
         if clue.text or clue.anchor:
             ref = clue.ref.lower()
