@@ -105,8 +105,19 @@ def command(
         click.echo(result.outputs[0].report)
     elif form == "json":
         echo_json(result.as_json())
+    elif result.follows_decision:
+        _show_applied(result)
     else:
         show(result)
+
+
+def _show_applied(dream: "Dream") -> None:
+    echo_plan(dream)
+    if dream.run:
+        click.echo(plain(f"To take it back: {undo_command(dream.project, dream.run.id)}"))
+    else:
+        click.echo("Nothing was changed.")
+    echo_next([patch.command for patch in dream.outputs[0].patches if patch.is_of_fixes])
 
 
 def show(dream: "Dream") -> None:

@@ -43,7 +43,7 @@ def fields_to_update(options: dict[str, str | None], group: str) -> dict[str, st
 
 def echo_waiting(added: Sequence[Proposal], noun: str) -> None:
     if waiting := sum(each.status == "new" for each in added):
-        echo(f"Waiting for a person: {count(waiting, noun)}. Run `mce review`.")
+        echo(f"Waiting for a person: {count(waiting, noun)}. See `mce review diff`.")
 
 
 def echo_row(proposal: Proposal) -> None:

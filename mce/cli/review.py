@@ -6,6 +6,7 @@ from typing import BinaryIO
 
 import click
 
+from mce.cli import decision
 from mce.cli.options import project_options
 from mce.cli.proposals import (
     decision_arguments,
@@ -53,6 +54,10 @@ def command() -> None:
     An approved change to a note is made by the next `mce dream --apply`. One to an instruction file
     joins fixes.patch. What you reject stays away until its text changes.
     """
+
+
+command.add_command(decision.diff)
+command.add_command(decision.take)
 
 
 @command.command("walk", hidden=True)

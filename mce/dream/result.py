@@ -82,6 +82,8 @@ class Dream:
     waiting: int = 0
     """How many proposals wait for a person."""
     run: Run | None = None
+    follows_decision: bool = False
+    """It applied what a person chose with `mce review take`, who has seen the findings already."""
     outputs: list[Outputs] = field(default_factory=list)
     """Our own folder's, then the shared copy's."""
 

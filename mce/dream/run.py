@@ -3,6 +3,7 @@
 import sqlite3
 from collections.abc import Sequence
 from contextlib import ExitStack
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
@@ -30,6 +31,7 @@ from mce.learn.signal_scan import Signal, scan_signals
 from mce.project import Project
 from mce.recall.verdicts import warm
 from mce.review import sync
+from mce.review.chosen import Chosen, read_chosen, save_chosen
 from mce.review.examine import Pass, examine, locked
 from mce.review.ledger import Ledger
 from mce.review.proposal import Proposal
@@ -59,6 +61,7 @@ def dream(project: Project, options: Options, progress: Progress = lambda *_: No
         if ledger:
             if options.apply and result.plan.changes:
                 apply_plan(ledger.db, result, NIGHTLY if options.unattended else "dream")
+            _close_decision(result)
             _update_ledger(ledger, workspace, result)
         progress("Writing the report", 2, 3)
         result.outputs.append(publish(workspace, result, make_private(folder)))
@@ -92,11 +95,27 @@ def plan_dream(examined: Pass, options: Options, proposals: Sequence[Proposal] |
         undone=undone_fixes(ledger.db, project) if ledger and not options.redo else (),
         protected=protect_tracked(memory) if options.unattended else None,
         proposals=proposals,
+        hold=_chosen(project, options).why_held,
     )
     for name, why in plan.held_back.items():
         workspace.warn(f"approved proposal {name} was skipped: {why}")
     found = by_importance(plan.findings)
     return Dream(project, options, memory, plan, found, _summarise(workspace.db), workspace.warnings)
+
+
+def _chosen(project: Project, options: Options) -> Chosen:
+    """What a person left out is always held. A decision that waits does not stop the nightly run."""
+    chosen = Chosen() if options.redo else read_chosen(project)
+    return replace(chosen, taken=None) if options.unattended else chosen
+
+
+def _close_decision(dream: Dream) -> None:
+    """Once all that `mce review take` chose has been applied, other safe fixes are planned again."""
+    options, chosen = dream.options, read_chosen(dream.project)
+    dream.follows_decision = options.apply and not options.unattended and chosen.taken is not None
+    is_partial = dream.plan.deferred or (dream.plan.repairs and not getattr(options, "fix", False))
+    if dream.follows_decision and not is_partial:
+        save_chosen(dream.project, replace(chosen, taken=None))
 
 
 def apply_plan(db: sqlite3.Connection, dream: Dream, command: str) -> None:

@@ -6,7 +6,7 @@ Fixes are tried and the checks run again until nothing is left to fix, because o
 
 from bisect import bisect_left, insort
 from collections import defaultdict
-from collections.abc import Container, Mapping, Sequence
+from collections.abc import Callable, Container, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -55,21 +55,29 @@ def make_plan(
     undone: Container[str] = (),
     approved: Sequence[Approved] = (),
     protected: Mapping[Path, str] | None = None,
+    hold: Callable[[Finding], str] | None = None,
 ) -> Plan:
     """Check `memory` and plan the safe fixes, which change at most `max_changes` files.
 
     The findings whose ids are in `undone` get no fix, unless they have been approved since.
     The `approved` changes go first. No fix touches a `protected` note: its finding gets that note's reason.
+    Nor is a safe fix made for which `hold` gives a reason.
     """
     workspace.max_changes = max_changes
     first = run_checks(workspace, memory)
     unsettled: dict[Path, str] = {}
     while True:
-        planner = _Planner(memory, max_changes, unsettled, undone, protected or {})
+        planner = _Planner(memory, max_changes, unsettled, undone, protected or {}, hold)
         planner.take_approved(approved)
         if not (more := planner.settle(workspace, first)):
             return planner.result()
         unsettled |= more
+
+
+def first_fixes(workspace: Workspace, memory: Memory, undone: Container[str]) -> list[Finding]:
+    """The findings whose fixes could be made now, each drawn up for the files as they are."""
+    planner = _Planner(memory, None, {}, undone, {})
+    return [finding for finding in map(planner.vetted, run_checks(workspace, memory)) if finding.fix]
 
 
 @dataclass
@@ -80,6 +88,7 @@ class _Planner:
     """The files whose findings get no fix, each with the advice to give instead."""
     undone: Container[str]
     protected: Mapping[Path, str]
+    hold: Callable[[Finding], str] | None = None
 
     def __post_init__(self) -> None:
         self.memory = self.start
@@ -111,7 +120,7 @@ class _Planner:
             if effect in taken:
                 for path in fix.paths:
                     self.causes[path].append(cause)
-            elif self._take(cause := self._vetted(cause), batch := _Batch()):
+            elif self._take(cause := self.vetted(cause), batch := _Batch()):
                 self.memory = batch.applied_to(self.memory).memory
                 taken[effect] = cause
             else:
@@ -120,7 +129,7 @@ class _Planner:
 
     def settle(self, workspace: Workspace, findings: list[Finding]) -> dict[Path, str]:
         """Fix in rounds. Returns the files to leave alone, as when a finding keeps coming back."""
-        self.findings = {finding.id: self._vetted(finding) for finding in findings}
+        self.findings = {finding.id: self.vetted(finding) for finding in findings}
         self.subjects = {(finding.kind, finding.path, finding.ref) for finding in findings}
         if self.memory is not self.start:
             findings = run_checks(
@@ -128,7 +137,7 @@ class _Planner:
             )
         for _ in range(MAX_ROUNDS):
             batch = _Batch()
-            taken = [finding for finding in map(self._vetted, findings) if self._take(finding, batch)]
+            taken = [finding for finding in map(self.vetted, findings) if self._take(finding, batch)]
             if not taken:
                 return {}
             overlay = batch.applied_to(self.memory)
@@ -140,12 +149,14 @@ class _Planner:
             findings = run_checks(workspace, self.memory, only=waiting.union(texts))
         return {finding.path: _NO_EFFECT for finding in taken}
 
-    def _vetted(self, finding: Finding) -> Finding:
+    def vetted(self, finding: Finding) -> Finding:
         if finding.fix and finding.id in self.undone and finding.kind != "approved":
             return replace(finding, fix=None, advice="its fix was undone; `--apply --redo` makes it again")
         if finding.fix and finding.path in self.unsettled:
             return replace(finding, fix=None, advice=self.unsettled[finding.path])
         if finding.fix and (reason := self._refusal(finding.fix)):
+            return replace(finding, fix=None, advice=reason)
+        if finding.fix and finding.kind != "approved" and self.hold and (reason := self.hold(finding)):
             return replace(finding, fix=None, advice=reason)
         if finding.fix and (paths := [path for path in finding.fix.paths if path in self.protected]):
             self.spared.add(finding.id)

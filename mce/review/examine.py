@@ -12,7 +12,7 @@ The checks, the ledger and the planner are imported late, since most commands ne
 """
 
 import os
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -46,7 +46,7 @@ class Pass:
         from mce.checks.run import run_checks
 
         found = run_checks(self.workspace, self.memory, self.only)
-        return self._not_rejected([f for f in found if self.only is None or f.path in self.only])
+        return self.not_rejected([f for f in found if self.only is None or f.path in self.only])
 
     def doubts(self, findings: Sequence[Finding]) -> list[Doubt]:
         """The other lines that may be wrong, best first. The workspace must have `wants_doubts` set."""
@@ -77,6 +77,7 @@ class Pass:
         undone: Collection[str] = (),
         protected: Mapping[Path, str] | None = None,
         proposals: Sequence["Proposal"] | None = None,
+        hold: Callable[[Finding], str] | None = None,
     ) -> "Plan":
         """The findings with their safe fixes, after the approved ones of `proposals` (by default, all)."""
         from mce.gc.plan import make_plan
@@ -85,12 +86,18 @@ class Pass:
         view = self.workspace.with_memory(self.memory)
         approved = approved_changes(view, self.proposals if proposals is None else proposals)
         plan = make_plan(
-            view, self.memory, max_changes=max_changes, undone=undone, approved=approved, protected=protected
+            view,
+            self.memory,
+            max_changes=max_changes,
+            undone=undone,
+            approved=approved,
+            protected=protected,
+            hold=hold,
         )
-        plan.findings = self._not_rejected(plan.findings)
+        plan.findings = self.not_rejected(plan.findings)
         return plan
 
-    def _not_rejected(self, findings: list[Finding]) -> list[Finding]:
+    def not_rejected(self, findings: list[Finding]) -> list[Finding]:
         if not self.proposals:
             return findings
         from mce.review.sync import without_rejected

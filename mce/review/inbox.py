@@ -9,6 +9,7 @@ from mce.checks.finding import Finding
 from mce.gc.overlay import Overlay
 from mce.project import Project
 from mce.review.candidates import write_candidates
+from mce.review.chosen import read_chosen
 from mce.review.examine import examine, locked
 from mce.review.kinds.pattern import apply_approved_patterns
 from mce.review.kinds.skill import write_skill_patches
@@ -72,7 +73,7 @@ def refresh_inbox(project: Project, warnings: list[str]) -> list[Patch]:
         withdraw(workspace, proposals, warnings)
         # Notes are there to be cited, but none is checked or changed.
         only_rules = replace(memory, aside=frozenset(memory.documents.keys() - memory.instruction_paths))
-        plan = replace(examined, memory=only_rules).plan(max_changes=0)
+        plan = replace(examined, memory=only_rules).plan(max_changes=0, hold=read_chosen(project).why_held)
         conflicts = examined.conflicts(only_rules=True)
         patches = write_inbox(workspace, plan, conflicts, project.output_dir / "inbox", warnings=warnings)
         return patches + write_skill_patches(workspace, proposals)
