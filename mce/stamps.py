@@ -15,6 +15,10 @@ from mce.project import OWN_FOLDER, Checkout, Project
 # Within one tick of the file system's clock, a file can change again and keep its time stamp.
 _FINE_TICK_NS, _COARSE_TICK_NS = 20_000_000, 2_000_000_000
 
+ANCHORS_FILE = "anchors.jsonl"
+ANSWERED_STAMP = "answered"
+"""In the state folder: an empty file that is touched with each answer of the audit."""
+
 
 def is_recent(changed: int, now: int) -> bool:
     """Whether a file that changed then could change again and keep its time stamp."""
@@ -68,5 +72,6 @@ def _read_by_checks(project: Project, checkout: Checkout) -> list[str]:
     folders = {name.rpartition("/")[0] for name in files} - {"", project.prefix.rstrip("/")}
     # Git moves a branch by a rename, which changes its folder.
     folders.update(folder for folder, _, _ in os.walk(checkout.common_dir / "refs"))
-    settings = project.root / OWN_FOLDER / "config.toml"
-    return [*files, *sorted(folders), *map(str, git_state_files(checkout)), str(settings)]
+    own = project.root / OWN_FOLDER
+    ours = (own / "config.toml", own / ANCHORS_FILE, project.state_dir / ANSWERED_STAMP)
+    return [*files, *sorted(folders), *map(str, (*git_state_files(checkout), *ours))]

@@ -49,6 +49,8 @@ class Workspace:
     """Set while `mce.review.examine.locked` holds the state folder's lock."""
     changed: frozenset[str] | None = None
     """If set, only what changes to these files did is asked for, so a check may skip the other files."""
+    base: str = ""
+    """If set, the commit at which that change began. Only the anchors that it had committed count."""
     wanted: Callable[["Finding"], bool] | None = None
     """If set, the checks return only the findings that it accepts."""
     max_changes: int | None = None

@@ -45,7 +45,9 @@ KINDS: dict[str, Kind] = {
     "near-duplicate": Kind("warning", "Two notes are nearly the same"),
     "orphan": Kind("warning", "The index does not reach a note", "orphan"),
     "unused-ignore": Kind("warning", "An ignore silences nothing"),
-    "drifted": Kind("info", "The code that a verified line is anchored to has changed"),
+    "drifted": Kind(
+        "info", "The code that a verified line is anchored to has changed", "drifted", "documents"
+    ),
 }
 SEVERITIES = {name: kind.severity for name, kind in KINDS.items()}
 

@@ -37,6 +37,7 @@ RULES = {
     "versions": Rule("hash seen replaced fate since signature run", keep_rows=True),
     "proposals": Rule("id kind origin status created decided run", json_columns="evidence detail"),
     "signals": Rule("item_id conversation_id message_id workspace_path host at", quotes_only=True),
+    "answers": Rule("statement verdict head seen", quotes_only=True, json_columns="anchors"),
     "processed": Rule("conversation_id message_id"),
     "dreams": Rule("date counts"),
     "scorecard": Rule("date source"),

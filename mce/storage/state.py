@@ -118,6 +118,12 @@ MIGRATIONS: Migrations = (
         "DROP TABLE snapshots",
         "DROP TABLE contents",
     ),
+    (
+        # The audit's verdict on each statement: see `mce/anchors/store.py`. `anchors` is JSON.
+        """CREATE TABLE answers (
+            path BLOB NOT NULL, statement TEXT NOT NULL, verdict TEXT NOT NULL, anchors TEXT NOT NULL,
+            head TEXT NOT NULL, time INTEGER NOT NULL, PRIMARY KEY (path, statement))""",
+    ),
 )
 
 
