@@ -30,7 +30,9 @@ def step_between(workspace: Workspace, before: View, after: View) -> Step:
         command = ("diff-tree", "-r") if after.revision else ("diff-index",)
         revisions = filter(None, (before.revision, after.revision))
         fields = iter(git.paths(top, *command, "-M", "-z", "--name-status", *revisions, "--"))
-        moves, written, deleted = {}, [], []
+        moves: dict[str, str] = {}
+        written: list[str] = []
+        deleted: list[str] = []
         for status in fields:
             path = next(fields)
             if status[0] == "R":

@@ -14,6 +14,7 @@ from mce.text.markup import count
 @project_options()
 def command(project: Project, form: str) -> None:
     """Show the memory and instruction files found, where and why."""
+    from mce.anchors.standing import Coverage
     from mce.dream.status import status
     from mce.dream.timing import describe
 
@@ -29,6 +30,7 @@ def command(project: Project, form: str) -> None:
     _section("Stranded memory", [_stranded(store) for store in found["stranded_stores"]])
     _section("Instruction files", [_entry(each) for each in found["instruction_files"]] or ["none found"])
     _section("Passed over", [_entry(each) for each in found["passed_over"]])
+    _section("Audit", [str(Coverage(**found["coverage"]))] if found["coverage"]["statements"] else [])
     _section("Dreams", [describe(found)])
     _section(
         "Our files",

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from mce.anchors.standing import coverage
 from mce.checks.stranded_store import find_stranded
 from mce.dream.timing import timing
 from mce.hosts.claude import native_store
@@ -13,7 +14,8 @@ from mce.workspace import Workspace
 
 
 def status(project: Project) -> dict[str, Any]:
-    memory = Workspace(project).memory
+    workspace = Workspace(project)
+    memory = workspace.memory
     reports = sorted((project.output_dir / "inbox").glob("dream-agent-*.report.md"))
     native = native_store(project, [])
     passed_over = [
@@ -59,6 +61,7 @@ def status(project: Project) -> dict[str, Any]:
             for each in (*memory.instructions, *memory.excerpts)
         ],
         "passed_over": [{"path": project.show(path), "why": redact(text)} for path, text in passed_over],
+        "coverage": coverage(workspace)._asdict(),
         "index": {"path": project.show(project.db), "exists": project.db.is_file()},
         "state_dir": str(project.output_dir),
         "last_report": str(reports[-1]) if reports else None,
