@@ -1,16 +1,17 @@
 """What stands beside each statement, so that a reader can judge it without opening a file.
 
-Each module looks up one sort of thing and yields clues. Here they are chosen, within a budget.
+Each module looks up one sort of thing and yields clues. `budget.py` chooses among them.
 """
 
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from mce import git
 from mce.audit.evidence import declared, diffs, matches, names, places
-from mce.audit.evidence.clue import DIFFERS, Anchor, Clue
+from mce.audit.evidence.budget import chosen
+from mce.audit.evidence.clue import Anchor, Clue
 from mce.audit.evidence.scene import Scene
 from mce.checks.finding import Doubt, Finding
 from mce.memory.document import Document
@@ -22,14 +23,15 @@ SHARE = 1.0
 """The characters of evidence for each of the statements'."""
 
 _SMALLEST_BUDGET = 300
-_USUAL_LENGTH = 120
-_DOUBT_WEIGHT = 2.0
+_LONG_STATEMENT = 6
+"""In lines. From here on, evidence says which of them it is about."""
 _LOOKUPS = (
     places.of_paths,
     places.of_counts,
     places.of_lists,
     declared.of_tasks,
     declared.of_versions,
+    declared.of_dependencies,
     declared.of_settings,
     names.of_names,
 )
@@ -80,9 +82,10 @@ def evidence_for(
         if clue.anchor and clue.anchor not in its.anchors:
             its.anchors.append(clue.anchor)
     budget = max(SHARE * sum(len(each.text) for each in statements), _SMALLEST_BUDGET)
-    chosen = _chosen(_untold(clues, doubts), {each.line for each in doubts}, budget, shown)
-    for line, text in sorted(chosen, key=lambda each: each[0]):
-        evidence[scene.statement_at[line].id].lines.append(text)
+    for line, text in chosen(clues, doubts, budget, set() if shown is None else shown):
+        statement = scene.statement_at[line]
+        is_long = statement.end - statement.line >= _LONG_STATEMENT
+        evidence[statement.id].lines.append(f"on {line}: {text}" if is_long else text)
     return evidence
 
 
@@ -102,40 +105,8 @@ def _settled(clues: list[Clue]) -> dict[int, set[str]]:
     """For each line, the words that need no search. A name that is only used has yet to be shown."""
     words: dict[int, set[str]] = defaultdict(set)
     for clue in clues:
-        if clue.text or clue.anchor:
+        if clue.is_defined or clue.anchor or not clue.is_found:
             ref = clue.ref.lower()
             words[clue.line].update(re.findall(r"[\w.-]+", ref), re.findall(r"[\w-]+", ref))
             words[clue.line].update(re.findall(r"\w+", ref))
     return words
-
-
-def _untold(clues: list[Clue], doubts: Sequence[Doubt | Finding]) -> list[Clue]:
-    """The clues with something to say. That a reference is gone, its finding or doubt may say already."""
-    told: dict[int, str] = defaultdict(str)
-    for each in doubts:
-        told[each.line] += " ".join(each.why) if isinstance(each, Doubt) else each.message
-    return [
-        clue
-        for clue in clues
-        if clue.text and (clue.is_found or not clue.ref or f"`{clue.ref}`" not in told[clue.line])
-    ]
-
-
-def _chosen(
-    clues: list[Clue], doubted: set[int], budget: float, shown: set[str] | None
-) -> Iterator[tuple[int, str]]:
-    """The clues that settle most for their length. Each further one on a line is worth less."""
-    shown = set() if shown is None else shown
-    earlier: Counter[int] = Counter()
-    ranked = []
-    for clue in sorted(clues, key=lambda each: -each.worth):
-        worth = clue.worth * (_DOUBT_WEIGHT if clue.line in doubted else 1)
-        worth /= 1 if clue.worth >= DIFFERS else 1 + earlier[clue.line] / 2
-        earlier[clue.line] += 1
-        ranked.append((worth / (_USUAL_LENGTH + len(clue.text)), clue))
-    for _, clue in sorted(ranked, key=lambda each: -each[0]):
-        text = one_line(clue.text)
-        if text not in shown and len(text) <= budget:
-            shown.add(text)
-            budget -= len(text)
-            yield clue.line, text

@@ -18,7 +18,6 @@ HELPS = 0.3
 BACKGROUND = 0.12
 
 LONGEST_QUOTE = 140
-_NAMES_SHOWN = 12
 
 
 @dataclass(frozen=True)
@@ -31,6 +30,10 @@ class Clue:
     """The reference that was looked up, as written."""
     is_found: bool = False
     anchor: Anchor | None = None
+    is_defined: bool = False
+    """The reference's definition was found, so it needs no search."""
+    place: str = ""
+    """The definition that `text` is a part of. It is printed once for all parts."""
 
 
 def shown(workspace: Workspace, path: str) -> str:
@@ -39,8 +42,8 @@ def shown(workspace: Workspace, path: str) -> str:
     return posixpath.relpath(f"/{path}", f"/{prefix}") if prefix else path
 
 
-def quoted(workspace: Workspace, path: str, code: str) -> str:
-    return f"{shown(workspace, path)}: {one_line(code, LONGEST_QUOTE)}"
+def quoted(workspace: Workspace, path: str, code: str, limit: int = LONGEST_QUOTE) -> str:
+    return f"{shown(workspace, path)}: {one_line(code, limit)}"
 
 
 def quote_anchor(workspace: Workspace, path: str, code: str) -> Anchor | None:
@@ -50,6 +53,6 @@ def quote_anchor(workspace: Workspace, path: str, code: str) -> Anchor | None:
     return {"file": shown(workspace, path), "quote": code}
 
 
-def some_of(names: list[str]) -> str:
-    more = len(names) - _NAMES_SHOWN
-    return " ".join(names[:_NAMES_SHOWN]) + (f" and {more} more" if more > 0 else "")
+def some_of(names: list[str], most: int = 12) -> str:
+    more = len(names) - most
+    return " ".join(names[:most]) + (f" +{more} more" if more > 0 else "")

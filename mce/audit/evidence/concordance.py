@@ -4,14 +4,17 @@ import math
 import os
 import re
 from collections import defaultdict
+from functools import lru_cache
 
 from mce.checks.doubts.churn import LARGEST_FILE, MOST_CODE, is_code
 from mce.evidence.code import Code
+from mce.evidence.tree import Tree
 from mce.evidence.words import words_in
 from mce.graph.reader import is_source
 from mce.memory.own_output import reads_as_own_output
 from mce.workspace import Workspace
 
+_FILES_KEPT = 256
 _PART = re.compile(rb"[A-Z]?[a-z]{2,}+|[A-Z]{3,}+")
 # These hold credentials under any name, which redaction cannot always tell.
 _PRIVATE = re.compile(
@@ -28,9 +31,13 @@ class Concordance:
     def __init__(self, workspace: Workspace) -> None:
         self._code = workspace.shared(Code)
         self._holders: dict[bytes, list[str]] = defaultdict(list)
+        self.read = lru_cache(_FILES_KEPT)(self._code.read)
         self._files, left = 0, MOST_CODE
+        folders = tuple(os.path.join(store.path, "") for store in workspace.memory.stores)
+        documents, top = set(map(str, workspace.memory.documents)), workspace.shared(Tree).top
         for path in self._code.paths():
-            if not is_code(path) or is_private(path):
+            is_memory = top + path in documents or (top + path).startswith(folders)
+            if is_memory or not is_code(path) or is_private(path):
                 continue
             source = self._code.read(path)
             if len(source) > LARGEST_FILE or b"\0" in source:

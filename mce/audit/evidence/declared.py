@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from difflib import get_close_matches
 
 from mce.audit.evidence.clue import DIFFERS, HELPS, LONGEST_QUOTE, SETTLES, Clue, quote_anchor, quoted, shown
 from mce.audit.evidence.scene import Scene
@@ -11,18 +12,36 @@ from mce.evidence.declared.scripts import Scripts
 from mce.evidence.declared.settings import Settings
 from mce.evidence.declared.titles import title_key
 from mce.evidence.declared.versions import Versions, agrees
-from mce.memory.claims.commands import calls_of
-from mce.memory.claims.settings import PORT, settings_of
-from mce.memory.claims.versions import versions_of
+from mce.memory.claims.commands import Call, calls_of
+from mce.memory.claims.settings import PORT, Setting, settings_of
+from mce.memory.claims.versions import Stated, versions_of
+from mce.memory.document import Document, once_per_document
 from mce.text.markup import one_line
 
 _PROGRESS = re.compile(r"^\s*+@?(?:echo|printf|#)\s.*", re.MULTILINE)
 _FEWEST_WORDS_TO_DESCRIBE = 2
+_LIKENESS = 0.4
+_TITLE = re.compile(r"(?<![\w./-])(?:[A-Z]\w{2,}+(?:\.js)?(?![/.-]\w)|(?<=`)[@\w][\w/-]++(?=`))")
+
+
+@once_per_document
+def _calls(document: Document) -> list[Call]:
+    return calls_of(document)
+
+
+@once_per_document
+def _versions(document: Document) -> list[Stated]:
+    return list(versions_of(document, source_of(document)))
+
+
+@once_per_document
+def _settings(document: Document) -> list[Setting]:
+    return list(settings_of(document, source_of(document)))
 
 
 def of_tasks(scene: Scene) -> Iterator[Clue]:
     scripts = scene.workspace.shared(Scripts)
-    for claim, request, _ in calls_of(scene.document):
+    for claim, request, _ in _calls(scene.document):
         if not (line := scene.line_of(claim)):
             continue
         files = scripts.files(request.family)
@@ -31,7 +50,9 @@ def of_tasks(scene: Scene) -> Iterator[Clue]:
             paths = [path for path in paths if place.strip("./").rpartition("/")[2] in path] or paths
         if not paths:
             if request.is_explicit and files.paths:
-                yield Clue(line, f"no manifest has the task `{request.name}`", DIFFERS, claim.ref)
+                alike = get_close_matches(request.name, list(files.homes), 2, _LIKENESS)
+                others = f", but {' and '.join(alike)}" if alike else ""
+                yield Clue(line, f"no task `{request.name}`{others}", DIFFERS, claim.ref)
             continue
         body = files.now(paths[0])[request.name][0]
         steps = "; ".join(filter(None, map(str.strip, _PROGRESS.sub("", body).splitlines())))
@@ -48,7 +69,7 @@ def of_tasks(scene: Scene) -> Iterator[Clue]:
 
 def of_versions(scene: Scene) -> Iterator[Clue]:
     versions, document = scene.workspace.shared(Versions), scene.document
-    for stated in versions_of(document, source_of(document)):
+    for stated in _versions(document):
         line = document.line_of(stated.end - 1)
         if line not in scene.statement_at or not (subject := versions.subject(stated)):
             continue
@@ -66,9 +87,25 @@ def of_versions(scene: Scene) -> Iterator[Clue]:
             yield Clue(line, quoted(scene.workspace, path, code or value), DIFFERS, stated.version)
 
 
+def of_dependencies(scene: Scene) -> Iterator[Clue]:
+    """Packages that a line names by their titles, with no version."""
+    versions, document = scene.workspace.shared(Versions), scene.document
+    with_version = {document.line_of(each.end - 1) for each in _versions(document)}
+    for line in scene.lines.values():
+        if line.kind == "fence" or line.number in with_version:
+            continue
+        for title in dict.fromkeys(_TITLE.findall(line.text)):
+            key = title_key(title)
+            if key in versions.homes and not versions.is_own(key):
+                for path, value in versions.declared(document, key)[:1]:
+                    code = _line_with(versions.files.text(path), value, key)
+                    anchor = quote_anchor(scene.workspace, path, code.partition(value)[0].strip())
+                    yield Clue(line.number, quoted(scene.workspace, path, code), HELPS, title, True, anchor)
+
+
 def of_settings(scene: Scene) -> Iterator[Clue]:
     settings, document = scene.workspace.shared(Settings), scene.document
-    for setting in settings_of(document, source_of(document)):
+    for setting in _settings(document):
         line = document.line_of(setting.start)
         if line not in scene.statement_at or SECRET_NAME.search(setting.key):
             continue
@@ -79,8 +116,11 @@ def of_settings(scene: Scene) -> Iterator[Clue]:
         path, value = right[0] if right else declared[0][:2]
         code = _line_with(settings.files.text(path), value, title_key(setting.key))
         anchor = quote_anchor(scene.workspace, path, code) if right else None
-        worth = HELPS if right or setting.block.kind == "fence" else SETTLES
-        yield Clue(line, quoted(scene.workspace, path, code), worth, anchor=anchor)
+        if setting.block.kind == "fence" and path.rpartition("/")[2] not in setting.files:
+            yield Clue(line, ref=setting.key, is_found=True, is_defined=True)  # Likely a sample.
+        else:
+            text = quoted(scene.workspace, path, code)
+            yield Clue(line, text, HELPS if right else SETTLES, setting.key, bool(right), anchor)
 
 
 def _line_with(text: str, value: str, key: str) -> str:

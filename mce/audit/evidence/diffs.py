@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from difflib import get_close_matches
 
-from mce.audit.evidence.clue import DIFFERS, LONGEST_QUOTE, Clue, shown
+from mce.audit.evidence.clue import DIFFERS, HELPS, LONGEST_QUOTE, Clue, shown
 from mce.audit.evidence.concordance import Concordance, is_private
 from mce.audit.evidence.scene import Scene
 from mce.checks.doubts.churn import LARGEST_FILE
@@ -17,6 +17,7 @@ from mce.text.markup import one_line
 _SPAN = re.compile(r"`([^`]++)`")
 _MOST_CANDIDATES = 200
 _LIKENESS = 0.55
+_FAINT = 0.1
 
 
 def of_changes(scene: Scene, doubts: Sequence[Doubt | Finding]) -> Iterator[Clue]:
@@ -31,7 +32,8 @@ def of_changes(scene: Scene, doubts: Sequence[Doubt | Finding]) -> Iterator[Clue
             if "." in span or "/" in span or span in scene.tree.paths:
                 words = {each for each in spans if each != span}
                 if text := _change(scene, doubt.line, doubt.commit, span, words):
-                    yield Clue(doubt.line, text, DIFFERS)
+                    is_faint = isinstance(doubt, Doubt) and doubt.score < _FAINT
+                    yield Clue(doubt.line, text, HELPS if is_faint else DIFFERS)
                     break
 
 

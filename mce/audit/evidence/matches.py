@@ -3,12 +3,13 @@
 import heapq
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
-from mce.audit.evidence.clue import HELPS, LONGEST_QUOTE, SETTLES, Clue, quoted
+from mce.audit.evidence.clue import HELPS, LONGEST_QUOTE, SETTLES, Clue, quoted, shown
 from mce.audit.evidence.concordance import Concordance
 from mce.audit.evidence.scene import CITED, Scene
+from mce.checkout import is_test
 from mce.checks.doubts.lines import Line
 from mce.evidence.code import Code
 from mce.text.words import term
@@ -20,6 +21,7 @@ _MOST_HOLDERS = 400
 _MOST_TERMS = 12
 _FILES_SEARCHED = 4
 _LINES_SHOWN = 2
+_A_LIST = 2
 _LONGEST_LINE = 2 * LONGEST_QUOTE
 _NAME_WEIGHT = 1.6
 _WEAKEST_MATCH = 1.25
@@ -35,7 +37,8 @@ def of_words(scene: Scene, settled: dict[int, set[str]]) -> Iterator[Clue]:
         if absent := _absent(scene, concordance, line, done):
             names = ", ".join(f"`{each}`" for each in absent)
             yield Clue(line.number, f"nowhere in the code: {names}", SETTLES, absent[0])
-        yield from _matches(scene, concordance, line, done)
+        matches = list(_matches(scene, concordance, line, done))
+        yield from matches if matches or done else _namesakes(scene, concordance, line)
 
 
 def _absent(scene: Scene, concordance: Concordance, line: Line, done: set[str]) -> list[str]:
@@ -47,7 +50,9 @@ def _absent(scene: Scene, concordance: Concordance, line: Line, done: set[str]) 
         word
         for word in dict.fromkeys(words)
         if not (concordance.holders(word) or concordance.holders(word.removesuffix("s")))
-        if "." not in word and not any(word in path for path in line.paths)
+        if "." not in word
+        and (word.count("-") == 0 or f"`{word}" in line.text)
+        and not any(word in path for path in line.paths)
     ]
     held = scene.workspace.shared(Code).holding(set(words))
     return [
@@ -55,39 +60,86 @@ def _absent(scene: Scene, concordance: Concordance, line: Line, done: set[str]) 
     ]
 
 
+def _namesakes(scene: Scene, concordance: Concordance, line: Line) -> Iterator[Clue]:
+    """With nothing else to go by: the file whose name has most of the line's rare words."""
+    named: dict[str, float] = defaultdict(float)
+    for word, weight in _weights(concordance, line, set()).items():
+        for path in concordance.holders(word):
+            if _starts_a_word(word).search(path.rpartition("/")[2]) and not is_test(path):
+                named[path] += weight
+    if named and named[best := max(named, key=named.__getitem__)] >= _WEAKEST_MATCH:
+        yield Clue(line.number, f"there is {shown(scene.workspace, best)}", HELPS)
+
+
 def _matches(scene: Scene, concordance: Concordance, line: Line, done: set[str]) -> Iterator[Clue]:
+    if line.kind == "fence" and done:
+        return
     weights = _weights(concordance, line, done)
     by_file: dict[str, float] = defaultdict(float)
     for word, weight in weights.items():
         for path in concordance.holders(word):
             by_file[path] += weight
-    factors = {path: _WEIGHT_BY_CLOSENESS[scene.closeness(line.number, path)] for path in by_file}
-    likeliest = heapq.nlargest(_FILES_SEARCHED, by_file, key=lambda path: by_file[path] * factors[path])
-    read = scene.workspace.shared(Code).read
+    enough = _WEAKEST_MATCH / max(_WEIGHT_BY_CLOSENESS)
+    candidates = (path for path, weight in by_file.items() if weight >= enough)
+    factors = {path: _WEIGHT_BY_CLOSENESS[scene.closeness(line.number, path)] for path in candidates}
+    likeliest = heapq.nlargest(_FILES_SEARCHED, factors, key=lambda path: by_file[path] * factors[path])
     found = [
         (path, code, shared)
         for path in likeliest
-        for code, lowered in _lines_of(read(path))
-        if (shared := [word for word in weights if word in lowered])
+        for code, shared in _sharing(_searched(scene, path, line), weights).items()
+        if sum(weights[word] for word in shared) * factors[path] >= _WEAKEST_MATCH
     ]
     for _ in range(_LINES_SHOWN):
         scores = [_score(weights, code, shared, line) * factors[path] for path, code, shared in found]
         if not scores or (score := max(scores)) < _WEAKEST_MATCH:
             return
         path, code, shared = found[scores.index(score)]
+        is_repeated = line.kind == "fence" and " ".join(line.text.split()) in " ".join(code.split())
+        if is_repeated:
+            yield Clue(line.number, ref=code, is_found=True)
+            return
         is_cited = scene.closeness(line.number, path) == CITED
         worth = (SETTLES if is_cited else (SETTLES + HELPS) / 2) * min(score / _FULL_MATCH, 1)
-        yield Clue(line.number, quoted(scene.workspace, path, code), worth)
+        yield Clue(
+            line.number,
+            quoted(
+                scene.workspace, path, code, LONGEST_QUOTE if len(shared) <= _A_LIST + 1 else _LONGEST_LINE
+            ),
+            worth,
+        )
         weights = weights | dict.fromkeys(shared, 0)  # The next must speak of something else.
 
 
+def _searched(scene: Scene, path: str, line: Line) -> str:
+    """A file's lines. For a line that lists values, each constant is one more, however many it spans."""
+    text = _code_in(scene.workspace.shared(Concordance).read(path))
+    if line.text.count("`, `") < _A_LIST:
+        return text
+    constants = (each for each in scene.workspace.shared(Code).parsed(path).definitions if each.value)
+    spread = (f"{each.name} = {each.value}" for each in constants if each.end_line > each.line)
+    return "\n".join((text, *(each for each in spread if len(each) <= 2 * _LONGEST_LINE)))
+
+
+def _sharing(text: str, words: Iterable[str]) -> dict[str, list[str]]:
+    """The lines that hold any of the words, each with those that it holds."""
+    source = text.encode()
+    lowered, shared = source.lower(), defaultdict(list)
+    for word in words:
+        at = lowered.find(word.encode())
+        while at >= 0:
+            start, end = source.rfind(b"\n", 0, at) + 1, source.find(b"\n", at) % (len(source) + 1)
+            shared[source[start:end].decode()].append(word)
+            at = lowered.find(word.encode(), end)
+    return shared
+
+
 def _weights(concordance: Concordance, line: Line, done: set[str]) -> dict[str, float]:
-    """The line's rarest words. A name that has its definition beside it counts for little."""
+    """The line's rarest words. A name that has its definition beside it needs no search."""
     weights = {}
     for key in line.words:
         word = key.decode()
         if 0 < len(concordance.holders(word)) <= _MOST_HOLDERS and term(word) and len(word) > 1:
-            factor = 0.3 if word in done else _NAME_WEIGHT if key in line.names else 1
+            factor = 0 if word in done else _NAME_WEIGHT if key in line.names else 1
             weights[word] = concordance.rarity(word) * factor
     return {word: weights[word] for word in heapq.nlargest(_MOST_TERMS, weights, key=weights.__getitem__)}
 
@@ -95,9 +147,9 @@ def _weights(concordance: Concordance, line: Line, done: set[str]) -> dict[str, 
 def _score(weights: dict[str, float], code: str, shared: list[str], line: Line) -> float:
     """One word of prose in common is chance. Of equal lines, the shorter is better."""
     whole = [word for word in shared if weights[word] and not any(word in each != word for each in shared)]
+    whole = [word for word in whole if _starts_a_word(word).search(code)]
     if len(whole) < 2 and not any(word.encode() in line.names for word in whole):
         return 0
-    whole = [word for word in whole if _starts_a_word(word).search(code)]
     return sum(weights[word] for word in whole) * (1 - len(code) / (4 * _LONGEST_LINE))
 
 
@@ -108,7 +160,7 @@ def _starts_a_word(word: str) -> re.Pattern[str]:
 
 
 @lru_cache(maxsize=256)
-def _lines_of(source: bytes) -> list[tuple[str, str]]:
-    """Each line of code, also in lower case. A comment proves nothing, and an import says little."""
+def _code_in(source: bytes) -> str:
+    """The distinct lines of code. A comment proves nothing, and an import says little."""
     lines = dict.fromkeys(line.strip() for line in source.decode(errors="replace").splitlines())
-    return [(line, line.lower()) for line in lines if len(line) <= _LONGEST_LINE and not _COMMENT.match(line)]
+    return "\n".join(line for line in lines if len(line) <= _LONGEST_LINE and not _COMMENT.match(line))

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from mce.audit.evidence.clue import DIFFERS, HELPS, SETTLES, Clue, quoted, shown, some_of
-from mce.audit.evidence.concordance import is_private
+from mce.audit.evidence.concordance import Concordance, is_private
 from mce.audit.evidence.scene import Scene
 from mce.evidence.code import Code
 from mce.evidence.counts import measures_for
@@ -12,17 +12,26 @@ from mce.evidence.folders import Folders, entries_in
 from mce.evidence.lists import compared
 from mce.evidence.paths import Paths
 from mce.evidence.verdict import Verdict
+from mce.graph.facts import VALUE_KINDS
+from mce.graph.reader import is_source
 from mce.memory.claims import Claim
-from mce.memory.claims.listings import counts_of, listings_of
+from mce.memory.claims.listings import Count, Listing, counts_of, listings_of
+from mce.memory.document import Document, once_per_document
 from mce.text.markup import count
 
 _LINE_NUMBER = re.compile(r"(?::|#L)(\d{1,6})\b")
 _LENGTH = re.compile(r"\d[k+]? ?(?:lines|LOC)\b", re.IGNORECASE)
-_MOST_MEASURES = 2
+_NEAR_MISS = 0.3
+_FEW_ENTRIES = 12
+_LONGEST_BULLET = 20
+_FEWEST_WORDS_TO_DESCRIBE = 4
+_LARGEST_SHOWN = 5
 
 
 def of_paths(scene: Scene) -> Iterator[Clue]:
-    for claim, verdict in scene.workspace.shared(_Judged).of(scene):
+    judged = scene.workspace.shared(_Judged).of(scene)
+    roots = {claim.parent for claim, _ in judged if claim.parent and not claim.parent.parent}
+    for claim, verdict in judged:
         if not (line := scene.line_of(claim)):
             continue
         if verdict.state == "present" and (found := scene.found(claim)):
@@ -30,6 +39,9 @@ def of_paths(scene: Scene) -> Iterator[Clue]:
             yield Clue(line, ref=claim.ref, is_found=True, anchor=anchor)
             if anchor:
                 yield from _inside(scene, line, claim, found[0])
+                yield from _outline(scene, line, claim, found[0])
+        elif claim in roots and not verdict.is_stale:
+            continue  # The top of a tree may be the project's own name.
         elif text := _absence(scene, claim, verdict):
             yield Clue(line, text, DIFFERS if verdict.is_stale else SETTLES, claim.ref)
 
@@ -38,7 +50,7 @@ class _Judged:
     """The path check's verdicts, which are for a whole document, kept for its other statements."""
 
     def __init__(self, _: object) -> None:
-        self._verdicts: dict[object, list[tuple[Claim, Verdict]]] = {}
+        self._verdicts: dict[Document, list[tuple[Claim, Verdict]]] = {}
 
     def of(self, scene: Scene) -> list[tuple[Claim, Verdict]]:
         if scene.document not in self._verdicts:
@@ -60,10 +72,29 @@ def _absence(scene: Scene, claim: Claim, verdict: Verdict) -> str:
     if any(map(scene.tree.hides, lookup.places)):
         return ""
     folder, _, name = claim.name.rstrip("/").rpartition("/")
-    if "." in name and folder and len(others := scene.tree.paths.ending_in(name)) == 1:
-        return f"no `{claim.ref}`, but {shown(scene.workspace, others[0])}"
-    is_path = verdict.is_stale or claim.form in ("tree", "link") or scene.tree.paths.ending_in(folder)
+    is_placed = folder and ("." in name or claim.form == "tree")
+    if is_placed and len(others := scene.tree.paths.ending_in(name)) == 1:
+        return f"no `{claim.name}`, but {shown(scene.workspace, others[0])}"
+    is_path = verdict.is_stale or claim.form in ("tree", "link") or bool(scene.tree.paths.ending_in(folder))
+    is_path = is_path or (claim.form == "code" and is_source(name))
     return f"no `{claim.ref}` in the checkout" if is_path and not lookup.is_part else ""
+
+
+def _outline(scene: Scene, line: int, claim: Claim, path: str) -> Iterator[Clue]:
+    """What a file defines, for a line that opens with the file and says what it is for."""
+    statement = scene.statement_at[line]
+    rest = scene.document.text[claim.end : scene.document.line_span(line)[1]]
+    is_first = not re.search(r"\w", scene.document.text[statement.span[0] : claim.start][-_LONGEST_BULLET:])
+    if is_first and is_source(path) and len(rest.split()) >= _FEWEST_WORDS_TO_DESCRIBE:
+        defined = scene.workspace.shared(Code).parsed(path).definitions
+        own = [each for each in defined if not each.is_local and each.kind not in VALUE_KINDS]
+        own.sort(key=lambda each: each.line - each.end_line)
+        if names := [each.name for each in own if each.name not in rest and not each.name.startswith("__")]:
+            yield Clue(
+                line,
+                f"{path.rpartition('/')[2]} defines {some_of(list(dict.fromkeys(names)), _LARGEST_SHOWN)}",
+                HELPS,
+            )
 
 
 def _inside(scene: Scene, line: int, claim: Claim, path: str) -> Iterator[Clue]:
@@ -76,13 +107,23 @@ def _inside(scene: Scene, line: int, claim: Claim, path: str) -> Iterator[Clue]:
     if number and 0 < int(number[1]) <= len(code):
         text = code[int(number[1]) - 1].decode(errors="replace")
         yield Clue(line, f"line {number[1]} of {quoted(scene.workspace, path, text)}", SETTLES)
-    elif code:
+    elif code and (number or len(scene.cited(line)[0]) == 1):
         yield Clue(line, f"{shown(scene.workspace, path)} has {count(len(code), 'line')}", SETTLES)
+
+
+@once_per_document
+def _counts(document: Document) -> list[Count]:
+    return list(counts_of(document))
+
+
+@once_per_document
+def _listings(document: Document) -> list[Listing]:
+    return list(listings_of(document))
 
 
 def of_counts(scene: Scene) -> Iterator[Clue]:
     folders = scene.workspace.shared(Folders)
-    for stated in counts_of(scene.document):
+    for stated in _counts(scene.document):
         if not (line := scene.line_of(stated.claim)):
             continue
         measures = measures_for(scene.tree, scene.document, stated)
@@ -92,26 +133,27 @@ def of_counts(scene: Scene) -> Iterator[Clue]:
             text = f"{folder}/ has {stated.number} {right.noun}"
             yield Clue(line, text, SETTLES, stated.phrase, True, {"listing": folder})
         elif now := [(each, number) for each, number in now if number]:
-            now.sort(key=lambda each: abs(each[1] - stated.number))
-            folder = now[0][0].folder
-            numbers = {number: each.noun for each, number in now[::-1] if each.folder == folder}
-            nearest = sorted(numbers, key=lambda number: abs(number - stated.number))[:_MOST_MEASURES]
-            told = ", ".join(f"{number} {numbers[number]}" for number in nearest)
-            yield Clue(line, f"{shown(scene.workspace, folder)}/ has {told}", DIFFERS)
-            entries = some_of(sorted(entries_in(folders.now(folder))))
-            yield Clue(line, f"{shown(scene.workspace, folder)}/ holds {entries}", HELPS)
+            nearest, number = min(now, key=lambda each: abs(each[1] - stated.number))
+            folder, entries = shown(scene.workspace, nearest.folder), entries_in(folders.now(nearest.folder))
+            is_near = abs(number - stated.number) <= stated.number * _NEAR_MISS
+            yield Clue(
+                line, f"has {number} {nearest.noun}", DIFFERS if is_near else HELPS, place=f"{folder}/"
+            )
+            if is_near and len(entries) <= _FEW_ENTRIES:
+                yield Clue(line, f"({some_of(sorted(entries))})", SETTLES, place=f"{folder}/")
 
 
 def of_lists(scene: Scene) -> Iterator[Clue]:
     """Only the difference between a list and its folder."""
-    for listing in listings_of(scene.document):
+    for listing in _listings(scene.document):
         line = next(filter(None, map(scene.line_of, listing.entries)), 0)
         if not (line and (comparison := compared(scene.workspace, scene.document, listing))):
             continue
         path, absent, unlisted = comparison
         folder = shown(scene.workspace, path)
         for claim in filter(scene.line_of, absent):
-            if not scene.found(claim):
+            is_elsewhere = scene.found(claim) or scene.workspace.shared(Concordance).holders(claim.name)
+            if not is_elsewhere:
                 yield Clue(scene.line_of(claim), f"{folder}/ has no `{claim.ref}`", DIFFERS, claim.ref)
         if listing.is_open:
             continue

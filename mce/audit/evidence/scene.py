@@ -1,9 +1,8 @@
 """The statements that are being looked up, and the part of the code that they are likely about."""
 
-import posixpath
 from collections import defaultdict
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from mce.checkout import is_test
 from mce.checks.doubts.lines import Line, lines_of
@@ -19,6 +18,8 @@ _MOST_MATCHES = 3
 
 CITED, NEARBY, IN_PACKAGE, ANYWHERE, IN_TESTS = range(4, -1, -1)
 """How close a file is to a line."""
+
+_is_test = lru_cache(1 << 16)(is_test)
 
 
 class Scene:
@@ -48,15 +49,17 @@ class Scene:
 
     def closeness(self, line: int, path: str) -> int:
         own, nearby = self.cited(line)
-        folder = posixpath.dirname(path)
+        folder = path.rpartition("/")[0]
         if path in own:
             return CITED
-        if is_test(path) and path not in nearby:
+        if _is_test(path) and path not in nearby:
             return IN_TESTS
         if path in nearby or folder in own or folder in nearby or (folder and folder == self._folder):
             return NEARBY
-        is_inside = any(path.startswith(f"{each}/") for each in (self._folder, *own, *nearby))
-        return IN_PACKAGE if is_inside else ANYWHERE
+        while folder := folder.rpartition("/")[0]:
+            if folder == self._folder or folder in own or folder in nearby:
+                return IN_PACKAGE
+        return ANYWHERE
 
     def cited(self, line: int) -> tuple[set[str], set[str]]:
         """The files and folders that a line's statement names, and those of its lead-in and heading."""
@@ -65,7 +68,7 @@ class Scene:
             block, (start, end) = statement.block, statement.span
             own = [claim for claim in by_block.get(block, ()) if start <= claim.start < end]
             above = [claim for each in (block.lead, *block.headings) for claim in by_block.get(each, ())]
-            self._around[line] = self._places(own), self._places([each for each in above if each.block])
+            self._around[line] = self._places(own), self._places(above)
         return self._around[line]
 
     def _places(self, claims: list[Claim]) -> set[str]:
@@ -79,8 +82,8 @@ def _lines(document: Document) -> dict[int, Line]:
 
 @once_per_document
 def _paths_by_block(document: Document) -> dict[Block | None, list[Claim]]:
-    paths = defaultdict(list)
+    paths: dict[Block | None, list[Claim]] = defaultdict(list)
     for claim in claims_of(document):
-        if claim.kind == "path":
+        if claim.kind == "path" and claim.block:
             paths[claim.block].append(claim)
     return paths
