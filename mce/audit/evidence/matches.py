@@ -17,6 +17,7 @@ from mce.text.words import term
 _COMMENT = re.compile(r"//|/\*|\*|#(?!\[|define|!)|<!--|--\s|\"\"\"|import |from \S+ import |use ")
 # A capital in the middle of a sentence marks the name of a product or a library.
 _PROPER_NOUN = re.compile(r"(?:(?<=[a-z,:+] )|(?<=\()|(?<=: \*\*))[A-Z][A-Za-z]{3,}+\b(?! [A-Z])")
+_CALL = re.compile(r"\b(\w++)\(([^`]*+)")
 _MOST_HOLDERS = 400
 _MOST_TERMS = 12
 _FILES_SEARCHED = 4
@@ -34,6 +35,8 @@ def of_words(scene: Scene, settled: dict[int, set[str]]) -> Iterator[Clue]:
     concordance = scene.workspace.shared(Concordance)
     for line in scene.lines.values():
         done = settled.get(line.number, set())
+        for name, rest in _CALL.findall(line.text.lower()):  # Its signature deals with the parameters.
+            done = done.union(re.findall(r"\w+", rest)) if name in done else done
         if absent := _absent(scene, concordance, line, done):
             names = ", ".join(f"`{each}`" for each in absent)
             yield Clue(line.number, f"nowhere in the code: {names}", SETTLES, absent[0])

@@ -71,7 +71,8 @@ def _home(scene: Scene, line: int, mention: Mention) -> _Home | None:
     code, name = scene.workspace.shared(Code), mention.name
     holders = filter(is_source, scene.workspace.shared(Concordance).holders(name))
     ranked = sorted(((scene.closeness(line, path), path) for path in holders), key=lambda each: -each[0])
-    is_distinct = is_compound(name) or (name[0].isupper() and mention.is_code) or mention.owner[:1].isupper()
+    is_type = name[0].isupper() and (mention.is_code or mention.is_declared)
+    is_distinct = is_compound(name) or is_type or mention.owner[:1].isupper()
     found: list[tuple[tuple[bool, int, bool], str, Definition]] = []
     parsed = 0
     for closeness, path in ranked[:_MOST_FILES_READ]:
