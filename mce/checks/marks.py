@@ -26,6 +26,11 @@ _OURS = {
     "line": re.compile(r"([ \t]+# STALE)(?=[ \t]*[#\r\n])"),
     "flow": re.compile(r"(?:[ \t]*,)?([ \t]+# STALE)(?=[ \t]*[#\r\n])"),
 }
+OUR_MARK = re.compile(
+    rf"(?:  #)? (?:{_REASON}|\[STALE: changed in [0-9a-f]{{7,40}}, [\d-]{{10}}\]|\[STALE\])"
+    r"|[ \t]+# STALE(?=[ \t]*(?:[#\r\n]|\Z))"
+)
+"""Any mark as we write it."""
 # A person may have reworded a mark, or moved it past closing emphasis. It still counts, and it stays.
 _ANY = re.compile(r"(?:[ \t]++,|[*_,]{0,3})[ \t]*(?:#[ \t]*)?\[?STALE\b")
 _COMMA = re.compile(r"[ \t]*,")
@@ -35,6 +40,10 @@ _ALONE = re.compile(r",?[ \t]*(?:#.*)?")
 _NAME = r"""[\w./\\(][^\s,;'"`\[\]]*+(?<!:)(?: \[STALE\])?"""
 _PLAIN_NAMES = re.compile(rf"{_NAME}(?:(?:[,;]\s*+|\s++){_NAME})*+[,;]?")
 _LINE_END = re.compile(r"[ \t]*[#\r\n]")
+
+
+def without_marks(text: str) -> str:
+    return OUR_MARK.sub("", text) if "STALE" in text else text
 
 
 def is_marked(document: Document, claim: Claim) -> bool:

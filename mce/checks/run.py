@@ -119,6 +119,21 @@ def _against_code(workspace: Workspace, memory: Memory, documents: Sequence[Docu
     return findings
 
 
+@git.one_pass()
+def check_document(workspace: Workspace, document: Document) -> list[Finding | Doubt]:
+    """What the code says of a text that is only proposed. None of it is kept for the pass."""
+    if document.universal:
+        return []
+    memory = workspace.memory.after({document.path: document.text})
+    view = replace(workspace.with_memory(memory), wants_doubts=True, held_back={})
+    ignores = Ignores(workspace)
+    view.history.limit_to(_by_path_in_checkout(view, [document]))
+    with closing(view.history):
+        found = [each for check in checks_of("documents") for each in check(view, [document])]
+    doubts = [each for each in found if isinstance(each, Doubt) and not ignores.silences(memory, each)]
+    return [*ignores.sift(memory, [each for each in found if isinstance(each, Finding)]), *doubts]
+
+
 def _by_path_in_checkout(workspace: Workspace, documents: Sequence[Document]) -> dict[str, str] | None:
     """Each document's text. None if any lies outside the checkout."""
     top = workspace.project.top

@@ -13,7 +13,7 @@ from mce.memory.document import Document, once_per_document
 from mce.text.markdown import Block
 
 _BRANCH = re.compile(r"^[\s│|]*+(?:[├└][─━]|[|`+\\]-- )", re.MULTILINE)
-_DRAWING = re.compile(r"^(?:[\s│├└─━|]|[`+\\]?--(?= ))*+")
+DRAWING = re.compile(r"^(?:[\s│├└─━|]|[`+\\]?--(?= ))*+")
 _COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
 
 
@@ -39,7 +39,7 @@ def passages_of(document: Document) -> list[Passage]:
     for block in document.blocks:
         for kind, start, stop in _parts(document, block):
             text = document.text[start:stop].rstrip()
-            shown = _DRAWING.sub("", text) if kind == "entry" else text
+            shown = DRAWING.sub("", text) if kind == "entry" else text
             if not (key := " ".join((shown if kind == "fence" else _COMMENT.sub("", shown)).split())):
                 continue
             seen[key] += 1

@@ -114,14 +114,23 @@ def _stakes(workspace: Workspace, change: Draft) -> Iterator[_Stake]:
     for side in proposal.evidence:
         if proposal.keeps(side):
             yield from quoted(side, "keeps")
+    yield from (_Stake(*each, "changes", proposal.id) for each in stretches_of(workspace, change))
+
+
+def stretches_of(workspace: Workspace, change: Draft) -> Iterator[tuple[Path, int, int]]:
+    """The text that a change rewrites or removes."""
+    proposal, fix = change
+    if (span := proposal.own_span(workspace)) and (target := proposal.target(workspace)):
+        yield target, *span
+        return
     for path in fix.archive:
-        yield _Stake(path, 0, len(workspace.memory.documents[path].text), "changes", proposal.id)
+        yield path, 0, len(workspace.memory.documents[path].text)
     for path, start, end, _ in fix.edits:
         # Two removals may both take the space between their sentences.
         old = workspace.memory.documents[path].text[start:end]
         if words := old.strip():
             start += old.index(words)
-            yield _Stake(path, start, start + len(words), "changes", proposal.id)
+            yield path, start, start + len(words)
 
 
 def _overlaps(stakes: Iterable[_Stake]) -> Iterator[tuple[_Stake, _Stake]]:

@@ -118,6 +118,15 @@ class Proposal:
         """The file that it changes in the first place."""
         return None
 
+    def own_span(self, workspace: Workspace) -> tuple[int, int] | None:
+        """The stretch of its target that it is about, if the rest of its change only tidies up."""
+        return None
+
+    @property
+    def turn(self) -> int:
+        """Approved changes are made in this order. Statements go from the last up, so that no line moves."""
+        return 0
+
     def keeps(self, side: Evidence) -> bool:
         """Whether it removes other words in favour of this quote."""
         return False

@@ -134,6 +134,7 @@ def without_rejected(
 def approved_changes(workspace: Workspace, proposals: Iterable[Proposal]) -> list[Approved]:
     """For the planner. Evidence is held against the files as they are, and each change against the plan."""
     due = [p for p in proposals if p.status == "approved" and p.is_planned and not p.is_made(workspace)]
+    due.sort(key=lambda each: each.turn)
     drafts = drafts_of(workspace, due)
     clashes, effects = clashes_among(workspace, drafts), {each.proposal.id: each.effect for each in drafts}
 

@@ -19,6 +19,7 @@ from mce.review.kinds.question import (
     Pair,
     StaleStatus,
 )
+from mce.review.kinds.record import Record, Veto
 from mce.review.kinds.reflection import Reflection, ReflectionRequest
 from mce.review.kinds.reword import Reword, RewordRequest
 from mce.review.kinds.rule import Rule, RuleRequest
@@ -33,6 +34,7 @@ KINDS: dict[str, type[Proposal]] = {
     for each in (
         Supersede,
         Reword,
+        Record,
         Merge,
         Pattern,
         Rule,
@@ -44,6 +46,7 @@ KINDS: dict[str, type[Proposal]] = {
         StaleStatus,
         Writeback,
         Pair,
+        Veto,
     )
 }
 FINDING_KINDS = (Conflict.kind, NearDuplicate.kind, StaleStatus.kind)

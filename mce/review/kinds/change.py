@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, ClassVar
+from typing import TYPE_CHECKING, Annotated, ClassVar, TypeVar
 
 import msgspec
 from msgspec import Meta
@@ -53,6 +53,9 @@ class Change(Proposal):
         return next((old for old in rejected if (old.subject, old.file) == (self.subject, self.file)), None)
 
 
+C = TypeVar("C", bound=Change)
+
+
 class ChangeRequest(Request, frozen=True, kw_only=True):
     text: NewText | None = None
 
@@ -78,17 +81,22 @@ class ChangeRequest(Request, frozen=True, kw_only=True):
         redacted = msgspec.structs.replace(self, text=self.text and redact(self.text))
         change = redacted.change(workspace, evidence)
         change = replace(change, evidence=evidence, origin=origin, rationale=self.reason)
-        fix, memory = change.fix(workspace), workspace.memory
-        if not change.may_change_persona and any(persona.path in fix.paths for persona in memory.personas):
-            raise MceError("only a proposal of the kind reflection changes a subagent's persona")
-        _guard_values(workspace, secret_values(self.text or ""), fix)
-        if pinned := fix.paths & memory.pinned:
-            raise MceError(f"{min(pinned).name} is pinned, and a pinned note is never changed")
-        summary = fix.summary[:1].upper() + fix.summary[1:]
-        return replace(change, title=self.title if self.title and change.takes_title else summary)
+        return vetted(workspace, change, secret_values(self.text or ""), self.title)
 
 
-def _guard_values(workspace: Workspace, secrets: list[str], fix: Fix) -> None:
+def vetted(workspace: Workspace, change: C, secrets: Sequence[str] = (), title: str = "") -> C:
+    """The proposal with its title, if its fix can be made now. `secrets` were in its new words."""
+    fix, memory = change.fix(workspace), workspace.memory
+    if not change.may_change_persona and any(persona.path in fix.paths for persona in memory.personas):
+        raise MceError("only a proposal of the kind reflection changes a subagent's persona")
+    _guard_values(workspace, secrets, fix)
+    if pinned := fix.paths & memory.pinned:
+        raise MceError(f"{min(pinned).name} is pinned, and a pinned note is never changed")
+    summary = fix.summary[:1].upper() + fix.summary[1:]
+    return replace(change, title=title if title and change.takes_title else summary)
+
+
+def _guard_values(workspace: Workspace, secrets: Sequence[str], fix: Fix) -> None:
     """The ledger keeps no secret, so refuse words whose secret would come out as something else."""
     written = "".join(edit.text for edit in fix.edits)
     documents = workspace.memory.documents

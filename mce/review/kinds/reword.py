@@ -5,7 +5,9 @@ from dataclasses import dataclass
 
 from mce.checks.finding import Edit, Fix, splice
 from mce.errors import MceError
-from mce.memory.document import Document
+from mce.memory.document import Document, once_per_document
+from mce.memory.passage_edits import parents_of, removal, words_span
+from mce.memory.passages import Passage, passages_of
 from mce.redact import PLACEHOLDER, redact
 from mce.review.echoes import echoes
 from mce.review.kinds.change import (
@@ -17,7 +19,7 @@ from mce.review.kinds.change import (
     new_words,
     with_line_ends,
 )
-from mce.review.proposal import Evidence
+from mce.review.proposal import Evidence, stable_id
 from mce.review.sources import Span, spans_of
 from mce.review.withheld import with_values
 from mce.workspace import Workspace
@@ -32,9 +34,13 @@ class Reword(Change):
     old: str
     text: str
     """Empty to remove the quote."""
+    place: str | None = None
+    """Set if the quote is a whole statement: `place_of` that statement."""
 
     def fix(self, workspace: Workspace) -> Fix:
         document = workspace.document(self.file)
+        if self.place is not None:
+            return self._fix_statement(workspace, document)
         spans = everywhere = spans_of(document, self.old)
         if len(spans) > 1:
             spans = [span for span in spans if document.line_of(span[0]) == self.line]
@@ -49,10 +55,45 @@ class Reword(Change):
                 return Fix(summary, edits)
         return Fix(summary, _rewording(workspace, document, cited, self.text))
 
+    def _fix_statement(self, workspace: Workspace, document: Document) -> Fix:
+        if not (passage := self._statement(document)):
+            raise MceError(f"the statement is no longer at {self.file}:{self.line}")
+        span, name = words_span(document, passage), f"line {passage.line} of {document.path.name}"
+        if self.text:
+            return Fix(f"reword {name}", _rewording(workspace, document, span, self.text))
+        try:
+            edits = [Edit(document.path, *each) for each in removal(document, passage)]
+        except ValueError as error:
+            raise MceError(str(error)) from None
+        return Fix(
+            f"remove {name}", (*edits, *echoes(workspace.memory, document, Edit(document.path, *span, "")))
+        )
+
+    def _statement(self, document: Document) -> Passage | None:
+        alike = _by_words(document).get(" ".join(self.old.split()), [])
+        if self.place:
+            alike = [each for each in alike if self.place in _places(document, each)]
+        elif len(alike) > 1:
+            alike = [each for each in alike if each.line == self.line]
+        return alike[0] if len(alike) == 1 else None
+
+    def own_span(self, workspace: Workspace) -> Span | None:
+        document = workspace.document(self.file)
+        passage = None if self.place is None else self._statement(document)
+        return words_span(document, passage) if passage else None
+
+    @property
+    def turn(self) -> int:
+        return 0 if self.place is None else -self.line
+
     def look_for_change(self, workspace: Workspace) -> bool:
         document = workspace.document(self.file)
+        if self.place is not None and self._statement(document):
+            return False
         if PLACEHOLDER in self.text:
             document = document.with_text(redact(document.text))
+        if self.place is not None:
+            return not self.text or bool(spans_of(document, self.text))
         new, old = spans_of(document, self.text), spans_of(document, self.old)
         left = [span for span in old if not any(start <= span[0] and span[1] <= end for start, end in new)]
         return bool(new or not self.text) and not left
@@ -78,6 +119,39 @@ class RewordRequest(ChangeRequest, frozen=True, kw_only=True):
             raise MceError(f'"text" is what the file says already{aside}')
         text = new_words(workspace, side.ref, self.text)
         return Reword(file=side.ref, line=side.line, old=side.quote, text=text)
+
+
+def words_of(document: Document, passage: Passage) -> str:
+    """A statement as the ledger quotes it."""
+    return redact(document.text[slice(*words_span(document, passage))]).replace("\r\n", "\n").strip()
+
+
+def place_of(document: Document, passage: Passage) -> str:
+    """What tells a statement from others with the same words. Empty if there are none."""
+    others = [each for each in _by_words(document)[_flat(document, passage)] if each.span != passage.span]
+    if not others:
+        return ""
+    under, line = _places(document, passage)
+    return line if any(under in _places(document, each) for each in others) else under
+
+
+def _places(document: Document, passage: Passage) -> tuple[str, str]:
+    return (
+        f"under {stable_id([redact(each).split() for each in parents_of(document, passage)])}",
+        f"line {passage.line}",
+    )
+
+
+def _flat(document: Document, passage: Passage) -> str:
+    return " ".join(words_of(document, passage).split())
+
+
+@once_per_document
+def _by_words(document: Document) -> dict[str, list[Passage]]:
+    found: dict[str, list[Passage]] = {}
+    for passage in passages_of(document):
+        found.setdefault(_flat(document, passage), []).append(passage)
+    return found
 
 
 def _rewording(workspace: Workspace, document: Document, span: Span, words: str) -> tuple[Edit, ...]:
