@@ -1,8 +1,10 @@
 """A reader's new words are checked like any note, before anyone is asked to approve them."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import replace
 
+from mce.anchors.record import record
 from mce.checks.finding import Doubt, Edit, Finding, splice
 from mce.checks.run import check_document
 from mce.errors import MceError
@@ -19,14 +21,11 @@ def checked_words(workspace: Workspace, proposal: Reword, written: str, answered
 
     A reference that the statement had before, and that has an automatic rewrite, gets it in the proposal.
     """
-    before = workspace.document(proposal.file)
-    edits = [edit for edit in proposal.fix(workspace).edits if edit.path == before.path]
-    after = before.with_text(splice(before.text, edits))
     if not proposal.text:
         return proposal
-    start, end = _span_after(edits[0], edits[1:])
+    before, edit, after, (start, end) = _tried(workspace, proposal)
     if proposal.place is not None:
-        _require_same_shape(before, edits[0], after, (start, end))
+        _require_same_shape(before, edit, after, (start, end))
     lines = range(after.line_of(start), after.line_of(end - 1) + 1)
     rewrites: list[Edit] = []
     for found in check_document(workspace, after):
@@ -49,10 +48,27 @@ def checked_words(workspace: Workspace, proposal: Reword, written: str, answered
     return replace(proposal, text=redact(splice(after.text[start:end], shifted)).replace("\r\n", "\n"))
 
 
-def _span_after(edit: Edit, others: list[Edit]) -> tuple[int, int]:
-    """Where the edit's text stands once the others are made too."""
+def verify_words(workspace: Workspace, proposal: Reword, anchors: Sequence[object]) -> None:
+    """Record an answer for the new words. It is kept by their text, so it counts once the file has them."""
+    if not proposal.text:
+        return
+    _, _, after, (start, end) = _tried(workspace, proposal)
+    for passage in (each for each in passages_of(after) if each.span[0] < end and start < each.span[1]):
+        try:
+            record(workspace, after, passage, "holds", anchors)
+        except MceError:
+            if anchors:
+                raise
+            record(workspace, after, passage, "unknown")  # It was read, but names nothing to watch.
+
+
+def _tried(workspace: Workspace, proposal: Reword) -> tuple[Document, Edit, Document, tuple[int, int]]:
+    """The document, the edit of its words, the document after that, and where the new words stand there."""
+    before = workspace.document(proposal.file)
+    edit, *others = (each for each in proposal.fix(workspace).edits if each.path == before.path)
     start = edit.start + sum(len(e.text) - (e.end - e.start) for e in others if e.start < edit.start)
-    return start, start + len(edit.text)
+    after = before.with_text(splice(before.text, [edit, *others]))
+    return before, edit, after, (start, start + len(edit.text))
 
 
 def _require_same_shape(before: Document, edit: Edit, after: Document, span: tuple[int, int]) -> None:

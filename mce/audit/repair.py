@@ -1,11 +1,11 @@
 """The verdicts that answer a wrong line: `reword`, and `record` or `veto` on a finding."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from mce.audit.new_words import checked_words
+from mce.audit.new_words import checked_words, verify_words
 from mce.checks.finding import Finding
 from mce.checks.marks import without_marks
 from mce.errors import MceError
@@ -18,7 +18,7 @@ from mce.review.kinds.record import Record, Veto, case_of, line_words
 from mce.review.kinds.reword import Reword, place_of, with_its_line, words_of
 from mce.review.ledger import Ledger
 from mce.review.proposal import OPEN, Evidence, Proposal, stable_id
-from mce.review.request import decided_already, in_place_of
+from mce.review.request import decided_already
 from mce.review.sources import spans_of
 from mce.review.withheld import secret_values
 from mce.text.markup import one_line
@@ -35,7 +35,7 @@ def reword(
     text: str,
     *,
     old: str = "",
-    anchors: Iterable[object] = (),
+    anchors: Sequence[object] = (),
     reason: str = "",
     origin: str = "agent",
 ) -> Proposal:
@@ -56,16 +56,24 @@ def reword(
         new = _of_line(workspace, document, about.line, text, old)
     new = vetted(workspace, replace(new, origin=origin, rationale=reason))
     new = checked_words(workspace, new, text, finding)
-    if not (earlier := ledger.find(new.id)):
-        return ledger.save(new)
-    if earlier.status == "rejected":
+    earlier = ledger.find(new.id)
+    if earlier and earlier.status == "rejected":
         return earlier
-    if earlier.status == "approved" and in_place_of(earlier, new).status != "approved":
-        raise decided_already(earlier)
-    if earlier.status not in OPEN:  # The old words are back, so the run that changed them is history.
-        new = replace(new, id=stable_id(new.id, earlier.decided, new.text))
-        return ledger.add([new])[0]
-    return ledger.save(replace(in_place_of(earlier, new), gone=False))
+    if earlier and earlier.status in OPEN:
+        new = _instead_of(earlier, new)
+    elif earlier:  # The old words are back, so the change that was made to them is history.
+        new = replace(new, id=stable_id(new.id, earlier.decided))
+    verify_words(workspace, new, anchors)
+    return ledger.save(new)
+
+
+def _instead_of(earlier: Proposal, new: Reword) -> Reword:
+    """Other words take the place of those that wait, unless a person has approved them."""
+    if earlier.status != "approved":
+        return replace(new, created=earlier.created)
+    if isinstance(earlier, Reword) and earlier.text == new.text:
+        return earlier
+    raise decided_already(earlier)
 
 
 def _is_line(text: str) -> bool:
@@ -199,9 +207,11 @@ def brief(finding: Finding) -> str:
 
 
 def awaiting(workspace: Workspace, proposals: Iterable[Proposal]) -> set[tuple[Path, int]]:
-    """The lines whose `reword` or `record` waits for a person or for a run, so that nobody is asked again."""
+    """The lines whose `reword` or `record` waits or was rejected, so that no reader is asked again."""
     lines: set[tuple[Path, int]] = set()
-    for proposal in (each for each in proposals if each.status in OPEN and isinstance(each, Reword | Record)):
+    for proposal in (
+        each for each in proposals if each.status in (*OPEN, "rejected") and isinstance(each, Reword | Record)
+    ):
         with suppress(MceError):
             side = proposal.evidence[0]
             document = workspace.document(proposal.file if isinstance(proposal, Reword) else side.ref)

@@ -14,6 +14,7 @@ from mce.project import Project
 
 if TYPE_CHECKING:
     from mce.dream.lint.result import Checked
+    from mce.gc.journal import Run
 
 
 @click.command()
@@ -25,25 +26,42 @@ if TYPE_CHECKING:
 )
 @click.option("--patch", is_flag=True, help="Print the repairs as a patch for `git apply`.")
 @click.option(
+    "--fix", is_flag=True, help="Make the safe rewrites in tracked files; `mce undo` takes them back."
+)
+@click.option(
     "--doubts", is_flag=True, help="Also rank the other lines that may be wrong. They fail no build."
 )
 @project_options(formats=("text", "json", "sarif", "github"))
 def command(
-    project: Project, form: str, files: tuple[Path, ...], diff: str | None, patch: bool, doubts: bool
+    project: Project,
+    form: str,
+    files: tuple[Path, ...],
+    diff: str | None,
+    patch: bool,
+    fix: bool,
+    doubts: bool,
 ) -> None:
     """Lint memory and instruction files against the code, or only the Markdown files and folders given.
 
-    It writes nothing but the index. Exit status 1 means that it found an error, and 2 that it could not run.
+    Without --fix, it writes nothing but the index. Exit status 1 means that it found an error, and 2 that it
+    could not run.
     """
     from mce.dream.lint.run import check
 
+    if patch and fix:
+        raise MceError("--patch prints the repairs and --fix makes them", hint="Choose one.")
     if patch and form != "text":
         raise MceError(f"--patch and --format {form} both need the standard output", hint="Choose one.")
     if doubts and (patch or form not in ("text", "json")):
         other = "--patch" if patch else f"--format {form}"
         raise MceError(f"{other} has no place for doubts", hint="Use --doubts with text or --json.")
     with terminal.progress() as step:
-        checked = check(project, files, diff=diff, patch=patch, doubts=doubts, progress=step)
+        if fix:
+            from mce.dream.lint.fix import fix as fix_and_check
+
+            checked = fix_and_check(project, files, diff=diff, doubts=doubts, progress=step)
+        else:
+            checked = check(project, files, diff=diff, patch=patch, doubts=doubts, progress=step)
     for warning in checked.warnings if form != "github" else ():
         terminal.warn(warning)
     if patch:
@@ -58,8 +76,19 @@ def command(
             echo_doubts(project, checked.doubts)
     elif text := importlib.import_module(f"mce.dream.lint.formats.{form}").render(checked):
         terminal.echo(text)
+    if checked.run and checked.run.made:
+        _echo_run(project, checked.run, err=form != "text")
     if checked.has_errors:
         sys.exit(1)
+
+
+def _echo_run(project: Project, run: "Run", *, err: bool) -> None:
+    from mce.cli.undo import undo_command
+    from mce.text.markup import one_line
+
+    lines = [f"  {step.action:8}{one_line(project.show(step.path))}" for step in run.made]
+    undo = f"To take it back: {one_line(undo_command(project, run.id))}"
+    click.echo("\n".join(["Changed:", *lines, undo]), err=err)
 
 
 def _echo_text(checked: "Checked", diff: str | None) -> None:
@@ -74,7 +103,9 @@ def _echo_text(checked: "Checked", diff: str | None) -> None:
     fixable = [finding.path for finding in checked.findings if finding.fix]
     inside = [path.is_relative_to(checked.project.top) for path in fixable]
     if any(inside):
-        terminal.echo("Add --patch to get the fixes as a patch for `git apply`.")
+        terminal.echo(
+            "Add --fix to make the fixes in tracked files, or --patch to get a patch for `git apply`."
+        )
     if not all(inside):
         terminal.echo("`mce dream --apply` makes the fixes to notes outside the checkout.")
 

@@ -30,6 +30,9 @@ def _read_steering() -> str:
 @click.command()
 @click.option("--apply", is_flag=True, help="Make the safe fixes. What is removed is archived.")
 @click.option(
+    "--fix", is_flag=True, help="With --apply, also change the checkout's instruction files, in the same run."
+)
+@click.option(
     "--max-changes", type=click.IntRange(0), metavar="N", help="Change at most N files; defer the rest."
 )
 @click.option("--redo", is_flag=True, help="Also plan the fixes that `mce undo` took back.")
@@ -83,7 +86,7 @@ def command(
 ) -> None:
     """Check memory against the code, write the report and show the plan.
 
-    No note changes without --apply, and instruction files are only ever offered a patch.
+    No note changes without --apply, and without --fix instruction files are only offered a patch.
     """
     from mce.dream.result import Options
     from mce.dream.run import dream

@@ -11,9 +11,9 @@ if TYPE_CHECKING:
 def echo_plan(dream: "Dream") -> None:
     from mce.text.markup import count, one_line
 
-    if dream.changes:
+    if steps := dream.run.made if dream.run else dream.changes:
         click.echo("Changed:" if dream.run else "Plan (nothing has been changed):")
-        for change in dream.changes:
-            click.echo(f"  {change.action:8}{one_line(dream.project.show(change.path))}")
+        for step in steps:
+            click.echo(f"  {step.action:8}{one_line(dream.project.show(step.path))}")
     if dream.plan.deferred:
         click.echo(f"Deferred by --max-changes: {count(len(dream.plan.deferred), 'fix', 'fixes')}.")

@@ -8,6 +8,7 @@ from typing import Any
 from mce.checks.export import finding_json
 from mce.checks.finding import Finding
 from mce.checks.shortlist import Pair, pair_json
+from mce.errors import MceError
 from mce.gc.change import Change
 from mce.gc.journal import Run
 from mce.gc.plan import Plan
@@ -23,6 +24,8 @@ from mce.review.patches import Patch
 @dataclass(frozen=True)
 class Options:
     apply: bool = False
+    fix: bool = False
+    """With `apply`, also change the checkout's instruction files."""
     max_changes: int | None = None
     redo: bool = False
     """Make fixes that were undone, too."""
@@ -41,6 +44,10 @@ class Options:
     keep: int = 20
     unattended: bool = False
     """Nobody is watching: leave the notes that git tracks alone, and log the run as `nightly`."""
+
+    def __post_init__(self) -> None:
+        if self.fix and (self.unattended or not self.apply):
+            raise MceError("--fix needs --apply", hint="Without both, the changes are offered as a patch.")
 
 
 @dataclass(frozen=True)

@@ -18,7 +18,9 @@ from mce.dream.report import RECENT_DAYS
 from mce.dream.result import CodeSummary, Dream, Options
 from mce.dream.unattended import NIGHTLY, protect_tracked
 from mce.errors import MceError
+from mce.gc.anchor_file import anchor_changes
 from mce.gc.apply import apply_changes
+from mce.gc.change import Change
 from mce.gc.lost import find_lost, mark_reported
 from mce.gc.snapshots import take_snapshot
 from mce.gc.undo import undone_fixes
@@ -33,6 +35,7 @@ from mce.recall.verdicts import warm
 from mce.review import sync
 from mce.review.chosen import Chosen, read_chosen, save_chosen
 from mce.review.examine import Pass, examine, locked
+from mce.review.fixing import add_patterns, take_into_run
 from mce.review.ledger import Ledger
 from mce.review.proposal import Proposal
 from mce.stamps import code_state
@@ -59,8 +62,8 @@ def dream(project: Project, options: Options, progress: Progress = lambda *_: No
         progress("Reading conversations", 2, 3)
         result.signals = _signals(workspace, options)
         if ledger:
-            if options.apply and result.plan.changes:
-                apply_plan(ledger.db, result, NIGHTLY if options.unattended else "dream")
+            if options.apply:
+                _apply(ledger.db, workspace, result)
             _close_decision(result)
             _update_ledger(ledger, workspace, result)
         progress("Writing the report", 2, 3)
@@ -97,6 +100,11 @@ def plan_dream(examined: Pass, options: Options, proposals: Sequence[Proposal] |
         proposals=proposals,
         hold=_chosen(project, options).why_held,
     )
+    if options.fix:
+        add_patterns(
+            workspace, plan, examined.proposals if proposals is None else proposals, redo=options.redo
+        )
+        take_into_run(workspace, plan, options.max_changes)
     for name, why in plan.held_back.items():
         workspace.warn(f"approved proposal {name} was skipped: {why}")
     found = by_importance(plan.findings)
@@ -113,15 +121,23 @@ def _close_decision(dream: Dream) -> None:
     """Once all that `mce review take` chose has been applied, other safe fixes are planned again."""
     options, chosen = dream.options, read_chosen(dream.project)
     dream.follows_decision = options.apply and not options.unattended and chosen.taken is not None
-    is_partial = dream.plan.deferred or (dream.plan.repairs and not getattr(options, "fix", False))
+    is_partial = dream.plan.deferred or (dream.plan.repairs and not options.fix)
     if dream.follows_decision and not is_partial:
         save_chosen(dream.project, replace(chosen, taken=None))
 
 
-def apply_plan(db: sqlite3.Connection, dream: Dream, command: str) -> None:
-    """Make the planned changes as a run of `command`, and warn of those that were skipped."""
+def _apply(db: sqlite3.Connection, workspace: Workspace, dream: Dream) -> None:
+    """What is verified is shared in the same run, but not at night, when no tracked file changes."""
+    is_night = dream.options.unattended
+    anchors = [] if is_night else anchor_changes(workspace, dream.plan.changes)
+    if dream.plan.changes or anchors:
+        apply_plan(db, dream, NIGHTLY if is_night else "dream", anchors)
+
+
+def apply_plan(db: sqlite3.Connection, dream: Dream, command: str, more: Sequence[Change] = ()) -> None:
+    """Make the planned changes and `more` as a run of `command`, and warn of those that were skipped."""
     project = dream.project
-    dream.run = apply_changes(db, project, command, dream.plan.changes)
+    dream.run = apply_changes(db, project, command, [*dream.plan.changes, *more])
     dream.warnings += [f"{project.show(path)} was skipped: {why}" for path, why in dream.skipped.items()]
     take_snapshot(db, project)
 

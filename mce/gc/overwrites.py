@@ -10,7 +10,7 @@ from collections.abc import Container
 from pathlib import Path
 
 from mce.checkout import Tracked
-from mce.gc.journal import Run
+from mce.gc.journal import Run, Step
 from mce.gc.renames import pairs_of, words_of
 from mce.gc.versions import keep, timestamp, version_from
 from mce.storage.blobs import digest_of, read_blob
@@ -46,7 +46,7 @@ def keep_run(db: sqlite3.Connection, run: Run) -> None:
     """Keep what a run found and what it left, so that its own edits are never taken for a loss."""
     tracked, now = Tracked(in_doubt=False), timestamp()
     for step in run.made:
-        if step.forgotten or step.path in tracked:
+        if step.forgotten or step.path in tracked or not _is_note(db, run, step):
             continue
         if step.before is not None:
             keep(db, step.path, step.store, step.before, step.mode, step.mtime_ns, now)
@@ -56,6 +56,13 @@ def keep_run(db: sqlite3.Connection, run: Run) -> None:
             _unflag_restored(db, step.path, step.after)
         if step.after is not None:
             keep(db, step.path, step.store, step.after, step.mode, step.mtime_ns, now)
+
+
+def _is_note(db: sqlite3.Connection, run: Run, step: Step) -> bool:
+    """A step on an instruction file or on the anchors has the checkout in place of a store."""
+    if not run.project.is_relative_to(step.store):
+        return True
+    return bool(db.execute("SELECT 1 FROM versions WHERE path = ?", (bytes(step.path),)).fetchone())
 
 
 def _unflag_restored(db: sqlite3.Connection, path: Path, data: bytes) -> None:

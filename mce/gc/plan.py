@@ -6,7 +6,7 @@ Fixes are tried and the checks run again until nothing is left to fix, because o
 
 from bisect import bisect_left, insort
 from collections import defaultdict
-from collections.abc import Callable, Container, Mapping, Sequence
+from collections.abc import Callable, Collection, Container, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -56,20 +56,25 @@ def make_plan(
     approved: Sequence[Approved] = (),
     protected: Mapping[Path, str] | None = None,
     hold: Callable[[Finding], str] | None = None,
+    sift: Callable[[Memory, list[Finding]], list[Finding]] = lambda _, findings: findings,
 ) -> Plan:
     """Check `memory` and plan the safe fixes, which change at most `max_changes` files.
 
     The findings whose ids are in `undone` get no fix, unless they have been approved since.
     The `approved` changes go first. No fix touches a `protected` note: its finding gets that note's reason.
-    Nor is a safe fix made for which `hold` gives a reason.
+    Nor is a safe fix made for which `hold` gives a reason. What the checks find goes through `sift`.
     """
     workspace.max_changes = max_changes
-    first = run_checks(workspace, memory)
+
+    def check(state: Memory, only: Collection[Path] | None) -> list[Finding]:
+        return sift(state, run_checks(workspace, state, only))
+
+    first = check(memory, None)
     unsettled: dict[Path, str] = {}
     while True:
         planner = _Planner(memory, max_changes, unsettled, undone, protected or {}, hold)
         planner.take_approved(approved)
-        if not (more := planner.settle(workspace, first)):
+        if not (more := planner.settle(check, first)):
             return planner.result()
         unsettled |= more
 
@@ -127,14 +132,15 @@ class _Planner:
                 limit = f"it changes {len(fix.paths)} of the files, which --max-changes has no room for"
                 self.held_back[name] = cause.advice or limit
 
-    def settle(self, workspace: Workspace, findings: list[Finding]) -> dict[Path, str]:
+    def settle(
+        self, check: Callable[[Memory, Collection[Path]], list[Finding]], findings: list[Finding]
+    ) -> dict[Path, str]:
         """Fix in rounds. Returns the files to leave alone, as when a finding keeps coming back."""
         self.findings = {finding.id: self.vetted(finding) for finding in findings}
         self.subjects = {(finding.kind, finding.path, finding.ref) for finding in findings}
         if self.memory is not self.start:
-            findings = run_checks(
-                workspace, self.memory, {*self.causes, *(f.path for f in findings if f.fix)}
-            )
+            findings = check(self.memory, {*self.causes, *(f.path for f in findings if f.fix)})
+            self._credit_approved(findings)
         for _ in range(MAX_ROUNDS):
             batch = _Batch()
             taken = [finding for finding in map(self.vetted, findings) if self._take(finding, batch)]
@@ -146,8 +152,16 @@ class _Planner:
                 return {f.path: _TOO_LARGE for f in taken if f.fix and not large.isdisjoint(f.fix.paths)}
             self.memory = overlay.memory
             waiting = {finding.path for finding in findings if finding.fix}
-            findings = run_checks(workspace, self.memory, only=waiting.union(texts))
+            findings = check(self.memory, waiting.union(texts))
         return {finding.path: _NO_EFFECT for finding in taken}
+
+    def _credit_approved(self, remaining: list[Finding]) -> None:
+        """A stale reference that went with an approved change has that change for its fix."""
+        left = {(each.kind, each.path, each.ref) for each in remaining}
+        for name, finding in self.findings.items():
+            is_gone = finding.path in self.causes and (finding.kind, finding.path, finding.ref) not in left
+            if is_gone and finding.kind.startswith("stale-") and not finding.fix:
+                self.findings[name] = replace(finding, fix=Fix("make the approved change"), advice="")
 
     def vetted(self, finding: Finding) -> Finding:
         if finding.fix and finding.id in self.undone and finding.kind != "approved":

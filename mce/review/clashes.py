@@ -100,7 +100,7 @@ def clashes_among(workspace: Workspace, drafts: Iterable[Draft]) -> dict[str, Cl
 
 
 def _stakes(workspace: Workspace, change: Draft) -> Iterator[_Stake]:
-    proposal, fix = change
+    proposal = change.proposal
 
     def quoted(side: Evidence, role: Literal["needs", "keeps"]) -> Iterator[_Stake]:
         if document := workspace.memory.documents.get(workspace.path(side.ref)):

@@ -81,7 +81,8 @@ class Pass:
     ) -> "Plan":
         """The findings with their safe fixes, after the approved ones of `proposals` (by default, all)."""
         from mce.gc.plan import make_plan
-        from mce.review.sync import approved_changes
+        from mce.review.holds import Holds
+        from mce.review.sync import approved_changes, without_rejected
 
         view = self.workspace.with_memory(self.memory)
         approved = approved_changes(view, self.proposals if proposals is None else proposals)
@@ -93,16 +94,20 @@ class Pass:
             approved=approved,
             protected=protected,
             hold=hold,
+            sift=Holds(view, self.proposals).sift,
         )
-        plan.findings = self.not_rejected(plan.findings)
+        plan.findings = without_rejected(view, self.proposals, plan.findings)
         return plan
 
     def not_rejected(self, findings: list[Finding]) -> list[Finding]:
+        """Without the findings that people have closed, and the fixes that an answer holds back."""
         if not self.proposals:
             return findings
+        from mce.review.holds import Holds
         from mce.review.sync import without_rejected
 
-        return without_rejected(self.workspace.with_memory(self.memory), self.proposals, findings)
+        view = self.workspace.with_memory(self.memory)
+        return Holds(view, self.proposals).sift(self.memory, without_rejected(view, self.proposals, findings))
 
 
 def examine(

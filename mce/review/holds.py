@@ -28,25 +28,22 @@ class Holds:
         self._reasons |= {
             p.case: f"Proposal {p.id} would keep the line as it is; see `mce review`."
             for p in records
-            if p.status != "rejected"
+            if p.status in OPEN
         }
         self._memory: Memory | None = None
         self._stretches: dict[Path, list[tuple[int, int, Proposal]]] = {}
 
-    def sift(self, findings: Iterable[Finding]) -> list[Finding]:
-        """Without the closed findings, and without the fixes that must wait."""
-        kept = []
-        for finding in (each for each in findings if not self.is_closed(each)):
-            reason = self.reason(self._workspace.memory, finding) if finding.fix else ""
-            kept.append(replace(finding, fix=None, advice=reason) if reason else finding)
+    def sift(self, memory: Memory, findings: Iterable[Finding]) -> list[Finding]:
+        """The findings in `memory`, without the closed ones and without the fixes that must wait."""
+        workspace, kept = self._workspace.with_memory(memory), []
+        for finding in findings:
+            if not (self._closed and case_of(workspace, finding) in self._closed):
+                reason = self._why_held(workspace, finding) if finding.fix else ""
+                kept.append(replace(finding, fix=None, advice=reason) if reason else finding)
         return kept
 
-    def is_closed(self, finding: Finding) -> bool:
-        return bool(self._closed) and case_of(self._workspace, finding) in self._closed
-
-    def reason(self, memory: Memory, finding: Finding) -> str:
-        """Why the fix of a finding in `memory` must not be made. Empty if it may."""
-        workspace = self._workspace.with_memory(memory)
+    def _why_held(self, workspace: Workspace, finding: Finding) -> str:
+        memory = workspace.memory
         if self._reasons and (reason := self._reasons.get(case_of(workspace, finding))):
             return reason
         if not (self._repairs and finding.fix and finding.kind.startswith("stale-")):

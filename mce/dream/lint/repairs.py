@@ -1,13 +1,17 @@
-"""The repairs for a set of findings, as one patch."""
+"""The repairs for a set of findings, as one patch or as a run."""
 
+import os
 from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import Path
 
+from mce.checkout import Tracked
 from mce.checks.finding import Finding
 from mce.files import is_within
 from mce.gc.overlay import FileChange
-from mce.gc.plan import make_plan
+from mce.gc.plan import Plan, make_plan
 from mce.memory.load import Memory
+from mce.review.fixing import may_fix, take_into_run
 from mce.review.patches import make_diff
 from mce.text.markup import count
 from mce.workspace import Workspace
@@ -27,9 +31,7 @@ def repairs(workspace: Workspace, memory: Memory, findings: Sequence[Finding]) -
             f"the patch leaves out {count(left, 'repair')} that would archive a note or change a file"
             " outside the checkout; see `mce dream`"
         )
-    places = {(finding.kind, finding.path, finding.line, finding.ref) for finding in wanted}
-    narrowed = replace(workspace, wanted=lambda f: (f.kind, f.path, f.line, f.ref) in places)
-    before, after = memory.documents, make_plan(narrowed, memory).memory.documents
+    before, after = memory.documents, _plan(workspace, memory, wanted).memory.documents
     changes = [
         FileChange(path, before[path].text if path in before else None, document.text)
         for path, document in after.items()
@@ -43,3 +45,26 @@ def repairs(workspace: Workspace, memory: Memory, findings: Sequence[Finding]) -
     if "--unidiff-zero" in diff.options:
         workspace.warn("a secret was kept out of the patch, so it needs `git apply --unidiff-zero`")
     return diff.text
+
+
+def plan_fixes(workspace: Workspace, memory: Memory, findings: Sequence[Finding]) -> Plan:
+    """For `--fix`: the rewrites in files that git tracks, but no mark and nothing that archives."""
+    workspace, tracked = workspace.with_memory(memory), Tracked(in_doubt=False)
+
+    def is_allowed(path: Path) -> bool:
+        is_shared = not workspace.project.checkout or Path(os.path.realpath(path)) in tracked
+        return is_shared and may_fix(workspace, path)
+
+    wanted = [
+        f
+        for f in findings
+        if f.fix and not (f.fix.is_mark or f.fix.archive) and all(map(is_allowed, f.fix.paths))
+    ]
+    plan = _plan(workspace, memory, wanted)
+    take_into_run(workspace, plan)
+    return plan
+
+
+def _plan(workspace: Workspace, memory: Memory, wanted: Sequence[Finding]) -> Plan:
+    places = {(finding.kind, finding.path, finding.line, finding.ref) for finding in wanted}
+    return make_plan(replace(workspace, wanted=lambda f: (f.kind, f.path, f.line, f.ref) in places), memory)

@@ -1,9 +1,15 @@
 """What a run of the linter returns."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from mce.checks.finding import Doubt, Finding
+from mce.gc.change import Change
 from mce.project import Project
+
+if TYPE_CHECKING:
+    from mce.gc.journal import Run
 
 
 @dataclass(frozen=True)
@@ -21,6 +27,10 @@ class Checked:
     """The repairs, if they were asked for, with paths from the top of the checkout."""
     doubts: list[Doubt] | None = None
     """The other lines that may be wrong, best first, if they were asked for."""
+    fixes: Sequence[Change] = ()
+    """The changes that `--fix` would make, if they were asked for."""
+    run: "Run | None" = None
+    """The run that made them. `findings` then holds what is left."""
 
     @property
     def has_errors(self) -> bool:

@@ -36,6 +36,7 @@ def check(
     *,
     diff: str | None = None,
     patch: bool = False,
+    plan: bool = False,
     doubts: bool = False,
     progress: Progress | None = None,
 ) -> Checked:
@@ -85,8 +86,13 @@ def check(
             from mce.dream.lint.repairs import repairs
 
             text = repairs(workspace, memory, findings)
+        fixes = []
+        if plan:
+            from mce.dream.lint.repairs import plan_fixes
+
+            fixes = plan_fixes(workspace, memory, findings).changes
         warnings = list(dict.fromkeys(workspace.warnings))
-        return Checked(project, _in_order(findings), len(documents), ignored, warnings, text, doubted)
+        return Checked(project, _in_order(findings), len(documents), ignored, warnings, text, doubted, fixes)
 
 
 def _in_order(findings: list[Finding]) -> list[Finding]:
