@@ -17,18 +17,12 @@ from mce.memory.passages import Passage, passages_of
 from mce.text.markup import code
 from mce.workspace import Workspace
 
-LEAST_CHANCE = 0.1
-"""The ranking doubts a fifth of any document, however sound. Below this score, that reopens nothing."""
-
 
 class Sign(Protocol):
     """A finding or a doubt."""
 
     @property
-    def commit(self) -> str | None: ...
-
-    @property
-    def kind(self) -> str: ...
+    def causes(self) -> tuple[str, ...]: ...
 
 
 class Standing(NamedTuple):
@@ -125,17 +119,13 @@ def _judge(
         return Standing("reopened", answer, why, diff_of(workspace, first), _sha(first), changed)
     for anchor, fate in zip(answer.anchors, fates, strict=True):
         if _spells_old_name(statement.text, anchor, fate.anchor):
-            old, new = (
-                f"{each.place} {each.text}" if anchor.text != fate.anchor.text else each.place
-                for each in (anchor, fate.anchor)
-            )
-            return Standing(
-                "reopened", answer, f"{code(old)} is now {code(new)} ({cause_of(fate)})", (), _sha(fate)
-            )
-    for sign in signs:
-        is_telling = sign.kind != "drifted" and (sign.kind or getattr(sign, "score", 0) >= LEAST_CHANCE)
-        if is_telling and sign.commit and sign.commit in commits_since(workspace, answer):
-            return Standing("reopened", answer, f"{sign.commit[:7]} came after it was read", (), sign.commit)
+            was, now = anchor, fate.anchor
+            old, new = (was.text, now.text) if was.text != now.text else (was.place, now.place)
+            why = f"{code(old)} is now {code(new)} ({cause_of(fate)})"
+            return Standing("reopened", answer, why, (), _sha(fate))
+    for cause in (cause for sign in signs for cause in sign.causes):
+        if cause in commits_since(workspace, answer):
+            return Standing("reopened", answer, f"{cause[:7]} came after it was read", (), cause)
     if why := why_expired(workspace, answer, statement.text):
         return Standing("reopened", answer, why)
     return Standing("verified", answer)

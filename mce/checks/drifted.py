@@ -47,5 +47,19 @@ def check(workspace: Workspace, documents: Sequence[Document]) -> Iterator[Findi
             )
 
 
+def without_repeats(documents: Sequence[Document], findings: list[Finding]) -> list[Finding]:
+    """Where an error proves that a commit made a statement wrong, its drifting there is no news."""
+    drifted = {finding.path for finding in findings if finding.kind == "drifted"}
+    starts = {
+        (document.path, line): passage.line
+        for document in documents
+        if document.path in drifted
+        for passage in passages_of(document)
+        for line in range(passage.line, passage.end + 1)
+    }
+    proven = {(f.path, starts.get((f.path, f.line)), f.commit) for f in findings if f.severity == "error"}
+    return [f for f in findings if f.kind != "drifted" or (f.path, f.line, f.commit) not in proven]
+
+
 def _commits_of_change(workspace: Workspace) -> frozenset[str]:
     return frozenset(git.lines(workspace.project.top, "rev-list", f"{workspace.base}..HEAD", "--"))

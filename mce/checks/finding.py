@@ -75,6 +75,11 @@ class Finding:
         return self.level or KINDS[self.kind].severity
 
     @property
+    def causes(self) -> tuple[str, ...]:
+        """As for a doubt. `drifted` follows from an answer, so it cannot overrule one."""
+        return (self.commit,) if self.commit and self.kind != "drifted" else ()
+
+    @property
     def is_raised(self) -> bool:
         """Whether to report it. A mark in the note settles it, unless there is more to fix."""
         return bool(self.fix) or not self.marked
@@ -97,6 +102,13 @@ class Doubt:
     commit: str | None = None
     kind: str = ""
     """The kind of finding that it would be with proof. An ignore of that kind silences it."""
+    telling: tuple[str, ...] = ()
+    """The commits behind those of the ranking's reasons that are strong enough to overrule a reader."""
+
+    @property
+    def causes(self) -> tuple[str, ...]:
+        """An answer that is older than one of these commits no longer stands."""
+        return (self.commit, *self.telling) if self.kind and self.commit else self.telling
 
 
 def splice(text: str, edits: Iterable[Edit]) -> str:

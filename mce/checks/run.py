@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from mce import git
+from mce.checks.drifted import without_repeats
 from mce.checks.finding import Doubt, Finding
 from mce.checks.ids import identify
 from mce.checks.ignores import Ignores
@@ -111,7 +112,7 @@ def _against_code(workspace: Workspace, memory: Memory, documents: Sequence[Docu
     workspace.history.limit_to(_by_path_in_checkout(workspace, documents))
     with closing(workspace.history):
         found = (each for check in checks_of("documents") for each in check(workspace, documents))
-        findings = _without_doubts(workspace, memory, found)
+        findings = without_repeats(documents, _without_doubts(workspace, memory, found))
     by_path: dict[Path, list[Finding]] = {document.path: [] for document in documents}
     for finding in findings:
         by_path[finding.path].append(finding)

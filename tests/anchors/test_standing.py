@@ -6,6 +6,8 @@ import pytest
 
 from mce.checks.finding import Doubt, Finding
 from mce.errors import MceError
+from mce.review.examine import examine
+from mce.workspace import Workspace
 from tests.anchors.shop import (
     ALL,
     CODE,
@@ -206,9 +208,20 @@ def test_only_a_sign_with_a_newer_cause_reopens(repo):
     verified(repo, [PATH])
     new, file = repo.commit(), repo.root / "CLAUDE.md"
     for commit, state in ((old, "verified"), (None, "verified"), (new, "reopened")):
-        assert look(repo, signs=[Doubt(file, 1, 1, 0.5, ("why",), commit=commit)]).state == state
+        assert (
+            look(repo, signs=[Doubt(file, 1, 1, 0.5, ("why",), commit=commit, kind="stale-path")]).state
+            == state
+        )
         assert look(repo, signs=[Finding("stale-value", file, 1, "", "", commit=commit)]).state == state
-    assert look(repo, signs=[Doubt(file, 1, 1, 0.01, ("why",), commit=new)]).state == "verified"
+
+
+@pytest.mark.parametrize(("last_use", "state"), [("", "reopened"), ("import stripe\n", "verified")])
+def test_a_word_that_left_the_code_reopens_but_not_one_that_is_used_less(repo, last_use, state):
+    repo.commit({"src/web.py": last_use})
+    verified(repo, [PATH], "Cards are charged through stripe.")
+    repo.commit({"src/pay/card.py": "def charge_card(amount):\n    return amount\n"})
+    doubts = examine(Workspace(repo.project, wants_doubts=True)).doubts([])
+    assert doubts and look(repo, signs=doubts).state == state
 
 
 def test_without_git(tmp_path):

@@ -23,4 +23,5 @@ def _joined(first: Doubt, other: Doubt) -> Doubt:
     told = [first.ref.strip("/"), (first.commit or "")[:7]] if first.kind and not other.kind else []
     more = [reason for reason in other.why if not any(each and each in reason for each in told)]
     why = tuple(dict.fromkeys((*first.why, *more)))
-    return replace(first, end=max(first.end, other.end), score=max(first.score, other.score), why=why)
+    end, score = max(first.end, other.end), max(first.score, other.score)
+    return replace(first, end=end, score=score, why=why, telling=(*first.telling, *other.causes))

@@ -21,6 +21,9 @@ _FEWEST_COMMITS = 5
 _MOST_VERSIONS = 12
 _MOST_BYTES = 40_000_000
 """After so much has been read of old versions, a reason names a range of commits."""
+# These help to choose among unread lines. Most commits give some line one, so they reopen none that was read.
+_FAINT = ("word-rarer", "prose-edit", "body", "named-folder", "subject", "undoing-subject")
+_STRONG = 0.5
 
 
 class Reasons:
@@ -29,8 +32,8 @@ class Reasons:
         self._bytes_left = _MOST_BYTES
         self._culprit = cache(self._find_culprit)
 
-    def of(self, row: Row) -> tuple[list[str], Commit | None]:
-        """The reasons, if there is any, and the commit of the first that has one."""
+    def of(self, row: Row) -> tuple[list[str], Commit | None, tuple[str, ...]]:
+        """The reasons, if there is any, the commit of the first that has one, and `Doubt.telling`."""
         signs = [sign for sign in row.signs.values() if _weight(sign) >= _LIGHTEST_SIGN]
         chosen: list[Sign] = []
         for sign in sorted(signs, key=_weight, reverse=True):
@@ -38,7 +41,9 @@ class Reasons:
                 chosen.append(sign)
         told = [self._dated(sign) for sign in chosen[:_MOST_REASONS]]
         reasons = [reason for reason, _ in told] or _circumstances(row)
-        return reasons, next((commit for _, commit in told if commit), None)
+        dated = [(sign, commit) for sign, (_, commit) in zip(chosen, told, strict=False) if commit]
+        telling = (c.sha for sign, c in dated if sign.name not in _FAINT and sign.strength >= _STRONG)
+        return reasons, dated[0][1] if dated else None, tuple(telling)
 
     def _dated(self, sign: Sign) -> tuple[str, Commit | None]:
         commits, commit = self._timeline.commits, sign.commit
