@@ -34,7 +34,7 @@ _SETTLED = re.compile(
     r"|if|when|whenever|example|such as|never|always)\b|\be\.g\.|\[STALE",
     re.I,
 )
-_BRANCH = re.compile(
+BRANCH = re.compile(
     r"\b[Bb]ranch[:*\s]{1,6}`?(\w[\w./-]*\w)|`(\w[\w./-]*\w)` branch\b|(?<![\w./-])(\w[\w-]*+/[\w./-]*\w)"
 )
 _REQUEST_HINTS = (
@@ -48,7 +48,7 @@ _REQUEST_HINTS = (
     "/merge_requests/",
     "#",
 )
-_REQUEST = re.compile(
+REQUEST = re.compile(
     r"(?:\b(?:PR|MR|(?i:pull request|merge request))[ *:\[]{0,4}[#!]?"
     r"|https?://[^/\s]++/(?P<repository>[\w./-]{1,200}?)(?:/-)?/(?:pull|merge_requests)/)(?P<number>\d{1,7})\b"
 )
@@ -125,7 +125,7 @@ def _merged_branches(workspace: Workspace, document: Document) -> Iterator[Findi
         struck = [(each.start, each.end) for each in block.inlines if each.kind == "struck"]
         named = {
             match[match.lastindex or 0]: start + match.start()
-            for match in _BRANCH.finditer(sentence)
+            for match in BRANCH.finditer(sentence)
             if not any(first <= start + match.start() < last for first, last in struck)
         }
         # With several names, the status may belong to any of them.
@@ -154,7 +154,7 @@ def _is_under_date(document: Document, block: Block) -> bool:
 
 def _merged_requests(workspace: Workspace, document: Document) -> Iterator[Finding | Doubt]:
     for block, start, sentence in _sentences(document, _REQUEST_HINTS):
-        words, requests = _unquoted(sentence), list(_REQUEST.finditer(sentence))
+        words, requests = _unquoted(sentence), list(REQUEST.finditer(sentence))
         status = _UNFINISHED.search(words) or _OPEN.search(words)
         title = _title_of_open_list(document, block)
         if not requests and (title or (status and _OF_REQUESTS.search(status[0]))):

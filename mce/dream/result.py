@@ -5,6 +5,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from mce.audit.retire.rank import Ranked
 from mce.checks.export import finding_json
 from mce.checks.finding import Finding
 from mce.checks.shortlist import Pair, pair_json
@@ -83,6 +84,8 @@ class Dream:
     warnings: list[str]
     shortlist: list[Pair] = field(default_factory=list)
     """The pairs for a reader to judge, best first."""
+    retire: list[Ranked] = field(default_factory=list)
+    """All notes, likeliest garbage first."""
     patterns: list[Pattern] = field(default_factory=list)
     """Those in force, with their recurrences counted."""
     signals: list[Signal] = field(default_factory=list)
@@ -153,6 +156,7 @@ class Dream:
             ],
             "applied": self.options.apply,
             "shortlist": [pair_json(project, pair) for pair in self.shortlist],
+            "retire": [each.as_json(project) for each in self.retire],
             "patterns": [pattern_json(project, pattern) for pattern in self.patterns],
             "waiting": self.waiting,
             "signals": [signal.as_json() for signal in self.signals],

@@ -7,6 +7,7 @@ from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
+from mce.audit.retire.rank import ranked
 from mce.checks.finding import Finding
 from mce.checks.ignores import Ignores
 from mce.checks.run import by_importance
@@ -150,6 +151,7 @@ def _check(examined: Pass, options: Options, lost: list[Finding]) -> Dream:
     result.found = by_importance([*result.found, *lost, *examined.conflicts(archived)])
     judged = sync.judged_pairs(workspace, examined.proposals)
     result.shortlist = shortlist(workspace, memory, gone=archived, findings=result.found, judged=judged)
+    result.retire = ranked(workspace.with_memory(memory))
     return result
 
 

@@ -71,18 +71,26 @@ def _findings(workspace: Workspace, memory: Memory, links: Links, group: list[Do
 
 
 def obstacle_to_archiving(memory: Memory, links: Links, note: Document) -> str:
-    """Why the note cannot be archived, if it cannot."""
+    """Why the note cannot give way to another, which takes over its links."""
+    if reason := reason_to_stay(memory, links, note):
+        return reason
     fixed = memory.pinned | memory.instruction_paths | memory.aside
+    if any(not pointer.span or source.path in fixed for source, pointer in links.incoming[note]):
+        return "a link to it cannot be repointed"
+    return ""
+
+
+def reason_to_stay(memory: Memory, links: Links, note: Document) -> str:
+    """Why the note cannot be archived, if it cannot."""
     if note.path in memory.pinned:
         return "it is pinned"
     if note.path in links.aliases.values():
         return "a symbolic link leads to it"
     if links.store.fixed_names:
         return "its store's files are read by name"
-    if note.path in fixed or any(note.path.name in rules.text for rules in memory.instructions):
+    is_fixed = note.path in memory.instruction_paths or note.path in memory.aside
+    if is_fixed or any(note.path.name in rules.text for rules in memory.instructions):
         return "an instruction file names it"
-    if any(not pointer.span or source.path in fixed for source, pointer in links.incoming[note]):
-        return "a link to it cannot be repointed"
     if any(each.store is links.store and has_index_name(each.path) for each in memory.unreadable):
         return "the index cannot be read"
     return ""

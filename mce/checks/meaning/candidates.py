@@ -62,7 +62,7 @@ def among_notes(
     known, key = workspace.shared(_known_pairs), (tuple(notes), by_model)
     if key not in known:
         readings = [read(workspace, note) for note in notes]
-        passages = [_whole(note) for note in readings if note.sentences and not note.is_listing]
+        passages = [whole_note(note) for note in readings if note.sentences and not note.is_listing]
         known[key] = _alike(workspace, passages, passages, by_model)
     return known[key]
 
@@ -74,7 +74,7 @@ def with_rules(
     if not notes or not rules:
         return []
     said = [passage for note in notes for passage in _note_passages(read(workspace, note))]
-    held = [passage for document in rules for passage in _rules(read(workspace, document))]
+    held = [passage for document in rules for passage in rules_in(read(workspace, document))]
     return _alike(workspace, said, held, by_model)
 
 
@@ -82,7 +82,7 @@ def among_rules(workspace: Workspace, rules: Sequence[Document], *, by_model: bo
     """Each rule with the few that are most like it. A rule that several files repeat is taken once."""
     distinct: dict[str, Passage] = {}
     for document in rules:
-        for passage in filter(_may_decide, _rules(read(workspace, document))):
+        for passage in filter(_may_decide, rules_in(read(workspace, document))):
             distinct.setdefault(passage.text, passage)
     passages = list(distinct.values())
     return _alike(workspace, passages, passages, by_model)
@@ -129,7 +129,7 @@ def _vectors(workspace: Workspace, passages: list[Passage]) -> "Floats":
     return semantic.embed(texts, cache=workspace.project.state_dir, most_new=MAX_NEW_VECTORS)
 
 
-def _whole(note: Reading) -> Passage:
+def whole_note(note: Reading) -> Passage:
     return Passage(note, note.sentences, features(note.words | note.title_words), note.title)
 
 
@@ -140,7 +140,7 @@ def _passage(reading: Reading, sentences: Sequence[Sentence]) -> Passage:
 def _note_passages(note: Reading) -> Iterator[Passage]:
     if note.is_short and not note.is_listing:
         if note.sentences:
-            yield _whole(note)
+            yield whole_note(note)
     elif not note.is_record:
         # An index line only sums up its note, but many an index also holds facts of its own.
         own = (s for s in note.sentences if not (note.is_listing and _POINTER.search(s.statement.text)))
@@ -153,7 +153,7 @@ def _is_demand(sentence: Sentence) -> bool:
     return bool(sentence.terms and _DEMAND.search(statement.text)) and is_asserted(statement)
 
 
-def _rules(document: Reading) -> Iterator[Passage]:
+def rules_in(document: Reading) -> Iterator[Passage]:
     """A short item is one rule. Of a longer one, each sentence is."""
     for _, group in groupby(document.sentences, lambda each: id(each.statement.block)):
         block = list(group)

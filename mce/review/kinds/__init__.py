@@ -21,6 +21,7 @@ from mce.review.kinds.question import (
 )
 from mce.review.kinds.record import Record, Veto
 from mce.review.kinds.reflection import Reflection, ReflectionRequest
+from mce.review.kinds.retire import Archive, Kept, Rewrite
 from mce.review.kinds.reword import Reword, RewordRequest
 from mce.review.kinds.rule import Rule, RuleRequest
 from mce.review.kinds.skill import Skill
@@ -35,6 +36,8 @@ KINDS: dict[str, type[Proposal]] = {
         Supersede,
         Reword,
         Record,
+        Archive,
+        Rewrite,
         Merge,
         Pattern,
         Rule,
@@ -47,6 +50,7 @@ KINDS: dict[str, type[Proposal]] = {
         Writeback,
         Pair,
         Veto,
+        Kept,
     )
 }
 FINDING_KINDS = (Conflict.kind, NearDuplicate.kind, StaleStatus.kind)

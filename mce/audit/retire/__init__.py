@@ -1,0 +1,1 @@
+"""Whole notes: which are likeliest to be garbage, and the card by which a reader decides on each."""
