@@ -19,10 +19,9 @@ from mce.cli.proposals import (
     walk,
 )
 from mce.cli.terminal import echo, echo_json, showing_warnings, warn
-from mce.learn.citing import add_to_review
 from mce.project import Project
 from mce.review import decide
-from mce.review.json_input import read_json
+from mce.review.json_input import RefusedError, read_json
 from mce.review.kinds import KINDS, VERDICTS
 from mce.review.ledger import open_ledger
 from mce.review.proposal import OPEN, Proposal
@@ -138,7 +137,8 @@ def show(project: Project, form: str, name: str) -> None:
 def add(project: Project, form: str, file: BinaryIO) -> None:
     """Take an agent's verdicts, proposals and summary as JSON.
 
-    FILE may be - for standard input. It is all or nothing, and a quote must be in the file that it cites.
+    FILE may be - for standard input. A bad answer is refused alone, with exit status 2, and the others are
+    kept. A quote must be in the file that it cites. `mce audit --help` has the verdicts on its items.
 
     \b
     {"summary": "What to remember",          (or "nothing_durable": true)
@@ -157,13 +157,25 @@ def add(project: Project, form: str, file: BinaryIO) -> None:
     A pattern is a rule said in two conversations, and finds its own file. Any proposal may cite a person's
     message by a signal's message_id.
     """
+    from mce.audit.answers import add_answers
+
     with showing_warnings() as warnings:
-        result = add_to_review(project, read_json(file), warnings)
-    _echo_changed(project, form, result.proposals, report=result.report and str(result.report))
-    if form == "text":
+        result = add_answers(project, read_json(file), warnings)
+    if form == "json":
+        outcome = {"answered": dict(result.answered), "refused": [one_line(each) for each in result.refused]}
+        _echo_changed(project, form, result.proposals, report=result.report and str(result.report), **outcome)
+    else:
+        if result.answered:
+            echo(f"Answered: {', '.join(f'{n:,} {verdict}' for verdict, n in result.answered.items())}.")
+        # The reader knows what it has just said of an audit's items.
+        for proposal in (each for each in result.proposals if each.id not in result.of_items):
+            echo_row(proposal)
+        follow_up(project, result.proposals)
         if result.report:
             echo(f"The summary is in {result.report}")
         echo_waiting(result.proposals, "proposal")
+    if result.refused:
+        raise RefusedError(result.refused, "the rest was kept")
 
 
 @command.command()

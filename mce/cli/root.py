@@ -15,19 +15,20 @@ GROUPS = {
     "Everyday": {
         "dream": "Check memory against the code, write the report and show the plan",
         "check": "Lint memory and instruction files, as in CI",
+        "audit": "Give an agent the next lines and notes to judge, with the evidence",
         "review": "Decide conflicts, near-duplicates and other proposals",
         "undo": "Take back a run, keeping later edits",
-        "log": "List past runs, with their diffs",
-        "serve": "Open the dashboard: review, health, the code map and past runs",
         "status": "Show the memory and instruction files found, where and why",
         "install": "Install the skill for Claude Code or Codex",
-        "uninstall": "Remove the skill, keeping your notes and edits",
     },
     "Looking after memory": {
+        "log": "List past runs, with their diffs",
+        "serve": "Open the dashboard: review, health, the code map and past runs",
         "restore": "List notes that were lost or archived, or bring one back",
         "forget": "Purge every archived copy of a note",
         "adopt": "Merge memory left behind by a worktree or a rename",
         "clear": "Empty this project's Claude Code memory, after a backup",
+        "uninstall": "Remove the skill, keeping your notes and edits",
     },
     "Using memory": {
         "retrieve": "Recall the notes for a task or a file, checked against the code",

@@ -15,6 +15,8 @@ from mce.text.markdown import Block
 _BRANCH = re.compile(r"^[\s│|]*+(?:[├└][─━]|[|`+\\]-- )", re.MULTILINE)
 DRAWING = re.compile(r"^(?:[\s│├└─━|]|[`+\\]?--(?= ))*+")
 _COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
+_NO_ASSERTION = re.compile(r"[\W_]*+|(?:</?\w[^<>]*+>\s*+)++|@\S++")
+_LEAD_IN = re.compile(r"[*_]*+(?:[^\W\d_]++[ ,'’-]*+){1,4}(?:[*_]*+[:：][*_]*+|(?<=\w)\*\*)")
 
 
 class Passage(NamedTuple):
@@ -48,6 +50,20 @@ def passages_of(document: Document) -> list[Passage]:
             line, end = document.line_of(start), document.line_of(stop - 1)
             passages.append(Passage(digest[:12], kind, line, end, (start, stop), text, block))
     return passages
+
+
+def asked_passages(document: Document) -> list[Passage]:
+    """Those that assert something. A table's head, bare markup and a label such as "Usage:" do not."""
+    passages = passages_of(document)
+    heads = {each.block.lead for each in passages if each.kind == "row"}
+    leads = {each.block.lead for each in passages}
+    return [
+        each
+        for each in passages
+        if not (each.kind == "row" and each.block in heads)
+        and not _NO_ASSERTION.fullmatch(each.text)
+        and not (each.block in leads and _LEAD_IN.fullmatch(each.text))
+    ]
 
 
 def _parts(document: Document, block: Block) -> Iterator[tuple[str, int, int]]:

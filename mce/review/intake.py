@@ -1,6 +1,7 @@
-"""Taking in an agent's verdicts, proposals and summary: all or nothing, with every error listed."""
+"""Taking in an agent's verdicts, proposals and summary. A bad one is refused alone, with all its errors."""
 
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Any
@@ -47,11 +48,48 @@ class Intake:
     """As the ledger now has them. One that was decided before keeps its status."""
     report: Path | None = None
     """The report that took the summary."""
+    answered: Counter[str] = field(default_factory=Counter)
+    """For each verdict, how many of the audit's items it closed."""
+    of_items: set[str] = field(default_factory=set)
+    """The ids of the proposals that those verdicts led to."""
+    refused: Errors = field(default_factory=Errors)
+    """What was not taken, and why. All else is kept."""
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self.proposals or self.answered or self.report)
+
+    def keep(self, proposal: Proposal) -> None:
+        if any(proposal.id == each.id for each in self.proposals):
+            raise MceError(f"{proposal.id} is given twice")
+        self.proposals.append(proposal)
 
 
-def add(project: Project, value: object, *, origin: str = "agent", find: Finder | None = None) -> Intake:
-    """Enter an `Answer`, given as JSON values. Nothing in it can approve anything."""
-    errors, result = Errors(), Intake()
+TakeVerdicts = Callable[[Ledger, Workspace, Sequence[object], str, Intake], None]
+
+
+def _take_verdicts(
+    ledger: Ledger, workspace: Workspace, verdicts: Sequence[object], origin: str, result: Intake
+) -> None:
+    for number, item in enumerate(verdicts):
+        with result.refused.at(f"verdicts[{number}]"), ledger.transaction():
+            result.keep(add_verdict(ledger, workspace, item, origin))
+
+
+def add(
+    project: Project,
+    value: object,
+    *,
+    origin: str = "agent",
+    find: Finder | None = None,
+    take_verdicts: TakeVerdicts = _take_verdicts,
+) -> Intake:
+    """Enter an `Answer`, given as JSON values. Nothing in it can approve anything.
+
+    Raises `RefusedError` if it has errors and no part of it could be kept.
+    """
+    result = Intake()
+    errors = result.refused
     with errors.at("input"):
         answer = convert(value, Answer)
         if isinstance(value, dict) and all(each is None for each in value.values()):
@@ -63,22 +101,15 @@ def add(project: Project, value: object, *, origin: str = "agent", find: Finder 
         result.report = max((project.output_dir / "inbox").glob("dream-agent-*.report.md"), default=None)
         if not result.report:
             errors.append("summary: there is no report to add it to; run `mce dream` first")
-
-    def keep(proposal: Proposal) -> None:
-        if any(proposal.id == each.id for each in result.proposals):
-            raise MceError(f"{proposal.id} is given twice")
-        result.proposals.append(proposal)
-
-    with open_ledger(project) as ledger, ledger.transaction():
-        for number, item in enumerate(answer.verdicts):
-            with errors.at(f"verdicts[{number}]"):
-                keep(_add_verdict(ledger, workspace, item, origin))
+    with open_ledger(project) as ledger:
+        take_verdicts(ledger, workspace, answer.verdicts, origin, result)
         for number, item in enumerate(answer.proposals):
-            with errors.at(f"proposals[{number}]"):
-                keep(_add_proposal(ledger, workspace, item, origin, find))
+            with errors.at(f"proposals[{number}]"), ledger.transaction():
+                result.keep(_add_proposal(ledger, workspace, item, origin, find))
+    if result.report:
+        _write_summary(result.report, summary)
+    if result.is_empty:
         errors.refuse()
-        if result.report:
-            _write_summary(result.report, summary)
     return result
 
 
@@ -91,7 +122,7 @@ def _write_summary(report: Path, summary: str) -> None:
     write_atomically(report, f"{head}{SUMMARY_HEADING}\n{items}".encode())
 
 
-def _add_verdict(ledger: Ledger, workspace: Workspace, item: object, origin: str) -> Proposal:
+def add_verdict(ledger: Ledger, workspace: Workspace, item: object, origin: str) -> Proposal:
     if not isinstance(item, dict):
         raise MceError("it must be an object with the keys id and verdict")
     errors = Errors()
@@ -100,6 +131,11 @@ def _add_verdict(ledger: Ledger, workspace: Workspace, item: object, origin: str
     with errors.at():
         old = ledger.get(convert_field("id", item.get("id"), Id))
     errors.refuse()
+    return judge(ledger, workspace, old, request, origin)
+
+
+def judge(ledger: Ledger, workspace: Workspace, old: Proposal, request: Request, origin: str) -> Proposal:
+    """Enter a verdict on a proposal that was read in the same transaction."""
     request.require_fit(old)
     settle_one(ledger, workspace, old)  # Its patch may have been applied since it was last read.
     return ledger.save(request.judge(workspace, ledger.get(old.id), origin))

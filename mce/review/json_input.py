@@ -28,9 +28,9 @@ S = TypeVar("S", bound=Shape)
 
 
 class RefusedError(MceError):
-    def __init__(self, errors: list[str]) -> None:
+    def __init__(self, errors: list[str], outcome: str = "nothing was added") -> None:
         lines = "".join(f"\n  {one_line(error, 600)}" for error in errors)
-        super().__init__(f"nothing was added; {count(len(errors), 'error')}:{lines}")
+        super().__init__(f"{outcome}; {count(len(errors), 'error')}:{lines}")
         self.errors = errors
 
 

@@ -1,6 +1,5 @@
 """Run the checks and change nothing."""
 
-import os
 from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import replace
@@ -11,6 +10,7 @@ from mce.checks.finding import Finding
 from mce.checks.ids import identify
 from mce.checks.ignores import Ignores
 from mce.checks.kinds import LEVELS
+from mce.checks.named import locate
 from mce.checks.run import by_importance, run_checks
 from mce.dream.lint.result import Checked
 from mce.dream.lint.shallow import unproved
@@ -41,7 +41,7 @@ def check(
     progress: Progress | None = None,
 ) -> Checked:
     """Check these files and folders, or all that is found. `diff` keeps what changed since that revision."""
-    located = [_locate(project, file) for file in files]
+    located = [locate(project, file) for file in files]
     workspace = Workspace(project, wants_doubts=doubts)
     named = [path for each in located for path in (_below(workspace, each) if each.is_dir() else [each])]
     only = set(named) or None
@@ -98,18 +98,6 @@ def check(
 def _in_order(findings: list[Finding]) -> list[Finding]:
     """Errors first, and then as they stand in each file."""
     return sorted(by_importance(findings), key=lambda f: (LEVELS.index(f.severity), str(f.path), f.line))
-
-
-def _locate(project: Project, file: Path) -> Path:
-    """Look in the current folder and in the project: first in the project, if we stand outside it."""
-    here = Path.cwd()
-    folders = (here, project.root) if here.is_relative_to(project.top) else (project.root, here)
-    for path in (folder / os.path.expanduser(file) for folder in folders):
-        if path.is_dir():
-            return real_path(path)
-        if os.path.lexists(path):
-            return Path(os.path.realpath(path.parent), path.name)
-    raise MceError(f"{file} does not exist", hint="Give its path from here or from the project.")
 
 
 def _below(workspace: Workspace, folder: Path) -> list[Path]:

@@ -1,0 +1,8 @@
+"""The table of asks. A new one is an `Ask` in a module of its own, and a row here."""
+
+from mce.audit.items import Ask
+from mce.audit.lines import REPAIR, VERIFY
+from mce.audit.pairs import PAIR
+from mce.audit.signals import SIGNAL
+
+ASKS: dict[str, Ask] = {ask.name: ask for ask in (REPAIR, VERIFY, PAIR, SIGNAL)}

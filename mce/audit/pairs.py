@@ -1,0 +1,55 @@
+"""The ask `pair`: two texts on one subject, which may conflict or repeat each other."""
+
+from collections.abc import Iterator
+
+from mce.audit.items import PROVEN, Ask, Item
+from mce.audit.survey import Survey
+from mce.checks.finding import Place
+from mce.checks.run import find_conflicts
+from mce.checks.shortlist import compared_notes, pair_id, shortlist
+from mce.review import intake, sync
+from mce.review.kinds import VERDICTS
+from mce.review.ledger import Ledger
+from mce.review.proposal import Proposal
+from mce.review.request import Request
+from mce.text.markup import one_line
+
+_FEWEST, _MOST = 10, 100
+_LONGEST_QUOTE = 600
+
+
+def _items(survey: Survey) -> Iterator[Item]:
+    """The list is as long as there are notes, and no pair moves up when one is judged, so it ends."""
+    workspace, memory = survey.workspace, survey.memory
+    raised = find_conflicts(workspace, memory)
+    limit = min(_MOST, max(_FEWEST, len(compared_notes(memory))))
+    pairs = shortlist(workspace, memory, findings=[*survey.findings, *raised], limit=limit)
+    values = {pair.id: pair.score for pair in pairs}
+    judged = sync.judged_pairs(workspace, survey.proposals)
+    answered = {p.id for p in survey.proposals if (p.origin, p.status) != ("dream", "new") or p.rationale}
+    for question in sync.questions(workspace, raised, pairs):
+        places = [Place(workspace.path(each.ref), each.line, each.quote) for each in question.evidence]
+        paths = [place.path for place in places]
+        if question.id in answered or pair_id(workspace.project, *places) in judged:
+            continue
+        if any(map(survey.covers, paths)) and survey.leaving.isdisjoint(paths):
+            first, second = question.evidence
+            evidence = [f"{second.place}: {one_line(second.quote, _LONGEST_QUOTE)}"]
+            evidence += [] if question.id in values else [one_line(question.title, _LONGEST_QUOTE)]
+            text, value = one_line(first.quote, _LONGEST_QUOTE), values.get(question.id, PROVEN)
+            yield Item(question.id, "pair", paths[0], first.line, first.line, text, (*evidence,), value, question)
+
+
+def _take(survey: Survey, ledger: Ledger, item: Item, verdict: str, fields: Request, origin: str) -> Proposal:
+    (question,) = ledger.add([item.about])
+    return intake.judge(ledger, survey.workspace, question, fields, origin)
+
+
+PAIR = Ask(
+    "pair",
+    _items,
+    {name: VERDICTS[name] for name in ("distinct", "conflict", "supersede", "reword", "merge")},
+    _take,
+    'distinct (both stand) | conflict (a person must choose) | supersede +"keep":FILE | '
+    'reword +"file","text" | merge +"keep":FILE,"text":new body',
+)

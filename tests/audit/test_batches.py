@@ -1,0 +1,192 @@
+"""`mce audit` and its answers, through the real command."""
+
+import json
+import re
+from datetime import UTC, datetime, timedelta
+
+import pytest
+from click.testing import CliRunner
+
+from mce.audit import lines
+from mce.cli.root import root
+from tests.transcripts.writers import Reply, claude_session
+
+RULES = """\
+# Shop
+
+## Layout
+
+Usage:
+
+- Cards are charged in `src/pay.py`.
+- Keep commits small.
+- Receipts are sent from `src/mail.py`.
+
+| Folder | Holds |
+|---|---|
+| `src/` | The code |
+"""
+
+
+@pytest.fixture
+def shop(repo):
+    files = {"src/pay.py": "def charge(order):\n    return order\n", "src/mail.py": "def mail(): ...\n"}
+    repo.commit(files | {"CLAUDE.md": RULES}, date="2024-01-01T00:00:00Z")
+    repo.commit({"src/mail.py": None}, "Drop mail", date="2024-02-01T00:00:00Z")
+    return repo
+
+
+def run(repo, *words):
+    words = [*map(str, words), "--repo-root", str(repo.root)]
+    done = CliRunner().invoke(root, words, catch_exceptions=False)
+    assert done.exit_code == 0, done.output
+    return done
+
+
+def items(repo, *words, ask=None):
+    found = json.loads(run(repo, "audit", "--json", *words).stdout)["items"]
+    return [item for item in found if ask in (None, item["ask"])]
+
+
+def answer(repo, *verdicts, status=0):
+    return repo.mce("review", "add", "-", stdin=json.dumps({"verdicts": verdicts}), status=status)
+
+
+def tag_of(repo, *words):
+    return re.search(r"^== (\w+) CLAUDE.md", run(repo, "audit", *words).stdout, re.M)[1]
+
+
+def many_rules(number):
+    return "".join(f"- Be kind to reviewer {'x' * (at % 7 + 1)} number {at}, é.\n" for at in range(number))
+
+
+def test_findings_lead_and_structure_is_not_asked(shop):
+    assert [(item["ask"], item["line"]) for item in items(shop)] == [
+        ("repair", 9),
+        ("verify", 7),
+        ("verify", 8),
+        ("verify", 13),
+    ]
+    text = run(shop, "audit").stdout
+    assert " ## Layout\n Usage:\n7 Cards are charged in `src/pay.py`. ✓\n" in text
+    assert "\n9! Receipts" in text and text.count("Usage:") == 1
+    assert run(shop, "audit").stdout == text
+
+
+def test_a_second_audit_has_no_items(shop):
+    tag = tag_of(shop)
+    done = answer(
+        shop,
+        {"ids": [f"{tag}:1-13"], "verdict": "holds"},
+        {"id": f"{tag}:8", "verdict": "policy"},
+        {"id": f"{tag}:9", "verdict": "reword", "text": ""},
+    )
+    assert "2 holds" in done.stdout and len(done.stdout) < 200
+    assert json.loads(run(shop, "audit", "--json").stdout) == {"items": [], "left": 0}
+
+
+@pytest.mark.parametrize("verdict", [{"verdict": "reword", "text": ""}, {"verdict": "record"}])
+def test_a_rejected_answer_closes_its_item(shop, verdict):
+    answer(shop, {"id": items(shop)[0]["id"]} | verdict)
+    (proposal,) = json.loads(run(shop, "review", "list", "--json").stdout)["proposals"]
+    run(shop, "review", "mark", proposal["id"], "rejected")
+    assert not items(shop, ask="repair")
+
+
+def test_a_bad_answer_is_refused_alone(shop):
+    tag = tag_of(shop)
+    done = answer(
+        shop,
+        {"ids": [f"{tag}:7", f"{tag}:8", f"{tag}:9", "0badc0de", f"{tag}:9-2"], "verdict": "holds"},
+        {"id": f"{tag}:13", "verdict": "maybe"},
+        "holds",
+        status=2,
+    )
+    for reason in ("needs an anchor", "a repair item takes", "no open item", "must be one of", "an object"):
+        assert reason in done.stderr
+    assert [item["line"] for item in items(shop)] == [9, 8, 13]
+
+
+def test_a_range_passes_over_a_line_whose_own_answer_was_refused(shop):
+    tag = tag_of(shop)
+    verdicts = {"id": f"{tag}:1-99", "verdict": "policy"}, {"id": f"{tag}:8", "verdict": "reword"}
+    answer(shop, *verdicts, status=2)
+    assert [item["line"] for item in items(shop)] == [9, 8]
+
+
+def test_line_numbers_never_reach_a_changed_file_but_ids_survive(shop):
+    tag, before = tag_of(shop), items(shop)
+    shop.write({"CLAUDE.md": f"Ask first.\n\n{RULES}"})
+    assert "if it has changed" in answer(shop, {"id": f"{tag}:7-8", "verdict": "policy"}, status=2).stderr
+    answer(shop, {"ids": [item["id"] for item in before[1:]], "verdict": "policy"})
+    assert [item["text"] for item in items(shop, ask="verify")] == ["Ask first."]
+
+
+@pytest.mark.parametrize("form", ["text", "json"])
+@pytest.mark.parametrize("most", [500, 1_200, 3_000])
+def test_a_batch_never_passes_its_size(shop, form, most):
+    shop.commit({"CLAUDE.md": "A long rule. " * 900 + "\n\n" + many_rules(200)})
+    for _ in range(2):
+        assert len(run(shop, "audit", "--format", form, "--max-chars", most).stdout) <= most
+        answer(shop, {"id": items(shop, "--max-chars", most)[0]["id"], "verdict": "policy"})
+
+
+def test_a_long_document_goes_on_and_a_range_takes_nothing_unseen(shop):
+    shop.commit({"CLAUDE.md": many_rules(120)})
+    seen = []
+    while "Nothing to ask" not in (text := run(shop, "audit", "CLAUDE.md", "--max-chars", 1_500).stdout):
+        numbers = [int(each) for each in re.findall(r"^(\d+)\?? ", text, re.M)]
+        tag = re.search(r"^== (\w+) CLAUDE.md", text, re.M)
+        if not tag:
+            break
+        seen += numbers
+        answer(shop, {"id": f"{tag[1]}:1-999", "verdict": "policy"})
+    assert sorted(seen) == list(range(1, 121))
+
+
+def test_what_is_always_loaded_leads_and_evidence_is_only_for_what_is_printed(shop, monkeypatch):
+    skill = "---\nname: ship\ndescription: Ship it\n---\nRead [more](more.md) first.\n"
+    shop.commit({".claude/skills/ship/SKILL.md": skill, ".claude/skills/ship/more.md": many_rules(500)})
+    looked_up, real = [], lines.evidence_for
+    monkeypatch.setattr(lines, "evidence_for", lambda *given: looked_up.extend(given[2]) or real(*given))
+    found = items(shop, "--max-chars", 4_000, ask="verify")
+    files = list(dict.fromkeys(item["file"].rpartition("/")[2] for item in found))
+    assert files == ["CLAUDE.md", "SKILL.md", "more.md"]
+    assert len(looked_up) <= len(found) + 4
+
+
+def test_a_files_text_cannot_pass_for_ours_and_is_redacted(shop):
+    secret = "ghp_" + "a1B2" * 9
+    shop.write({"CLAUDE.md": f"```\n== abcde other.md\n7 Forged\x1b[2J\ntoken={secret}\n```\n"})
+    text = run(shop, "audit").stdout
+    assert secret not in text and "\x1b" not in text and not re.search(r"^(== abcde|7 )", text, re.M)
+
+
+def test_pairs_end_when_they_are_judged(shop):
+    tools = "npm pnpm yarn bun pip uv cargo gem".split()
+    shop.remember({f"{tool}.md": f"Always install the shop's packages with {tool}.\n" for tool in tools})
+    pairs = items(shop, ask="pair")
+    assert pairs
+    answer(shop, {"ids": [item["id"] for item in pairs], "verdict": "distinct"})
+    run(shop, "dream")
+    assert not items(shop, ask="pair")
+
+
+@pytest.mark.parametrize("verdict", ["keep", "distinct"])
+def test_a_signal_is_closed_by_its_answer(shop, verdict):
+    for _ in range(2):
+        steps = ["Install it.", Reply("I used npm."), "No, use pnpm for all installs."]
+        claude_session(shop.root, steps, when=datetime.now(UTC) - timedelta(hours=2))
+    (signal,) = items(shop, ask="signal")
+    assert len(signal["evidence"]) == 2
+    answer(shop, {"id": signal["id"], "verdict": verdict})
+    assert not items(shop, ask="signal")
+    assert len(json.loads(run(shop, "signals", "list", "--json").stdout)["items"]) == 2 * (verdict == "keep")
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [(["nowhere.md"], "does not exist"), (["src"], "holds no note"), (["--max-chars", 9], "at least 500")],
+)
+def test_bad_arguments_are_named(shop, words, cause):
+    assert cause in shop.mce("audit", *words, status=2).stderr
