@@ -42,8 +42,8 @@ def settle_one(ledger: Ledger, workspace: Workspace, proposal: Proposal) -> None
         ledger.save(replace(proposal, gone=not proposal.gone))
 
 
-def record(ledger: Ledger, workspace: Workspace, findings: Iterable[Finding], pairs: Iterable[Pair]) -> None:
-    """Enter what a dream found, and drop what an earlier one found, nobody touched and this one did not."""
+def questions(workspace: Workspace, findings: Iterable[Finding], pairs: Iterable[Pair]) -> list[Proposal]:
+    """The proposals that stand for the findings which need a verdict, and for the pairs."""
     found = [
         KINDS[f.kind](
             kind=f.kind, id=f.id, title=f.message, evidence=evidence_of(workspace, f), proof=f.proof
@@ -59,6 +59,12 @@ def record(ledger: Ledger, workspace: Workspace, findings: Iterable[Finding], pa
         )
         for p in pairs
     ]
+    return found
+
+
+def record(ledger: Ledger, workspace: Workspace, findings: Iterable[Finding], pairs: Iterable[Pair]) -> None:
+    """Enter what a dream found, and drop what an earlier one found, nobody touched and this one did not."""
+    found = questions(workspace, findings, pairs)
     with ledger.transaction():
         known = {proposal.id: proposal for proposal in ledger.list()}
         untouched = {name for name, p in known.items() if (p.origin, p.status) == ("dream", "new")}
