@@ -127,7 +127,7 @@ class _Taker:
                     self._answer(given, item)
 
     def _is_for_the_ledger(self, given: _Given) -> bool:
-        """Whether it is on a proposal that is known already. If nothing else has its id, the ledger says so."""
+        """Whether it is on a proposal that is known already. The ledger also refuses an unknown id."""
         if given.lines or given.verdict not in VERDICTS:
             return False
         try:
@@ -151,7 +151,9 @@ class _Taker:
         for ask in ASKS.values():
             if given.verdict in ask.verdicts and ask.name not in LINE_ASKS:
                 if ask.name not in self.open_items:
-                    self.open_items[ask.name] = {item.id: item for item in (*ask.unlisted(self.survey), *ask.items(self.survey))}
+                    self.open_items[ask.name] = {
+                        item.id: item for item in (*ask.unlisted(self.survey), *ask.items(self.survey))
+                    }
                 if item := self.open_items[ask.name].get(name):
                     return item
         return lines.item_of_finding(self.survey, name) if given.verdict in ASKS["repair"].verdicts else None

@@ -47,7 +47,9 @@ def next_batch(
     only = {each for path in paths for each in _documents_at(workspace, path)} or None
     workspace.refresh_graph(progress)
     survey = Survey(workspace, only)
-    waiting = in_order(survey.memory, list(filter(wanted, (item for ask in ASKS.values() for item in ask.items(survey)))))
+    waiting = in_order(
+        survey.memory, list(filter(wanted, (item for ask in ASKS.values() for item in ask.items(survey))))
+    )
     # In a very small batch, the items matter more than how to answer them.
     batch = Batch(workspace, [], waiting, form, explains=max_chars >= _LEAST_TO_EXPLAIN)
     taken = _fill(survey, waiting, Ruler(batch), max_chars)
@@ -119,7 +121,9 @@ def _shortened(survey: Survey, item: Item, ruler: Ruler, max_chars: int) -> Item
     """
     ask = ASKS[item.ask]
     if item.ask == "retire" and item.about.is_whole:
-        card = next(each for each in ask.unlisted(survey) if each.path == item.path and not each.about.is_whole)
+        card = next(
+            each for each in ask.unlisted(survey) if each.path == item.path and not each.about.is_whole
+        )
         (item,) = ask.look_up(survey, [card])
     if item.ask == "subject":
         return None

@@ -77,14 +77,25 @@ def _items_of(survey: Survey, document: Document) -> list[Item]:
         for each in statements
         if each in findings or each in asked
     ]
-    items += (_of_line(survey, document, line, found) for line, found in findings.items() if isinstance(line, int))
+    items += (
+        _of_line(survey, document, line, found) for line, found in findings.items() if isinstance(line, int)
+    )
     return items
 
-def _of_statement(survey: Survey, document: Document, statement: Passage, findings: Sequence[Finding], doubts: Sequence[Doubt]) -> Item:
+
+def _of_statement(
+    survey: Survey,
+    document: Document,
+    statement: Passage,
+    findings: Sequence[Finding],
+    doubts: Sequence[Doubt],
+) -> Item:
     workspace = survey.workspace
     stands = standing(workspace, document, statement, [*findings, *doubts])
     needs_repair = _needs_repair(findings)
-    is_open = (needs_repair or stands.state != "verified") and not _waits(survey, document, statement.line, statement.end)
+    is_open = (needs_repair or stands.state != "verified") and not _waits(
+        survey, document, statement.line, statement.end
+    )
     changes = (stands.why, *stands.diff) if stands.state == "reopened" else ()
     doubted = min(_BELOW_PROVEN, max((each.score for each in doubts), default=0))
     return Item(
@@ -99,10 +110,14 @@ def _of_statement(survey: Survey, document: Document, statement: Passage, findin
         Line(document, statement, findings, doubts, is_open),
     )
 
+
 def _of_line(survey: Survey, document: Document, line: int, findings: Sequence[Finding]) -> Item:
     text = redact(document.text[slice(*document.line_span(line))])
-    about = Line(document, None, findings, is_open=_needs_repair(findings) and not _waits(survey, document, line, line))
+    about = Line(
+        document, None, findings, is_open=_needs_repair(findings) and not _waits(survey, document, line, line)
+    )
     return Item(findings[0].id, "repair", document.path, line, line, text, (), PROVEN, about)
+
 
 def _waits(survey: Survey, document: Document, line: int, end: int) -> bool:
     return any((document.path, each) in survey.shared(_answered) for each in range(line, end + 1))
@@ -113,7 +128,9 @@ def _answered(survey: Survey) -> Collection[tuple[Path, int]]:
 
 
 def _is_about_a_line(finding: Finding) -> bool:
-    return KINDS[finding.kind].takes == "documents" and finding.kind != "drifted" and finding.severity != "info"
+    return (
+        KINDS[finding.kind].takes == "documents" and finding.kind != "drifted" and finding.severity != "info"
+    )
 
 
 def _needs_repair(findings: Sequence[Finding]) -> bool:
@@ -138,7 +155,8 @@ def _look_up(survey: Survey, items: Sequence[Item]) -> list[Item]:
     workspace = survey.workspace
     lines: list[Line] = [item.about for item in items]
     statements = [line.statement for line in lines if line.statement]
-    signs: list[Finding | Doubt] = [sign for line in lines for sign in (*line.findings, *line.doubts)]
+    signs: list[Finding | Doubt] = [each for line in lines for each in line.findings]
+    signs += (each for line in lines for each in line.doubts)
     found = evidence_for(workspace, lines[0].document, statements, signs, survey.shared(_said))
     filled = []
     for item, line in zip(items, lines, strict=True):
@@ -161,7 +179,9 @@ def _reasons(item: Item, line: Line) -> Iterator[str]:
             yield one_line(f"to be rewritten unless you veto it: {repair.brief(finding)}", _LONGEST_REASON)
         else:
             is_new = finding.suggestion and finding.suggestion not in finding.message
-            yield one_line(finding.message + (f" Perhaps {finding.suggestion}" if is_new else ""), _LONGEST_REASON)
+            yield one_line(
+                finding.message + (f" Perhaps {finding.suggestion}" if is_new else ""), _LONGEST_REASON
+            )
     if item.value >= DOUBTED and not line.findings:
         whys = [why for doubt in line.doubts for why in doubt.why]
         yield from (one_line(why, _LONGEST_REASON) for why in whys[:_REASONS_SHOWN])
@@ -230,7 +250,9 @@ def items_at(survey: Survey, lines: Lines) -> list[Item]:
     if lines.first < lines.last and not (len(found) == 1 and found[0].end >= lines.last > found[0].line):
         return [item for item in found if item.ask == "verify" and item.about.is_open]
     if not found:
-        raise MceError(f"nothing is asked at {survey.workspace.project.show(lines.document.path)}:{lines.first}")
+        raise MceError(
+            f"nothing is asked at {survey.workspace.project.show(lines.document.path)}:{lines.first}"
+        )
     return found
 
 

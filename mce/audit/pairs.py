@@ -37,7 +37,9 @@ def _items(survey: Survey) -> Iterator[Item]:
             evidence = [f"{second.place}: {one_line(second.quote, _LONGEST_QUOTE)}"]
             evidence += [] if question.id in values else [one_line(question.title, _LONGEST_QUOTE)]
             text, value = one_line(first.quote, _LONGEST_QUOTE), values.get(question.id, PROVEN)
-            yield Item(question.id, "pair", paths[0], first.line, first.line, text, (*evidence,), value, question)
+            yield Item(
+                question.id, "pair", paths[0], first.line, first.line, text, (*evidence,), value, question
+            )
 
 
 def _take(survey: Survey, ledger: Ledger, item: Item, verdict: str, fields: Request, origin: str) -> Proposal:

@@ -57,5 +57,7 @@ def lines_named(workspace: Workspace, name: str) -> list[Lines] | None:
     for part in match[3].split(","):
         if not (ends := _RANGE.fullmatch(part)) or int(ends[1]) > int(ends[2] or ends[1]):
             raise MceError(f"give lines as in {match[1]}{match[2]}:3-40,44")
-        found.append(Lines(document, int(ends[1]), int(ends[2] or ends[1]), int(match[2]) if match[2] else None))
+        found.append(
+            Lines(document, int(ends[1]), int(ends[2] or ends[1]), int(match[2]) if match[2] else None)
+        )
     return found
