@@ -2,9 +2,11 @@
 
 import pytest
 
+from mce.anchors.record import record
+from mce.anchors.standing import standing
 from mce.audit.evidence import anchors_for, evidence_for
 from mce.memory.passages import passages_of
-from mce.review.examine import examine
+from mce.review.examine import examine, locked
 from mce.workspace import Workspace
 
 CART = """MAX_RETRIES = 5
@@ -105,7 +107,7 @@ def test_a_line_can_be_judged_from_its_evidence(shop, line, expected):
         ("`MAX_RETRIES` is 5.", {"file": "shop/cart.py", "symbol": "MAX_RETRIES"}),
         (
             "`cart_total(items, discount)`",
-            {"file": "shop/cart.py", "quote": "def cart_total(items, discount):"},
+            {"file": "shop/cart.py", "signature": "cart_total"},
         ),
         ("We use React 18.", {"file": "package.json", "quote": '"react": "^18.'}),
     ],
@@ -122,7 +124,7 @@ def test_only_a_described_function_is_anchored_to_its_body(shop):
     named, described = looked_up(
         shop, "- See `cart_total`.\n- `cart_total` takes the discount off the sum.\n"
     )
-    assert named.anchors == [{"file": "shop/cart.py", "quote": "def cart_total("}]
+    assert named.anchors == [{"file": "shop/cart.py", "name": "cart_total"}]
     assert described.anchors == [{"file": "shop/cart.py", "symbol": "cart_total"}]
 
 
@@ -168,3 +170,32 @@ def test_secrets_stay_out(shop):
 def test_a_bom_and_crlf_change_nothing(shop):
     text = "# Shop\n\n- `MAX_RETRIES` is 3.\n- `cart_total(items)`\n"
     assert looked_up(shop, text) == looked_up(shop, "\ufeff" + text.replace("\n", "\r\n"))
+
+
+@pytest.mark.parametrize(
+    ("line", "path", "harmless", "harmful"),
+    [
+        ("We use React 18.", "package.json", ("18.2.0", "18.3.1"), ("18.3.1", "19.0.0")),
+        ("Input is validated with Zod.", "package.json", ("3.1.0", "4.0.0"), ('"zod"', '"valibot"')),
+        ("`npm run test` runs Vitest once.", "package.json", ("tsc", "tsgo"), ("vitest run", "jest")),
+        (
+            "`cart_total(items, discount)`",
+            "shop/cart.py",
+            (") - d", ") + d"),
+            ("discount):", "discount, tax):"),
+        ),
+    ],
+)
+def test_our_anchors_reopen_a_line_only_when_it_may_be_wrong(shop, line, path, harmless, harmful):
+    def statement():
+        workspace = Workspace(shop.project)
+        document = workspace.document("CLAUDE.md")
+        return workspace, document, passages_of(document)[0]
+
+    shop.commit({"CLAUDE.md": f"{line}\n"})
+    workspace, document, passage = statement()
+    with locked(workspace):
+        record(workspace, document, passage, "holds", [], anchors_for(workspace, document, passage))
+    for change, state in ((harmless, "verified"), (harmful, "reopened")):
+        shop.commit({path: (shop.root / path).read_text().replace(*change)})
+        assert standing(*statement()).state == state

@@ -18,8 +18,8 @@ _FILES_KEPT = 256
 _PART = re.compile(rb"[A-Z]?[a-z]{2,}+|[A-Z]{3,}+")
 # These hold credentials under any name, which redaction cannot always tell.
 _PRIVATE = re.compile(
-    r"(?:^|/)(?:\.env(?!.*(?:example|sample|template))[^/]*|\.npmrc|\.netrc|\.pypirc|id_[a-z0-9]+"
-    r"|[^/]*\.(?:pem|key|tfvars|tfstate)|(?:secrets?|credentials)(?:\.(?:json|ya?ml|toml|ini))?)$"
+    r"(?:^|/)(?:\.env(?!.*(?:example|sample|template))[^/]*|\.npmrc|\.netrc|\.pypirc|id_(?:rsa|dsa|ecdsa|ed25519)|\.\w*history"
+    r"|[^/]*\.(?:bak|pem|key|tfvars|tfstate)|(?:secrets?|credentials)(?:\.(?:json|ya?ml|toml|ini))?)$"
 )
 
 

@@ -3,11 +3,13 @@
 import re
 from collections.abc import Iterator
 from difflib import get_close_matches
+from itertools import islice
 
 from mce.audit.evidence.clue import DIFFERS, HELPS, LONGEST_QUOTE, SETTLES, Clue, quote_anchor, quoted, shown
 from mce.audit.evidence.scene import Scene
 from mce.checks.declared.judged import source_of
 from mce.checks.declared.settings import SECRET_NAME
+from mce.evidence.declared.packages import is_manifest
 from mce.evidence.declared.scripts import Scripts
 from mce.evidence.declared.settings import Settings
 from mce.evidence.declared.titles import title_key
@@ -18,10 +20,10 @@ from mce.memory.claims.versions import Stated, versions_of
 from mce.memory.document import Document, once_per_document
 from mce.text.markup import one_line
 
-_PROGRESS = re.compile(r"^\s*+@?(?:echo|printf|#)\s.*", re.MULTILINE)
+_CHATTER = re.compile(r"^[ \t]*+@?(?:echo |printf |#|set -).*", re.MULTILINE)
 _FEWEST_WORDS_TO_DESCRIBE = 2
 _LIKENESS = 0.4
-_TITLE = re.compile(r"(?<![\w./-])(?:[A-Z]\w{2,}+(?:\.js)?(?![/.-]\w)|(?<=`)[@\w][\w/-]++(?=`))")
+_TITLE = re.compile(r"(?<![\w./-])(?:[A-Z]\w{2,}+(?:\.js)?(?![/.-]\w)|(?<=`)(?:@[\w-]++/)?\w[\w-]++(?=`))")
 
 
 @once_per_document
@@ -55,7 +57,7 @@ def of_tasks(scene: Scene) -> Iterator[Clue]:
                 yield Clue(line, f"no task `{request.name}`{others}", DIFFERS, claim.ref)
             continue
         body = files.now(paths[0])[request.name][0]
-        steps = "; ".join(filter(None, map(str.strip, _PROGRESS.sub("", body).splitlines())))
+        steps = "; ".join(filter(None, map(str.strip, _CHATTER.sub("", body).splitlines())))
         said = scene.text_of(line)
         is_described = len(re.findall(r"\w+", said.replace(claim.ref, ""))) >= _FEWEST_WORDS_TO_DESCRIBE
         text = f"{shown(scene.workspace, paths[0])}: {request.name}: {one_line(steps, LONGEST_QUOTE)}"
@@ -97,7 +99,8 @@ def of_dependencies(scene: Scene) -> Iterator[Clue]:
         for title in dict.fromkeys(_TITLE.findall(line.text)):
             key = title_key(title)
             if key in versions.homes and not versions.is_own(key):
-                for path, value in versions.declared(document, key)[:1]:
+                declared = (each for each in versions.declared(document, key) if is_manifest(each[0]))
+                for path, value in islice(declared, 1):
                     code = _line_with(versions.files.text(path), value, key)
                     anchor = quote_anchor(scene.workspace, path, code.partition(value)[0].strip())
                     yield Clue(line.number, quoted(scene.workspace, path, code), HELPS, title, True, anchor)

@@ -36,19 +36,19 @@ class Said(NamedTuple):
 class Told(NamedTuple):
     parts: list[tuple[str, float]]
     """What to show after the name, each with its worth."""
-    quote: str | None = None
-    """The code that the statement relies on. None if that is all of the definition."""
+    relies_on: str = "symbol"
+    """The sort of anchor: all of the definition, its `signature`, or only its `name`."""
 
 
 def tell(source: Source, definition: Definition, said: Said) -> Told:
     if definition.is_function:
-        return _of_function(source, definition, said)
+        return _of_function(definition, said)
     if definition.kind in VALUE_KINDS:
-        return _of_value(source, definition, said)
+        return _of_value(definition, said)
     return _of_type(source, definition, said)
 
 
-def _of_function(source: Source, definition: Definition, said: Said) -> Told:
+def _of_function(definition: Definition, said: Said) -> Told:
     flat = _after_name(_flat(definition), definition.name)
     head = _after_name(definition.signature, definition.name)
     if head.endswith("(") and (read := parameters_in(flat, len(head))):  # Its lines were cut.
@@ -64,9 +64,7 @@ def _of_function(source: Source, definition: Definition, said: Said) -> Told:
         parts.append((one_line(body), SETTLES if worth < DIFFERS else HELPS))
     if said.is_described and (is_short or not written):
         return Told(parts)
-    return Told(
-        parts, _head(source, definition) if worth >= SETTLES or written else _opening(source, definition)
-    )
+    return Told(parts, "signature" if worth >= SETTLES or written else "name")
 
 
 def _written_head(said: Said) -> str:
@@ -88,19 +86,18 @@ def _misfit(written: str, head: str, *, is_whole: bool) -> float:
     return BACKGROUND if is_abridged else DIFFERS
 
 
-def _of_value(source: Source, definition: Definition, said: Said) -> Told:
+def _of_value(definition: Definition, said: Said) -> Told:
     value = definition.value
     if not value or (SECRET_NAME.search(definition.name) and re.search("[\"'`]", value)):
         head = _after_name(definition.signature, definition.name)
         is_said = set(_WORD.findall(head)) <= set(_WORD.findall(said.text))
-        quote = "" if definition.kind == "field" else _opening(source, definition)
-        return Told([(one_line(head, _LONGEST), 0 if is_said else BACKGROUND)], quote)
+        return Told([(one_line(head, _LONGEST), 0 if is_said else BACKGROUND)], "name")
     bare = re.escape(value.strip("\"'"))
     if re.search(rf"(?<![\w./-]){bare}(?![./-]?\w)", said.text):
         return Told([])
     if said.is_described or re.search(r"""\d|["=]|\(`|\bis\b|default""", said.after):
         return Told([(f"= {one_line(value, _LONGEST)}", SETTLES)])
-    return Told([(f"= {one_line(value, _LONGEST_UNASKED_VALUE)}", BACKGROUND)], _opening(source, definition))
+    return Told([(f"= {one_line(value, _LONGEST_UNASKED_VALUE)}", BACKGROUND)], "name")
 
 
 def _of_type(source: Source, definition: Definition, said: Said) -> Told:
@@ -120,7 +117,7 @@ def _of_type(source: Source, definition: Definition, said: Said) -> Told:
     flat = _after_name(_flat(definition), definition.name)
     told = flat if len(flat) <= _SHORT_TYPE or not unsaid else f"has {some_of(unsaid)}"
     worth = HELPS if said.is_described else BACKGROUND
-    return Told([(one_line(told, _LONGEST), worth)], _opening(source, definition))
+    return Told([(one_line(told, _LONGEST), worth)], "name")
 
 
 def _retyped(members: list[Definition], said: str) -> Iterator[str]:
@@ -141,18 +138,3 @@ def _flat(definition: Definition) -> str:
 def _after_name(code: str, name: str) -> str:
     found = re.search(rf"(?<!\w){re.escape(name)}(?!\w)", code)
     return code[found.end() :].strip() if found else code
-
-
-def _head(source: Source, definition: Definition) -> str:
-    """The signature as the file has it, with the sign that ends it, so that a longer one differs."""
-    pattern = r"\s++".join(map(re.escape, definition.signature.split())) + r"(?: ?[{:;])?"
-    found = re.search(pattern, definition.body.decode(errors="replace"))
-    return found[0] if found else _opening(source, definition)
-
-
-def _opening(source: Source, definition: Definition) -> str:
-    """The definition's line up to just after its name, such as `def total(` or `type Cart struct`."""
-    lines = source.code.split(b"\n", definition.end_line)[definition.line - 1 : definition.end_line]
-    pattern = rf"(?m)^.{{0,80}}?(?<!\w){re.escape(definition.name)}(?!\w)(?: *+(?:\w++|\S))?"
-    found = re.search(pattern, b"\n".join(lines).decode(errors="replace"))
-    return found[0].strip() if found else ""

@@ -8,7 +8,7 @@ from functools import lru_cache
 
 from mce.audit.evidence.clue import HELPS, LONGEST_QUOTE, SETTLES, Clue, quoted, shown
 from mce.audit.evidence.concordance import Concordance
-from mce.audit.evidence.scene import CITED, Scene
+from mce.audit.evidence.scene import ANYWHERE, CITED, Scene
 from mce.checkout import is_test
 from mce.checks.doubts.lines import Line
 from mce.evidence.code import Code
@@ -16,7 +16,7 @@ from mce.text.words import term
 
 _COMMENT = re.compile(r"//|/\*|\*|#(?!\[|define|!)|<!--|--\s|\"\"\"|import |from \S+ import |use ")
 # A capital in the middle of a sentence marks the name of a product or a library.
-_PROPER_NOUN = re.compile(r"(?:(?<=[a-z,:+] )|(?<=\()|(?<=: \*\*))[A-Z][A-Za-z]{3,}+\b(?! [A-Z])")
+_PROPER_NOUN = re.compile(r"(?:\b[a-z]++ |[,:+] |\(|\*\*: )([A-Z][A-Za-z]{3,}+)\b(?! [A-Z])")
 _CALL = re.compile(r"\b(\w++)\(([^`]*+)")
 _MOST_HOLDERS = 400
 _MOST_TERMS = 12
@@ -26,6 +26,8 @@ _A_LIST = 2
 _LONGEST_LINE = 2 * LONGEST_QUOTE
 _NAME_WEIGHT = 1.6
 _WEAKEST_MATCH = 1.25
+_SHARE_OF_PROSE = 0.45
+"""Of a line's words, what a match far away must have if it has no name or number."""
 _FULL_MATCH = 3.0
 _WEIGHT_BY_CLOSENESS = (0.6, 1.0, 1.2, 1.4, 1.8)
 
@@ -92,11 +94,16 @@ def _matches(scene: Scene, concordance: Concordance, line: Line, done: set[str])
         for code, shared in _sharing(_searched(scene, path, line), weights).items()
         if sum(weights[word] for word in shared) * factors[path] >= _WEAKEST_MATCH
     ]
+    total = sum(weights.values())
     for _ in range(_LINES_SHOWN):
         scores = [_score(weights, code, shared, line) * factors[path] for path, code, shared in found]
         if not scores or (score := max(scores)) < _WEAKEST_MATCH:
             return
         path, code, shared = found[scores.index(score)]
+        is_far = scene.closeness(line.number, path) <= ANYWHERE
+        is_chance = is_far and not any(word.encode() in line.names or word[0].isdigit() for word in shared)
+        if is_chance and sum(weights[word] for word in shared) < _SHARE_OF_PROSE * total:
+            return
         is_repeated = line.kind == "fence" and " ".join(line.text.split()) in " ".join(code.split())
         if is_repeated:
             yield Clue(line.number, ref=code, is_found=True)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from mce.audit.evidence.clue import DIFFERS, HELPS, SETTLES, Anchor, Clue, quote_anchor, shown
+from mce.audit.evidence.clue import DIFFERS, HELPS, SETTLES, Clue, shown
 from mce.audit.evidence.concordance import Concordance
 from mce.audit.evidence.definitions import Said, tell
 from mce.audit.evidence.mentions import Mention, mentions_of
@@ -110,12 +110,12 @@ def _of_definition(
     if is_described:
         scene.cited(line)[0].add(path)  # The line's other words are likely to be there too.
     said = Said(before + after, after, mention.is_declared, is_described)
-    parts, quote = tell(scene.workspace.shared(Code).parsed(path), definition, said)
+    parts, relies_on = tell(scene.workspace.shared(Code).parsed(path), definition, said)
     symbol = ".".join(filter(None, (definition.owner, definition.name)))
-    whole: Anchor = {"file": shown(scene.workspace, path), "symbol": symbol}
-    anchor = whole if quote is None else quote_anchor(scene.workspace, path, quote)
+    file = shown(scene.workspace, path)
+    anchor = {"file": file, relies_on: definition.name if relies_on == "name" else symbol}
     yield Clue(line, ref=mention.name, is_found=True, anchor=anchor if is_only else None, is_defined=True)
-    place = f"{whole['file']}::{symbol} L{definition.line}{'' if is_only else ' (one of several)'}"
+    place = f"{file}::{symbol} L{definition.line}{'' if is_only else ' (one of several)'}"
     for part, worth in parts:
         if part and worth:
             yield Clue(line, part, worth if is_only else worth / 2, place=place)

@@ -15,7 +15,7 @@ from mce.evidence.verdict import Verdict
 from mce.graph.facts import VALUE_KINDS
 from mce.graph.reader import is_source
 from mce.memory.claims import Claim
-from mce.memory.claims.listings import Count, Listing, counts_of, listings_of
+from mce.memory.claims.listings import Count, Listing, counts_of, is_counted, listings_of
 from mce.memory.document import Document, once_per_document
 from mce.text.markup import count
 
@@ -75,8 +75,9 @@ def _absence(scene: Scene, claim: Claim, verdict: Verdict) -> str:
     is_placed = folder and ("." in name or claim.form == "tree")
     if is_placed and len(others := scene.tree.paths.ending_in(name)) == 1:
         return f"no `{claim.name}`, but {shown(scene.workspace, others[0])}"
-    is_path = verdict.is_stale or claim.form in ("tree", "link") or bool(scene.tree.paths.ending_in(folder))
-    is_path = is_path or (claim.form == "code" and is_source(name))
+    is_in_a_folder = bool(scene.tree.paths.ending_in(folder)) and (claim.form != "bare" or "." in name)
+    is_script = claim.form == "code" and is_source(name)
+    is_path = verdict.is_stale or claim.form in ("tree", "link") or is_in_a_folder or is_script
     return f"no `{claim.ref}` in the checkout" if is_path and not lookup.is_part else ""
 
 
@@ -161,4 +162,7 @@ def of_lists(scene: Scene) -> Iterator[Clue]:
             worth = SETTLES if len(unlisted) < len(listing.entries) else HELPS
             yield Clue(line, f"{folder}/ also has {some_of(unlisted)}", worth)
         elif not absent:
-            yield Clue(line, f"{folder}/ has no others of the kind", HELPS, anchor={"listing": folder})
+            # A new file does not make an entry of a table or a tree wrong.
+            is_one_claim = is_counted(listing) or scene.line_of(listing.entries[-1]) == line
+            anchor = {"listing": folder} if is_one_claim else None
+            yield Clue(line, f"{folder}/ has no others of the kind", HELPS, anchor=anchor)
