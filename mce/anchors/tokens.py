@@ -33,7 +33,9 @@ def occurrences(code: bytes, quote: bytes) -> list[tuple[int, int]]:
     if _one_kind_of_quote(code).find(max(wanted, key=len)) < 0:
         return []
     between = rb"(?:[\s,;()]|\\\n)*+"
-    pieces = (_whole(token) for token in wanted)
+    pieces = [_whole(token) for token in wanted]
+    if re.search(rb"\d\.\Z", quote):  # `"react": "^18.` stands for any version 18.
+        pieces[-2:] = [rb"(?<![\w.])" + re.escape(wanted[-2] + b".")]
     return [each.span() for each in re.finditer(between.join(pieces), _one_kind_of_quote(code))]
 
 
