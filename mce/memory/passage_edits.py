@@ -84,7 +84,7 @@ def removal(document: Document, passage: Passage) -> list[Splice]:
         else:
             last = below[-1].line if below else last
             end = _start(document, last + 1)
-            return [*_redrawn(entries, passage), (_start(document, first), end, "")]
+            return [(_start(document, first), end, ""), *_redrawn(entries, passage)]
     for heading in reversed(passage.block.headings):
         if not _is_left_empty(document, heading, first, last):
             break

@@ -153,7 +153,7 @@ class Ledger:
                         if not step.undone_by:
                             standing[name] = run.id
             for proposal in self._select("run != '' OR id IN (SELECT finding FROM fixes)"):
-                if (current := _after_runs(proposal, standing, last_made)) != proposal:
+                if (current := _after_runs(self.project, proposal, standing, last_made)) != proposal:
                     self.save(current)
 
     def _select(self, condition: str, *values: object) -> Sequence[Proposal]:
@@ -166,14 +166,16 @@ class Ledger:
         ]
 
 
-def _after_runs(proposal: Proposal, standing: dict[str, str], last_made: dict[str, str]) -> Proposal:
+def _after_runs(
+    project: Project, proposal: Proposal, standing: dict[str, str], last_made: dict[str, str]
+) -> Proposal:
     """By proposal id, `standing` has the run whose change is in place, and `last_made` when one last ran."""
     if run := standing.get(proposal.id):
         if proposal.status in CARRIED_OUT:
             return proposal
         # Whatever was decided while the run was under way, or before an undo of its undo, came too late.
         reason = "" if proposal.was_undone else proposal.reason
-        return replace(proposal, status="applied", run=run, reason=reason, gone=False)
+        return replace(proposal.as_made_by_run(project), status="applied", run=run, reason=reason, gone=False)
     # A run that was cut off may be finished and undone before the ledger has heard of it.
     unheard = proposal.status == "approved" and last_made.get(proposal.id, "") > proposal.decided
     return (

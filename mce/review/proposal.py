@@ -196,6 +196,10 @@ class Proposal:
         """A person who says so `by_hand` may name the file and the commit."""
         return replace(self, status="applied", decided=now(), gone=False)
 
+    def as_made_by_run(self, project: Project) -> Self:
+        """With what its kind notes when a run makes its change."""
+        return self
+
     # The same for all kinds.
 
     @property

@@ -86,6 +86,18 @@ def test_a_correction_in_two_hosts_becomes_a_rule_and_a_third_regresses_it(repo,
     assert repo.json("patterns", "list")["patterns"][0]["status"] == "regressed"
 
 
+def test_fix_puts_an_approved_rule_in_place_and_undo_takes_it_out(repo):
+    repo.commit({"app.py": "x = 1\n"})
+    pattern = propose(repo)
+    repo.mce("review", "mark", pattern.id, "approved")
+    repo.mce("dream", "--apply", "--fix")
+    assert RULE in (repo.root / "AGENTS.md").read_text()
+    assert [(each["status"], len(each["applied"])) for each in listed(repo)] == [("applied", 1)]
+    repo.mce("undo")
+    assert repo.json("dream", "--apply", "--fix")["changes"] == []
+    assert not (repo.root / "AGENTS.md").exists()
+
+
 def test_one_call_turns_the_signals_of_a_report_into_a_pattern_or_a_rule(repo):
     repo.commit({"AGENTS.md": "# Shop\n"})
     names = [say(repo, "No, use pnpm for *all* installs.").stem for _ in range(2)]

@@ -191,6 +191,9 @@ class Pattern(Proposal):
         outcome = Outcome(before=tuple(each.ref for each in self.evidence))
         return replace(super().as_applied(project), applied=(*self.applied, latest), outcome=outcome)
 
+    def as_made_by_run(self, project: Project) -> Self:
+        return self.as_applied(project, by_hand=True)
+
 
 class PatternRequest(Request, frozen=True, kw_only=True):
     """A rule that a person said in two conversations or more. It must cite only messages."""
