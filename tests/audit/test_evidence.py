@@ -85,7 +85,6 @@ def looked_up(repo, text=None, *, with_doubts=False):
         ("`npm run test` runs the browser tests.", "package.json: test: vitest run"),
         ("Run `npm run type-check`.", "no task `type-check`, but check-types"),
         ("We use React 17.", 'package.json: "react": "^18.2.0"'),
-        ("Input is validated with Zod.", 'package.json: "zod": "^3.1.0"'),
         ("`plugins/` has 6 plugins.", "plugins/ has 5"),
         ("Plugins: `audit.py`, `billing.py`, `export.py`, `mail.py`.", "plugins/ also has tax.py"),
         ("See `lib/cart.py`.", "no `lib/cart.py`, but shop/cart.py"),
@@ -109,6 +108,7 @@ def test_a_line_can_be_judged_from_its_evidence(shop, line, expected):
             "`cart_total(items, discount)`",
             {"file": "shop/cart.py", "signature": "cart_total"},
         ),
+        ("Input is validated with Zod.", {"file": "package.json", "quote": '"zod": "'}),
         ("We use React 18.", {"file": "package.json", "quote": '"react": "^18.'}),
     ],
 )

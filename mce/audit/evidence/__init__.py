@@ -24,7 +24,7 @@ SHARE = 1.0
 
 _SMALLEST_BUDGET = 300
 _LONG_STATEMENT = 6
-"""In lines. From here on, evidence says which of them it is about."""
+"""In lines. From here on, evidence that names no reference says which line it is about."""
 _LOOKUPS = (
     places.of_paths,
     places.of_counts,
@@ -74,7 +74,9 @@ def evidence_for(
     clues = list(_of_references(scene))
     clues += matches.of_words(scene, _settled(clues))
     clues += diffs.of_changes(scene, doubts)
+    refs_on: dict[int, list[str]] = defaultdict(list)
     for clue in clues:
+        refs_on[clue.line] += clue.ref.split()[-1:]
         its = evidence[scene.statement_at[clue.line].id]
         refs = its.confirmed if clue.is_found else its.unconfirmed
         if clue.ref and (ref := one_line(clue.ref)) not in refs:
@@ -84,8 +86,10 @@ def evidence_for(
     budget = max(SHARE * sum(len(each.text) for each in statements), _SMALLEST_BUDGET)
     for line, text in chosen(clues, doubts, budget, set() if shown is None else shown):
         statement = scene.statement_at[line]
-        is_long = statement.end - statement.line >= _LONG_STATEMENT
-        evidence[statement.id].lines.append(f"on {line}: {text}" if is_long else text)
+        is_plain = statement.end - statement.line < _LONG_STATEMENT or any(
+            each in text for each in refs_on[line]
+        )
+        evidence[statement.id].lines.append(text if is_plain else f"on {line}: {text}")
     return evidence
 
 
@@ -105,7 +109,7 @@ def _settled(clues: list[Clue]) -> dict[int, set[str]]:
     """For each line, the words that need no search. A name that is only used has yet to be shown."""
     words: dict[int, set[str]] = defaultdict(set)
     for clue in clues:
-        if clue.is_defined or clue.anchor or not clue.is_found:
+        if clue.is_settled or not clue.is_found or (clue.anchor and "name" not in clue.anchor):
             ref = clue.ref.lower()
             words[clue.line].update(re.findall(r"[\w.-]+", ref), re.findall(r"[\w-]+", ref))
             words[clue.line].update(re.findall(r"\w+", ref))

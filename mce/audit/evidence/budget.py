@@ -9,6 +9,8 @@ from mce.text.markup import one_line
 
 _USUAL_LENGTH = 120
 _DOUBT_WEIGHT = 2.0
+_LEAST_WORTH = 0.14
+"""A clue that is worth less is left out, even if there is room."""
 
 
 def chosen(
@@ -58,5 +60,6 @@ def _ranked(clues: Iterator[Clue], doubted: set[int]) -> list[Clue]:
         if clue.worth < DIFFERS:
             worth /= 1 + earlier[clue.line] / 2
         earlier[clue.line] += 1
-        ranked.append((worth / (_USUAL_LENGTH + len(clue.place) + len(clue.text)), clue))
+        if worth >= _LEAST_WORTH:
+            ranked.append((worth / (_USUAL_LENGTH + len(clue.place) + len(clue.text)), clue))
     return [clue for _, clue in sorted(ranked, key=lambda each: -each[0])]

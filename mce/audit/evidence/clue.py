@@ -30,8 +30,8 @@ class Clue:
     """The reference that was looked up, as written."""
     is_found: bool = False
     anchor: Anchor | None = None
-    is_defined: bool = False
-    """The reference's definition was found, so it needs no search."""
+    is_settled: bool = False
+    """The reference's words need no search in the code."""
     place: str = ""
     """The definition that `text` is a part of. It is printed once for all parts."""
 

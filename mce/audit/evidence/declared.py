@@ -103,7 +103,7 @@ def of_dependencies(scene: Scene) -> Iterator[Clue]:
                 for path, value in islice(declared, 1):
                     code = _line_with(versions.files.text(path), value, key)
                     anchor = quote_anchor(scene.workspace, path, code.partition(value)[0].strip())
-                    yield Clue(line.number, quoted(scene.workspace, path, code), HELPS, title, True, anchor)
+                    yield Clue(line.number, ref=title, is_found=True, anchor=anchor)
 
 
 def of_settings(scene: Scene) -> Iterator[Clue]:
@@ -120,7 +120,7 @@ def of_settings(scene: Scene) -> Iterator[Clue]:
         code = _line_with(settings.files.text(path), value, title_key(setting.key))
         anchor = quote_anchor(scene.workspace, path, code) if right else None
         if setting.block.kind == "fence" and path.rpartition("/")[2] not in setting.files:
-            yield Clue(line, ref=setting.key, is_found=True, is_defined=True)  # Likely a sample.
+            yield Clue(line, ref=setting.key, is_found=True, is_settled=True)  # Likely a sample.
         else:
             text = quoted(scene.workspace, path, code)
             yield Clue(line, text, HELPS if right else SETTLES, setting.key, bool(right), anchor)

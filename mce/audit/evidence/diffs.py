@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterator, Sequence
 from difflib import get_close_matches
 
-from mce.audit.evidence.clue import DIFFERS, HELPS, LONGEST_QUOTE, Clue, shown
+from mce.audit.evidence.clue import DIFFERS, LONGEST_QUOTE, Clue, shown
 from mce.audit.evidence.concordance import Concordance, is_private
 from mce.audit.evidence.scene import Scene
+from mce.checkout import is_test
 from mce.checks.doubts.churn import LARGEST_FILE
 from mce.checks.finding import Doubt, Finding
 from mce.evidence.code import is_code
@@ -17,7 +18,6 @@ from mce.text.markup import one_line
 _SPAN = re.compile(r"`([^`]++)`")
 _MOST_CANDIDATES = 200
 _LIKENESS = 0.55
-_FAINT = 0.1
 
 
 def of_changes(scene: Scene, doubts: Sequence[Doubt | Finding]) -> Iterator[Clue]:
@@ -32,8 +32,7 @@ def of_changes(scene: Scene, doubts: Sequence[Doubt | Finding]) -> Iterator[Clue
             if "." in span or "/" in span or span in scene.tree.paths:
                 words = {each for each in spans if each != span}
                 if text := _change(scene, doubt.line, doubt.commit, span, words):
-                    is_faint = isinstance(doubt, Doubt) and doubt.score < _FAINT
-                    yield Clue(doubt.line, text, HELPS if is_faint else DIFFERS)
+                    yield Clue(doubt.line, text, DIFFERS)
                     break
 
 
@@ -41,7 +40,7 @@ def _change(scene: Scene, line: int, sha: str, named: str, words: set[str]) -> s
     past = scene.workspace.shared(Past)
     paths = (scene.workspace.project.prefix + named, named)
     path = next((each for each in paths if scene.workspace.history.events(each)), "")
-    if not (path and words and is_code(path)) or is_private(path):
+    if not (path and words and is_code(path)) or is_private(path) or is_test(path):
         return ""
     before, after = _lines(past.source(f"{sha}^", path)), _lines(past.source(sha, path))
     lowered = {word.lower() for word in words}

@@ -12,11 +12,14 @@ from mce.audit.evidence.scene import ANYWHERE, CITED, Scene
 from mce.checkout import is_test
 from mce.checks.doubts.lines import Line
 from mce.evidence.code import Code
+from mce.graph import reader
 from mce.text.words import term
 
 _COMMENT = re.compile(r"//|/\*|\*|#(?!\[|define|!)|<!--|--\s|\"\"\"|import |from \S+ import |use ")
 # A capital in the middle of a sentence marks the name of a product or a library.
-_PROPER_NOUN = re.compile(r"(?:\b[a-z]++ |[,:+] |\(|\*\*: )([A-Z][A-Za-z]{3,}+)\b(?! [A-Z])")
+_PROPER_NOUN = re.compile(
+    r"(?:\b[a-z]++ |[,+] |\(|: (?=\w++(?:\s*+$|,| [(+\d]| v\d)))([A-Z][A-Za-z]{3,}+)\b(?! [A-Z])"
+)
 _CALL = re.compile(r"\b(\w++)\(([^`]*+)")
 _MOST_HOLDERS = 400
 _MOST_TERMS = 12
@@ -24,7 +27,8 @@ _FILES_SEARCHED = 4
 _LINES_SHOWN = 2
 _A_LIST = 2
 _LONGEST_LINE = 2 * LONGEST_QUOTE
-_NAME_WEIGHT = 1.6
+_NAME_WEIGHT = 2.0
+_NUMBER_WEIGHT = 0.5
 _WEAKEST_MATCH = 1.25
 _SHARE_OF_PROSE = 0.45
 """Of a line's words, what a match far away must have if it has no name or number."""
@@ -82,7 +86,7 @@ def _matches(scene: Scene, concordance: Concordance, line: Line, done: set[str])
     weights = _weights(concordance, line, done)
     by_file: dict[str, float] = defaultdict(float)
     for word, weight in weights.items():
-        for path in concordance.holders(word):
+        for path in concordance.holders(word)[:_MOST_HOLDERS]:
             by_file[path] += weight
     enough = _WEAKEST_MATCH / max(_WEIGHT_BY_CLOSENESS)
     candidates = (path for path, weight in by_file.items() if weight >= enough)
@@ -101,7 +105,7 @@ def _matches(scene: Scene, concordance: Concordance, line: Line, done: set[str])
             return
         path, code, shared = found[scores.index(score)]
         is_far = scene.closeness(line.number, path) <= ANYWHERE
-        is_chance = is_far and not any(word.encode() in line.names or word[0].isdigit() for word in shared)
+        is_chance = is_far and not any(word.encode() in line.names or word[1:2].isdigit() for word in shared)
         if is_chance and sum(weights[word] for word in shared) < _SHARE_OF_PROSE * total:
             return
         is_repeated = line.kind == "fence" and " ".join(line.text.split()) in " ".join(code.split())
@@ -122,7 +126,9 @@ def _matches(scene: Scene, concordance: Concordance, line: Line, done: set[str])
 
 def _searched(scene: Scene, path: str, line: Line) -> str:
     """A file's lines. For a line that lists values, each constant is one more, however many it spans."""
-    text = _code_in(scene.workspace.shared(Concordance).read(path))
+    source = scene.workspace.shared(Concordance).read(path)
+    has_docstrings = b'"""' in source
+    text = _code_in(reader.read(path, source).code if has_docstrings else source)
     if line.text.count("`, `") < _A_LIST:
         return text
     constants = (each for each in scene.workspace.shared(Code).parsed(path).definitions if each.value)
@@ -148,7 +154,9 @@ def _weights(concordance: Concordance, line: Line, done: set[str]) -> dict[str, 
     weights = {}
     for key in line.words:
         word = key.decode()
-        if 0 < len(concordance.holders(word)) <= _MOST_HOLDERS and term(word) and len(word) > 1:
+        if word.isdigit():
+            weights[word] = max(concordance.rarity(word), _NUMBER_WEIGHT)
+        elif 0 < len(concordance.holders(word)) <= _MOST_HOLDERS and term(word):
             factor = 0 if word in done else _NAME_WEIGHT if key in line.names else 1
             weights[word] = concordance.rarity(word) * factor
     return {word: weights[word] for word in heapq.nlargest(_MOST_TERMS, weights, key=weights.__getitem__)}
@@ -158,6 +166,8 @@ def _score(weights: dict[str, float], code: str, shared: list[str], line: Line) 
     """One word of prose in common is chance. Of equal lines, the shorter is better."""
     whole = [word for word in shared if weights[word] and not any(word in each != word for each in shared)]
     whole = [word for word in whole if _starts_a_word(word).search(code)]
+    if all(map(str.isdigit, whole)):
+        return 0
     if len(whole) < 2 and not any(word.encode() in line.names for word in whole):
         return 0
     return sum(weights[word] for word in whole) * (1 - len(code) / (4 * _LONGEST_LINE))

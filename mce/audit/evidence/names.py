@@ -11,6 +11,7 @@ from mce.audit.evidence.mentions import Mention, mentions_of
 from mce.audit.evidence.scene import ANYWHERE, IN_PACKAGE, Scene
 from mce.evidence.code import Code
 from mce.evidence.words import has_word, is_only_used
+from mce.graph.facts import VALUE_KINDS
 from mce.graph.reader import Definition, is_source
 from mce.memory.claims.tokens import is_compound
 
@@ -114,7 +115,8 @@ def _of_definition(
     symbol = ".".join(filter(None, (definition.owner, definition.name)))
     file = shown(scene.workspace, path)
     anchor = {"file": file, relies_on: definition.name if relies_on == "name" else symbol}
-    yield Clue(line, ref=mention.name, is_found=True, anchor=anchor if is_only else None, is_defined=True)
+    is_shown = definition.kind not in VALUE_KINDS or bool(definition.value)  # Else its uses tell more.
+    yield Clue(line, ref=mention.name, is_found=True, anchor=anchor if is_only else None, is_settled=is_shown)
     place = f"{file}::{symbol} L{definition.line}{'' if is_only else ' (one of several)'}"
     for part, worth in parts:
         if part and worth:

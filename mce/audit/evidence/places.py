@@ -25,7 +25,7 @@ _NEAR_MISS = 0.3
 _FEW_ENTRIES = 12
 _LONGEST_BULLET = 20
 _FEWEST_WORDS_TO_DESCRIBE = 4
-_LARGEST_SHOWN = 5
+_LARGEST_SHOWN = 4
 
 
 def of_paths(scene: Scene) -> Iterator[Clue]:
@@ -88,7 +88,9 @@ def _outline(scene: Scene, line: int, claim: Claim, path: str) -> Iterator[Clue]
     is_first = not re.search(r"\w", scene.document.text[statement.span[0] : claim.start][-_LONGEST_BULLET:])
     if is_first and is_source(path) and len(rest.split()) >= _FEWEST_WORDS_TO_DESCRIBE:
         defined = scene.workspace.shared(Code).parsed(path).definitions
-        own = [each for each in defined if not each.is_local and each.kind not in VALUE_KINDS]
+        own = [
+            each for each in defined if not (each.is_local or each.is_prototype or each.kind in VALUE_KINDS)
+        ]
         own.sort(key=lambda each: each.line - each.end_line)
         if names := [each.name for each in own if each.name not in rest and not each.name.startswith("__")]:
             yield Clue(
