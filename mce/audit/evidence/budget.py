@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
-from mce.audit.evidence.clue import DIFFERS, Clue
+from mce.audit.evidence.clue import DIFFERS, Clue, is_faint
 from mce.checks.finding import Doubt, Finding
 from mce.text.markup import one_line
 
@@ -19,7 +19,7 @@ def chosen(
     """The texts to print, each with its line, in the order of the lines. `shown` gains them."""
     parts: dict[tuple[int, str], list[str]] = {}
     first_on: dict[str, int] = {}
-    for clue in _ranked(_news(clues, doubts), {each.line for each in doubts}):
+    for clue in _ranked(_news(clues, doubts), {each.line for each in doubts if not is_faint(each)}):
         place, text = one_line(clue.place), one_line(clue.text)
         whole = f"{place} {text}".strip()
         key, cost = (clue.line, place or text), len(text) if (clue.line, place) in parts else len(whole)

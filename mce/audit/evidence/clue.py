@@ -3,6 +3,7 @@
 import posixpath
 from dataclasses import dataclass
 
+from mce.checks.finding import Doubt, Finding
 from mce.text.markup import one_line
 from mce.workspace import Workspace
 
@@ -18,6 +19,7 @@ HELPS = 0.3
 BACKGROUND = 0.12
 
 LONGEST_QUOTE = 140
+_FAINT = 0.1
 
 
 @dataclass(frozen=True)
@@ -34,6 +36,11 @@ class Clue:
     """The reference's words need no search in the code."""
     place: str = ""
     """The definition that `text` is a part of. It is printed once for all parts."""
+
+
+def is_faint(doubt: Doubt | Finding) -> bool:
+    """Whether the line is hardly likelier to be wrong than any other."""
+    return isinstance(doubt, Doubt) and doubt.score < _FAINT
 
 
 def shown(workspace: Workspace, path: str) -> str:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from difflib import get_close_matches
 
-from mce.audit.evidence.clue import DIFFERS, LONGEST_QUOTE, Clue, shown
+from mce.audit.evidence.clue import DIFFERS, HELPS, LONGEST_QUOTE, Clue, is_faint, shown
 from mce.audit.evidence.concordance import Concordance, is_private
 from mce.audit.evidence.scene import Scene
 from mce.checkout import is_test
@@ -32,7 +32,7 @@ def of_changes(scene: Scene, doubts: Sequence[Doubt | Finding]) -> Iterator[Clue
             if "." in span or "/" in span or span in scene.tree.paths:
                 words = {each for each in spans if each != span}
                 if text := _change(scene, doubt.line, doubt.commit, span, words):
-                    yield Clue(doubt.line, text, DIFFERS)
+                    yield Clue(doubt.line, text, HELPS if is_faint(doubt) else DIFFERS)
                     break
 
 
