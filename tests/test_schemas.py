@@ -129,6 +129,7 @@ def reviews(shop):
     assert shop("review add", "-", given={"summary": "Use pnpm."})["report"]
     assert shop("review update", name, "--verdict", "supersede", "--keep", shop.repo.memory / "new.md")
     assert shop("review show", name)["diff"]
+    assert shop("review take", shop("review diff")["view"], "none")["left"]
     assert shop("review mark", name, "approved")["proposals"]
     plan = write(shop.folder, {"plan.json": json.dumps({"answer": {"summary": "Use pnpm."}})}) / "plan.json"
     client = shlex.join([sys.executable, str(SOURCE / "tests/integrations/fake_claude.py"), str(plan)])

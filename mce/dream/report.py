@@ -1,7 +1,7 @@
 """The report that the host agent reads and finishes: bounded, most important first, honest about cuts."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Sequence
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import NamedTuple
@@ -25,6 +25,10 @@ MAX_INSTRUCTIONS = 4_096
 RECENT_DAYS = 7
 
 _MOST_PLACES = 15
+_FEW_LINES = 3
+_MOST_ITEMS = 500
+"""More than fit in any section."""
+_LEFT_OUT = "\n_Left out: "
 _COLD_START = """\
 There is no source code and no git history here yet, so there is nothing to hold memory against.
 
@@ -32,18 +36,12 @@ There is no source code and no git history here yet, so there is nothing to hold
 - To see what was looked for, and where: `mce status`
 - To start a history: `git init && git add -A && git commit`, then `mce index` and `mce dream`"""
 _SUMMARY = """\
-_For the agent: hand in what should be remembered from the findings and the activity above as `summary`,
-or say that nothing durable was found, with `"nothing_durable": true`._
-
-Send it to `mce review add -`, with a verdict for each id above that you have read both sides of:
-
-```json
-{"summary": "...", "verdicts": [{"id": "ID", "verdict": "distinct", "reason": "..."}]}
-```
-
-The other verdicts wait for a person: `reword` (`file`, `text`) replaces one side's sentence, `supersede`
-(`keep`: a file) drops the other side's sentence, `merge` (`keep`, `text`) makes two notes one, and `conflict`
-leaves the choice open. `mce review add --help` has the rest."""
+_For the agent: hand in what should be remembered as `{"summary": "..."}`, or `{"nothing_durable": true}`,
+to `mce review add -`. Verdicts on the ids above go the same way; `mce review add --help` has the forms._"""
+_AUDIT = """\
+The checks prove only part of what is wrong. `mce audit` gives the rest in batches, with the evidence:
+lines to repair or verify, notes to retire, pairs and signals. Then `mce review diff` shows the user all that
+would change."""
 
 
 class Section(NamedTuple):
@@ -51,7 +49,7 @@ class Section(NamedTuple):
 
     title: str
     intro: str = ""
-    items: Iterable[str] = ()
+    items: Sequence[str] = ()
     total: int = 0
     room: int | None = 2_000
     more: str = ""
@@ -64,21 +62,39 @@ def render_report(dream: Dream, audience: Audience, outputs: Outputs) -> str:
     findings = findings_section(dream, audience)
     sections = [
         Section("Steering Instructions", steering(dream.options.instructions)),
-        *([Section("Cold Start", _COLD_START)] if dream.cold_start else []),
-        *([findings] if findings.total or not dream.cold_start else []),
+        Section("Cold Start", _COLD_START) if dream.cold_start else _for_the_agent(dream, audience),
         *([_shortlist(dream, audience)] if dream.shortlist else []),
-        *([] if audience.shared else _scans(dream)),
-        *([_outcomes(dream)] if dream.patterns and not audience.shared else []),
         *([_signal_scan(dream, audience)] if dream.signals or not dream.cold_start else []),
+        *([] if audience.shared else _scans(dream)),
+        *([findings] if findings.total or not dream.cold_start else []),
+        *([_outcomes(dream)] if dream.patterns and not audience.shared else []),
         _next_steps(dream, audience, outputs),
-        *([] if dream.cold_start else _code_sections(dream)),
-        Section("Agent Summary", _SUMMARY),
     ]
+    on_code, end = [] if dream.cold_start else _code_sections(dream), Section("Agent Summary", _SUMMARY)
+    texts = _fitted([*sections, *on_code, end], audience, MAX_CHARACTERS - len(head))
+    if any(_LEFT_OUT in text for text in texts[: len(sections)]):
+        brief = [section._replace(items=section.items[:_FEW_LINES]) for section in on_code]
+        texts = _fitted([*sections, *brief, end], audience, MAX_CHARACTERS - len(head))
+    return head + "".join(texts)
+
+
+def _fitted(sections: list[Section], audience: Audience, room: int) -> list[str]:
     texts = [render(section, audience, section.room) if section.room else "" for section in sections]
-    room = MAX_CHARACTERS - len(head) - sum(map(len, texts))
-    return head + "".join(
-        text or render(section, audience, room) for text, section in zip(texts, sections, strict=True)
-    )
+    room -= sum(map(len, texts))
+    return [text or render(section, audience, room) for text, section in zip(texts, sections, strict=True)]
+
+
+def _for_the_agent(dream: Dream, audience: Audience) -> Section:
+    unfixed = sum(_needs_a_reader(finding) for finding in audience.findings(dream.found))
+    items = [f"{count(unfixed, 'finding')} with no safe repair"] if unfixed else []
+    if not audience.shared:
+        items += [f"{count(len(dream.shortlist), 'pair')} to judge"] if dream.shortlist else []
+        items += [f"{count(len(dream.signals), 'signal')} from conversations"] if dream.signals else []
+    return Section("For the Agent", _AUDIT, items, len(items))
+
+
+def _needs_a_reader(finding: Finding) -> bool:
+    return finding.severity != "info" and (not finding.fix or finding.fix.is_mark)
 
 
 def render(section: Section, audience: Audience, room: int) -> str:
@@ -92,7 +108,7 @@ def render(section: Section, audience: Audience, room: int) -> str:
         lines.append(line)
     text += ("\n" if section.intro and lines else "") + "".join(lines)
     if len(lines) < section.total:
-        text += f"\n_Left out: {section.total - len(lines):,} more{section.more and f'; {section.more}'}._\n"
+        text += f"{_LEFT_OUT}{section.total - len(lines):,} more{section.more and f'; {section.more}'}._\n"
     return text
 
 
@@ -127,10 +143,12 @@ def findings_section(dream: Dream, audience: Audience) -> Section:
     listed, folded = fold(findings, "mce dream")
     if folded:
         facts.append(folded)
-    causes = by_cause(listed)
-    items = (
-        _cause(dream, each) if each.findings[1:] else _finding(dream, each.findings[0]) for each in causes
-    )
+    # What needs a reader leads, as the end of the list may be cut.
+    causes = sorted(by_cause(listed), key=lambda cause: not any(map(_needs_a_reader, cause.findings)))
+    items = [
+        _cause(dream, each) if each.findings[1:] else _finding(dream, each.findings[0])
+        for each in causes[:_MOST_ITEMS]
+    ]
     return Section("Findings", " ".join(facts), items, len(causes), None, "`mce dream --json` has them all")
 
 
@@ -179,14 +197,14 @@ def _shortlist(dream: Dream, audience: Audience) -> Section:
     intro = "Pairs on one subject, best first. They are no findings: only a reader can judge them."
     if withheld := len(dream.shortlist) - len(pairs):
         intro += f" This shared copy leaves out {count(withheld, 'pair')} in private memory."
-    items = (
+    items = [
         f"`{pair.id}` **{pair.kind}?** {inline(pair.difference, 160)}"
         + "".join(
             f"\n  - {code(f'{dream.project.show(path)}:{line}', 300)} {inline(quote, 300)}"
             for path, line, quote in (pair.a, pair.b)
         )
         for pair in pairs
-    )
+    ]
     return Section("Shortlist", intro, items, len(pairs), 6_000, "`mce dream --json` has them all")
 
 
@@ -200,7 +218,7 @@ def _scans(dream: Dream) -> list[Section]:
 
 def _outcomes(dream: Dream) -> Section:
     ranked = sorted(dream.patterns, key=lambda pattern: pattern.status != "regressed")
-    items = (f"`{each.id}` {inline(each.text, 160)}\n  - {inline(describe(each))}" for each in ranked)
+    items = [f"`{each.id}` {inline(each.text, 160)}\n  - {inline(describe(each))}" for each in ranked]
     intro = "A pattern that regressed needs clearer words (`mce patterns update`), or a hook or a check."
     return Section("Did It Work?", intro, items, len(ranked), more="see `mce patterns list`")
 
@@ -216,7 +234,7 @@ def _next_steps(dream: Dream, audience: Audience, outputs: Outputs) -> Section:
     if dream.changes and not dream.options.apply:
         items.insert(0, "Make the fixes to notes: run the same `mce dream` command with `--apply`")
     if dream.waiting and not audience.shared:
-        items.append(f"Waiting for a person: {count(dream.waiting, 'proposal')}; see `mce review`")
+        items.append(f"Waiting for a person: {count(dream.waiting, 'proposal')}; see `mce review diff`")
     if dream.run and dream.changes and not audience.shared:
         items.append(f"To take the changes to notes back: `mce undo {dream.run.id}`")
     if outputs.note_list:
@@ -255,7 +273,7 @@ def _code_sections(dream: Dream) -> list[Section]:
         Section(
             "Recent Activity",
             f"{count(recent, 'commit')} in the last {RECENT_DAYS} days.",
-            map(_commit, summary.recent),
+            [_commit(commit) for commit in summary.recent[:_MOST_ITEMS]],
             recent,
             2_500,
             "see `mce query changes`",

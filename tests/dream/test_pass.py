@@ -106,6 +106,9 @@ def test_the_report_is_bounded_and_says_what_it_left_out(rotten):
     assert 20_000 < len(text) <= 24_000 and "Left out:" in text
     headings = ["Steering Instructions", "Findings", "Project Overview", "Key Symbols", "Recent Activity"]
     assert all(f"\n## {heading}\n" in text for heading in [*headings, "Frequently Co-Changed Files"])
+    assert text.index("## For the Agent") < text.index("## Findings")
+    on_code = text.partition("\n## Project Overview")[2].split("\n## ")
+    assert all(section.count("\n- ") <= 3 for section in on_code)
     digest = (rotten.project.state_dir / "semantic/dream-index.md").read_text()
     assert len(digest) <= 12_000 and "left out" in digest and "## `lib/`" in digest
     assert TOKEN not in text + digest + str(result)
