@@ -9,6 +9,7 @@ from pydantic import Field
 from mce.errors import MceError
 from mce.project import Project
 from mce.text.markup import one_line
+from mce.workspace import Workspace
 
 Limit = Annotated[int, Field(ge=1, le=200, description="The most results.")]
 Offset = Annotated[int, Field(ge=0, le=10**9, description="How many results to skip, to go on after a cut.")]
@@ -30,3 +31,13 @@ def inside(project: Project, path: str) -> Path:
     if not (full := resolved(project, path)).is_relative_to(project.root):
         raise MceError(f"{one_line(path, 300)} is outside the project {project.root}")
     return full
+
+
+def document_path(project: Project, file: str) -> Path:
+    """Like `inside`, but the project's own notes may be kept outside its folder."""
+    path = resolved(project, file)
+    if not path.is_relative_to(project.root):
+        memory = Workspace(project).memory
+        if any(path == document.path for document in (*memory.notes, *memory.instructions)):
+            return path
+    return inside(project, file)

@@ -1,7 +1,6 @@
 """Recall, check and capture. A method's docstring is what the model reads about its tool."""
 
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Annotated, Literal
 
 from pydantic import Field
@@ -10,12 +9,11 @@ from mce.checks.finding import Finding
 from mce.dream.lint.run import check
 from mce.errors import MceError
 from mce.gc.capture import MAX_CHARACTERS, capture
-from mce.integrations.mcp.arguments import FilePath, Limit, Offset, inside, resolved
+from mce.integrations.mcp.arguments import FilePath, Limit, Offset, document_path, inside
 from mce.integrations.mcp.bounds import page, with_warnings
 from mce.project import Project
 from mce.recall.retrieve import MAX_ITEMS, MAX_TOKENS, retrieve
 from mce.text.markup import count, one_line
-from mce.workspace import Workspace
 
 
 @dataclass(frozen=True)
@@ -68,7 +66,9 @@ class MemoryTools:
         first, each with its proof. After renaming or deleting code, call it with diff="HEAD" to see which
         files in the checkout your uncommitted work made stale. It changes no file.
         """
-        checked = check(self.project, [self._checkable(file) for file in files], diff=diff or None)
+        checked = check(
+            self.project, [document_path(self.project, file) for file in files], diff=diff or None
+        )
         head = f"{count(len(checked.findings), 'finding')} in {count(checked.files, 'file')}."
         listed = page(map(self._finding, checked.findings), limit, offset, "")
         return with_warnings(f"{head}\n{listed}".strip(), checked.warnings)
@@ -93,15 +93,6 @@ class MemoryTools:
         if not done.run:
             return with_warnings(f"Already in {file}; nothing was written.", done.warnings)
         return with_warnings(f"Captured {file}. `mce undo {done.run}` takes it back.", done.warnings)
-
-    def _checkable(self, file: str) -> Path:
-        """The project's own notes may be kept outside its folder."""
-        project, path = self.project, resolved(self.project, file)
-        if not path.is_relative_to(project.root):
-            memory = Workspace(project).memory
-            if any(path == document.path for document in (*memory.notes, *memory.instructions)):
-                return path
-        return inside(project, file)
 
     def _finding(self, finding: Finding) -> str:
         show, other = self.project.show, finding.other
