@@ -29,7 +29,7 @@ from mce.text.markup import count
 @trajectory_option
 @project_options()
 def command(project: Project, form: str, **options: Any) -> None:
-    """Dream, and have a headless Claude Code judge what needs a reader. This costs money or quota.
+    """Dream, and have a headless Claude Code work through the audit. This costs money or quota.
 
     The model gets no tools. Its answer joins the review queue and is written as patches; no note changes.
     Without --trajectory, the answer is marked [unverified].
@@ -50,10 +50,10 @@ def command(project: Project, form: str, **options: Any) -> None:
     if any(each.status == "rejected" for each in outcome.proposals):
         click.echo("`mce review list --status rejected` shows what it closed.")
     if outcome.left_out:
-        click.echo(f"Left for the next run, for lack of room: {count(outcome.left_out, 'item')}.")
+        click.echo(f"Left for the next run, for lack of money or time: {count(outcome.left_out, 'item')}.")
     echo(f"Report: {outcome.report}")
     if waiting or outcome.patches:
-        echo_next([project.command("review")])
+        echo_next([project.command("review", "diff")])
     if outcome.patches:
         click.echo("Or read and apply a patch. The memory-md patches overlap, so take one of them:")
         echo("\n".join(f"  {patch.command}" for patch in outcome.patches))

@@ -51,6 +51,8 @@ def test_a_real_client_calls_each_tool_of_the_real_process(shop):
         "recall": ({"query": "rounding"}, "[STALE]"),
         "check": ({}, "error stale-path"),
         "capture": ({"text": f"Deploy on Tuesdays with {TOKEN}."}, "Captured"),
+        "audit": ({}, "verdicts"),
+        "audit_answer": ({"verdicts": []}, "Took 0 answers."),
         "code_overview": ({}, "python 2"),
         "code_search": ({"text": "total"}, "shop/cart.py:4  function total"),
         "code_symbols": ({"path": "shop/tax.py"}, "vat(x)"),
@@ -64,7 +66,10 @@ def test_a_real_client_calls_each_tool_of_the_real_process(shop):
     async def conversation(client, call):
         tools = (await client.list_tools()).tools
         assert [tool.name for tool in tools] == list(calls)
-        assert [tool.name for tool in tools if not tool.annotations.read_only_hint] == ["capture"]
+        assert [tool.name for tool in tools if not tool.annotations.read_only_hint] == [
+            "capture",
+            "audit_answer",
+        ]
         assert all(tool.description for tool in tools)
         for name, (arguments, expected) in calls.items():
             assert expected in await call(name, **arguments)
@@ -76,6 +81,21 @@ def test_a_real_client_calls_each_tool_of_the_real_process(shop):
         StdioServerParameters(command=sys.executable, args=command, cwd=shop.root, env=os.environ),
         conversation,
     )
+
+
+def test_an_audits_answers_only_become_proposals(shop):
+    shop.commit({"CLAUDE.md": "Tax is worked out by `vat` in the cart.\n"})
+
+    async def conversation(client, call):
+        tag = (await call("audit", files=["CLAUDE.md"])).split()[1]
+        repair = {"id": f"{tag}:1", "verdict": "reword", "text": "Tax is worked out by `vat`."}
+        said = await call("audit_answer", verdicts=[repair, {"id": "nothing", "verdict": "policy"}])
+        assert "Took 1 answer." in said and "1 proposal" in said and "verdicts[1]" in said
+        assert "outside the project" in await call("audit", files=["../other.md"], fails=True)
+
+    talk(make_server(shop.project), conversation)
+    assert not shop.git("status", "--porcelain", "CLAUDE.md")
+    assert [each["status"] for each in shop.json("review", "list")["proposals"]] == ["new"]
 
 
 def test_answers_follow_the_code_as_it_changes(shop):

@@ -6,24 +6,22 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from mce.audit.items import Batch
+from mce.audit.render import render
 from mce.learn.history import Turn
-from mce.learn.signal_scan import Signal
 from mce.redact import redact
-from mce.review.decide import in_order
 from mce.review.proposal import Proposal, stable_id
-from mce.workspace import Workspace
 
-# Characters for each part of the data.
+# Characters for each part of the data besides the batch.
 ROOM = {
-    "to_judge": 50_000,
-    "signals": 20_000,
     "trajectory": 40_000,
     "scanned": 40_000,
     "files": 60_000,
     "instruction_files": 4_000,
     "proposed_before": 6_000,
 }
-_JUDGED = ("to_judge", "signals", "trajectory", "scanned")
+ITEM = "item:"
+"""It starts the key of an audit's item."""
 MAX_TEXT = 4_000
 MAX_REPAIR = 60_000
 
@@ -33,50 +31,44 @@ Row = dict[str, Any]
 @dataclass(frozen=True)
 class Prompt:
     text: str
-    data: dict[str, list[Row]]
+    keys: set[str]
+    """A name for each thing to judge, so that none is paid for twice."""
     left_out: int
-    """How many questions, signals and turns had no room."""
-
-    @property
-    def keys(self) -> set[str]:
-        """A hash for each thing to judge, so that none is paid for twice."""
-        return {_key(row) for part in _JUDGED for row in self.data[part]}
-
-
-def _key(row: Row) -> str:
-    return stable_id(row.get("id") or [row.get("message"), row["text"]])
+    """How many items, turns and scanned files had no room."""
 
 
 def make_prompt(
-    workspace: Workspace,
-    proposals: Sequence[Proposal],
-    signals: Sequence[Signal],
-    turns: Sequence[Turn],
-    scans: Sequence[str],
-    asked: set[str],
+    batch: Batch, proposals: Sequence[Proposal], turns: Sequence[Turn], scans: Sequence[str], asked: set[str]
 ) -> Prompt:
-    """What was `asked` before comes last, so that a backlog is worked off over several runs."""
-    waiting = [p for p in proposals if (p.origin, p.status) == ("dream", "new") and not p.gone]
-    questions = in_order(each for each in waiting if each.is_question)
+    """The turns and scanned files that were `asked` before are left out."""
     offered: dict[str, list[Row]] = {
-        "to_judge": [_question(each) for each in questions],
-        "signals": [_said(s, s.text) | {"kind": s.kind} for s in signals],
-        "trajectory": [_said(t, t.own_words) | {"agent_before": redact(t.previous, 500)} for t in turns],
+        "trajectory": [_said(turn) for turn in turns],
         "scanned": [{"text": redact(part, MAX_TEXT)} for scan in scans for part in scan.split("\n## ")[1:]],
     }
-    for rows in offered.values():
-        rows.sort(key=lambda row: _key(row) in asked)
+    offered = {part: [row for row in rows if _key(row) not in asked] for part, rows in offered.items()}
     data = {part: _fitting(rows, ROOM[part]) for part, rows in offered.items()}
-    left_out = sum(
-        _key(row) not in asked for part, rows in offered.items() for row in rows[len(data[part]) :]
-    )
+    left_out = batch.left + sum(len(offered[part]) - len(data[part]) for part in offered)
+    keys = {_key(row) for rows in data.values() for row in rows}
+    context = _context(batch, proposals, everything=bool(keys))
+    data |= {part: _fitting(rows, ROOM[part]) for part, rows in context.items()}
+    whole = {"batch": render(batch).split("\n") if batch.items else [], **data}
+    text = f"{_read('dream-llm.md')}\n<data>\n{_as_data(whole)}\n</data>\n"
+    return Prompt(text, keys.union(ITEM + item.id for item in batch.items), left_out)
+
+
+def _key(row: Row) -> str:
+    return stable_id([row.get("message"), row["text"]])
+
+
+def _context(batch: Batch, proposals: Sequence[Proposal], *, everything: bool) -> dict[str, Iterable[Row]]:
+    """A merge needs the whole of both notes. What the user said may bear on `everything`."""
+    workspace = batch.workspace
     show, memory = workspace.project.show, workspace.memory
-    cited = [workspace.path(side["file"]) for row in data["to_judge"] for side in row["sides"]]
-    others = (
-        [each.path for each in (*memory.instructions, *memory.own_notes)] if signals or turns or scans else []
-    )
-    documents = filter(None, map(memory.documents.get, dict.fromkeys([*cited, *others])))
-    context: dict[str, Iterable[Row]] = {
+    pairs = (item.about for item in batch.items if isinstance(item.about, Proposal))
+    paths = [workspace.path(side.ref) for pair in pairs for side in pair.evidence]
+    paths += [each.path for each in (*memory.instructions, *memory.own_notes) if everything]
+    documents = filter(None, map(memory.documents.get, dict.fromkeys(paths)))
+    return {
         "files": (
             {"file": show(d.path), "text": redact(d.text, MAX_TEXT), "pinned": d.path in memory.pinned}
             for d in documents
@@ -88,8 +80,6 @@ def make_prompt(
             if p.origin != "dream" and p.is_queued and p.is_about_wording
         ),
     }
-    data |= {part: _fitting(rows, ROOM[part]) for part, rows in context.items()}
-    return Prompt(f"{_read('dream-llm.md')}\n<data>\n{_as_data(data)}\n</data>\n", data, left_out)
 
 
 def with_errors(prompt: Prompt, answer: str, errors: str) -> str:
@@ -98,14 +88,13 @@ def with_errors(prompt: Prompt, answer: str, errors: str) -> str:
     return f"{prompt.text}\n{_read('dream-llm-retry.md')}\n<data>\n{_as_data(data)}\n</data>\n"
 
 
-def _question(proposal: Proposal) -> Row:
-    sides = [{"file": e.ref, "line": e.line, "quote": redact(e.quote, MAX_TEXT)} for e in proposal.evidence]
-    return {"id": proposal.id, "kind": proposal.kind, "why": proposal.title, "sides": sides}
-
-
-def _said(turn: Turn | Signal, text: str) -> Row:
-    message = f"{turn.conversation_id}/{turn.message_id}"
-    return {"message": message, "date": turn.time.date().isoformat(), "text": redact(text, MAX_TEXT)}
+def _said(turn: Turn) -> Row:
+    return {
+        "message": f"{turn.conversation_id}/{turn.message_id}",
+        "date": turn.time.date().isoformat(),
+        "text": redact(turn.own_words, MAX_TEXT),
+        "agent_before": redact(turn.previous, 500),
+    }
 
 
 def _fitting(rows: Iterable[Row], room: int) -> list[Row]:
