@@ -24,7 +24,7 @@ def diff(project: Project, form: str) -> None:
         return
     for line in render(project, waiting).split("\n"):
         click.secho(plain(line), fg=_COLOURS.get(line[:1]))
-    if waiting.entries:
+    if waiting.entries or waiting.records:
         echo(f"\nThis diff is also in {page}")
         echo(f"To decide: {project.command('review', 'take', waiting.view, 'all')}")
         echo("In place of all: none, numbers (1,4-6) or files. --except takes the same.")
@@ -58,5 +58,5 @@ def take(
     echo(f"Approved {count(len(taken), 'change')}.{rest}")
     if personas := [str(each.number) for each in left if each.is_persona]:
         echo(f"Left out, as a change to a persona is taken only by its number: {', '.join(personas)}.")
-    if taken:
+    if taken or not left:
         echo_next([project.command("dream", "--apply", "--fix")])

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from mce.checks.finding import Finding, Fix
 from mce.errors import MceError
+from mce.gc.anchor_file import anchor_changes
 from mce.gc.overlay import FileChange, Overlay
 from mce.gc.plan import first_fixes
 from mce.gc.undo import undone_fixes
@@ -54,6 +55,8 @@ class Waiting:
     """They have no change until a person says which side holds."""
     others: int = 0
     """How many more proposals wait, which have to be decided one by one."""
+    records: list[Path] = field(default_factory=list)
+    """The files of our own in the checkout that the run would write too, to record what was verified."""
 
     @property
     def view(self) -> str:
@@ -87,6 +90,7 @@ def find_waiting(workspace: Workspace, ledger: Ledger) -> Waiting:
     findings = first_fixes(workspace, examined.memory, undone_fixes(ledger.db, workspace.project))
     waiting.entries += _safe_fixes(workspace, examined.not_rejected(findings), proposals)
     _number(workspace, waiting.entries, proposals)
+    waiting.records = [change.path for change in anchor_changes(workspace, [])]
     return waiting
 
 
