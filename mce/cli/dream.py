@@ -2,6 +2,7 @@
 
 import shlex
 import sys
+from collections import Counter
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -14,6 +15,8 @@ from mce.project import Project
 
 if TYPE_CHECKING:
     from mce.dream.result import Dream
+
+_FOR_A_PERSON = ("secret", "lost-note", "stranded-store", "unreadable", "over-budget")
 
 
 def _read_steering() -> str:
@@ -105,6 +108,7 @@ def command(
     for warning in result.warnings:
         warn(warning)
     if print_report_path:
+        _warn_of_what_only_a_person_can_do(result)
         click.echo(result.outputs[0].report)
     elif form == "json":
         echo_json(result.as_json())
@@ -112,6 +116,14 @@ def command(
         _show_applied(result)
     else:
         show(result)
+
+
+def _warn_of_what_only_a_person_can_do(dream: "Dream") -> None:
+    """The audit asks about none of these, so an agent that skips the report would miss them."""
+    kinds = Counter(each.kind for each in dream.findings if each.kind in _FOR_A_PERSON and not each.fix)
+    if kinds:
+        tally = ", ".join(f"{number:,} {kind}" for kind, number in kinds.items())
+        warn(f"the report has findings for the user that no audit settles: {tally}")
 
 
 def _show_applied(dream: "Dream") -> None:

@@ -11,6 +11,7 @@ from mce.gc.anchor_file import anchor_changes
 from mce.gc.overlay import FileChange, Overlay
 from mce.gc.plan import first_fixes
 from mce.gc.undo import undone_fixes
+from mce.memory.subagents import personas
 from mce.review.chosen import fix_key, read_chosen
 from mce.review.clashes import drafts_of, find_clashes
 from mce.review.decide import in_order
@@ -157,10 +158,10 @@ def _number(workspace: Workspace, entries: list[Entry], proposals: Sequence[Prop
     entries.sort(
         key=lambda each: (each.archives, each.path not in memory.instruction_paths, each.path, each.line)
     )
-    personas = {persona.path for persona in memory.personas}
+    persona_paths = {path.resolve() for path in personas(workspace.project).values()}
     for number, entry in enumerate(entries, 1):
         entry.number = number
-        entry.is_persona = any(change.path in personas for change in entry.changes)
+        entry.is_persona = any(change.path.resolve() in persona_paths for change in entry.changes)
     by_id = {entry.proposal.id: entry for entry in entries if entry.proposal}
     as_if_approved = [replace(each, status="approved", reason="") for each in proposals]
     for name, clash in find_clashes(workspace, as_if_approved).items():
