@@ -6,7 +6,6 @@ from functools import cache
 
 from mce.learn.history import History, Turn, open_history
 from mce.project import Project
-from mce.review import intake
 from mce.review.messages import Finder, Message
 from mce.text.dates import utc_time
 
@@ -45,11 +44,3 @@ def finder(project: Project, warnings: list[str] | None = None) -> Iterator[Find
             return None
 
         yield find
-
-
-def add_to_review(
-    project: Project, answer: object, warnings: list[str] | None = None, *, origin: str = "agent"
-) -> intake.Intake:
-    """`intake.add`, with the transcripts as a source of evidence."""
-    with finder(project, warnings) as find:
-        return intake.add(project, answer, origin=origin, find=find)

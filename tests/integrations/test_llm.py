@@ -132,7 +132,7 @@ def test_the_cumulative_patch_follows_the_files_and_the_decisions(leg):
     text = (leg.repo.memory / "release.md").read_text()
     assert text == "# Release\nReleases ship on Fridays.\nAsk Ops.\nThe logo is blue."
     assert "tests first" in (leg.repo.root / "CLAUDE.md").read_text()
-    assert not leg.run().patches
+    assert not leg.run({"nothing_durable": True}).patches
 
 
 def test_a_merge_is_patched_and_a_clash_is_left_out(leg):

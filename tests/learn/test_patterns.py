@@ -9,10 +9,10 @@ from pathlib import Path
 import jsonschema
 import pytest
 
+from mce.audit.answers import add_answers
 from mce.errors import MceError
 from mce.integrations.graduate import graduate
 from mce.learn import outcomes, signals
-from mce.learn.citing import add_to_review
 from mce.learn.exchanges import exchanges
 from mce.project import shared_state_dir
 from mce.review import decide
@@ -119,7 +119,7 @@ def test_one_call_turns_the_signals_of_a_report_into_a_pattern_or_a_rule(repo):
     assert f"+- {RULE}" in repo.mce("review", "show", added[0]["id"]).stdout
     evidence[1]["quote"] = "use yarn"
     with pytest.raises(MceError, match='"use yarn" is not in the message'):
-        add_to_review(repo.project, given)
+        add_answers(repo.project, given)
 
 
 def test_quotes_are_redacted_and_outlive_their_transcripts(repo, home):
