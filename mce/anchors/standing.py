@@ -1,6 +1,5 @@
 """Whether an answer still stands, and how much of the memory has one that does."""
 
-import os
 from collections.abc import Iterable, Sequence
 from typing import Literal, NamedTuple, Protocol
 
@@ -8,8 +7,8 @@ from mce.anchors.account import diff_of, what_changed
 from mce.anchors.age import commits_since, known_commit, why_expired
 from mce.anchors.anchor import Anchor, Answer
 from mce.anchors.drift import Fate, fate_of
-from mce.anchors.observe import ABSENT, names, stands
-from mce.anchors.store import Answers, tracked_files
+from mce.anchors.observe import names, stands
+from mce.anchors.store import Answers
 from mce.anchors.views import view_of
 from mce.errors import GitError
 from mce.memory.document import Document
@@ -82,10 +81,6 @@ def is_committed(workspace: Workspace, anchor: Anchor) -> bool:
         if committed.read(anchor.place) == now.read(anchor.place):
             return True
         return committed.has(anchor.place) and stands(committed, anchor)
-    if anchor.sort == "path" and anchor.seen == ABSENT:
-        return not os.path.lexists(workspace.project.top / anchor.place)
-    if anchor.sort == "path" and anchor.place in workspace.shared(tracked_files):
-        return committed.has(anchor.place)
     return stands(committed, anchor)
 
 

@@ -14,7 +14,7 @@ from pathlib import Path
 from mce.anchors.anchor import VERDICTS, Answer, inside, stored_anchors
 from mce.anchors.views import is_document
 from mce.checkout import list_files
-from mce.errors import MceError
+from mce.errors import GitError, MceError
 from mce.files import is_within
 from mce.memory.document import Document
 from mce.memory.passages import passages_of
@@ -115,8 +115,16 @@ def _shared(workspace: Workspace) -> Iterator[tuple[Path, Answer]]:
     if lines := data.removeprefix(b"\xef\xbb\xbf").splitlines():
         tracked = workspace.shared(tracked_files)
         for name, answer in filter(None, map(from_line, lines)):
-            if name in tracked or not os.path.lexists(project.top / name):
+            if name in tracked or _was_tracked(workspace, name, answer):
                 yield project.top / name, answer
+
+
+def _was_tracked(workspace: Workspace, name: str, answer: Answer) -> bool:
+    """Whether the file is gone, and may have been renamed."""
+    with suppress(GitError):
+        is_gone = not os.path.lexists(workspace.project.top / name)
+        return is_gone and workspace.history.existed(workspace.base or answer.commit, name)
+    return False
 
 
 def tracked_files(workspace: Workspace) -> frozenset[str]:

@@ -34,7 +34,7 @@ def as_committed(
     """
     project = workspace.project
     assert project.checkout
-    top = project.top
+    top, workspace.base = project.top, base
     if not git.run(top, "status", "--porcelain", "--untracked-files=normal"):
         yield workspace, ""
         return
@@ -50,10 +50,8 @@ def as_committed(
             draft = _commit(top)
             (folder / "HEAD").write_text(f"{draft}\n", encoding="ascii")
             drafted = project._replace(db=db)
-            yield (
-                Workspace(drafted, db, warnings=workspace.warnings, wants_doubts=workspace.wants_doubts),
-                draft,
-            )
+            warnings, wants_doubts = workspace.warnings, workspace.wants_doubts
+            yield Workspace(drafted, db, warnings=warnings, wants_doubts=wants_doubts, base=base), draft
 
 
 def _borrow(checkout: Checkout, folder: Path) -> None:
