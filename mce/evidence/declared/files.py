@@ -71,7 +71,10 @@ class Files:
         return self._facts(path, self.text(path))
 
     def at(self, revision: str, path: str) -> Facts:
-        return self._facts(path, plain_text(self._past.source(revision, path), "replace"))
+        try:
+            return self._facts(path, plain_text(self._past.source(revision, path), "replace"))
+        except EncodingError:
+            return {}
 
     @cached_property
     def homes(self) -> dict[str, list[str]]:
