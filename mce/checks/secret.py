@@ -39,6 +39,7 @@ _HASH_NAME = re.compile(r"(hash|digest|checksum|sha\d*|commit|fingerprint)[\w-]{
 _PASSWORD_LABEL = re.compile(rf"({PASSWORD})( is)?\W{{1,8}}\Z", re.I)
 _PUBLIC = re.compile(r"(public|publishable|anon|site|cache|idempotency)[\w -]{0,30}\W{1,6}\Z", re.I)
 _EXAMPLE = re.compile(r"\b(e\.g\.|for example|example:|such as|placeholder|dummy|fake)", re.I)
+_CALLED_SAMPLE = re.compile(r"[\"'`,;) ]{1,12}(#|//) ?(test|dummy|fake|example|sample|placeholder)\b", re.I)
 
 
 def check(workspace: Workspace, memory: Memory) -> Iterator[Finding]:
@@ -88,6 +89,8 @@ def _is_credible(document: Document, secret: Secret) -> bool:
         return not is_name(value)
     before = document.text[max(secret.start - 80, 0) : secret.start].rpartition("\n")[2]
     if is_no_value(value) or _HASH.match(value) or _HASH_NAME.search(before) or _EXAMPLE.search(before):
+        return False
+    if secret.kind == "key" and _CALLED_SAMPLE.match(document.text, secret.end):
         return False
     if secret.kind != "password" and _PUBLIC.search(before):
         return False

@@ -100,11 +100,11 @@ def _judge(
     account = Account(message, "changed", now)
     if is_secret:
         account = Account(f"`{claim.name}` has another value in `{shown}`", "changed")
+    doubt = "" if commit else "no commit had the stated value, so the line may mean something else"
     # With no commit as proof there is no mark, and so no place for one.
-    judged = document, claim if commit else replace(claim, spot=None), Verdict("changed", commit, path)
+    verdict = Verdict("changed", commit, path, doubt=doubt)
+    judged = document, claim if commit else replace(claim, spot=None), verdict
     for found in findings(workspace, "stale-value", [judged], lambda *_: account):
-        if isinstance(found, Finding) and not commit:
-            found = replace(found, proof=f"read in `{shown}`; no commit was found with the stated value")
         yield replace(found, ref=claim.name) if is_secret else found
 
 

@@ -2,7 +2,7 @@
 
 Most are examples, such as `src/foo.py`, and no mistake. So one counts only if its folder holds similar files.
 It is a doubt unless the document presents it as real: as a link, an import, "see ...", a script to run, or an
-entry of a listing that is mostly right.
+entry of a tree or table that is mostly right.
 """
 
 import posixpath
@@ -51,7 +51,9 @@ def never_existed(
             continue
         home = homes[listing_of(claim.block)] if claim.block and opens_its_block(claim) else None
         is_run = _is_run(claim)
-        is_presented = home is not None or ("/" in claim.name and (is_run or _is_pointed_at(claim)))
+        # A list often names the files that are yet to be written.
+        is_drawn = home is not None and claim.block is not None and claim.block.kind != "item"
+        is_presented = is_drawn or ("/" in claim.name and (is_run or _is_pointed_at(claim)))
         # A skill, command or subagent is full of examples.
         is_asserted = claim.form == "link" or (is_presented and document.role == "rules")
         if not (is_asserted or with_doubts) or PLACEHOLDER.search(claim.name):

@@ -6,6 +6,7 @@ import pytest
 
 from mce.checks import stale_command, stale_value
 from mce.checks.finding import Finding, splice
+from mce.dream.lint.run import check
 from mce.memory.document import Document
 from tests.checks.staleness import context_of, note
 
@@ -23,6 +24,12 @@ def findings_in(repo, document):
 def found(repo, name="CLAUDE.md"):
     path = repo.root / name
     return findings_in(repo, Document(path, path.read_bytes().decode(), 0))
+
+
+def doubted(repo):
+    """The references of the `stale-value` doubts, each with its commit."""
+    doubts = check(repo.project, doubts=True).doubts
+    return [(each.ref, each.commit) for each in doubts if each.kind == "stale-value"]
 
 
 def after_change(repo, text, before, after):
@@ -100,22 +107,6 @@ def after_change(repo, text, before, after):
         ("pubspec.yaml", "dependencies:\n  dio: ^%s\n", "4.0.0", "5.0.0", "- dio 4.x", "dio 4.x"),
         ("compose.yaml", "image: postgres:%s-alpine\n", "15", "17", "- PostgreSQL 15", "PostgreSQL 15"),
         (
-            "pyproject.toml",
-            "[tool.ruff]\nline-length = %s\n",
-            "88",
-            "110",
-            "Ruff has `line-length = 88`.",
-            "line-length = 88",
-        ),
-        (
-            "tsconfig.json",
-            '{"target": "%s"}',
-            "ES2020",
-            "ES2022",
-            "In tsconfig.json, `target` is `ES2020`.",
-            "target` is `ES2020",
-        ),
-        (
             "vite.config.ts",
             "export default { server: { port: %s } }",
             "3000",
@@ -160,6 +151,9 @@ def test_a_change_is_proved_by_its_commit(repo, path, template, old, new, text, 
         ("Hooks changed in React 18.", "19.0.0"),
         ("React 19 is faster, and React 18 is slower.", "19.0.0"),
         ("React 18 → 19", "19.0.0"),
+        ("For React 18, take the older adapter.", "19.0.0"),
+        ("- Pin the adapter when using React 18", "19.0.0"),
+        ("## Packages added\n\n- React 18", "19.0.0"),
         ("React: 18 components", "19.0.0"),
     ],
 )
@@ -196,10 +190,11 @@ def test_a_note_is_marked_until_the_version_returns(repo):
 
 
 @pytest.mark.parametrize(("code", "refs"), [("", ["Zustand"]), ("import x from './zustand'\n", [])])
-def test_a_removed_dependency_that_no_code_names(repo, code, refs):
+def test_a_removed_dependency_that_no_code_names_is_a_doubt(repo, code, refs):
     before = {"package.json": package(dependencies={"zustand": "4", "react": "18"})}
     after = {"package.json": package(dependencies={"react": "18"}), "a.ts": code}
-    assert [each.ref for each in after_change(repo, "State lives in Zustand.", before, after)] == refs
+    assert after_change(repo, "State lives in Zustand.", before, after) == []
+    assert [ref for ref, _ in doubted(repo)] == refs
 
 
 @pytest.mark.parametrize(
@@ -260,3 +255,31 @@ def test_a_target_with_an_escaped_colon(repo):
     before, after = {"Makefile": "build:\ntest\\:unit:\n\tx\n"}, {"Makefile": "build:\n"}
     [finding] = after_change(repo, "Run `make build`, then `make test:unit`.", before, after)
     assert finding.ref == "make test:unit"
+
+
+@pytest.mark.parametrize(
+    ("path", "template", "ref"),
+    [
+        ("pyproject.toml", "[tool.ruff]\nline-length = %s\n", "line-length = 88"),
+        ("format.json", '{"printWidth": %s}', "printWidth: 88"),
+    ],
+)
+def test_a_changed_setting_is_a_doubt_with_its_commit(repo, path, template, ref):
+    repo.commit({path: template % 88, "CLAUDE.md": f"It has `{ref}`.\n"})
+    sha = repo.commit({path: template % 110})
+    assert (found(repo), doubted(repo)) == ([], [(ref, sha)])
+
+
+def test_a_version_in_a_subagent_is_a_doubt(repo):
+    repo.commit({".nvmrc": "18", ".claude/agents/expert.md": "You are an expert.\n\n- Node 18\n"})
+    sha = repo.commit({".nvmrc": "24"})
+    assert (check(repo.project).findings, doubted(repo)) == ([], [("Node 18", sha)])
+
+
+def test_a_manifest_that_was_once_utf16_does_not_end_the_run(repo):
+    repo.commit({"CLAUDE.md": "Built on Django 4.2.\n"})
+    (repo.root / "requirements.txt").write_bytes("Django==4.1.0\n".encode("utf-16"))
+    repo.commit()
+    repo.commit({"requirements.txt": "Django==4.2.1\nrequests==2.0\n"})
+    sha = repo.commit({"requirements.txt": "Django==5.0.0\n"})
+    assert [(each.ref, each.commit) for each in found(repo)] == [("Django 4.2", sha)]

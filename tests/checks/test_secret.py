@@ -43,6 +43,7 @@ def test_a_credential_is_found_on_its_line(text, tmp_path):
     "text",
     [
         "ghp_" + "x" * 36,
+        f'encryption_key="{RANDOM[:32]}",  # test key',
         "AKIAIOSFODNN7EXAMPLE",
         "api_key: your-key-here-123",
         'API_KEY = "sk-1234567890abcdef"',

@@ -38,8 +38,11 @@ def test_what_is_no_stale_value(net):
     assert values(net, "`MAX_RETRIES = 5`") == []
 
 
-def test_a_value_that_no_commit_had_is_never_marked(net):
-    assert [(f.commit, f.fix) for f in values(net, "`MAX_RETRIES = 4`")] == [(None, None)]
+def test_a_value_that_no_commit_had_is_a_doubt(net):
+    context = context_of(net.project, wants_doubts=True)
+    [doubt] = stale_value.check(context, [note(net, "`MAX_RETRIES = 4`")])
+    assert "no commit had the stated value" in doubt.why[0]
+    assert values(net, "`MAX_RETRIES = 4`") == []
 
 
 def test_the_mark_goes_on_once_and_comes_off(net):

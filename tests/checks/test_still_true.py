@@ -75,13 +75,28 @@ def test_the_port_of_another_service(repo, ports, refs):
     assert refs_after(repo, "The console is on port 5050.", before, after) == refs
 
 
-@pytest.mark.parametrize(("value", "count"), [("on", 0), ("off", 1)])
-def test_a_switch_in_another_spelling(repo, value, count):
+@pytest.mark.parametrize(("value", "is_same"), [("on", True), ("off", False)])
+def test_a_switch_in_another_spelling(repo, value, is_same):
     before, after = ({".env.example": f"SEED_ENABLED={each}\n"} for each in ("true", value))
-    assert len(refs_after(repo, "It has `SEED_ENABLED=true`.", before, after)) == count
+    assert refs_after(repo, "It has `SEED_ENABLED=true`.", before, after) == []
+    [doubt] = check(repo.project, doubts=True).doubts
+    assert ("both values mean the same" in " ".join(doubt.why)) == is_same
 
 
 @pytest.mark.parametrize(("ending", "count"), [("_local", 0), ("_Vq7mzT40p", 1)])
 def test_a_password_made_of_the_name_of_its_user(repo, ending, count):
     repo.commit({"CLAUDE.md": f"Use postgres://shopper:shopper{ending}@localhost/shop\n"})
     assert len(check(repo.project).findings) == count
+
+
+@pytest.mark.parametrize(
+    ("listing", "count"),
+    [
+        ("Tests go in `tests/`:\n\n- `{}`\n- `{}`\n- `{}`\n- `{}`", 0),
+        ("```\ntests/\n├── {}\n├── {}\n├── {}\n└── {}\n```", 1),
+    ],
+)
+def test_a_list_may_name_a_file_that_is_yet_to_be_written(repo, listing, count):
+    names = [f"test_{name}.py" for name in ("cart", "orders", "refunds", "coupons")]
+    real = {f"tests/{name}": "assert True\n" for name in names[:-1]}
+    assert len(refs_after(repo, listing.format(*names), real, {"app.py": "x = 1\n"})) == count

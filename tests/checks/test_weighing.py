@@ -95,11 +95,15 @@ ILLUSTRATIONS = [
     "```\nExample output to parse:\n| src/tally.py | 80% |\n```",
     "Sample response:\n\n```\nsrc/tally.py  80%\n```",
     "## Root cause\n\nThe loop in `src/tally.py` is slow.",
+    "## Report format\n\n```\n## Problems\n- File: src/tally.py - too long\n```",
+    "- Functions: snake_case (`sum_lines`, `tally_order_total`)",
+    "**Changed files:**\n\n- `src/tally.py`: a second parameter",
 ]
 
 
 def test_a_made_up_exchange_or_output_and_a_diagnosis_are_doubts_though_the_file_was_real(repo):
     plain = ["<example>Hello</example>\n\nSums are in `src/tally.py`.\n\n<example>Bye</example>"]
+    plain += ["## Output format\n\nIt is defined in `src/tally.py`."]
     assert answers(repo, "before", ILLUSTRATIONS + plain) == (set(plain), set(ILLUSTRATIONS))
 
 

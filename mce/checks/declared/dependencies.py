@@ -1,6 +1,8 @@
 """A line names a dependency that a commit removed.
 
 Example: a guide says "State is kept in Zustand", and no manifest or code has that name any longer.
+
+It is always a doubt: the package may come with another one now, or the line may plan to bring it back.
 """
 
 import re
@@ -41,7 +43,8 @@ def judge(workspace: Workspace, document: Document) -> Iterator[Judged]:
         elif claim.form == "fence":
             verdict = verdict._replace(doubt="the block may be a sample")
         verdict = dated(workspace, document, claim, verdict, line_at(document, claim.start))
-        yield Judged(claim, verdict._replace(now=None), account)
+        doubt = verdict.doubt or "it may come with another package now, or be planned"
+        yield Judged(claim, verdict._replace(now=None, doubt=doubt), account)
 
 
 def _mentions(document: Document, keys: set[str]) -> Iterator[tuple[Claim, str]]:

@@ -6,7 +6,7 @@ Example: a guide says `line-length = 88`, and `pyproject.toml` has gone from tha
 import re
 from collections.abc import Iterator
 
-from mce.checks.declared.judged import Judged, claim_at, may_be_record, shown, source_of
+from mce.checks.declared.judged import Judged, claim_at, shown, source_of
 from mce.checks.stale import Account
 from mce.evidence.code import Code
 from mce.evidence.declared.settings import Settings
@@ -34,18 +34,10 @@ def judge(workspace: Workspace, document: Document) -> Iterator[Judged]:
             subject = "The port" if setting.key == PORT else f"`{setting.key}`"
             now = redact(verdict.now or "")
             message = f"{subject} is {now} in `{shown(workspace, verdict.was)}`, not {redact(setting.value)}"
-            verdict = verdict._replace(doubt=verdict.doubt or _doubt(document, setting, verdict.was))
+            verdict = verdict._replace(doubt=verdict.doubt or _doubt(setting))
             yield Judged(claim, verdict, Account(message, "changed", now))
 
 
-def _doubt(document: Document, setting: Setting, path: str) -> str:
-    """Many files have a `name` or a `version`, and a fenced block is often a sample."""
-    if setting.key == PORT:
-        return ""
-    if may_be_record(document):
-        return "the note may tell of work that was done with that value"
-    is_common = setting.key.isalpha() and setting.key.islower()
-    is_fenced = setting.block.kind == "fence"
-    if path.rpartition("/")[2] in setting.files:
-        return "the block may be a sample" if is_common and is_fenced else ""
-    return "the line does not name that file" if is_common or is_fenced else ""
+def _doubt(setting: Setting) -> str:
+    """A key's value is as often a sample, or a step of a how-to, as a statement about this project."""
+    return "" if setting.key == PORT else "the line may give a sample, or an earlier value"

@@ -19,6 +19,7 @@ from mce.text.markdown import Block
 from mce.workspace import Workspace
 
 _POINT_IN_TIME = re.compile(r"\b(?:since|from|as of|until|before|after|in|to|than|against)[ `*]*$", re.I)
+_CONDITION = re.compile(r"^\W*for\b|\b(?:if|when|unless)\b", re.I)
 # A section with this many short entries lists the project's stack.
 _LONGEST_ENTRY = 120
 _STACK = 3
@@ -69,8 +70,10 @@ def _doubt(workspace: Workspace, document: Document, claim: Claim, key: str, sta
     before, _ = claim.source.around(claim.block, claim.start, claim.end)
     if _POINT_IN_TIME.search(before):
         return "the line may tell of what that version did"
-    if document.role == "skill" and stated.block.kind not in ("item", "row"):
-        return "a skill may teach that version, whichever the project has"
+    if _CONDITION.search(before):
+        return "the line may only say what holds for that version"
+    if document.role != "rules":
+        return "a skill, command or subagent may teach that version, whichever the project has"
     if key == OWN_VERSION and stated.version in _FIRST_VERSIONS:
         return "it may be the version of the document"
     if workspace.shared(Versions).is_own(key) and stated.version.count(".") < 2:

@@ -43,8 +43,10 @@ _WORDS = {
     "sample": "example examples sample samples naming",
     "mock": "example_output sample_output example_input sample_input example_response sample_response"
     " output_example example_conversation example_dialogue",
+    "form": "output_format report_format response_format output_template report_template response_template",
     "log": "root_cause history historical changelog retrospective postmortem post_mortem incident"
     " evidence files_changed files_modified files_created files_touched files_updated changes_made"
+    " changed_files modified_files created_files touched_files updated_files"
     " what_changed recent_changes this_session migration_guide upgrade_guide",
 }
 # Scripts without spaces, and signs, are searched for.

@@ -57,6 +57,7 @@ _BEFORE = _cues(
     planned=rf"\b(?:create|creating|new(?: file)?|(?:add|write|make) an?){_FEW_WORDS}$",
     transient=r"\b(?:creates|generates?|produces|emits|outputs?|writes|(?:writ\w+|saved?) (?:to|as))$",
     instance=r"\blike$",
+    invented=r"\b(?:camel|pascal|snake|kebab)[ _-]?case$",
 )
 _INSTANCE = re.compile(r"(?:e\.g\.|\beg\.|for (?:example|instance)|examples?\W{0,3}:|such as)([^;)]{0,120})$")
 # A quoted sentence after "e.g." shows how to word something, whatever it names.
@@ -78,10 +79,11 @@ _WORKED = re.compile(
     r"|modified|verified|found|ran|wrote|broke|failed)(?![\w-])(?! (?:in|by|at|on|with|via|from|under)\b)",
     re.IGNORECASE,
 )
-# A heading over finished work. "Fixed layout" and "Resolved paths" tell of no such thing.
+# A heading over finished work, such as "Packages added". "Fixed layout" and "Resolved paths" are not.
 _FINISHED = re.compile(
     r"[\W\d]{0,12}(?:\w+ly )?(?:completed|finished|resolved|fixed|closed|solved|shipped|done)"
-    r"(?:\W*$| \(|(?: \w+)? (?:issue|bug|problem|finding|milestone|phase|sprint|task|ticket|item|work)s?\b)",
+    r"(?:\W*$| \(|(?: \w+)? (?:issue|bug|problem|finding|milestone|phase|sprint|task|ticket|item|work)s?\b)"
+    r"|\W{0,12}\w+s (?:added|changed|created|installed|modified|updated|upgraded)\W*$",
     re.IGNORECASE,
 )
 _DAY = re.compile(ANY_DATE)
@@ -261,6 +263,8 @@ class Source:
             start, end = self._spans(each)[-1] if each.kind != "heading" else (each.start, each.end)
             families = self._words(max(start, end - MAX_REACH), end)
             found |= {_ABOVE[family] for family in families & _ABOVE.keys()}
+            if block.kind == "fence" and "form" in families:  # A filled-in form, for the agent to imitate.
+                found.add("invented")
             if each.kind == "heading" and _FINISHED.match(self.text, start, end):
                 found.add("under log")
             if each.task is False:  # An open checkbox.
