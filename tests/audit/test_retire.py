@@ -100,7 +100,9 @@ def test_a_note_that_changed_after_the_verdict_stays_and_is_asked_again(shop):
 
 def test_rewrite_needs_the_whole_note_unchanged(shop):
     verdict = {"verdict": "rewrite", "text": "Copy carts in batches, or the tables lock."}
-    assert "only its card" in answer(shop, verdict | {"id": cards(shop)["cart-plan.md"]["id"]}, status=2).stderr
+    assert (
+        "only its card" in answer(shop, verdict | {"id": cards(shop)["cart-plan.md"]["id"]}, status=2).stderr
+    )
     whole = cards(shop, shop.memory / "cart-plan.md")["cart-plan.md"]
     assert whole["text"] == PLAN.strip()
     shop.remember({"cart-plan.md": PLAN + "One more.\n"})

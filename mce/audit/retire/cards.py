@@ -2,28 +2,20 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import Annotated, NamedTuple
-
-from msgspec import Meta
 
 from mce.audit.items import Ask, Item, item_id
 from mce.audit.retire.rank import Ranked, ranked
 from mce.audit.retire.shape import heading_of
 from mce.audit.retire.verdicts import ArchiveVerdict, Card, KeepVerdict, RewriteVerdict, propose
 from mce.audit.survey import Survey
-from mce.checks.finding import Finding, splice
-from mce.checks.run import check_document
-from mce.errors import MceError
 from mce.memory.document import Document
 from mce.memory.links import is_topic_index
 from mce.memory.summary import title_of
 from mce.redact import redact
-from mce.review.json_input import Shape, Text
-from mce.review.kinds.change import new_words, vetted
-from mce.review.kinds.retire import Archive, Kept, Retirement, Rewrite, quote_from, version_of
+from mce.review.json_input import Shape
+from mce.review.kinds.retire import Kept, Retirement, version_of
 from mce.review.ledger import Ledger
 from mce.review.proposal import OPEN, Proposal, now, stable_id
-from mce.review.withheld import secret_values
 from mce.text.markup import count, one_line
 from mce.workspace import Workspace
 

@@ -1,30 +1,25 @@
 """The verdicts on a note's card, and the proposals that they lead to."""
 
-from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Annotated, NamedTuple
 
 from msgspec import Meta
 
-from mce.audit.items import Ask, Item, item_id
-from mce.audit.retire.rank import Ranked, ranked
-from mce.audit.retire.shape import heading_of
-from mce.audit.survey import Survey
+from mce.audit.retire.rank import Ranked
 from mce.checks.finding import Finding, splice
 from mce.checks.run import check_document
 from mce.errors import MceError
 from mce.memory.document import Document
-from mce.memory.links import is_topic_index
-from mce.memory.summary import title_of
 from mce.redact import redact
 from mce.review.json_input import Shape, Text
 from mce.review.kinds.change import new_words, vetted
-from mce.review.kinds.retire import Archive, Kept, Retirement, Rewrite, quote_from, version_of
+from mce.review.kinds.retire import Archive, Retirement, Rewrite, quote_from, version_of
 from mce.review.ledger import Ledger
 from mce.review.proposal import OPEN, Proposal, now, stable_id
 from mce.review.withheld import secret_values
-from mce.text.markup import count, one_line
+from mce.text.markup import one_line
 from mce.workspace import Workspace
+
 
 class Card(NamedTuple):
     ranked: Ranked
@@ -108,5 +103,3 @@ def _require_sound(workspace: Workspace, note: Document, rewrite: Rewrite) -> No
     for found in check_document(workspace, note.with_text(splice(note.text, edits))):
         if isinstance(found, Finding) and found.severity == "error" and found.ref in rewrite.text:
             raise MceError(f"the new words are wrong too: {found.message} ({found.proof})")
-
-
