@@ -19,7 +19,7 @@ from mce.anchors.standing import standing
 from mce.anchors.store import Answers
 from mce.audit.evidence import anchors_for
 from mce.memory.document import Document
-from mce.memory.passages import passages_of
+from mce.memory.passages import asked_passages
 from mce.project import open_project
 from mce.review.examine import examine
 from mce.workspace import Workspace
@@ -41,7 +41,7 @@ def replay(audited: Workspace, documents: list[Document], later: str, clone: Pat
     answers = workspace.shared(Answers).by_path
     answers.clear()
     for path, document in copies.items():
-        for passage in passages_of(document):
+        for passage in asked_passages(document):
             before = standing(audited, document, passage)
             if before.state == "verified" and before.answer:
                 answers[path][passage.id] = [before.answer._replace(is_shared=False)]
@@ -51,7 +51,7 @@ def replay(audited: Workspace, documents: list[Document], later: str, clone: Pat
     rows = []
     for path in copies.keys() & workspace.memory.documents.keys():
         document = workspace.memory.documents[path]
-        for passage in (each for each in passages_of(document) if each.id in answers[path]):
+        for passage in (each for each in asked_passages(document) if each.id in answers[path]):
             here = [sign for sign in signs if sign.path == path and passage.line <= sign.line <= passage.end]
             now = standing(workspace, document, passage, here)
             place = {"file": workspace.project.show(path), "line": passage.line, "end": passage.end}
@@ -76,7 +76,7 @@ def main() -> None:
             d for d in audited.memory.documents.values() if d.path.is_relative_to(audited.project.root)
         ]
         for document in documents if options.no_reader else ():
-            for passage in passages_of(document):
+            for passage in asked_passages(document):
                 record(audited, document, passage, "unknown", (), anchors_for(audited, document, passage))
         audited.shared(Answers)
         os.environ["MCE_STATE_DIR"] = str(scratch / "state")

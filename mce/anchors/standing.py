@@ -1,6 +1,7 @@
 """Whether an answer still stands, and how much of the memory has one that does."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
+from pathlib import Path
 from typing import Literal, NamedTuple, Protocol
 
 from mce.anchors.account import diff_of, what_changed
@@ -12,7 +13,7 @@ from mce.anchors.store import Answers
 from mce.anchors.views import view_of
 from mce.errors import GitError
 from mce.memory.document import Document
-from mce.memory.passages import Passage, passages_of
+from mce.memory.passages import Passage, asked_passages
 from mce.text.markup import code
 from mce.workspace import Workspace
 
@@ -62,12 +63,10 @@ def standing(
         return UNREAD
 
 
-def coverage(workspace: Workspace, documents: Iterable[Document] | None = None) -> Coverage:
-    """Of these documents, or of all that are about this project's code."""
-    if documents is None:
-        memory = workspace.memory
-        documents = (d for d in memory.documents.values() if not d.universal and d.path not in memory.aside)
-    found = [standing(workspace, each, passage) for each in documents for passage in passages_of(each)]
+def coverage(workspace: Workspace, aside: Collection[Path] = ()) -> Coverage:
+    """Of the documents about this project's code. `aside` are the notes about other projects."""
+    documents = (d for d in workspace.memory.documents.values() if not d.universal and d.path not in aside)
+    found = [standing(workspace, each, passage) for each in documents for passage in asked_passages(each)]
     verified = (each.answer for each in found if each.state == "verified")
     return Coverage(len(found), sum(bool(answer and answer.verdict != "unknown") for answer in verified))
 

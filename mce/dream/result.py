@@ -5,6 +5,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from mce.anchors.standing import Coverage
 from mce.audit.retire.rank import Ranked
 from mce.checks.export import finding_json
 from mce.checks.finding import Finding
@@ -91,6 +92,7 @@ class Dream:
     signals: list[Signal] = field(default_factory=list)
     waiting: int = 0
     """How many proposals wait for a person."""
+    coverage: Coverage = field(default_factory=lambda: Coverage(0, 0))
     run: Run | None = None
     follows_decision: bool = False
     """It applied what a person chose with `mce review take`, who has seen the findings already."""
@@ -156,6 +158,7 @@ class Dream:
             ],
             "applied": self.options.apply,
             "shortlist": [pair_json(project, pair) for pair in self.shortlist],
+            "coverage": self.coverage._asdict(),
             "retire": [each.as_json(project) for each in self.retire],
             "patterns": [pattern_json(project, pattern) for pattern in self.patterns],
             "waiting": self.waiting,

@@ -7,6 +7,7 @@ from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
+from mce.anchors.standing import coverage
 from mce.audit.retire.rank import ranked
 from mce.checks.finding import Finding
 from mce.checks.ignores import Ignores
@@ -67,6 +68,7 @@ def dream(project: Project, options: Options, progress: Progress = lambda *_: No
                 _apply(ledger.db, workspace, result)
             _close_decision(result)
             _update_ledger(ledger, workspace, result)
+        result.coverage = coverage(workspace, aside=examined.memory.aside)
         progress("Writing the report", 2, 3)
         result.outputs.append(publish(workspace, result, make_private(folder)))
         if shared:
