@@ -81,6 +81,8 @@ def follow_up(project: Project, proposals: Sequence[Proposal], *, quiet: bool = 
     for warning in dict.fromkeys(warnings):
         warn(warning)
     if not quiet:
+        if any(patch.is_of_fixes and patch.command in steps for patch in patches):
+            echo("The patch holds all safe fixes and approved changes. To pick from them: `mce review diff`.")
         echo_next(steps)
     return patches
 
