@@ -162,6 +162,7 @@ def test_secrets_stay_out(shop):
     key = "ghp_" + "a1B2c3D4e5" * 3 + "F6g7H8"
     shop.commit({".env": "WAREHOUSE_PIN=8812\n", "shop/hub.py": f'UPSTREAM_LOGIN = "{key}"\n'})
     text = "- `API_TOKEN` is the default for tests.\n- `UPSTREAM_LOGIN` is 1.\n- Set `WAREHOUSE_PIN`.\n"
+    text += "- See `shop/cart.py:2`.\n- The api token is made of plain words.\n"
     shown = repr(looked_up(shop, text))
     assert "UPSTREAM_LOGIN" in shown
     assert not any(secret in shown for secret in (key, "plain-words-here", "8812"))

@@ -6,6 +6,7 @@ import re
 from collections import defaultdict
 from functools import lru_cache
 
+from mce.checks.declared.settings import SECRET_NAME
 from mce.checks.doubts.churn import LARGEST_FILE, MOST_CODE, is_code
 from mce.evidence.code import Code
 from mce.evidence.tree import Tree
@@ -15,6 +16,7 @@ from mce.memory.own_output import reads_as_own_output
 from mce.workspace import Workspace
 
 _FILES_KEPT = 256
+_GIVEN_A_STRING = re.compile(r"""(?<!\w)(\w++)["']? *+(?::?= *+|: *+)["'`]""")
 _PART = re.compile(rb"[A-Z]?[a-z]{2,}+|[A-Z]{3,}+")
 # These hold credentials under any name, which redaction cannot always tell.
 _PRIVATE = re.compile(
@@ -27,13 +29,21 @@ def is_private(path: str) -> bool:
     return bool(_PRIVATE.search(path))
 
 
+def may_set_a_secret(code: str) -> bool:
+    """Whether a line gives a string to a name such as `API_TOKEN`. Redaction knows only likely values."""
+    return any(SECRET_NAME.search(name) for name in _GIVEN_A_STRING.findall(code))
+
+
 class Concordance:
     def __init__(self, workspace: Workspace) -> None:
         self._code = workspace.shared(Code)
         self._holders: dict[bytes, list[str]] = defaultdict(list)
         self.read = lru_cache(_FILES_KEPT)(self._code.read)
         self._files, left = 0, MOST_CODE
-        folders = tuple(os.path.join(store.path, "") for store in workspace.memory.stores)
+        stores = (each.path for each in workspace.memory.stores)
+        folders = tuple(
+            os.path.join(path, "") for path in stores if not workspace.project.root.is_relative_to(path)
+        )
         documents, top = set(map(str, workspace.memory.documents)), workspace.shared(Tree).top
         for path in self._code.paths():
             is_memory = top + path in documents or (top + path).startswith(folders)

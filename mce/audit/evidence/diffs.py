@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from difflib import get_close_matches
 
 from mce.audit.evidence.clue import DIFFERS, HELPS, LONGEST_QUOTE, Clue, is_faint, shown
-from mce.audit.evidence.concordance import Concordance, is_private
+from mce.audit.evidence.concordance import Concordance, is_private, may_set_a_secret
 from mce.audit.evidence.scene import Scene
 from mce.checkout import is_test
 from mce.checks.doubts.churn import LARGEST_FILE
@@ -56,6 +56,8 @@ def _change(scene: Scene, line: int, sha: str, named: str, words: set[str]) -> s
     old = max(removed[:_MOST_CANDIDATES], key=bearing)
     added = [code for code in after if code not in before][:_MOST_CANDIDATES]
     new = get_close_matches(old, added, 1, _LIKENESS)
+    if any(map(may_set_a_secret, (old, *new))):
+        return ""
     sides = [f"{sign} {one_line(code, LONGEST_QUOTE)}" for sign, code in zip("-+", (old, *new), strict=False)]
     return f"{sha[:7]} in {shown(scene.workspace, path)}: {'  '.join(sides)}"
 
@@ -63,4 +65,5 @@ def _change(scene: Scene, line: int, sha: str, named: str, words: set[str]) -> s
 def _lines(source: bytes) -> dict[str, None]:
     """The distinct lines, in order."""
     text = source.decode(errors="replace") if len(source) <= LARGEST_FILE else ""
-    return dict.fromkeys(line.strip() for line in text.splitlines() if len(line) <= 3 * LONGEST_QUOTE)
+    lines = (line.strip() for line in text.splitlines() if len(line) <= 3 * LONGEST_QUOTE)
+    return dict.fromkeys(lines)

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
 from mce.audit.evidence.clue import HELPS, LONGEST_QUOTE, SETTLES, Clue, quoted, shown
-from mce.audit.evidence.concordance import Concordance
+from mce.audit.evidence.concordance import Concordance, may_set_a_secret
 from mce.audit.evidence.scene import ANYWHERE, CITED, Scene
 from mce.checkout import is_test
 from mce.checks.doubts.lines import Line
@@ -133,7 +133,9 @@ def _searched(scene: Scene, path: str, line: Line) -> str:
         return text
     constants = (each for each in scene.workspace.shared(Code).parsed(path).definitions if each.value)
     spread = (f"{each.name} = {each.value}" for each in constants if each.end_line > each.line)
-    return "\n".join((text, *(each for each in spread if len(each) <= 2 * _LONGEST_LINE)))
+    return "\n".join(
+        (text, *(each for each in spread if len(each) <= 2 * _LONGEST_LINE and not may_set_a_secret(each)))
+    )
 
 
 def _sharing(text: str, words: Iterable[str]) -> dict[str, list[str]]:
@@ -183,4 +185,5 @@ def _starts_a_word(word: str) -> re.Pattern[str]:
 def _code_in(source: bytes) -> str:
     """The distinct lines of code. A comment proves nothing, and an import says little."""
     lines = dict.fromkeys(line.strip() for line in source.decode(errors="replace").splitlines())
-    return "\n".join(line for line in lines if len(line) <= _LONGEST_LINE and not _COMMENT.match(line))
+    kept = (line for line in lines if len(line) <= _LONGEST_LINE and not _COMMENT.match(line))
+    return "\n".join(line for line in kept if not may_set_a_secret(line))

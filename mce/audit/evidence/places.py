@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from mce.audit.evidence.clue import DIFFERS, HELPS, SETTLES, Clue, quoted, shown, some_of
-from mce.audit.evidence.concordance import Concordance, is_private
+from mce.audit.evidence.concordance import Concordance, is_private, may_set_a_secret
 from mce.audit.evidence.scene import Scene
 from mce.evidence.code import Code
 from mce.evidence.counts import measures_for
@@ -109,7 +109,8 @@ def _inside(scene: Scene, line: int, claim: Claim, path: str) -> Iterator[Clue]:
     code = scene.workspace.shared(Code).read(path).splitlines()
     if number and 0 < int(number[1]) <= len(code):
         text = code[int(number[1]) - 1].decode(errors="replace")
-        yield Clue(line, f"line {number[1]} of {quoted(scene.workspace, path, text)}", SETTLES)
+        if not may_set_a_secret(text):
+            yield Clue(line, f"line {number[1]} of {quoted(scene.workspace, path, text)}", SETTLES)
     elif code and (number or len(scene.cited(line)[0]) == 1):
         yield Clue(line, f"{shown(scene.workspace, path)} has {count(len(code), 'line')}", SETTLES)
 
