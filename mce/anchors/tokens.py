@@ -4,26 +4,39 @@ import re
 from collections.abc import Iterator
 
 _TOKEN = re.compile(rb"[\w\x80-\xff]++(?:\.\d++)*+|=>|\\(?!\n)|[^\s,;\\]")
-_BEFORE_A_WHOLE_VALUE = frozenset(b"= => : return yield assert if elif while with in import".split())
-_END_OF_A_VALUE = re.compile(rb"[ \t]*+(?:[\n;,:]|\Z)")
+_KEYWORDS = frozenset(b"return yield assert del if elif else while for with in is import await async".split())
+_OPERATORS = frozenset(b"+ - * / % & | ^ ! ? . and or not".split())
 _EDGE = re.compile(rb"[\w\x80-\xff]|\.(?=\d)")
 
 
 def shape(code: bytes) -> bytes:
-    """The tokens, less the parentheses that only wrap a long value or an arrow function's parameters."""
-    code = _one_kind_of_quote(code)
-    found = list(_TOKEN.finditer(code))
-    tokens, opened = [each[0] for each in found], []
-    kept = list(tokens)
-    for at, token in enumerate(tokens):
-        if token == b"(":
+    """The tokens, less the parentheses that a formatter may add or drop."""
+    found = list(_TOKEN.finditer(_one_kind_of_quote(code)))
+    kept, opened = [each[0] for each in found], []
+    for at, token in enumerate(found):
+        if token[0] == b"(":
             opened.append(at)
-        elif token == b")" and opened:
-            start = opened.pop()
-            wraps = tokens[start - 1] in _BEFORE_A_WHOLE_VALUE and at > start + 1
-            if (wraps and _END_OF_A_VALUE.match(code, found[at].end())) or tokens[at + 1 : at + 2] == [b"=>"]:
-                kept[start] = kept[at] = b""
+        elif token[0] == b")" and opened and not _matter(code, found, start := opened.pop(), at):
+            kept[start] = kept[at] = b""
     return b" ".join(filter(None, kept))
+
+
+def _matter(code: bytes, tokens: list[re.Match[bytes]], start: int, end: int) -> bool:
+    """Whether a pair of parentheses makes a call, or may decide the order of operators."""
+
+    def beside(first: int, side: int) -> bytes:
+        """One of two tokens in a row, unless a comma or a line break parts them."""
+        if first < 0 or first + 1 >= len(tokens):
+            return b""
+        is_broken = code[tokens[first].end() : tokens[first + 1].start()].strip(b" \t")
+        token = tokens[first + side][0]
+        return b"" if is_broken and token not in _OPERATORS else token
+
+    before, after = beside(start - 1, 0), beside(end, 1)
+    if after == b"=>":
+        return False
+    is_call = before in (b")", b"]") or (bool(_EDGE.match(before)) and before not in _KEYWORDS)
+    return is_call or before in _OPERATORS or after in _OPERATORS
 
 
 def occurrences(code: bytes, quote: bytes) -> list[tuple[int, int]]:

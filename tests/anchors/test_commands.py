@@ -50,6 +50,18 @@ def test_a_changed_anchor_is_a_remark_and_lowers_the_coverage(repo):
     assert "0 of 2 statements verified" in report and "1 remark" in report
 
 
+def test_the_audit_asks_once_and_then_only_when_the_code_changes(repo):
+    repo.commit({**CODE, "CLAUDE.md": f"{LINE}\n"})
+    (item,) = repo.json("audit")["items"]
+    verdict = {"id": item["id"], "verdict": "holds", "anchors": [QUOTE]}
+    repo.mce("review", "add", "-", stdin=json.dumps({"verdicts": [verdict]}))
+    repo.move("src/orders.py", "src/core.py")
+    assert repo.json("audit")["items"] == []
+    edit(repo, "= 30", "= 45", "src/core.py")
+    (item,) = repo.json("audit")["items"]
+    assert item["ask"] == "verify" and "+ TTL_MINUTES = 45" in item["evidence"]
+
+
 def test_an_error_needs_no_remark_on_the_same_commit(repo):
     verified(repo, [QUOTE], "Orders lapse in `src/orders.py`.")
     repo.commit({"src/orders.py": None})

@@ -4,6 +4,7 @@ import time
 
 import pytest
 
+from mce.anchors.tokens import shape
 from mce.checks.finding import Doubt, Finding
 from mce.errors import MceError
 from mce.review.examine import examine
@@ -130,6 +131,20 @@ def test_anchors_follow_moves_and_renames_and_then_see_a_change(repo):
     cause = edit(repo, "* 60", "* 3600", "lib/core/orders.py")
     found = look(repo, "AGENTS.md")
     assert found.commit == cause and "`has_lapsed` changed in `lib/core/orders.py`" in found.why
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "is_same"),
+    [
+        ("for a, b in pairs: pass", "for (\n a,\n b,\n) in pairs: pass", True),
+        ("items.map(x => x.id);", "items\n  .map((x) => x.id)", True),
+        ("return a + b * c", "return (a + b) * c", False),
+        ("if not (a or b): pass", "if not a or b: pass", False),
+        ("return load", "return load()", False),
+    ],
+)
+def test_only_parentheses_that_matter_count(old, new, is_same):
+    assert (shape(old.encode()) == shape(new.encode())) == is_same
 
 
 def test_a_twin_is_not_where_a_symbol_went(repo):

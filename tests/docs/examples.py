@@ -6,6 +6,7 @@ import re
 from datetime import datetime
 
 from mce.project import host_folder
+from tests.anchors.shop import answer
 from tests.helpers import Repo, write
 
 PAY = "def charge(card, cents):\n    receipt = card.debit(cents)\n    return receipt.id\n"
@@ -72,6 +73,18 @@ def build(folder):
     left = {"memory/ranking.md": "Rank by sales.\n", "session.jsonl": json.dumps(turn) + "\n"}
     write(host_folder(worktree), left)
     return shop
+
+
+def drifted_change(folder):
+    """What `check --diff` prints on a change to the code behind a verified rule."""
+    repo = Repo.create(folder / "verified")
+    repo.commit({"src/cart.py": CART, "CLAUDE.md": NOTES["totals.md"]})
+    answer(repo, [{"file": "src/cart.py", "symbol": "total"}])
+    repo.mce("dream", "--apply")
+    base = repo.commit()
+    taxed = {"src/cart.py": CART.replace("(items)\n", "(items) * 1.2\n")}
+    repo.commit(taxed, "Add tax to the total", "2026-04-15T12:00:00Z")
+    return repo.mce("check", "--diff", base).stdout
 
 
 def plain(text):

@@ -8,7 +8,7 @@ import sys
 
 from mce.checks.kinds import SEVERITIES
 from mce.project import claude_home, host_folder
-from tests.docs.examples import build, plain
+from tests.docs.examples import build, drifted_change, plain
 from tests.docs.pages import DOCS, README, fences, spans
 from tests.helpers import SOURCE, snapshot
 from tests.lent_environment import lending_path
@@ -37,6 +37,7 @@ def test_each_finding_is_shown_as_it_is_printed_and_fixed(tmp_path):
         return {plain(line) for data in files.values() for line in data.decode(errors="replace").splitlines()}
 
     printed = shop.mce("check", status=1).stdout
+    printed += drifted_change(tmp_path.resolve())
     shop.mce("dream")
     (shop.memory / "refunds.md").unlink()
     before = lines()
@@ -46,8 +47,6 @@ def test_each_finding_is_shown_as_it_is_printed_and_fixed(tmp_path):
     after = lines()
 
     for kind, section in SECTIONS.items():
-        if kind == "drifted":  # No check raises it.
-            continue
         assert plain(shown(kind, "text")) in plain(printed), kind
         diff = shown(kind, "diff").splitlines()
         old, new = ({plain(line[1:]) for line in diff if line[0] == sign} - {""} for sign in "-+")
