@@ -54,7 +54,7 @@ def test_finished_work_leads_the_order_and_age_is_no_sign(shop):
 def test_a_long_note_gets_a_card_and_a_short_one_is_shown_whole(shop):
     shown = cards(shop)
     assert set(shown) == {"cart-plan.md", "money.md"}
-    assert shown["money.md"]["text"] == LESSON.strip()
+    assert shown["money.md"]["text"] == "Money | feedback | How to hold money\nPrices are whole cents."
     assert "Headings: Steps" in shown["cart-plan.md"]["text"]
     assert "Step 13" not in shown["cart-plan.md"]["text"]
 

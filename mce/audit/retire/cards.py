@@ -24,6 +24,7 @@ SHORT = 600
 
 _OPENING, _HEADINGS = 200, 160
 _FEW_NOTES = 10
+_USUAL_KEYS = {"name", "description", "type", "metadata", "node_type", "originsessionid", "modified"}
 
 
 def _items(survey: Survey) -> Iterator[Item]:
@@ -102,7 +103,7 @@ def _text(card: Card, lines: int) -> str:
     note = card.ranked.note
     shown = note.with_text(redact(note.text))
     if card.is_whole:
-        return "\n".join(shown.text.lstrip("\ufeff").splitlines()).strip()
+        return _whole(shown)
     title = one_line(heading_of(shown) or title_of(shown), 100)
     blocks = [(block, shown.text[block.start : block.end]) for block in shown.blocks]
     opening = " ".join([text for block, text in blocks if block.kind in ("paragraph", "item")][:6])
@@ -114,6 +115,17 @@ def _text(card: Card, lines: int) -> str:
         one_line(f"Headings: {' | '.join(headings)}", _HEADINGS) if headings else "",
     ]
     return "\n".join(filter(None, parts))
+
+
+def _whole(note: Document) -> str:
+    """All that the note says. The usual frontmatter takes one line."""
+    keys = {item.keys[-1] for item in note.front.fields}
+    if not keys or not keys <= _USUAL_KEYS or note.front.problem:
+        text = note.text
+    else:
+        head = " | ".join(filter(None, (note.name, note.type, note.description)))
+        text = f"{one_line(head)}\n{note.body.strip()}"
+    return "\n".join(text.lstrip("\ufeff").splitlines()).strip()
 
 
 def _take(
