@@ -10,6 +10,8 @@ from typing import Literal, NamedTuple
 
 from mce.checks.finding import Fix
 from mce.errors import MceError
+from mce.review.kinds.retire import Retirement
+from mce.review.kinds.reword import Reword
 from mce.review.proposal import Evidence, Proposal, stable_id
 from mce.review.sources import missing, spans_of
 from mce.workspace import Workspace
@@ -33,8 +35,12 @@ class Clash(NamedTuple):
     place: str
     gives_way: bool = False
     """It was undone, so the other is made."""
+    is_moot: bool = False
+    """It changes part of a note that the other retires whole, so the other is made."""
 
     def __str__(self) -> str:
+        if self.is_moot:
+            return f"it is not needed: the approved proposal {self.other} retires the note at {self.place}"
         if self.gives_way:
             return f"it was undone, and gives way to the approved proposal {self.other} at {self.place}"
         return f"it clashes with the approved proposal {self.other} at {self.place}; reject one of the two"
@@ -77,6 +83,11 @@ def clashes_among(workspace: Workspace, drafts: Iterable[Draft]) -> dict[str, Cl
     def record(first: str, second: str, stake: _Stake) -> None:
         line = workspace.memory.documents[stake.path].line_of(stake.start)
         for name, other in ((first, second), (second, first)):
+            if _is_moot(by_id[name], by_id[other]):
+                place = workspace.project.show(stake.path)
+                clashes.setdefault(name, Clash(other, place, is_moot=True))
+                return
+        for name, other in ((first, second), (second, first)):
             was_undone, other_was = by_id[name].proposal.was_undone, by_id[other].proposal.was_undone
             if was_undone or not other_was:
                 place = f"{workspace.project.show(stake.path)}:{line}"
@@ -97,6 +108,12 @@ def clashes_among(workspace: Workspace, drafts: Iterable[Draft]) -> dict[str, Cl
     for name, rival in _circles({name: set(others) for name, others in overruled.items()}):
         record(name, rival, overruled[name][rival])
     return clashes
+
+
+def _is_moot(change: Draft, rival: Draft) -> bool:
+    """Whether it only rewords a note that `rival` archives or rewrites."""
+    retires = isinstance(rival.proposal, Retirement) and not rival.proposal.was_undone
+    return retires and isinstance(change.proposal, Reword)
 
 
 def _stakes(workspace: Workspace, change: Draft) -> Iterator[_Stake]:

@@ -172,3 +172,12 @@ def test_a_reader_names_a_conflict_that_shares_no_word(shop):
     (sheet,) = sheets(shop)
     assert "+ indent: Indent YAML" in sheet["text"] and "tabs" in sheet["text"]
     assert "Payment" not in sheet["text"]
+
+
+def test_archiving_wins_over_rewording_a_line_of_the_same_note(shop):
+    card = cards(shop)["money.md"]
+    quote = {"file": "money.md", "quote": "Prices are whole cents."}
+    reword = {"kind": "reword", "evidence": [quote], "text": "Prices are in cents."}
+    shop.mce("review", "add", "-", stdin=json.dumps({"verdicts": [archive(card)], "proposals": [reword]}))
+    apply_all(shop)
+    assert not (shop.memory / "money.md").exists()

@@ -59,14 +59,14 @@ def signs_in(note: Document) -> Iterator[Sign]:
         strength = 1 if word in search_words(name) else 0.5
         yield Sign("work", f'its title tells of a task ("{word}")', strength)
     if status := _STATUS.search(note.body[:OPENING]):
-        said = one_line(status[0].replace("*", "").strip("#>-_ "), 70)
+        said = one_line(status[0].replace("*", "").strip("#>-_ "), 50)
         yield Sign("status", f'it opens with "{said}"', facts=(said,))
     yield from _ticks(note)
     entries = [
         b for b in note.blocks if b.kind in ("heading", "item") and _opens_with_date(note, b.start, b.end)
     ]
     if len(entries) >= _MIN_ENTRIES:
-        yield Sign("log", f"it is a log of {count(len(entries), 'dated entry', 'dated entries')}")
+        yield Sign("log", f"it has {count(len(entries), 'dated entry', 'dated entries')}")
     if not note.body.strip() and not note.description and not note.is_episode:
         yield Sign("empty", "it is empty")
     if note.type in _LESSON_TYPES:

@@ -20,6 +20,7 @@ from mce.workspace import Workspace
 _ALIKE = 0.3
 """The likeness from which two texts may say the same."""
 _MOST_BRANCHES = 2
+_PLAIN_PATH = re.compile(r"[^*{</]+/[^*{<]*\.\w{1,10}")
 
 
 class Surroundings:
@@ -61,20 +62,18 @@ class Surroundings:
                 return
 
     def _dead_references(self, note: Document) -> Iterator[Sign]:
-        """Paths that are not there, for whatever reason, and names that are proven to be gone."""
+        """What is proven gone, and files missing from a folder of ours. Other paths may be anyone's."""
         tree = self._workspace.shared(Tree)
-        is_dead = dict.fromkeys(self._stale_names.get(note, ()), True)
+        is_dead: dict[str, bool] = {}
         for claim in claims_of(note):
-            if (
-                claim.kind == "path"
-                and re.search(r"\w/.*\.\w+$", claim.name)
-                and not re.search("[*{<]", claim.name)
-            ):
+            if claim.kind == "path" and _PLAIN_PATH.fullmatch(claim.name):
                 lookup = tree.lookup(claim, note)
+                is_ours = tree.project.prefix + claim.name.partition("/")[0] in tree.paths
                 if tree.find(lookup):
-                    is_dead[claim.name] = False
-                elif lookup.places and not any(map(tree.hides, lookup.places)):
-                    is_dead[claim.name] = True
+                    is_dead[claim.ref] = False
+                elif is_ours and lookup.places and not any(map(tree.hides, lookup.places)):
+                    is_dead[claim.ref] = True
+        is_dead |= dict.fromkeys(self._stale_names.get(note, ()), True)
         if dead := tuple(name for name in is_dead if is_dead[name]):
             share = f"{len(dead)} of {count(len(is_dead), 'reference')}"
             why = f"{share} not found, such as `{one_line(dead[0], 60)}`"
@@ -85,7 +84,7 @@ class Surroundings:
         memory = self._workspace.memory
         names: dict[Document, list[str]] = {}
         for finding in code_findings(self._workspace, memory):
-            if finding.kind == "stale-symbol" and finding.severity == "error":
+            if finding.kind in ("stale-path", "stale-symbol") and finding.severity == "error":
                 names.setdefault(memory.documents[finding.path], []).append(finding.ref)
         return names
 
@@ -98,10 +97,10 @@ class Surroundings:
         for a, b, likeness in sorted(among_notes(workspace, notes), key=lambda each: each.likeness):
             if likeness >= _ALIKE:
                 old, new = sorted((a.reading.document, b.reading.document), key=self._written)
-                age = "newer" if self._written(old) < self._written(new) else "other"
+                age = "newer " if self._written(old) < self._written(new) else ""
                 name = new.path.name if new.store is old.store else show(new.path)
                 found[old]["repeated"] = Sign(
-                    "repeated", f"the {age} note {name} is much like it", likeness, (name,)
+                    "repeated", f"the {age}note {name} is much like it", likeness, (name,)
                 )
         rules = bearing_on(notes, workspace.memory.instructions)
         for a, b, likeness in sorted(
