@@ -145,7 +145,7 @@ def test_a_long_document_goes_on_and_a_range_takes_nothing_unseen(shop):
 
 
 def test_what_is_always_loaded_leads_and_evidence_is_only_for_what_is_printed(shop, monkeypatch):
-    skill = "---\nname: ship\ndescription: Ship it\n---\nRead [more](more.md) first.\n"
+    skill = "---\nname: ship\ndescription: Ship it\n---\nRead [more](more.md) and `src/pay.py`.\n"
     shop.commit({".claude/skills/ship/SKILL.md": skill, ".claude/skills/ship/more.md": many_rules(500)})
     looked_up, real = [], lines.evidence_for
     monkeypatch.setattr(lines, "evidence_for", lambda *given: looked_up.extend(given[2]) or real(*given))
