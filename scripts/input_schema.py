@@ -12,15 +12,15 @@ SOURCE = Path(__file__).resolve().parent.parent
 SCHEMA = SOURCE / "assets" / "review-add.schema.json"
 
 
-def with_keys(shapes: dict[str, type], key: str, suffix: str, more: tuple[str, Any]) -> list[type]:
-    """Each shape, with the `key` that chooses it and the field that all of them share."""
+def with_keys(shapes: dict[str, type], key: str, suffix: str, *more: tuple[Any, ...]) -> list[type]:
+    """Each shape, with the `key` that chooses it and the fields that all of them share."""
     made = []
     for shape in dict.fromkeys(shapes.values()):
         names = tuple(name for name, each in shapes.items() if each is shape)
         made.append(
             msgspec.defstruct(
-                shape.__name__.removesuffix("Request") + suffix,
-                [(key, Literal[names]), more],
+                shape.__name__.removesuffix("Request").removesuffix("Verdict") + suffix,
+                [(key, Literal[names]), *more],
                 bases=(shape,),
                 namespace={"__doc__": shape.__doc__},
                 kw_only=True,
@@ -30,11 +30,17 @@ def with_keys(shapes: dict[str, type], key: str, suffix: str, more: tuple[str, A
 
 
 def render() -> str:
+    from mce.audit.answers import Ids
+    from mce.audit.asks import ASKS
     from mce.review.intake import Answer, Id, Quotes
     from mce.review.kinds import PROPOSALS, VERDICTS
     from mce.review.sources import QUOTES
 
-    verdicts = with_keys(VERDICTS, "verdict", "Verdict", ("id", Id))
+    ids = ("id", Id, msgspec.UNSET), ("ids", Ids, msgspec.UNSET)
+    verdicts = with_keys(VERDICTS, "verdict", "Verdict", *ids)
+    for name, ask in ASKS.items():
+        own = {verdict: shape for verdict, shape in ask.verdicts.items() if shape not in VERDICTS.values()}
+        verdicts += with_keys(own, "verdict", f"On{name.title()}", *ids)
     proposals = with_keys(PROPOSALS, "kind", "Proposal", ("evidence", Quotes))
     _, definitions = msgspec.json.schema_components([Answer, *verdicts, *proposals, *QUOTES.values()])
 
@@ -45,6 +51,8 @@ def render() -> str:
     answer = definitions.pop("Answer")
     answer["properties"]["verdicts"]["items"] = any_of(verdicts)
     answer["properties"]["proposals"]["items"] = any_of(proposals)
+    for shape in verdicts:
+        definitions[shape.__name__]["anyOf"] = [{"required": ["id"]}, {"required": ["ids"]}]
     for shape in proposals:
         definitions[shape.__name__]["properties"]["evidence"]["items"] = any_of(QUOTES.values())
     dialect = {"$schema": "https://json-schema.org/draft/2020-12/schema"}

@@ -124,6 +124,11 @@ def notes(shop):
 
 
 def reviews(shop):
+    asked = {item["ask"]: item["id"] for item in shop("audit")["items"]}
+    given = {"verdicts": [{"ids": [asked["verify"], "0badc0de"], "verdict": "unknown"}]}
+    assert json.loads(
+        shop.repo.mce("review", "add", "-", "--json", stdin=json.dumps(given), status=2).stdout
+    )["refused"]
     shop("dream")
     name = shop("review list")["proposals"][0]["id"]
     assert shop("review add", "-", given={"summary": "Use pnpm."})["report"]
@@ -196,7 +201,7 @@ def set_up(shop):
 SCENES = {
     dreams: "check dream log undo status retrieve pending nightly",
     notes: "capture adopt clear restore forget handoff",
-    reviews: "review llm",
+    reviews: "audit review llm",
     learning: "exchanges signals patterns graduate distill reflect scan",
     graph: "index query artifact",
     sharing: "writeback run",

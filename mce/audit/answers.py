@@ -26,6 +26,8 @@ from mce.workspace import Workspace
 Ids = Annotated[
     list[Text], Meta(min_length=1, max_length=MAX_ITEMS, description="Items of `mce audit`, or TAG:3-40,44")
 ]
+_IDS_IN_A_LINE = 40
+"""More would not leave room for the reason, as a line of an error is cut."""
 _OWN_KEYS = ("verdict", "id", "ids")
 
 
@@ -96,7 +98,20 @@ def _folded(causes: Sequence[str]) -> list[str]:
     for each in causes:
         name, _, cause = each.rpartition("\0: ")
         alike.setdefault(cause, []).extend(filter(None, [name]))
-    return [f"{cause} ({', '.join(names)})" if names else cause for cause, names in alike.items()]
+    return [
+        f"{_joined(names[at : at + _IDS_IN_A_LINE])}: {cause}" if names else cause
+        for cause, names in alike.items()
+        for at in range(0, len(names) or 1, _IDS_IN_A_LINE)
+    ]
+
+
+def _joined(names: Sequence[str]) -> str:
+    """As an answer may give them again: `kqzmb:4,7`."""
+    by_tag: dict[str, list[str]] = {}
+    for name in names:
+        tag, _, line = name.partition(":")
+        by_tag.setdefault(tag, []).append(line)
+    return " ".join(f"{tag}:{','.join(lines)}".removesuffix(":") for tag, lines in by_tag.items())
 
 
 @dataclass
@@ -117,7 +132,12 @@ class _Taker:
                 fields = {key: value for key, value in given.fields.items() if key != "ids"}
                 with self.ledger.transaction():
                     workspace, verdict = self.survey.workspace, fields | {"id": given.name}
-                    self.result.keep(intake.add_verdict(self.ledger, workspace, verdict, self.origin))
+                    self.result.keep(
+                        judged := intake.add_verdict(self.ledger, workspace, verdict, self.origin)
+                    )
+                if given.fields.get("ids"):
+                    self.result.of_items.add(judged.id)
+                    self.result.answered[given.verdict] += 1
                 return
             items = self._items(given)
             if len(items) > 1 and given.fields.get("text"):

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import islice
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -162,7 +163,7 @@ def _look_up(survey: Survey, items: Sequence[Item]) -> list[Item]:
     for item, line in zip(items, lines, strict=True):
         evidence = found[line.statement.id] if line.statement else None
         said = dict.fromkeys([*item.evidence, *_reasons(item, line), *(evidence.lines if evidence else ())])
-        is_found = bool(evidence and evidence.is_confirmed and not line.findings)
+        is_found = bool(evidence and evidence.is_confirmed and evidence.anchors and not line.findings)
         filled.append(replace(item, evidence=tuple(said), is_found=is_found))
     return filled
 
@@ -183,8 +184,9 @@ def _reasons(item: Item, line: Line) -> Iterator[str]:
                 finding.message + (f" Perhaps {finding.suggestion}" if is_new else ""), _LONGEST_REASON
             )
     if item.value >= DOUBTED and not line.findings:
-        whys = [why for doubt in line.doubts for why in doubt.why]
-        yield from (one_line(why, _LONGEST_REASON) for why in whys[:_REASONS_SHOWN])
+        doubts = sorted(line.doubts, key=lambda each: -each.score)
+        best = (why for each in doubts for why in each.why[:1] if each.score >= DOUBTED)
+        yield from (one_line(why, _LONGEST_REASON) for why in islice(best, _REASONS_SHOWN))
 
 
 def _take(
@@ -269,8 +271,9 @@ VERIFY = Ask(
     lambda survey: _open_items(survey, "verify"),
     {"reword": Rewording, **dict.fromkeys(("holds", "policy", "record", "unknown", "veto"), Closing)},
     _take,
-    "holds | policy (no code can falsify it) | record (of the past, or elsewhere) | unknown | reword. "
-    'Where a line names no code, holds needs "anchors":[{"file","quote"} or {"file","symbol"} or {"path"} or '
+    "holds | policy (no code can falsify it) | record (of the past, or elsewhere) | unknown | reword | veto. "
+    'Where a line has no ✓ and we quote no code, holds needs "anchors":'
+    '[{"file","quote"} or {"file","symbol"} or {"path"} or '
     '{"listing":glob} or {"word","under":folder}]',
     _look_up,
 )

@@ -27,7 +27,7 @@ from mce.workspace import Workspace, open_workspace
 SUMMARY_HEADING = "\n## Agent Summary\n"
 _NOTHING = "Nothing durable was found."
 
-Id = Annotated[Text, Meta(description="The id of a finding, a pair on the shortlist or a proposal")]
+Id = Annotated[Text, Meta(description="The id of an item of the audit, a finding, a pair or a proposal")]
 Quotes = Annotated[list[Any], Meta(min_length=1, max_length=MAX_EVIDENCE)]
 # Each item is converted alone, so that a bad one does not hide what is wrong with the next.
 _Items = Annotated[list[Any], Meta(max_length=MAX_ITEMS)]
@@ -51,7 +51,7 @@ class Intake:
     answered: Counter[str] = field(default_factory=Counter)
     """For each verdict, how many of the audit's items it closed."""
     of_items: set[str] = field(default_factory=set)
-    """The ids of the proposals that those verdicts led to."""
+    """The ids of the proposals that those verdicts led to, which are counted and not listed."""
     refused: Errors = field(default_factory=Errors)
     """What was not taken, and why. All else is kept."""
 

@@ -142,10 +142,10 @@ def test_an_approved_change_is_skipped_with_its_reason(shop, files, why):
     assert why in shop.mce("dream", "--apply").stderr and snapshot(shop.memory) == before
 
 
-def test_add_is_all_or_nothing_and_lists_every_error(shop):
+def test_add_keeps_what_is_good_and_lists_every_error(shop):
     reword = {"kind": "reword", "text": "x"}
     given = {
-        "verdicts": [{"id": "nope", "verdict": "approve"}],
+        "verdicts": [{"id": "nope", "verdict": "approve"}, {"id": "nope", "verdict": "distinct"}],
         "proposals": [
             MERGE,
             {**reword, "evidence": [{"file": "a.md", "quote": SECOND}, {"file": "app.py", "quote": "x = 1"}]},
@@ -156,7 +156,7 @@ def test_add_is_all_or_nothing_and_lists_every_error(shop):
     error = shop.mce("review", "add", "-", stdin=json.dumps(given), status=2).stderr
     for part in ("6 errors", "no proposal", "must be one of", "is not in", "app.py is no note", '"status"'):
         assert part in error
-    assert decide.listing(shop.project, everything=True) == []
+    assert [each.kind for each in decide.listing(shop.project, everything=True)] == ["merge"]
     assert "not JSON" in shop.mce("review", "add", "-", stdin="[" * 99_999, status=2).stderr
 
 
