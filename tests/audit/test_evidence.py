@@ -200,3 +200,19 @@ def test_our_anchors_reopen_a_line_only_when_it_may_be_wrong(shop, line, path, h
     for change, state in ((harmless, "verified"), (harmful, "reopened")):
         shop.commit({path: (shop.root / path).read_text().replace(*change)})
         assert standing(*statement()).state == state
+
+
+def test_prose_is_anchored_to_the_code_that_matches_it(shop):
+    prose, with_path = looked_up(
+        shop, "- The nightly broker has a concurrency of 12.\n- So says `shop/queue.py`: a nightly broker.\n"
+    )
+    assert prose.anchors == [
+        {"file": "shop/queue.py", "quote": "broker = Sidekiq(concurrency=12, nightly=True)"}
+    ]
+    assert with_path.anchors == [{"path": "shop/queue.py"}]
+
+
+def test_a_make_target_is_shown_with_its_variables(shop):
+    shop.commit({"Makefile": "dist: $(SOURCES)\n\t@echo building\n\t$(CC) -o shop\n"})
+    [evidence] = looked_up(shop, "`make dist` builds the archive.\n")
+    assert evidence.lines == ["Makefile: dist: $(SOURCES); $(CC) -o shop"]

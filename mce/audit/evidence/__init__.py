@@ -5,7 +5,7 @@ Each module looks up one sort of thing and yields clues. `budget.py` chooses amo
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from mce import git
@@ -45,7 +45,7 @@ class Evidence:
     """The references that were found, as written."""
     unconfirmed: list[str] = field(default_factory=list)
     anchors: list[Anchor] = field(default_factory=list)
-    """For the references that were found."""
+    """For the references that were found, or else for the code that matches best."""
 
     @property
     def is_confirmed(self) -> bool:
@@ -71,18 +71,14 @@ def evidence_for(
     if document.universal or not statements:
         return evidence
     doubts = [each for each in doubts if each.path == document.path and each.line in scene.statement_at]
-    clues = list(_of_references(scene))
-    clues += matches.of_words(scene, _settled(clues))
-    clues += diffs.of_changes(scene, doubts)
-    refs_on: dict[int, list[str]] = defaultdict(list)
+    clues = [*_clues(scene), *diffs.of_changes(scene, doubts)]
+    by_statement: dict[str, list[Clue]] = defaultdict(list)
+    refs_on: dict[int, set[str]] = defaultdict(set)
     for clue in clues:
-        refs_on[clue.line] += clue.ref.split()[-1:]
-        its = evidence[scene.statement_at[clue.line].id]
-        refs = its.confirmed if clue.is_found else its.unconfirmed
-        if clue.ref and (ref := one_line(clue.ref)) not in refs:
-            refs.append(ref)
-        if clue.anchor and clue.anchor not in its.anchors:
-            its.anchors.append(clue.anchor)
+        by_statement[scene.statement_at[clue.line].id].append(clue)
+        refs_on[clue.line].update(clue.ref.split()[-1:])
+    for key, its in by_statement.items():
+        evidence[key] = Evidence([], _refs(its, is_found=True), _refs(its, is_found=False), _anchors(its))
     budget = max(SHARE * sum(len(each.text) for each in statements), _SMALLEST_BUDGET)
     for line, text in chosen(clues, doubts, budget, set() if shown is None else shown):
         statement = scene.statement_at[line]
@@ -95,14 +91,25 @@ def evidence_for(
 
 @git.one_pass()
 def anchors_for(workspace: Workspace, document: Document, statement: Passage) -> list[Anchor]:
-    """The anchors for those of a statement's references that can be resolved without a reader."""
-    clues = () if document.universal else _of_references(Scene(workspace, document, [statement]))
-    return list({tuple(clue.anchor.items()): clue.anchor for clue in clues if clue.anchor}.values())
+    """The anchors that need no reader: those of `evidence_for`."""
+    return [] if document.universal else _anchors(_clues(Scene(workspace, document, [statement])))
 
 
-def _of_references(scene: Scene) -> Iterator[Clue]:
-    for look_up in _LOOKUPS:
-        yield from look_up(scene)
+def _clues(scene: Scene) -> list[Clue]:
+    clues = [clue for look_up in _LOOKUPS for clue in look_up(scene)]
+    return [*clues, *matches.of_words(scene, _settled(clues))]
+
+
+def _refs(clues: list[Clue], *, is_found: bool) -> list[str]:
+    return list(dict.fromkeys(one_line(each.ref) for each in clues if each.ref and each.is_found == is_found))
+
+
+def _anchors(clues: list[Clue]) -> list[Anchor]:
+    """Those of a statement's references. If it has none, that of the code that matches it best."""
+    anchors = [clue.anchor for clue in clues if clue.anchor and not clue.is_match]
+    if not anchors:
+        return [clue.anchor for clue in sorted(clues, key=lambda each: -each.worth) if clue.anchor][:1]
+    return list({tuple(anchor.items()): anchor for anchor in anchors}.values())
 
 
 def _settled(clues: list[Clue]) -> dict[int, set[str]]:

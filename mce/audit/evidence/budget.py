@@ -43,11 +43,13 @@ def _news(clues: list[Clue], doubts: Sequence[Doubt | Finding]) -> Iterator[Clue
     told: dict[int, str] = defaultdict(str)
     for each in doubts:
         told[each.line] += " ".join(each.why) if isinstance(each, Doubt) else each.message
+        told[each.line] += f"`{each.ref}`"
+    said = set()
     for clue in clues:
         if clue.text and (clue.is_found or not clue.ref):
             yield clue
-        elif clue.text and f"`{clue.ref}`" not in told[clue.line]:
-            told[clue.line] += f"`{clue.ref}`"
+        elif clue.text and (clue.line, clue.ref) not in said and f"`{clue.ref}`" not in told[clue.line]:
+            said.add((clue.line, clue.ref))
             yield clue
 
 

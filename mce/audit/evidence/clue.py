@@ -32,6 +32,8 @@ class Clue:
     """The reference that was looked up, as written."""
     is_found: bool = False
     anchor: Anchor | None = None
+    is_match: bool = False
+    """It only shares words with the line, so its anchor serves where no reference gives one."""
     is_settled: bool = False
     """The reference's words need no search in the code."""
     place: str = ""

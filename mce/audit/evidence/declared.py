@@ -23,7 +23,8 @@ from mce.text.markup import one_line
 _CHATTER = re.compile(r"^[ \t]*+@?(?:echo |printf |#|set -).*", re.MULTILINE)
 _FEWEST_WORDS_TO_DESCRIBE = 2
 _LIKENESS = 0.4
-_TITLE = re.compile(r"(?<![\w./-])(?:[A-Z]\w{2,}+(?:\.js)?(?![/.-]\w)|(?<=`)(?:@[\w-]++/)?\w[\w-]++(?=`))")
+_RULE = r"(?m)^%s *:(.*(?:\n\t.*)*)"
+_TITLE = re.compile(r"(?<![\w./-])(?:[A-Z]\w{2,}+(?:\.js)?(?![/.-]\w)|(?<=`)(?:@[\w-]++/|\w++-)[\w-]++(?=`))")
 
 
 @once_per_document
@@ -57,11 +58,13 @@ def of_tasks(scene: Scene) -> Iterator[Clue]:
                 yield Clue(line, f"no task `{request.name}`{others}", DIFFERS, claim.ref)
             continue
         body = files.now(paths[0])[request.name][0]
+        name = re.escape(request.name)
+        if request.family == "make" and (rule := re.search(_RULE % name, files.text(paths[0]))):
+            body = rule[1].replace("\\\n", " ")  # As written, with its variables.
         steps = "; ".join(filter(None, map(str.strip, _CHATTER.sub("", body).splitlines())))
         said = scene.text_of(line)
         is_described = len(re.findall(r"\w+", said.replace(claim.ref, ""))) >= _FEWEST_WORDS_TO_DESCRIBE
         text = f"{shown(scene.workspace, paths[0])}: {request.name}: {one_line(steps, LONGEST_QUOTE)}"
-        name = re.escape(request.name)
         head = re.search(rf"""(?m)(?:"{name}" ?:|^[ \t]*+{name}(?: ?[:=]|(?= )))(.*)""", files.text(paths[0]))
         quote = head[0][: None if is_described else head.start(1) - head.start()] if head else ""
         anchor = quote_anchor(scene.workspace, paths[0], quote.strip().rstrip(","))

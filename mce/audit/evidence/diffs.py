@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from difflib import get_close_matches
 
-from mce.audit.evidence.clue import DIFFERS, HELPS, LONGEST_QUOTE, Clue, is_faint, shown
+from mce.audit.evidence.clue import DIFFERS, LONGEST_QUOTE, Clue, is_faint, shown
 from mce.audit.evidence.concordance import Concordance, is_private, may_set_a_secret
 from mce.audit.evidence.scene import Scene
 from mce.checkout import is_test
@@ -23,7 +23,7 @@ _LIKENESS = 0.55
 def of_changes(scene: Scene, doubts: Sequence[Doubt | Finding]) -> Iterator[Clue]:
     """The reasons name the file and the words. This adds what the commit took out, and what it put there."""
     for doubt in doubts:
-        if not doubt.commit or doubt.line not in scene.lines:
+        if is_faint(doubt) or not doubt.commit or doubt.line not in scene.lines:
             continue
         reasons = doubt.why if isinstance(doubt, Doubt) else (doubt.message,)
         reason = next((each for each in reasons if doubt.commit[:7] in each), reasons[0])
@@ -32,7 +32,7 @@ def of_changes(scene: Scene, doubts: Sequence[Doubt | Finding]) -> Iterator[Clue
             if "." in span or "/" in span or span in scene.tree.paths:
                 words = {each for each in spans if each != span}
                 if text := _change(scene, doubt.line, doubt.commit, span, words):
-                    yield Clue(doubt.line, text, HELPS if is_faint(doubt) else DIFFERS)
+                    yield Clue(doubt.line, text, DIFFERS)
                     break
 
 

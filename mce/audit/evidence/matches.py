@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
-from mce.audit.evidence.clue import HELPS, LONGEST_QUOTE, SETTLES, Clue, quoted, shown
+from mce.audit.evidence.clue import HELPS, LONGEST_QUOTE, SETTLES, Clue, quote_anchor, quoted, shown
 from mce.audit.evidence.concordance import Concordance, may_set_a_secret
 from mce.audit.evidence.scene import ANYWHERE, CITED, Scene
 from mce.checkout import is_test
@@ -77,7 +77,8 @@ def _namesakes(scene: Scene, concordance: Concordance, line: Line) -> Iterator[C
             if _starts_a_word(word).search(path.rpartition("/")[2]) and not is_test(path):
                 named[path] += weight
     if named and named[best := max(named, key=named.__getitem__)] >= _WEAKEST_MATCH:
-        yield Clue(line.number, f"there is {shown(scene.workspace, best)}", HELPS)
+        path = shown(scene.workspace, best)
+        yield Clue(line.number, f"there is {path}", HELPS, anchor={"path": path}, is_match=True)
 
 
 def _matches(scene: Scene, concordance: Concordance, line: Line, done: set[str]) -> Iterator[Clue]:
@@ -108,19 +109,16 @@ def _matches(scene: Scene, concordance: Concordance, line: Line, done: set[str])
         is_chance = is_far and not any(word.encode() in line.names or word[1:2].isdigit() for word in shared)
         if is_chance and sum(weights[word] for word in shared) < _SHARE_OF_PROSE * total:
             return
-        is_repeated = line.kind == "fence" and " ".join(line.text.split()) in " ".join(code.split())
-        if is_repeated:
-            yield Clue(line.number, ref=code, is_found=True)
+        anchor = quote_anchor(scene.workspace, path, code)
+        if line.kind == "fence" and " ".join(line.text.split()) in " ".join(code.split()):
+            yield Clue(line.number, ref=code, is_found=True, anchor=anchor, is_match=True)
             return
         is_cited = scene.closeness(line.number, path) == CITED
         worth = (SETTLES if is_cited else (SETTLES + HELPS) / 2) * min(score / _FULL_MATCH, 1)
-        yield Clue(
-            line.number,
-            quoted(
-                scene.workspace, path, code, LONGEST_QUOTE if len(shared) <= _A_LIST + 1 else _LONGEST_LINE
-            ),
-            worth,
+        text = quoted(
+            scene.workspace, path, code, _LONGEST_LINE if len(shared) > _A_LIST + 1 else LONGEST_QUOTE
         )
+        yield Clue(line.number, text, worth, anchor=anchor, is_match=True)
         weights = weights | dict.fromkeys(shared, 0)  # The next must speak of something else.
 
 

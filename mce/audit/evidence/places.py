@@ -23,7 +23,7 @@ _LINE_NUMBER = re.compile(r"(?::|#L)(\d{1,6})\b")
 _LENGTH = re.compile(r"\d[k+]? ?(?:lines|LOC)\b", re.IGNORECASE)
 _NEAR_MISS = 0.3
 _FEW_ENTRIES = 12
-_LONGEST_BULLET = 20
+_LONGEST_BULLET = 40
 _FEWEST_WORDS_TO_DESCRIBE = 4
 _LARGEST_SHOWN = 4
 
@@ -75,7 +75,7 @@ def _absence(scene: Scene, claim: Claim, verdict: Verdict) -> str:
     is_placed = folder and ("." in name or claim.form == "tree")
     if is_placed and len(others := scene.tree.paths.ending_in(name)) == 1:
         return f"no `{claim.name}`, but {shown(scene.workspace, others[0])}"
-    is_in_a_folder = bool(scene.tree.paths.ending_in(folder)) and (claim.form != "bare" or "." in name)
+    is_in_a_folder = bool(scene.tree.paths.ending_in(folder)) and ("." in name or claim.name.endswith("/"))
     is_script = claim.form == "code" and is_source(name)
     is_path = verdict.is_stale or claim.form in ("tree", "link") or is_in_a_folder or is_script
     return f"no `{claim.ref}` in the checkout" if is_path and not lookup.is_part else ""
@@ -84,9 +84,11 @@ def _absence(scene: Scene, claim: Claim, verdict: Verdict) -> str:
 def _outline(scene: Scene, line: int, claim: Claim, path: str) -> Iterator[Clue]:
     """What a file defines, for a line that opens with the file and says what it is for."""
     statement = scene.statement_at[line]
-    rest = scene.document.text[claim.end : scene.document.line_span(line)[1]]
-    is_first = not re.search(r"\w", scene.document.text[statement.span[0] : claim.start][-_LONGEST_BULLET:])
-    if is_first and is_source(path) and len(rest.split()) >= _FEWEST_WORDS_TO_DESCRIBE:
+    text, start = scene.document.text, statement.span[0]
+    if claim.start - start > _LONGEST_BULLET or re.search(r"\w", text[start : claim.start]):
+        return
+    rest = text[claim.end : statement.span[1]].partition("\n")[0]
+    if is_source(path) and len(rest.split()) >= _FEWEST_WORDS_TO_DESCRIBE:
         defined = scene.workspace.shared(Code).parsed(path).definitions
         own = [
             each for each in defined if not (each.is_local or each.is_prototype or each.kind in VALUE_KINDS)

@@ -40,7 +40,8 @@ class Scene:
         return line if line in self.statement_at else 0
 
     def text_of(self, line: int) -> str:
-        return self.document.text[slice(*self.document.line_span(line))]
+        """Of a very long line, the start."""
+        return self.lines[line].text if line in self.lines else ""
 
     def found(self, claim: Claim) -> list[str]:
         """What a path points at. Of several, those in the document's own folder, if any are."""
