@@ -22,7 +22,7 @@ _MOST_VERSIONS = 12
 _MOST_BYTES = 40_000_000
 """After so much has been read of old versions, a reason names a range of commits."""
 # These help to choose among unread lines. Most commits give some line one, so they reopen none that was read.
-_FAINT = ("word-rarer", "prose-edit", "body", "named-folder", "subject", "undoing-subject")
+_FAINT = ("word-rarer", "name-rarer", "prose-edit", "body", "named-folder", "subject", "undoing-subject")
 _STRONG = 0.5
 
 
