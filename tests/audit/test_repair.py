@@ -1,5 +1,7 @@
 """The verdicts `reword`, `record` and `veto`, from the answer to the files."""
 
+import json
+
 import pytest
 
 from mce.anchors.standing import coverage
@@ -153,3 +155,16 @@ def test_a_veto_stops_a_rewrite_until_a_person_rejects_it(repo):
     repo.mce("review", "mark", name, "rejected")
     repo.mce("check", "--fix")
     assert "basket" in rules_of(repo)
+
+
+def test_one_answer_may_change_several_parts_of_a_statement(repo):
+    shop(repo, "Paying takes 5 steps and is slow.\n")
+    (item,) = repo.json("audit")["items"]
+    parts = {"5 steps": "2 steps", "slow": "quick"}
+    verdicts = [
+        {"id": item["id"], "verdict": "reword", "old": old, "text": new} for old, new in parts.items()
+    ]
+    (proposal,) = repo.json("review", "add", "-", stdin=json.dumps({"verdicts": verdicts}))["proposals"]
+    apply(repo, proposal["id"])
+    assert rules_of(repo) == "Paying takes 2 steps and is quick.\n"
+    assert repo.json("audit")["items"] == []
