@@ -179,7 +179,8 @@ class _Taker:
         return lines.item_of_finding(self.survey, name) if given.verdict in ASKS["repair"].verdicts else None
 
     def _answer(self, given: _Given, item: Item) -> None:
-        if item.id in self.named:
+        is_part = given.verdict == "reword" and given.fields.get("old")  # A statement may have several.
+        if item.id in self.named and not is_part:
             raise MceError("it is given twice")
         self.named.add(item.id)
         ask = ASKS[item.ask]
@@ -193,6 +194,9 @@ class _Taker:
             if proposal.id not in self.result.of_items:
                 self.result.of_items.add(proposal.id)
                 self.result.proposals.append(proposal)
+            else:  # A later part has changed it.
+                known = self.result.proposals
+                known[:] = [proposal if each.id == proposal.id else each for each in known]
         self.result.answered[given.verdict] += 1
 
     @staticmethod
