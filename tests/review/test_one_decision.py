@@ -131,3 +131,18 @@ def test_a_persona_is_taken_only_by_its_number(repo):
     repo.move("src/pay.py", "src/billing.py", date="2026-02-01T12:00:00")
     assert "Approved 0 changes" in take(repo, "all", ".claude").stdout
     assert "Approved 1 change" in take(repo, "all", "1").stdout
+
+
+def test_a_note_to_archive_is_one_line_with_its_reason(shop):
+    shop.remember({"MEMORY.md": "- [Refunds](a.md)\n- [Plan](plan.md)\n", "plan.md": "Step one is done.\n"})
+    card = next(
+        each for each in shop.json("audit")["items"] if each["ask"] == "retire" and "plan" in each["file"]
+    )
+    verdict = {"id": card["id"], "verdict": "archive", "reason": "It is finished"}
+    shop.mce("review", "add", "-", stdin=json.dumps({"verdicts": [verdict]}))
+    shown = shop.mce("review", "diff").stdout.partition("## To archive\n")[2]
+    assert shown.startswith(f"[5] {shop.memory / 'plan.md'}: It is finished\n") and "Step one" not in shown
+    assert "-2: - [Plan](plan.md)" in shown
+    take(shop, "5")
+    shop.mce("dream", "--apply", "--fix")
+    assert snapshot(shop.memory) == {"MEMORY.md": b"- [Refunds](a.md)\n", "a.md": NOTE.encode()}
