@@ -126,8 +126,9 @@ def test_the_cumulative_patch_follows_the_files_and_the_decisions(leg):
     unwanted = leg.run({"proposals": [reword("CLAUDE.md", "tests first", "no tests")]}, again=True)
     leg.repo.mce("review", "mark", unwanted.proposals[0].id, "rejected")
     leg.repo.remember({"release.md": "# Release\nReleases ship on Mondays.\nAsk Ops.\nThe logo is green."})
+    assert leg.run({"nothing_durable": True}).called  # The edit left new lines to audit.
     outcome = leg.run()
-    assert not outcome.called and len(leg.calls) == 3 and first.patches[0].path.exists()
+    assert not outcome.called and len(leg.calls) == 4 and first.patches[0].path.exists()
     apply(named(outcome, "memory-md.cumulative.proposed.patch"))
     text = (leg.repo.memory / "release.md").read_text()
     assert text == "# Release\nReleases ship on Fridays.\nAsk Ops.\nThe logo is blue."
