@@ -118,8 +118,8 @@ def test_one_call_turns_the_signals_of_a_report_into_a_pattern_or_a_rule(repo):
     assert [(each["kind"], each["status"]) for each in added] == [("pattern", "new"), ("rule", "new")]
     assert f"+- {RULE}" in repo.mce("review", "show", added[0]["id"]).stdout
     evidence[1]["quote"] = "use yarn"
-    with pytest.raises(MceError, match='"use yarn" is not in the message'):
-        add_answers(repo.project, given)
+    (refusal,) = add_answers(repo.project, given).refused
+    assert '"use yarn" is not in the message' in refusal
 
 
 def test_quotes_are_redacted_and_outlive_their_transcripts(repo, home):
