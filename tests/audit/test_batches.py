@@ -190,3 +190,13 @@ def test_a_signal_is_closed_by_its_answer(shop, verdict):
 )
 def test_bad_arguments_are_named(shop, words, cause):
     assert cause in shop.mce("audit", *words, status=2).stderr
+
+
+def test_a_note_is_offered_for_retiring_first_and_printed_once(shop):
+    said = "Receipts are sent from `src/mail.py`, once the card has been charged in full."
+    shop.remember({"mail.md": f"{said}\n"})
+    card, line = (item for item in items(shop) if item["text"] == said and item["ask"] != "pair")
+    assert (card["ask"], line["ask"]) == ("retire", "repair")
+    assert run(shop, "audit", shop.memory).stdout.count("charged in full") == 1
+    answer(shop, {"id": card["id"], "verdict": "archive", "reason": "Mail is gone"})
+    assert not items(shop, shop.memory)
