@@ -7,6 +7,7 @@ from pathlib import Path
 from mce.audit.asks import ASKS
 from mce.audit.items import Batch, Item
 from mce.audit.order import in_order
+from mce.audit.places import short_names
 from mce.audit.render import Ruler
 from mce.audit.survey import Survey
 from mce.checks.named import locate
@@ -66,6 +67,9 @@ def _question(item: Item) -> object:
 
 
 def _documents_at(workspace: Workspace, path: Path) -> list[Path]:
+    named = [each for each, name in workspace.shared(short_names).items() if name == str(path)]
+    if named and not path.exists():
+        return named
     place = locate(workspace.project, path)
     if found := [each for each in workspace.memory.documents if each.is_relative_to(place)]:
         return found

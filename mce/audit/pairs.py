@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from mce.audit.items import PROVEN, Ask, Item
+from mce.audit.places import name_of
 from mce.audit.survey import Survey
 from mce.checks.finding import Place
 from mce.checks.run import find_conflicts
@@ -34,7 +35,8 @@ def _items(survey: Survey) -> Iterator[Item]:
             continue
         if any(map(survey.covers, paths)) and survey.leaving.isdisjoint(paths):
             first, second = question.evidence
-            evidence = [f"{second.place}: {one_line(second.quote, _LONGEST_QUOTE)}"]
+            other = f"{one_line(name_of(workspace, paths[1]))}:{second.line}"
+            evidence = [f"{other}: {one_line(second.quote, _LONGEST_QUOTE)}"]
             evidence += [] if question.id in values else [one_line(question.title, _LONGEST_QUOTE)]
             text, value = one_line(first.quote, _LONGEST_QUOTE), values.get(question.id, PROVEN)
             yield Item(

@@ -61,3 +61,16 @@ def lines_named(workspace: Workspace, name: str) -> list[Lines] | None:
             Lines(document, int(ends[1]), int(ends[2] or ends[1]), int(match[2]) if match[2] else None)
         )
     return found
+
+
+def short_names(workspace: Workspace) -> dict[Path, str]:
+    """A note outside the project has a long path. Its name is enough, if no other document has it."""
+    uses = Counter(path.name for path in workspace.memory.documents)
+    outside = (
+        each.path for each in workspace.memory.notes if not each.path.is_relative_to(workspace.project.root)
+    )
+    return {path: path.name for path in outside if uses[path.name] == 1}
+
+
+def name_of(workspace: Workspace, path: Path) -> str:
+    return workspace.shared(short_names).get(path) or workspace.project.show(path)

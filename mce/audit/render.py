@@ -11,12 +11,13 @@ from typing import Any
 
 from mce.audit.asks import ASKS
 from mce.audit.items import DOUBTED, LINE_ASKS, Batch, Item
-from mce.audit.places import tags
+from mce.audit.places import name_of, short_names, tags
 from mce.memory.document import Document
 from mce.memory.passages import Passage
 from mce.text.controls import without_controls
 from mce.text.markdown import Block
 from mce.text.markup import one_line
+from mce.workspace import Workspace
 
 FOUND = "✓"
 _LONGEST_CONTEXT = 160
@@ -128,7 +129,7 @@ def _entry(batch: Batch, item: Item) -> str:
     place = ""
     if item.path:
         line = f":{item.line}" if item.ask == "pair" else ""
-        place = f"{one_line(batch.workspace.project.show(item.path))}{line}: "
+        place = f"{one_line(name_of(batch.workspace, item.path))}{line}: "
     return "\n".join([f"{item.id} {place}{_indented(item.text)}", *_evidence(item), ""])
 
 
@@ -172,6 +173,15 @@ def _tally(items: Iterable[Item]) -> str:
     return ", ".join(f"{counts[name]:,} {name}" for name in ASKS if counts[name])
 
 
+def _note_folders(workspace: Workspace) -> str:
+    stores = {
+        note.store.path
+        for note in workspace.memory.notes
+        if note.store and note.path in workspace.shared(short_names)
+    }
+    return one_line(" or ".join(map(str, sorted(stores))), 3 * _LONGEST_CONTEXT)
+
+
 def _footer(batch: Batch, asks: Collection[str], tally: str) -> str:
     # The first is the longer, whatever the tally, since the ruler measures it.
     left = f"Left: {tally}. Answer, then run `mce audit` again." if tally else "This is the last batch."
@@ -180,4 +190,6 @@ def _footer(batch: Batch, asks: Collection[str], tally: str) -> str:
     has_lines = not set(asks).isdisjoint(LINE_ASKS)
     example = '{"ids":["TAG:3-40,44"],"verdict":"holds"}' if has_lines else '{"ids":[ID,..],"verdict":..}'
     lines = [f"== {left}", _ANSWER % example, *([_LINES] if has_lines else [])]
+    if {"retire", "pair"}.intersection(asks) and (folders := batch.workspace.shared(_note_folders)):
+        lines.append(f"A note with a bare name is in {folders}")
     return "\n".join([*lines, *(f"{name}: {ask.how}" for name, ask in ASKS.items() if name in asks)])

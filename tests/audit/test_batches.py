@@ -193,10 +193,10 @@ def test_bad_arguments_are_named(shop, words, cause):
 
 
 def test_a_note_is_offered_for_retiring_first_and_printed_once(shop):
-    said = "Receipts are sent from `src/pay.py`, once the card has been charged in full."
+    said = "A refund goes back to the wallet, once the order has been paid in full."
     shop.remember({"mail.md": f"{said}\n"})
     card, line = (item for item in items(shop) if item["text"] == said and item["ask"] != "pair")
     assert (card["ask"], line["ask"]) == ("retire", "verify")
-    assert run(shop, "audit", shop.memory).stdout.count("charged in full") == 1
+    assert run(shop, "audit", "mail.md").stdout.count("paid in full") == 1
     answer(shop, {"id": card["id"], "verdict": "archive", "reason": "The code says so"})
     assert not items(shop, shop.memory)
