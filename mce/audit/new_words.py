@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from mce.anchors.record import record
+from mce.audit.evidence import anchors_for
 from mce.checks.finding import Doubt, Edit, Finding, splice
 from mce.checks.run import check_document
 from mce.errors import MceError
@@ -55,7 +56,7 @@ def verify_words(workspace: Workspace, proposal: Reword, anchors: Sequence[objec
     _, _, after, (start, end) = _tried(workspace, proposal)
     for passage in (each for each in passages_of(after) if each.span[0] < end and start < each.span[1]):
         try:
-            record(workspace, after, passage, "holds", anchors)
+            record(workspace, after, passage, "holds", anchors, anchors_for(workspace, after, passage))
         except MceError:
             if anchors:
                 raise
