@@ -1,5 +1,5 @@
 #!/bin/sh
-# Serves the dashboard on the demo's repository, with more to review. Ctrl-C stops it and removes everything.
+# Serves the dashboard on the demo's repository, with much to review. Ctrl-C stops it and removes everything.
 # Your own memory is not touched. MCE names the command to run, if not this clone's.
 set -eu
 [ -n "${MCE:-}" ] || "$(dirname "$0")/../bin/mce" --environment dashboard >/dev/null
@@ -10,6 +10,23 @@ note() {
   printf '%s\n' "$3" > "$notes/$1.md"
   printf -- '- [%s](%s.md)\n' "$2" "$1" >> $notes/MEMORY.md
 }
+
+cat > CLAUDE.md <<'END'
+# Rules
+
+- Retry only on a timeout.
+- Prices are whole cents.
+END
+cat > $notes/MEMORY.md <<'END'
+- [Payments](payments.md) — where cards are charged
+- [Coupons](coupons.md) — discounts
+- [Cents](cents.md) — money is never a float
+END
+echo 'Cards are charged in `src/pay.py`. Retry must also cover a 503.' > $notes/payments.md
+echo 'Every discount goes through `apply_coupon()`.' > $notes/coupons.md
+echo 'Store money as whole cents, never as a float.' > $notes/cents.md
+echo 'Store money as **whole cents**, never as a float' > $notes/money.md
+let_time_pass
 
 mkdir tests
 for day in 11 12 13 14; do

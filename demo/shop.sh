@@ -1,5 +1,5 @@
 # shellcheck shell=sh
-# Sourced by the demos: builds a small repository with a rotten memory in a temporary folder, and enters it.
+# Sourced by the demos: builds a small repository in a temporary folder, and enters it.
 MCE=${MCE:-$(cd "$(dirname "$0")/.." && pwd)/bin/mce}
 work=$(cd "$(mktemp -d)" && pwd -P)
 trap 'rm -rf "$work"' EXIT
@@ -24,12 +24,15 @@ cd "$work/shop"
 git init -q -b main
 
 cat > src/pay.py <<'END'
+MAX_TRIES = 3
+
+
 def charge(order):
     return send_with_retry(order.total)
 
 
 def send_with_retry(cents):
-    return {"cents": cents, "tries": 3}
+    return {"cents": cents, "tries": MAX_TRIES}
 END
 cat > src/cart.py <<'END'
 def total(items):
@@ -39,26 +42,13 @@ def total(items):
 def apply_coupon(cents, coupon):
     return cents - coupon.cents
 END
-cat > CLAUDE.md <<'END'
-# Rules
 
-- Retry only on a timeout.
-- Prices are whole cents.
-END
-cat > $notes/MEMORY.md <<'END'
-- [Payments](payments.md) — where cards are charged
-- [Coupons](coupons.md) — discounts
-- [Cents](cents.md) — money is never a float
-END
-echo 'Cards are charged in `src/pay.py`. Retry must also cover a 503.' > $notes/payments.md
-echo 'Every discount goes through `apply_coupon()`.' > $notes/coupons.md
-echo 'Store money as whole cents, never as a float.' > $notes/cents.md
-echo 'Store money as **whole cents**, never as a float' > $notes/money.md
-commit 2026-03-02 "Add the shop"
-
-mkdir src/billing
-git mv src/pay.py src/billing/charge.py
-commit 2026-04-14 "Move payments into billing"
-
-head -n 2 src/cart.py > cart.tmp && mv cart.tmp src/cart.py
-commit 2026-05-03 "Drop coupons"
+# Commits the shop with its memory, and then changes the code under it.
+let_time_pass() {
+  commit 2026-03-02 "Add the shop"
+  mkdir src/billing
+  git mv src/pay.py src/billing/charge.py
+  commit 2026-04-14 "Move payments into billing"
+  head -n 2 src/cart.py > cart.tmp && mv cart.tmp src/cart.py
+  commit 2026-05-03 "Drop coupons"
+}

@@ -1,4 +1,5 @@
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -221,8 +222,11 @@ def test_the_demo_prints_what_the_readme_shows(tmp_path):
         [SOURCE / "demo/run.sh"], env=env, capture_output=True, encoding="utf-8", check=True
     )
     shown = (SOURCE / "README.md").read_text().split("```console\n")[1].split("```")[0]
-    assert shown.strip() in done.stdout and "\x1b" not in done.stdout
-    assert "nothing is wrong" in done.stdout.rpartition("$ mce dream --apply")[2]
+    # The README leaves lines out, and a commit's hash changes with the time that the anchors hold.
+    pattern = ".*".join(map(re.escape, shown.split("…\n"))).replace("e91e97c", "[0-9a-f]{7}")
+    assert re.search(pattern, done.stdout, re.DOTALL) and "\x1b" not in done.stdout
+    assert "archive .claude/agent-memory/dev/plan.md" in done.stdout and not done.stderr
+    assert "Prices are summed" not in done.stdout.rpartition("$ mce audit")[2]
 
 
 def test_finding_no_memory_is_not_called_a_clean_result(repo):
