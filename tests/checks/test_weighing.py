@@ -92,6 +92,7 @@ def test_what_was_there_when_the_line_was_written_was_no_plan_example_or_ban(rep
 ILLUSTRATIONS = [
     '---\ndescription: "Use it for sums.\\n<example>\\nuser: Speed up src/tally.py now\\n</example>"\n---',
     "<example>\n\nThe user asks about `src/tally.py`.\n\n</example>",
+    '---\ndescription: |\n  Use it for sums.\n  user: "src/tally.py is too long, split it"\n---',
     "```\nExample output to parse:\n| src/tally.py | 80% |\n```",
     "Sample response:\n\n```\nsrc/tally.py  80%\n```",
     "## Root cause\n\nThe loop in `src/tally.py` is slow.",
@@ -105,6 +106,28 @@ def test_a_made_up_exchange_or_output_and_a_diagnosis_are_doubts_though_the_file
     plain = ["<example>Hello</example>\n\nSums are in `src/tally.py`.\n\n<example>Bye</example>"]
     plain += ["## Output format\n\nIt is defined in `src/tally.py`."]
     assert answers(repo, "before", ILLUSTRATIONS + plain) == (set(plain), set(ILLUSTRATIONS))
+
+
+@pytest.mark.parametrize(
+    ("name", "opening", "is_report"),
+    [
+        ("sums", "Rounding work went live on 2026-01-04.", True),
+        ("sums", "# Summen\r\n\r\nAm 4.1.2026 neu gebaut.", True),
+        ("sums", "2026年1月4日に集計を作り直し。", True),
+        ("wave7_sums", "Stand: 2026-01-04", True),
+        ("sums", "Date: 2026-01-04", False),
+        ("sums", "The layout as of 2026-01-04.", False),
+        ("sums", "Sums are in cents. That holds since 2026-01-04.", False),
+        ("oauth2_sums", "Sums are in cents.", False),
+        ("01-sums-v2", "Date: 2026-01-04", False),
+    ],
+)
+def test_a_note_that_opens_as_a_report_is_a_record_but_for_its_advice(repo, name, opening, is_report):
+    text = f"{opening}\n\nSee `src/tally.py`.\n\nAlways fill the database with `make seed`.\n"
+    repo.commit(CODE | {f".serena/memories/{name}.md": text}, date=day(1, 5))
+    repo.commit(REMOVAL, date=day(1, 8))
+    kinds = {each.kind for each in check(repo.project).findings}
+    assert kinds == ({"stale-command"} if is_report else {"stale-command", "stale-path"})
 
 
 def found_and_doubted(repo):

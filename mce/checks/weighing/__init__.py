@@ -20,7 +20,7 @@ from mce.memory.claims import Claim
 from mce.memory.document import Document
 from mce.workspace import Workspace
 
-LEAST_FOR_A_FINDING = 0.6
+LEAST_FOR_A_FINDING = 0.8
 _MOST_REASONS = 2
 
 

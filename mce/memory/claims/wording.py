@@ -96,6 +96,11 @@ _REVIEWED = re.compile(r"(?<!is )(?<!are )(?<!be )(?<!-)\b(?:reviewed|audited)\b
 _RECORD_NAME = re.compile(
     rf"{FULL_DATE}|(?:^|[\W_])(?:changelog|retrospective|(?:pr|session)[-_ ]#?\d+)", re.I
 )
+# `phase7_wave1` and `task-24` count pieces of work. `01-setup`, `e2e` and `v2` do not.
+_NUMBERED_NAME = re.compile(r"[^\W\d_]{3}[-_]?\d")
+_FIRST_PARAGRAPH = re.compile(r"(?:\s*+#[^\n]*+)*+\s*+((?!\d+[.)] )\w[^\n]*)")
+# A full stop, or the colon of a label such as "Date:".
+_END_OF_STATEMENT = re.compile(r"[.!?]\s|[:：。]")
 _RETIRED = re.compile(
     r"^[\W_]{0,12}(?:status\W{1,6})?(?:superseded|deprecated|obsolete|archived|historical|retired)\b",
     re.I | re.M,
@@ -132,6 +137,7 @@ _COMMENT = re.compile(r"^[ \t]*(?://|#|--|/\*|<!--)[^\n]*", re.MULTILINE)
 _CAPTION = re.compile(r"\s*[^\n]{1,80}:[ \t\r]*\n")
 # A subagent's description shows when to call it, in made-up exchanges between these tags.
 _EXAMPLE_TAG = re.compile(r"(?<!`)<(/?)example>")
+_QUOTED_TURN = re.compile(r"[\s>*_-]*+(?:user|assistant|human)[*_]*:[*_\s]*+[\"“]", re.IGNORECASE)
 _GOOD = re.compile(r"✅|✓|\b(?:good|correct|right|after)\b", re.IGNORECASE)
 
 
@@ -154,10 +160,21 @@ class Source:
 
     @cached_property
     def _is_record(self) -> bool:
-        """Whether the whole note tells of a past time, by its name or its description."""
+        """Whether the whole note tells of a past time, by its name, its description or its opening."""
         summary = without_names(self._summary)
         is_report = (is_dated(summary) and _NEWS.search(summary)) or _REVIEWED.search(summary)
-        return self._is_note and bool(is_report or _RECORD_NAME.search(self._stem))
+        return self._is_note and bool(is_report or _RECORD_NAME.search(self._stem) or self._opens_as_report())
+
+    def _opens_as_report(self) -> bool:
+        """Whether it begins by saying when something happened, or dates a numbered piece of work.
+
+        This needs no words, so it holds in any language.
+        """
+        paragraph = _FIRST_PARAGRAPH.match(self.text, self._body, self._body + _OPENING)
+        opening = without_names(paragraph[1]) if paragraph else ""
+        if _NUMBERED_NAME.search(self._stem) and is_dated(f"{without_names(self._summary)}\n{opening}"):
+            return True
+        return is_dated(_END_OF_STATEMENT.split(opening)[0])
 
     @cached_property
     def _is_retired(self) -> bool:
@@ -170,6 +187,10 @@ class Source:
         return [(first.end(), second.start()) for first, second in tags if second[1] and not first[1]]
 
     def _is_in_example(self, at: int) -> bool:
+        """Whether it is between example tags, or in a turn of a made-up exchange."""
+        line = self.text.rfind("\n", max(at - MAX_REACH, 0), at) + 1
+        if line and _QUOTED_TURN.match(self.text, line, at):
+            return True
         position = bisect_right(self._examples, (at, len(self.text)))
         return position > 0 and at < self._examples[position - 1][1]
 
