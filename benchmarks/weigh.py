@@ -104,7 +104,7 @@ def real_examples(root: Path, rows: list[dict[str, str]]) -> Iterator[Example]:
 
 
 def made_up_examples() -> Iterator[Example]:
-    """In these sentences, whatever has "gone" in its name was deleted."""
+    """In these sentences, whatever has "gone" in its name was deleted. Few of them name their file."""
     store = Store("native", Path("/notes"), "made up")
     for row in rows_of(DATA / "made-up.tsv"):
         note = Document(store.path / "note.md", row["text"].replace("\\n", "\n"), 0, store)
@@ -120,7 +120,7 @@ def made_up_examples() -> Iterator[Example]:
             )
             for claim in claims
         ]
-        signs = Setting(note, "", judged).signs(f"stale-{row['kind']}", *judged[0])
+        signs = Setting(note, row["file"] or "", judged).signs(f"stale-{row['kind']}", *judged[0])
         for timing in row["timings"].replace("never", "undated").split(","):
             yield Example("", row["label"], signs, timing)
 
