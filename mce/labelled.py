@@ -69,6 +69,15 @@ _LOGIN = re.compile(
     r"\b(?:log ?in|sign[ -]?in|credentials?|creds)\b[^\n/]{0,60} / [`*]{0,2}([^\s`*]{6,200})", re.I
 )
 
+# What a variable falls back to: `${DB_PASSWORD:-x}`, `getenv("DB_PASSWORD", "x")`, `env.DB_PASSWORD || "x"`.
+_FALLBACK = re.compile(
+    rf"""\$\{{[\w.-]{{0,80}}?(?:{CREDENTIAL})(?::?[-=]|:(?![?+]))["']?([^\s{{}}"']{{1,200}})["']?\}}"""
+    r"""|(?:env(?:iron)?|get|fetch|config|property|::var)[.\[(]["']?[\w.-]{0,80}?"""
+    rf"""(?:{CREDENTIAL})(?:["'\])]{{0,3}}\s{{0,20}}(?:\|\||\?\?|\?:| or |\.unwrap_or\()"""
+    r"""|["'],\s{0,20}(?:default ?= ?)?(?=["'][^"'\n]{1,200}["']\)))\s{0,20}["']([^\s"']{1,200})["']""",
+    re.I,
+)
+
 
 def is_no_value(value: str) -> bool:
     """Whether `value` points at a credential or describes one, and so is none itself."""
@@ -107,6 +116,10 @@ def find_suspects(text: str) -> Iterator[tuple[int, int]]:
     for word in _LONG_WORD.finditer(text):
         if _is_jumbled(word[0]) and _MENTION.search(_surroundings(text, *word.span())):
             yield word.span()
+    for fallback in _FALLBACK.finditer(text):
+        group = fallback.lastindex or 0
+        if not (is_no_value(fallback[group]) or (fallback[group].isdigit() and len(fallback[group]) < 4)):
+            yield fallback.span(group)
     for pair in _LOGIN.finditer(text):
         value = pair[1].rstrip(_TRAILING)
         if _is_opaque(value) and not is_no_value(value):

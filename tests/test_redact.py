@@ -164,3 +164,39 @@ def test_other_ways_to_label_a_value(template, secret):
 )
 def test_a_name_or_a_hash_near_a_label_stays(text):
     assert redact(text) == text
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        "postgres -p ${POSTGRES_PASSWORD:-%s}",
+        "POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:-%s}",
+        'DB="${DB_PASS-%s}"',
+        ': "${API_TOKEN:=%s}"',
+        "value: ${spring.datasource.password:%s}",
+        'login = os.environ.get("DB_PASSWORD", "%s")',
+        "login = env('JWT_SECRET', default='%s')",
+        'login = os.getenv("API_TOKEN") or "%s"',
+        "const login = process.env.SESSION_SECRET || '%s'",
+        'const login = process.env["API_KEY"] ?? "%s"',
+    ],
+)
+@pytest.mark.parametrize("value", ["sesame", "s3same-open"])
+def test_what_a_credential_falls_back_to_is_withheld(form, value):
+    hidden = redact(form % value)
+    assert value not in hidden and redact(hidden) == hidden
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "port ${PORT:-8080}",
+        "run ${API_TOKEN:-}",
+        "run ${MAX_TOKENS:-4096}",
+        'os.getenv("API_TOKEN", "")',
+        'fields = ("token", "expires")',
+        'kind is "token" or "cookie"',
+    ],
+)
+def test_other_fallbacks_stay(text):
+    assert redact(text) == text

@@ -31,7 +31,8 @@ def what_changed(workspace: Workspace, fate: Fate) -> str:
         return f"{text} left the code"
     if is_gone:
         return f"{text} left {place}"
-    if anchor.sort == "quote":
+    times = anchor.seen.removeprefix(IN_COMMENT).partition(" ")[0]
+    if anchor.sort == "quote" and str(len(quoted(view_of(workspace), anchor))) != times:
         return f"{text} stands in {place} another number of times"
     return f"{text} changed in {place}"
 

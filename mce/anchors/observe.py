@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable
 
 from mce.anchors.anchor import Anchor
-from mce.anchors.tokens import holds_word, occurrences, shape
+from mce.anchors.tokens import holds_word, occurrences, runs_on, shape
 from mce.anchors.views import View
 from mce.evidence.globs import matching
 from mce.graph.facts import VALUE_KINDS
@@ -24,8 +24,7 @@ def observe(view: View, anchor: Anchor) -> str:
         is_held = view.holds(anchor.place, anchor.text) or any(view.holding(anchor.text))
         return PRESENT if is_held else ABSENT
     if anchor.sort == "quote":
-        found = len(quoted(view, anchor))
-        return f"{IN_COMMENT if anchor.seen.startswith(IN_COMMENT) else ''}{found}" if found else ABSENT
+        return _tally(view, anchor)
     if anchor.is_in_file:
         return _digest(_essence(each, anchor.sort) for each in definitions(view, anchor))
     return _digest(each.encode(errors="replace") for each in members(view, anchor))
@@ -33,6 +32,17 @@ def observe(view: View, anchor: Anchor) -> str:
 
 def stands(view: View, anchor: Anchor) -> bool:
     return observe(view, anchor) == anchor.seen
+
+
+def _tally(view: View, anchor: Anchor) -> str:
+    """How often a quote stands, and how often it is only the start of a longer value."""
+    if not (found := quoted(view, anchor)):
+        return ABSENT
+    if anchor.seen.startswith(IN_COMMENT):
+        return f"{IN_COMMENT}{len(found)}"
+    code = view.source(anchor.place).code
+    longer = sum(runs_on(code, end) for _, end in found)
+    return f"{len(found)} longer {longer}" if longer else str(len(found))
 
 
 def quoted(view: View, anchor: Anchor) -> list[tuple[int, int]]:

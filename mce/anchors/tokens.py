@@ -7,6 +7,8 @@ _TOKEN = re.compile(rb"[\w\x80-\xff]++(?:\.\d++)*+|=>|\\(?!\n)|[^\s,;\\]")
 _KEYWORDS = frozenset(b"return yield assert del if elif else while for with in is import await async".split())
 _OPERATORS = frozenset(b"+ - * / % & | ^ ! ? . and or not".split())
 _EDGE = re.compile(rb"[\w\x80-\xff]|\.(?=\d)")
+# A formatter may put the operator on the next line, where a lone `-` would be an entry of a YAML list.
+_RUNS_ON = re.compile(rb"[ \t]*+(?:[-+*/%]|<<|if\b)|[\s\\]++[+*/%] |\s*+(?:&&|\|\||\?\?|(?:and|or)\b)")
 
 
 def shape(code: bytes) -> bytes:
@@ -50,6 +52,11 @@ def occurrences(code: bytes, quote: bytes) -> list[tuple[int, int]]:
     if re.search(rb"\d\.\Z", quote):  # `"react": "^18.` stands for any version 18.
         pieces[-2:] = [rb"(?<![\w.])" + re.escape(wanted[-2] + b".")]
     return [each.span() for each in re.finditer(between.join(pieces), _one_kind_of_quote(code))]
+
+
+def runs_on(code: bytes, end: int) -> bool:
+    """Whether an operator carries on the value that ends here, as `* 60` does after `TTL = 30`."""
+    return bool(_RUNS_ON.match(code, end))
 
 
 def holds_word(code: bytes, word: bytes) -> bool:

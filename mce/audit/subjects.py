@@ -29,6 +29,8 @@ class Shown(NamedTuple):
     entries: list[Entry]
     numbered: dict[int, Entry]
     """Those of all sheets, as a reader may remember one from another."""
+    seen: set[str]
+    """The stamps of the entries that were read before."""
 
 
 class ConflictsVerdict(Shape, frozen=True):
@@ -57,10 +59,24 @@ def _items(survey: Survey) -> Iterator[Item]:
     seen = {stamp for each in survey.proposals if isinstance(each, Kept) for stamp in each.seen}
     for sheet in found:
         if len(entries := _to_read(sheet, seen)) > 1:
-            name = item_id("subject", everything, [entry.number for entry in entries])
-            yield Item(
-                name, "subject", None, 0, 0, _text(entries, seen), (), _VALUE, Shown(entries, numbered)
-            )
+            yield _item(everything, Shown(entries, numbered, seen))
+
+
+def _item(prefix: str, shown: Shown) -> Item:
+    name = item_id("subject", prefix, [entry.number for entry in shown.entries])
+    return Item(name, "subject", None, 0, 0, _text(shown.entries, shown.seen), (), _VALUE, shown)
+
+
+def parts(sheet: Item) -> Iterator[Item]:
+    """Ever smaller parts, for a batch that has no room for the sheet. What is unread is left out last."""
+    shown: Shown = sheet.about
+    entries = sorted(shown.entries, key=lambda entry: entry.stamp in shown.seen)
+    while entries := entries[: len(entries) * 3 // 4]:
+        yield _item(sheet.id, shown._replace(entries=sorted(entries, key=lambda entry: entry.number)))
+
+
+def _all_parts(survey: Survey) -> Iterator[Item]:
+    return (part for sheet in _items(survey) for part in parts(sheet))
 
 
 def _to_read(sheet: Sheet, seen: set[str]) -> list[Entry]:
@@ -127,4 +143,5 @@ SUBJECTS = Ask(
     {"conflict": ConflictsVerdict, "distinct": DistinctVerdict},
     _take,
     "conflict +between, as [[3,17],[5,9]]: all the numbers that cannot both hold | distinct: none conflict",
+    unlisted=_all_parts,
 )

@@ -83,6 +83,8 @@ def follow_up(project: Project, proposals: Sequence[Proposal], *, quiet: bool = 
     if not quiet:
         if any(patch.is_of_fixes and patch.command in steps for patch in patches):
             echo("The patch holds all safe fixes and approved changes. To pick from them: `mce review diff`.")
+        elif project.command("dream", "--apply", "--fix") in steps:
+            echo("The dream makes all safe fixes and approved changes. To pick from them: `mce review diff`.")
         echo_next(steps)
     return patches
 

@@ -1,13 +1,14 @@
 """Bringing `anchors.jsonl` up to date, as steps of a run."""
 
 import os
+import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from mce.anchors.age import known_commit
 from mce.anchors.anchor import Answer
 from mce.anchors.drift import fate_of
-from mce.anchors.observe import stands
+from mce.anchors.observe import ABSENT, stands
 from mce.anchors.standing import is_committed, standing
 from mce.anchors.store import Answers, as_line, from_line, read_shared, shared_file, tracked_files
 from mce.anchors.views import view_of
@@ -73,19 +74,29 @@ def _lines(workspace: Workspace, planned: Sequence[Change]) -> Iterator[bytes]:
         if path in after:
             document = document.with_text((after[path] or b"").decode(errors="replace"))
         for passage in passages_of(document) if answers.knows(document) else ():
-            answer = _to_share(workspace, document, passage)
+            answer = _to_share(workspace, name, document, passage)
             if answer and from_line(line := as_line(name, answer)):
                 yield line
 
 
-def _to_share(workspace: Workspace, document: Document, passage: Passage) -> Answer | None:
+def _to_share(workspace: Workspace, name: str, document: Document, passage: Passage) -> Answer | None:
     """An answer that rests on uncommitted work waits until that is committed."""
     found = standing(workspace, document, passage)
-    if (answer := found.answer) and (answer.is_shared or _was_committed(workspace, answer)):
+    answer = found.answer
+    if answer and (
+        answer.is_shared or (_was_committed(workspace, answer) and not _tells_more(workspace, name, answer))
+    ):
         return answer
     older = (each for each in workspace.shared(Answers).of(document, passage.id) if each.is_shared)
     # A shallow clone may lack the commits that would show a line to be sound.
     return next(older, None) if answer or workspace.project.is_shallow else None
+
+
+def _tells_more(workspace: Workspace, name: str, answer: Answer) -> bool:
+    """Whether it names something absent that the file `name` does not spell. That may be private."""
+    committed = view_of(workspace, workspace.history.head or "").read(name).decode(errors="replace").lower()
+    absent = (each.text or each.place for each in answer.anchors if each.seen == ABSENT)
+    return any(word not in committed for each in absent for word in re.findall(r"\w+", each.lower()))
 
 
 def _was_committed(workspace: Workspace, answer: Answer) -> bool:

@@ -29,6 +29,6 @@ def check_memory(workspace: Workspace, memory: Memory) -> dict[Path, list[dict[s
     """The findings of each note, without the notes about sibling projects."""
     examined = examine(workspace, memory)
     findings: dict[Path, list[dict[str, object]]] = {note.path: [] for note in examined.memory.own_notes}
-    for finding in by_importance(examined.code_findings()):
+    for finding in by_importance(examined.not_rejected(examined.code_findings())):
         findings[finding.path].append(finding_json(workspace.project, finding))
     return findings

@@ -203,8 +203,18 @@ def follow_up(
         elif not diff:
             steps.append(f"{proposal.id}: {proposal.on_approval}")
         else:
-            steps += proposal.next_steps(workspace, patches)
+            steps += _steps_for(workspace, proposal, patches)
     return patches, list(dict.fromkeys(steps))
+
+
+def _steps_for(workspace: Workspace, proposal: Proposal, patches: Sequence[Patch]) -> list[str]:
+    """Where `--fix` can do what the patch does, it is the better step, as it can be undone."""
+    from mce.review.fixing import may_fix
+
+    steps, target = proposal.next_steps(workspace, patches), proposal.target(workspace)
+    if target and may_fix(workspace, target) and any(p.is_of_fixes and p.command in steps for p in patches):
+        return [workspace.project.command("dream", "--apply", "--fix")]
+    return steps
 
 
 def _rivals(

@@ -15,6 +15,7 @@ from mce.project import Project, open_project, projects_folder, shared_state_dir
 from mce.redact import redact
 from mce.review.kinds import load
 from mce.review.proposal import CARRIED_OUT, COLUMNS, STATUSES, UNDONE, Proposal, now
+from mce.stamps import ANSWERED_STAMP
 from mce.storage.state import is_writable, open_state, read_only
 from mce.text.markup import one_line
 
@@ -129,6 +130,8 @@ class Ledger:
                 f"ON CONFLICT DO UPDATE SET {updates}",
                 row,
             )
+        if proposal.kind in ("record", "veto"):  # Recall's cached findings depend on these.
+            (self.project.state_dir / ANSWERED_STAMP).touch()
         return cast(P, _proposal(row))
 
     def drop(self, names: Iterable[str]) -> None:

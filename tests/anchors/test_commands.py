@@ -256,3 +256,11 @@ def test_the_benchmark_reports_the_lines_that_a_later_commit_reopens(repo):
     printed = subprocess.run(command, cwd=SOURCE, capture_output=True, text=True, check=True).stdout
     assert printed.endswith("Reopened: 1 of 2 statements (50%)\nOf the wrong ones: 1 of 1\n")
     assert snapshot(repo.root / "src") == before
+
+
+@pytest.mark.parametrize("anchor", [{"word": "acme", "under": "src"}, {"path": "src/acme.py"}])
+@pytest.mark.parametrize(("line", "is_shared"), [(LINE, False), ("Nothing in src is for Acme, in py.", True)])
+def test_an_absent_name_is_shared_only_if_the_document_spells_it(repo, anchor, line, is_shared):
+    verified(repo, [anchor], line)
+    repo.mce("dream", "--apply")
+    assert (repo.root / FILE).exists() == is_shared

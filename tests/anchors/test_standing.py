@@ -254,3 +254,21 @@ def test_a_project_below_the_top_gives_paths_from_itself(repo):
     answer(shop, ALL)
     edit(shop, "= 30", "= 45")
     assert "left `src/orders.py`" in look(shop).why
+
+
+@pytest.mark.parametrize(
+    ("value", "state"),
+    [
+        ("30 * 60", "reopened"),
+        ("30-1", "reopened"),
+        ("30 if FAST else 60", "reopened"),
+        ("30 \\\n    * 60", "reopened"),
+        ("30  # * 60", "verified"),
+        ("30\nLONG = 2 * 60", "verified"),
+    ],
+)
+def test_a_quoted_value_changes_when_an_operator_carries_it_on(repo, value, state):
+    verified(repo, [QUOTE])
+    edit(repo, "= 30", f"= {value}")
+    found = look(repo)
+    assert found.state == state and "number of times" not in found.why

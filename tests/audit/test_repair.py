@@ -1,6 +1,7 @@
 """The verdicts `reword`, `record` and `veto`, from the answer to the files."""
 
 import json
+import time
 
 import pytest
 
@@ -168,3 +169,32 @@ def test_one_answer_may_change_several_parts_of_a_statement(repo):
     apply(repo, proposal["id"])
     assert rules_of(repo) == "Paying takes 2 steps and is quick.\n"
     assert repo.json("audit")["items"] == []
+
+
+def test_repaired_words_are_anchored_to_the_value_that_they_give(repo):
+    repo.commit({"net.py": "MAX_TRIES = 3\n", "CLAUDE.md": "A call is made 5 times (`MAX_TRIES`).\n"})
+    apply(repo, reword(repo, 1, "3 times", old="5 times"))
+    repo.commit({"net.py": "MAX_TRIES = 4\n"})
+    (item,) = repo.json("audit")["items"]
+    assert "+ MAX_TRIES = 4" in item["evidence"]
+
+
+def test_the_step_after_approving_a_repair_is_one_that_can_be_undone(repo):
+    shop(repo, "Paying is slow.\n")
+    printed = repo.mce("review", "mark", reword(repo, 1, "Paying is quick."), "approved").stdout
+    assert "mce dream --apply --fix" in printed and "git -C" not in printed
+    assert "all safe fixes" in printed
+
+
+def test_recall_drops_its_label_while_a_record_is_approved(repo):
+    def findings():
+        time.sleep(0.1)  # A state that has only just changed is not cached.
+        return "src/tax.py` was deleted" in repo.mce("retrieve", "--query", "tax").stdout
+
+    shop(repo, "Ask first.\n", f"Tax is in {DELETED}.\n")
+    name = answer(repo, repair.record)
+    assert findings()
+    repo.mce("review", "mark", name, "approved")
+    assert not findings()
+    repo.mce("review", "mark", name, "rejected")
+    assert findings()
