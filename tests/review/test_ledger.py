@@ -232,7 +232,7 @@ def test_the_walk_can_be_resumed(shop):
     assert "1 left" in on_a_terminal(shop, "r\nnot the same\n\x04")
     assert (status(shop, merge), status(shop, conflict)) == ("rejected", "new")
     shown = on_a_terminal(shop, "1\na\n")
-    assert "[1/1]" in shown and f"+- {DECISION}" in shown and "fixes.patch" in shown
+    assert "[1/1]" in shown and f"+- {DECISION}" in shown and "dream --apply --fix" in shown
     assert status(shop, conflict) == "approved"
 
 
