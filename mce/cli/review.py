@@ -104,7 +104,8 @@ def _echo_list(proposals: Sequence[Proposal], form: str, empty: str) -> None:
         echo_row(proposal)
         places = ", ".join(f"{each.ref}:{each.line}" if each.line else each.ref for each in proposal.evidence)
         remark = " (the text is gone)" if proposal.gone else ""
-        echo(f"  {one_line(places, 400)}{remark}")
+        if places or remark:
+            echo(f"  {one_line(places, 400)}{remark}")
     hint = "`mce review show ID` has the evidence, and `mce review mark ID STATUS` decides."
     click.echo(f"{count(len(proposals), 'proposal')}. {hint}" if proposals else empty)
 

@@ -198,3 +198,11 @@ def test_recall_drops_its_label_while_a_record_is_approved(repo):
     assert not findings()
     repo.mce("review", "mark", name, "rejected")
     assert findings()
+
+
+@pytest.mark.parametrize("hidden", ["\x1b[8m", "\u202e", "\U000e0041", "\u200b", "\u2028"])
+def test_new_words_hold_nothing_that_a_diff_cannot_show(repo, hidden):
+    repo.commit({"CLAUDE.md": "Paying is slow.\n"})
+    with pytest.raises(MceError, match="invisible character"):
+        reword(repo, 1, f"Paying is {hidden}quick.")
+    reword(repo, 1, "Paying is quick for a \U0001f469\u200d\U0001f4bb.")

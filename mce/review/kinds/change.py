@@ -19,6 +19,7 @@ from mce.review.proposal import Evidence, Proposal, stable_id
 from mce.review.request import Request, in_place_of, require_current
 from mce.review.sources import Cited
 from mce.review.withheld import ADVICE, secret_values
+from mce.text.controls import unseen_in
 from mce.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -90,6 +91,7 @@ def vetted(workspace: Workspace, change: C, secrets: Sequence[str] = (), title: 
     if not change.may_change_persona and any(persona.path in fix.paths for persona in memory.personas):
         raise MceError("only a proposal of the kind reflection changes a subagent's persona")
     _guard_values(workspace, secrets, fix)
+    _refuse_unseen(workspace, fix)
     if pinned := fix.paths & memory.pinned:
         raise MceError(f"{min(pinned).name} is pinned, and a pinned note is never changed")
     summary = fix.summary[:1].upper() + fix.summary[1:]
@@ -104,6 +106,14 @@ def _guard_values(workspace: Workspace, secrets: Sequence[str], fix: Fix) -> Non
     for value in secrets:
         if value not in written and (value in replaced or PLACEHOLDER not in written):
             raise MceError(f'"text" holds a secret that cannot be kept as it is given; {ADVICE}')
+
+
+def _refuse_unseen(workspace: Workspace, fix: Fix) -> None:
+    """A person approves what the diff shows, so new words hold nothing that it cannot show."""
+    documents = workspace.memory.documents
+    unseen = unseen_in("".join(edit.text for edit in fix.edits))
+    if new := [c for c in unseen if not any(c in documents[p].text for p in fix.paths if p in documents)]:
+        raise MceError(f"the new words hold the invisible character U+{ord(min(new)):04X}; leave it out")
 
 
 def cited_side(workspace: Workspace, evidence: tuple[Evidence, ...], key: str, place: str | None) -> Evidence:

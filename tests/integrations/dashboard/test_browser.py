@@ -45,7 +45,7 @@ def test_clicking_through_a_review_changes_the_ledger(shop, serve, page):
     open_row(page, "503")
     button(page, "Approve").click()
     expect(page.get_by_text("Nothing waits for a decision")).to_be_visible()
-    expect(page.locator(".next")).to_contain_text("fixes.patch")
+    expect(page.locator(".next")).to_contain_text("dream --apply --fix")
     assert {name: (p["kind"], p["status"], p["reason"]) for name, p in ledger(shop).items()} == {
         "cache.md": ("supersede", "approved", ""),
         "deploys.md": ("conflict", "rejected", "One is about staging"),

@@ -51,7 +51,7 @@ def test_every_other_kind_is_shown_as_text_and_decided_by_keyboard(repo, serve, 
             expect(page.locator(".added .number")).to_have_text(["1", "2", "3", "4"])
         page.keyboard.press("a")
     expect(page.locator(".next")).to_contain_text("skill-aaaaaaaaaaaa.patch")
-    expect(page.locator(".next")).to_contain_text("fixes.patch")
+    expect(page.locator(".next")).to_contain_text("dream --apply --fix")
     expect(page.locator(".next")).to_contain_text("mce writeback --org acme --mode apply")
     assert {each["status"] for each in repo.json("review", "list", "--all")["proposals"]} == {"approved"}
 
@@ -80,4 +80,4 @@ def test_a_slow_map_says_so_and_holds_up_no_other_page(shop, serve, page):
             expect(page.locator(".side").first).to_be_visible()
         page.keyboard.press("a")
         expect(page.locator(".next")).to_contain_text("Your decisions are saved")
-    expect(page.locator(".next")).to_contain_text("fixes.patch")
+    expect(page.locator(".next")).to_contain_text("dream --apply --fix")
