@@ -25,6 +25,10 @@ _MOST_GIVEN = 20
 _MOST_NAMES = 12
 _MOST_FILES_WITH_A_WORD = 100
 _SHORT_COMMIT = 12
+_LONGEST_DEFINING_LINE = 300
+_DEFINING_WORDS = (
+    r"(?:\w+ ){0,3}(?:function|func?|fn|def\w*|sub|subroutine|proc|procedure|class\w*|module|type)"
+)
 _DATED = re.compile(r"(?:^|/)[^/]*?(?<!\d)20\d\d-?[01]\d-?[0-3]\d|(?<=migrations)/V?\d")
 _CODE_NAME = re.compile(
     r"(?<![\w/.-])--[a-z][\w-]++"  # An option.
@@ -84,6 +88,8 @@ def _checked(workspace: Workspace, statement: Passage, given: Anchor) -> Anchor:
         raise MceError(f"{shown} is no folder here; to say that it is absent, give it as a `path`")
     if anchor.sort == "word" and len(members(view, anchor)) > _MOST_FILES_WITH_A_WORD:
         raise MceError(f"too many files hold {code(anchor.text, 60)}; narrow `under`, or quote one of them")
+    if anchor.sort == "symbol":
+        anchor = _by_defining_line(view, anchor)
     if anchor.sort == "quote":
         anchor = _as_in_code(view, anchor)
     seen = observe(view, anchor)
@@ -103,6 +109,20 @@ def _place(workspace: Workspace, anchor: Anchor) -> str:
     if not places:
         raise MceError(f"{code(anchor.place, 200)} is outside the checkout's code, so it is no anchor")
     return next((path for path in places if path in view.paths), places[0])
+
+
+def _by_defining_line(view: View, anchor: Anchor) -> Anchor:
+    """A symbol that we cannot read, as in a rare language, becomes a quote of the line that defines it."""
+    last = re.split(r"\.|::|(?<=\w)#", anchor.text.removesuffix("()"))[-1]
+    if not last or view.source(anchor.place).named(last, None):
+        return anchor
+    name = re.escape(last)
+    defining = re.compile(rf"(?i:{_DEFINING_WORDS})\b[^(]*?\b{name}\b|{name}\s*(?:<-|::|:=|=(?!=))")
+    for line in view.source(anchor.place).code.decode(errors="replace").splitlines():
+        if len(line) < _LONGEST_DEFINING_LINE and defining.match(line.strip()):
+            quote = parse_anchor({"file": anchor.place, "quote": line})
+            return anchor._replace(sort=quote.sort, text=quote.text)
+    return anchor
 
 
 def _as_in_code(view: View, anchor: Anchor) -> Anchor:

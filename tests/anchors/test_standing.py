@@ -272,3 +272,12 @@ def test_a_quoted_value_changes_when_an_operator_carries_it_on(repo, value, stat
     edit(repo, "= 30", f"= {value}")
     found = look(repo)
     assert found.state == state and "number of times" not in found.why
+
+
+def test_a_symbol_in_a_language_that_we_cannot_read_is_held_by_its_defining_line(repo):
+    repo.commit({"plan.m": "x = backlog(1);\nfunction out = backlog(days)\n  out = days;\nend\n"})
+    verified(repo, [{"file": "plan.m", "symbol": "backlog"}])
+    with pytest.raises(MceError, match="does not define"):
+        answer(repo, [{"file": "plan.m", "symbol": "days"}])
+    edit(repo, "(days)", "(days, team)", "plan.m")
+    assert look(repo).state == "reopened"

@@ -10,6 +10,7 @@ from mce.integrations.dashboard.site import Fields, Json, Site
 from mce.memory.statements import statements_of
 from mce.redact import redact
 from mce.review import decide
+from mce.review.kinds.retire import Kept
 from mce.review.kinds.writeback import Writeback
 from mce.review.ledger import open_ledger, read_proposals
 from mce.review.proposal import OPEN, Evidence, Proposal
@@ -38,6 +39,8 @@ def proposals(site: Site, fields: Fields) -> Json:
 
 
 def _is_listed(proposal: Proposal) -> bool:
+    if isinstance(proposal, Kept):  # It only records what a reader has seen; nobody rejected anything.
+        return False
     return proposal.status != "new" or (proposal.is_queued and not proposal.gone)
 
 

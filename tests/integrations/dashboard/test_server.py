@@ -130,3 +130,12 @@ def test_the_writeback_command_names_the_users_configuration(shop, serve, tmp_pa
     server.call("mark", {"seen": {row["id"]: row["version"]}, "status": "approved"})
     expected = f"mce writeback --org acme --mode apply --mem0-config '{config}'"
     assert server.call("next")["commands"] == [expected]
+
+
+def test_an_archived_note_is_listed_without_the_record_that_its_card_was_read(repo, serve):
+    repo.commit({"a.py": ""})
+    repo.remember({"plan.md": "# Plan\n\n- [x] Move the carts to the new tables\n"})
+    card = next(each for each in repo.json("audit")["items"] if each["ask"] == "retire")
+    verdict = {"id": card["id"], "verdict": "archive", "reason": "It is done."}
+    repo.mce("review", "add", "-", stdin=json.dumps({"verdicts": [verdict]}))
+    assert [each["kind"] for each in serve(repo).call("proposals")["proposals"]] == ["archive"]
