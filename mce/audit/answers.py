@@ -135,7 +135,7 @@ class _Taker:
                     self.result.keep(
                         judged := intake.add_verdict(self.ledger, workspace, verdict, self.origin)
                     )
-                if given.fields.get("ids"):
+                if given.fields.get("ids") or given.verdict == "distinct":
                     self.result.of_items.add(judged.id)
                     self.result.answered[given.verdict] += 1
                 return

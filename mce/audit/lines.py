@@ -13,6 +13,7 @@ from mce.anchors.record import record
 from mce.anchors.standing import standing
 from mce.audit import repair
 from mce.audit.evidence import anchors_for, evidence_for
+from mce.audit.evidence.clue import reason_to_print
 from mce.audit.items import DOUBTED, PROVEN, Ask, Item, item_id
 from mce.audit.places import Lines
 from mce.audit.survey import Survey
@@ -185,7 +186,7 @@ def _reasons(item: Item, line: Line) -> Iterator[str]:
             )
     if item.value >= DOUBTED and not line.findings:
         doubts = sorted(line.doubts, key=lambda each: -each.score)
-        best = (why for each in doubts for why in each.why[:1] if each.score >= DOUBTED)
+        best = filter(None, (reason_to_print(each) for each in doubts if each.score >= DOUBTED))
         yield from (one_line(why, _LONGEST_REASON) for why in islice(best, _REASONS_SHOWN))
 
 

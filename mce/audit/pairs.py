@@ -1,22 +1,28 @@
 """The ask `pair`: two texts on one subject, which may conflict or repeat each other."""
 
+from collections import defaultdict
 from collections.abc import Iterator
+from pathlib import Path
 
 from mce.audit.items import PROVEN, Ask, Item
 from mce.audit.places import name_of
 from mce.audit.survey import Survey
 from mce.checks.finding import Place
 from mce.checks.run import find_conflicts
-from mce.checks.shortlist import compared_notes, pair_id, shortlist
+from mce.checks.shortlist import Pair, compared_notes, pair_id, shortlist
 from mce.review import intake, sync
 from mce.review.kinds import VERDICTS
+from mce.review.kinds.reword import Reword
 from mce.review.ledger import Ledger
 from mce.review.proposal import Proposal
 from mce.review.request import Request
 from mce.text.markup import one_line
+from mce.text.words import terms_of, words_of
 
 _FEWEST, _MOST = 10, 100
 _LONGEST_QUOTE = 600
+_ALIKE, _ALIKE_IN_ONE_FILE = 0.2, 0.6
+"""The share of their terms that two sentences must have in common. One file is read as a whole anyway."""
 
 
 def _items(survey: Survey) -> Iterator[Item]:
@@ -25,6 +31,8 @@ def _items(survey: Survey) -> Iterator[Item]:
     raised = find_conflicts(workspace, memory)
     limit = min(_MOST, max(_FEWEST, len(compared_notes(memory))))
     pairs = shortlist(workspace, memory, findings=[*survey.findings, *raised], limit=limit)
+    reworded = _reworded(survey)
+    pairs = [pair for pair in pairs if _is_worth_reading(survey, pair, reworded)]
     values = {pair.id: pair.score for pair in pairs}
     judged = sync.judged_pairs(workspace, survey.proposals)
     answered = {p.id for p in survey.proposals if (p.origin, p.status) != ("dream", "new") or p.rationale}
@@ -42,6 +50,31 @@ def _items(survey: Survey) -> Iterator[Item]:
             yield Item(
                 question.id, "pair", paths[0], first.line, first.line, text, (*evidence,), value, question
             )
+
+
+def _is_worth_reading(survey: Survey, pair: Pair, reworded: dict[Path, list[str]]) -> bool:
+    """The sheets of subjects carry the others."""
+    sides = (pair.a, pair.b)
+    if any(_flat(side.quote) in text for side in sides for text in reworded.get(side.path, ())):
+        return False  # A reader wrote it, and an audit must not make work for the next.
+    if not (pair.has_sign or all(survey.covers(side.path) for side in sides)):
+        return False
+    first, second = (terms_of(words_of(side.quote)) for side in sides)
+    least = _ALIKE_IN_ONE_FILE if pair.a.path == pair.b.path and not pair.has_sign else _ALIKE
+    return pair.kind == "near-duplicate" or 2 * len(first & second) >= least * (len(first) + len(second))
+
+
+def _reworded(survey: Survey) -> dict[Path, list[str]]:
+    """The statements that repairs have put into each file."""
+    texts = defaultdict(list)
+    for each in survey.proposals:
+        if isinstance(each, Reword) and each.status == "applied":
+            texts[survey.workspace.path(each.file)].append(_flat(each.text))
+    return texts
+
+
+def _flat(text: str) -> str:
+    return " ".join(text.split())
 
 
 def _take(survey: Survey, ledger: Ledger, item: Item, verdict: str, fields: Request, origin: str) -> Proposal:

@@ -104,6 +104,8 @@ class Doubt:
     """The kind of finding that it would be with proof. An ignore of that kind silences it."""
     telling: tuple[str, ...] = ()
     """The commits behind those of the ranking's reasons that are strong enough to overrule a reader."""
+    vague: tuple[str, ...] = ()
+    """Those of `why` that are about no name, number or rare term of the line. They only help to rank it."""
 
     @property
     def causes(self) -> tuple[str, ...]:

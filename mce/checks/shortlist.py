@@ -52,6 +52,8 @@ class Pair:
     difference: str
     score: float
     """From 0 to 1. It only orders the list."""
+    has_sign: bool = False
+    """Whether `difference` is a sign of conflict, and not just the words that they do not share."""
 
 
 def pair_id(project: Project, a: Place, b: Place) -> str:
@@ -145,7 +147,8 @@ def _pairs(
             "near-duplicate" if may_merge and not sign and candidate.likeness >= _ALIKE else "conflict"
         )
         difference = sign or unshared_words(a, b)
-        yield Pair(pair_id(project, a.place, b.place), a.place, b.place, kind, difference, candidate.likeness)
+        name = pair_id(project, a.place, b.place)
+        yield Pair(name, a.place, b.place, kind, difference, candidate.likeness, bool(sign))
 
 
 def _meet(project: Project, memory: Memory, document: Document, rules: Document) -> bool:

@@ -43,7 +43,7 @@ def compared(workspace: Workspace, document: Document, listing: Listing) -> Comp
     if not (folder := _folder_listed(folders, set(listed))):
         return None
     now = _by_stem(folders.now(folder))
-    unlisted = sorted(now[stem] for stem in _of_the_sort(now, set(listed)) - _stems_in(document))
+    unlisted = sorted(now[stem] for stem in of_the_sort(now, set(listed)) - _stems_in(document))
     return Comparison(folder, [claim for stem, claim in listed.items() if stem not in now], unlisted)
 
 
@@ -61,12 +61,12 @@ def mismatches(workspace: Workspace, document: Document, listing: Listing) -> It
     first = listing.entries[0]
     is_whole = not absent and is_counted(listing)
     may_lack = (is_whole or workspace.wants_doubts) and not listing.is_open
-    unlisted = sorted(_of_the_sort(now, set(listed)) - _stems_in(document)) if may_lack else []
+    unlisted = sorted(of_the_sort(now, set(listed)) - _stems_in(document)) if may_lack else []
     if not (absent or unlisted):
         return
     before = folders.when_written(document, first.start, folder)
     then = _by_stem(before) if before is not None else None
-    was_complete = then is not None and _of_the_sort(then, set(listed)) <= set(listed)
+    was_complete = then is not None and of_the_sort(then, set(listed)) <= set(listed)
     for stem in absent:
         own = folders.when_written(document, listed[stem].start, folder)
         if (own is None or stem in _by_stem(own)) and (commit := _last_change(folders, folder, stem)):
@@ -101,7 +101,7 @@ def _by_stem(files: Files) -> dict[str, str]:
     return {stem_of(name): name for name in sorted(entries_in(files), key=lambda each: (-len(each), each))}
 
 
-def _of_the_sort(entries: dict[str, str], listed: set[str]) -> set[str]:
+def of_the_sort(entries: dict[str, str], listed: set[str]) -> set[str]:
     """The entries that such a list would have: with the same extensions, and any start that all share."""
     names = [entries[stem] for stem in listed if stem in entries]
     sorts, start = set(map(_sort, names)), os.path.commonprefix(names)  # noqa: RUF071

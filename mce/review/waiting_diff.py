@@ -1,5 +1,7 @@
 """What waits for a person as one summary and one diff. It is to be read, and is no patch."""
 
+import os
+import re
 from collections.abc import Iterator
 from difflib import SequenceMatcher
 from itertools import groupby
@@ -13,6 +15,8 @@ from mce.text.markup import count, one_line
 
 _MAX_REASON = 240
 _MAX_QUOTE = 400
+_SHORT_LINE = 100
+_WORDS_AROUND = 4
 
 
 def summary(waiting: Waiting) -> str:
@@ -99,6 +103,24 @@ def _changed_lines(change: FileChange) -> Iterator[str]:
     """Each with its number: in the old text if it goes, and in the new if it comes."""
     old, new = (redact(text or "").splitlines() for text in (change.before, change.after))
     for tag, start, end, first, last in SequenceMatcher(None, old, new).get_opcodes():
-        if tag != "equal":
+        if tag == "replace" and end - start == last - first == 1:
+            before, after = _around_the_change(old[start], new[first])
+            yield from (f"-{start + 1}: {before}", f"+{first + 1}: {after}")
+        elif tag != "equal":
             yield from (f"-{at + 1}: {old[at]}" for at in range(start, end))
             yield from (f"+{at + 1}: {new[at]}" for at in range(first, last))
+
+
+def _around_the_change(old: str, new: str) -> tuple[str, str]:
+    """Two long lines without the start and the end that they share, but for a few words."""
+    if max(len(old), len(new)) <= _SHORT_LINE:
+        return old, new
+    sides = [re.findall(r"\s+|\S+\s*", line) for line in (old, new)]
+    start = len(os.path.commonprefix(sides))  # noqa: RUF071
+    end = len(os.path.commonprefix([words[start:][::-1] for words in sides]))  # noqa: RUF071
+    start, end = max(start - _WORDS_AROUND, 0), max(end - _WORDS_AROUND, 0)
+    before, after = (
+        ("… " if start else "") + "".join(words[start : len(words) - end]) + ("…" if end else "")
+        for words in sides
+    )
+    return before, after

@@ -29,6 +29,7 @@ _LOOKUPS = (
     places.of_paths,
     places.of_counts,
     places.of_lists,
+    places.of_members,
     declared.of_tasks,
     declared.of_versions,
     declared.of_dependencies,

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
-from mce.audit.evidence.clue import DIFFERS, Clue, is_faint
+from mce.audit.evidence.clue import DIFFERS, Clue, is_faint, reason_to_print
 from mce.checks.finding import Doubt, Finding
 from mce.text.markup import one_line
 
@@ -42,7 +42,7 @@ def _news(clues: list[Clue], doubts: Sequence[Doubt | Finding]) -> Iterator[Clue
     """That a reference is gone is said once for a line, and not if its finding or doubt says so."""
     told: dict[int, str] = defaultdict(str)
     for each in doubts:
-        told[each.line] += " ".join(each.why) if isinstance(each, Doubt) else each.message
+        told[each.line] += reason_to_print(each) if isinstance(each, Doubt) else each.message
         told[each.line] += f"`{each.ref}`"
     said = set()
     for clue in clues:

@@ -1,6 +1,7 @@
 """One thing that was looked up for a line, and the ways to write it down."""
 
 import posixpath
+import re
 from dataclasses import dataclass
 
 from mce.checks.finding import Doubt, Finding
@@ -19,6 +20,8 @@ HELPS = 0.3
 BACKGROUND = 0.12
 
 LONGEST_QUOTE = 140
+COMMENT = re.compile(r"//|/\*|\*|#(?!\[|define|!)|<!--|--\s|\"\"\"")
+_SENTENCE = re.compile(r"(?:(?<![\w-])[A-Za-z][a-z]++,? ){4}|\\`")
 _FAINT = 0.1
 
 
@@ -43,6 +46,16 @@ class Clue:
 def is_faint(doubt: Doubt | Finding) -> bool:
     """Whether the line is hardly likelier to be wrong than any other."""
     return isinstance(doubt, Doubt) and doubt.score < _FAINT
+
+
+def reason_to_print(doubt: Doubt) -> str:
+    """Empty if a reader could act on none of its reasons."""
+    return next((why for why in doubt.why if why not in doubt.vague), "")
+
+
+def is_prose(code: str) -> bool:
+    """Whether a line of a code file is a comment, or a sentence as in a help text."""
+    return bool(COMMENT.match(code) or _SENTENCE.search(code))
 
 
 def shown(workspace: Workspace, path: str) -> str:

@@ -1,6 +1,7 @@
 """What manifests and settings files say: a task's body, a version, a key's value."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from difflib import get_close_matches
 from itertools import islice
@@ -23,6 +24,10 @@ from mce.text.markup import one_line
 _CHATTER = re.compile(r"^[ \t]*+@?(?:echo |printf |#|set -).*", re.MULTILINE)
 _FEWEST_WORDS_TO_DESCRIBE = 2
 _LIKENESS = 0.4
+_PROGRAM = re.compile(r"(?m)(?:^|&&|;)\s*+([a-z]{3,}+)(?= |$)")
+_NO_TOOLS = frozenset(
+    "for then else done echo exit test set make find touch sleep export source node".split()
+)
 _RULE = r"(?m)^%s *:(.*(?:\n\t.*)*)"
 _TITLE = re.compile(r"(?<![\w./-])(?:[A-Z]\w{2,}+(?:\.js)?(?![/.-]\w)|(?<=`)(?:@[\w-]++/|\w++-)[\w-]++(?=`))")
 
@@ -44,6 +49,7 @@ def _settings(document: Document) -> list[Setting]:
 
 def of_tasks(scene: Scene) -> Iterator[Clue]:
     scripts = scene.workspace.shared(Scripts)
+    tasks_on = Counter(scene.line_of(call[0]) for call in _calls(scene.document))
     for claim, request, _ in _calls(scene.document):
         if not (line := scene.line_of(claim)):
             continue
@@ -69,7 +75,23 @@ def of_tasks(scene: Scene) -> Iterator[Clue]:
         quote = head[0][: None if is_described else head.start(1) - head.start()] if head else ""
         anchor = quote_anchor(scene.workspace, paths[0], quote.strip().rstrip(","))
         is_news = steps and steps not in said
-        yield Clue(line, text if is_news else "", SETTLES if is_described else HELPS, claim.ref, True, anchor)
+        worth = SETTLES if is_described else HELPS
+        if is_described and tasks_on[line] == 1:
+            bodies = {task: declared[0] for task, declared in files.now(paths[0]).items()}
+            if tools := _tools_not_run(said.replace(claim.ref, ""), request.name, bodies):
+                text, worth = f"{text} (it does not run {' or '.join(tools)})", DIFFERS
+        yield Clue(line, text if is_news else "", worth, claim.ref, True, anchor)
+
+
+def _tools_not_run(said: str, task: str, bodies: dict[str, str]) -> list[str]:
+    """The programs that a line credits a task with, and that only other tasks run."""
+    own = set(re.findall(r"[\w:.-]+", bodies[task].lower()))
+    programs = {name: set(_PROGRAM.findall(body.lower())) for name, body in bodies.items()}
+    if any(name in own - programs[task] for name in bodies if name != task):
+        return []  # It may run them through another task.
+    known = set().union(*programs.values()) - _NO_TOOLS
+    words = dict.fromkeys(re.findall(r"\w+", said))
+    return [word for word in words if word.lower() in known and word.lower() not in bodies[task].lower()]
 
 
 def of_versions(scene: Scene) -> Iterator[Clue]:

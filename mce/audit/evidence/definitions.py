@@ -60,7 +60,9 @@ def _of_function(definition: Definition, said: Said) -> Told:
         worth = SETTLES if _OF_THE_HEAD.search(said.after) else HELPS if said.is_described else BACKGROUND
     parts = [(one_line(head, _LONGEST), worth)]
     is_short = len(flat) <= _SHORT_BODY
-    if said.is_described and is_short and (body := flat.removeprefix(head).strip()):
+    if said.is_described and is_short and not flat.startswith(head):  # The head has a comment in it.
+        parts = [(one_line(flat), max(worth, SETTLES))]
+    elif said.is_described and is_short and (body := flat.removeprefix(head).strip()):
         parts.append((one_line(body), SETTLES if worth < DIFFERS else HELPS))
     if said.is_described and (is_short or not written):
         return Told(parts)

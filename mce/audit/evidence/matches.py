@@ -6,7 +6,17 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
-from mce.audit.evidence.clue import HELPS, LONGEST_QUOTE, SETTLES, Clue, quote_anchor, quoted, shown
+from mce.audit.evidence.clue import (
+    COMMENT,
+    HELPS,
+    LONGEST_QUOTE,
+    SETTLES,
+    Clue,
+    is_prose,
+    quote_anchor,
+    quoted,
+    shown,
+)
 from mce.audit.evidence.concordance import Concordance, may_set_a_secret
 from mce.audit.evidence.scene import ANYWHERE, CITED, Scene
 from mce.checkout import is_test
@@ -15,7 +25,7 @@ from mce.evidence.code import Code
 from mce.graph import reader
 from mce.text.words import term
 
-_COMMENT = re.compile(r"//|/\*|\*|#(?!\[|define|!)|<!--|--\s|\"\"\"|import |from \S+ import |use ")
+_SAYS_LITTLE = re.compile(rf"{COMMENT.pattern}|import |from \S+ import |use ")
 # A capital in the middle of a sentence marks the name of a product or a library.
 _PROPER_NOUN = re.compile(
     r"(?:\b[a-z]++ |[,+] |\(|: (?=\w++(?:\s*+$|,| [(+\d]| v\d)))([A-Z][A-Za-z]{3,}+)\b(?! [A-Z])"
@@ -32,6 +42,8 @@ _NUMBER_WEIGHT = 0.5
 _WEAKEST_MATCH = 1.25
 _SHARE_OF_PROSE = 0.45
 """Of a line's words, what a match far away must have if it has no name or number."""
+_LEAST_SHARE = 0.3
+_NUMBER = re.compile(r"(?<![A-Za-z])\d|@v\d")
 _FULL_MATCH = 3.0
 _WEIGHT_BY_CLOSENESS = (0.6, 1.0, 1.2, 1.4, 1.8)
 
@@ -62,6 +74,7 @@ def _absent(scene: Scene, concordance: Concordance, line: Line, done: set[str]) 
         if "." not in word
         and (word.count("-") == 0 or f"`{word}" in line.text)
         and not any(word in path for path in line.paths)
+        and not re.search(rf"<[^<>`]*\b{re.escape(word)}\b[^<>`]*>", line.text)  # A placeholder.
     ]
     held = scene.workspace.shared(Code).holding(set(words))
     return [
@@ -98,6 +111,7 @@ def _matches(scene: Scene, concordance: Concordance, line: Line, done: set[str])
         for path in likeliest
         for code, shared in _sharing(_searched(scene, path, line), weights).items()
         if sum(weights[word] for word in shared) * factors[path] >= _WEAKEST_MATCH
+        if scene.closeness(line.number, path) > ANYWHERE or not is_prose(code)
     ]
     total = sum(weights.values())
     for _ in range(_LINES_SHOWN):
@@ -115,11 +129,18 @@ def _matches(scene: Scene, concordance: Concordance, line: Line, done: set[str])
             return
         is_cited = scene.closeness(line.number, path) == CITED
         worth = (SETTLES if is_cited else (SETTLES + HELPS) / 2) * min(score / _FULL_MATCH, 1)
+        if not (is_cited or _tells_more(code, shared, weights, total)):
+            worth = 0  # It may still serve as an anchor.
         text = quoted(
             scene.workspace, path, code, _LONGEST_LINE if len(shared) > _A_LIST + 1 else LONGEST_QUOTE
         )
         yield Clue(line.number, text, worth, anchor=anchor, is_match=True)
         weights = weights | dict.fromkeys(shared, 0)  # The next must speak of something else.
+
+
+def _tells_more(code: str, shared: list[str], weights: dict[str, float], total: float) -> bool:
+    """Whether a match has a fair share of the line's words, or may give a value for one."""
+    return sum(weights[word] for word in shared) >= _LEAST_SHARE * total or bool(_NUMBER.search(code))
 
 
 def _searched(scene: Scene, path: str, line: Line) -> str:
@@ -183,5 +204,5 @@ def _starts_a_word(word: str) -> re.Pattern[str]:
 def _code_in(source: bytes) -> str:
     """The distinct lines of code. A comment proves nothing, and an import says little."""
     lines = dict.fromkeys(line.strip() for line in source.decode(errors="replace").splitlines())
-    kept = (line for line in lines if len(line) <= _LONGEST_LINE and not _COMMENT.match(line))
+    kept = (line for line in lines if len(line) <= _LONGEST_LINE and not _SAYS_LITTLE.match(line))
     return "\n".join(line for line in kept if not may_set_a_secret(line))

@@ -9,6 +9,7 @@ from mce.audit.evidence.concordance import Concordance
 from mce.audit.evidence.definitions import Said, tell
 from mce.audit.evidence.mentions import Mention, mentions_of
 from mce.audit.evidence.scene import ANYWHERE, IN_PACKAGE, Scene
+from mce.checkout import is_test
 from mce.evidence.code import Code
 from mce.evidence.words import has_word, is_only_used
 from mce.graph.facts import VALUE_KINDS
@@ -64,7 +65,11 @@ def _of_use(scene: Scene, line: int, mention: Mention) -> Clue:
     where = ", ".join(shown(scene.workspace, path) for path in (users or holders)[:_FEW_FILES])
     if not users:
         return Clue(line, f"`{name}` is only in comments: {where}", min(worth, SETTLES), name)
-    return Clue(line, f"`{name}` is only in {where}" if len(users) <= _FEW_FILES else "", HELPS, name, True)
+    # Where a name is used is news if the line puts it elsewhere, or if only tests have it.
+    cited = scene.cited(line)[0]
+    is_elsewhere = bool(cited) and all(scene.closeness(line, path) < IN_PACKAGE for path in users)
+    is_news = len(users) <= _FEW_FILES and (is_elsewhere or all(map(is_test, users)))
+    return Clue(line, f"`{name}` is only in {where}" if is_news else "", HELPS, name, True)
 
 
 def _home(scene: Scene, line: int, mention: Mention) -> _Home | None:

@@ -8,19 +8,20 @@ from mce.audit.evidence.concordance import Concordance, is_private, may_set_a_se
 from mce.audit.evidence.scene import Scene
 from mce.evidence.code import Code
 from mce.evidence.counts import measures_for
-from mce.evidence.folders import Folders, entries_in
-from mce.evidence.lists import compared
+from mce.evidence.folders import Folders, entries_in, stem_of
+from mce.evidence.lists import compared, of_the_sort
 from mce.evidence.paths import Paths
 from mce.evidence.verdict import Verdict
 from mce.graph.facts import VALUE_KINDS
 from mce.graph.reader import is_source
 from mce.memory.claims import Claim
-from mce.memory.claims.listings import Count, Listing, counts_of, is_counted, listings_of
+from mce.memory.claims.listings import FEWEST, Count, Listing, counts_of, is_counted, listings_of
 from mce.memory.document import Document, once_per_document
 from mce.text.markup import count
 
 _LINE_NUMBER = re.compile(r"(?::|#L)(\d{1,6})\b")
 _LENGTH = re.compile(r"\d[k+]? ?(?:lines|LOC)\b", re.IGNORECASE)
+_NO_FILE = re.compile(r"/?path/to/|\.\w{1,3}$")
 _NEAR_MISS = 0.3
 _FEW_ENTRIES = 12
 _LONGEST_BULLET = 40
@@ -72,6 +73,11 @@ def _absence(scene: Scene, claim: Claim, verdict: Verdict) -> str:
     if any(map(scene.tree.hides, lookup.places)):
         return ""
     folder, _, name = claim.name.rstrip("/").rpartition("/")
+    is_import_of_typescript = name.endswith(".js") and scene.tree.paths.ending_in(f"{name[:-3]}.ts")
+    if _NO_FILE.match(claim.name) or (
+        is_import_of_typescript and claim.form == "code" and folder in ("", ".")
+    ):
+        return ""
     is_placed = folder and ("." in name or claim.form == "tree")
     if is_placed and len(others := scene.tree.paths.ending_in(name)) == 1:
         return f"no `{claim.name}`, but {shown(scene.workspace, others[0])}"
@@ -171,3 +177,27 @@ def of_lists(scene: Scene) -> Iterator[Clue]:
             is_one_claim = is_counted(listing) or scene.line_of(listing.entries[-1]) == line
             anchor = {"listing": folder} if is_one_claim else None
             yield Clue(line, f"{folder}/ has no others of the kind", HELPS, anchor=anchor)
+
+
+def of_members(scene: Scene) -> Iterator[Clue]:
+    """For a line that names a folder and several of its entries, in any form: the entries that it lacks."""
+    folders = scene.workspace.shared(Folders)
+    listed = {
+        scene.line_of(each.entries[0]) for each in _listings(scene.document) if _is_compared(scene, each)
+    }
+    for number, line in scene.lines.items():
+        if line.kind in ("fence", "entry") or number in listed:
+            continue
+        named = {stem_of(path.rstrip("/").rpartition("/")[2]) for path in line.paths}
+        for folder in sorted(scene.cited(number)[0]):
+            entries = {stem_of(name): name for name in sorted(entries_in(folders.now(folder)))}
+            if len(members := named & entries.keys()) < FEWEST:
+                continue
+            others = sorted(entries[stem] for stem in of_the_sort(entries, members) - members)
+            if 0 < len(others) <= 2 * len(members):  # Else the line only gives examples.
+                yield Clue(number, f"{shown(scene.workspace, folder)}/ also has {some_of(others)}", DIFFERS)
+
+
+def _is_compared(scene: Scene, listing: Listing) -> bool:
+    is_asked = listing.entries and scene.line_of(listing.entries[0])
+    return bool(is_asked and compared(scene.workspace, scene.document, listing))

@@ -24,4 +24,5 @@ def _joined(first: Doubt, other: Doubt) -> Doubt:
     more = [reason for reason in other.why if not any(each and each in reason for each in told)]
     why = tuple(dict.fromkeys((*first.why, *more)))
     end, score = max(first.end, other.end), max(first.score, other.score)
-    return replace(first, end=end, score=score, why=why, telling=(*first.telling, *other.causes))
+    telling, vague = (*first.telling, *other.causes), (*first.vague, *other.vague)
+    return replace(first, end=end, score=score, why=why, telling=telling, vague=vague)

@@ -78,9 +78,11 @@ def _best(
 ) -> Iterator[Doubt]:
     room = math.ceil(SHARE * sum(bool(line.strip()) for line in document.text.splitlines()))
     for score, row in sorted(((chance(row.features), row) for row in rows), key=lambda pair: -pair[0]):
-        why, commit, telling = reasons.of(row)
+        why, commit, telling, vague = reasons.of(row)
         number, sha = row.line.number, commit.sha if commit else None
-        doubt = Doubt(document.path, number, number, score, tuple(why), commit=sha, telling=telling)
+        doubt = Doubt(
+            document.path, number, number, score, tuple(why), commit=sha, telling=telling, vague=vague
+        )
         if why and is_open(doubt):
             yield doubt
             if not (room := room - 1):

@@ -1,10 +1,12 @@
 """Why a line is doubted, in words: the signs that weighed most, each with its commit."""
 
+import re
 from contextlib import suppress
 from functools import cache
 
 from mce.checks.doubts.churn import Spot
 from mce.checks.doubts.features import PERISHABLE, TELLING, Row
+from mce.checks.doubts.lines import Line
 from mce.checks.doubts.model import weights
 from mce.checks.doubts.signs import Sign
 from mce.checks.doubts.timeline import Timeline
@@ -24,6 +26,8 @@ _MOST_BYTES = 40_000_000
 # These help to choose among unread lines. Most commits give some line one, so they reopen none that was read.
 _FAINT = ("word-rarer", "name-rarer", "prose-edit", "body", "named-folder", "subject", "undoing-subject")
 _STRONG = 0.5
+_VAGUE = ("word-rarer", "name-rarer", "prose-edit", "version-unknown")
+_PRODUCT = re.compile(r"`[A-Z][a-z]++\.js`")
 
 
 class Reasons:
@@ -32,8 +36,8 @@ class Reasons:
         self._bytes_left = _MOST_BYTES
         self._culprit = cache(self._find_culprit)
 
-    def of(self, row: Row) -> tuple[list[str], Commit | None, tuple[str, ...]]:
-        """The reasons, if there is any, the commit of the first that has one, and `Doubt.telling`."""
+    def of(self, row: Row) -> tuple[list[str], Commit | None, tuple[str, ...], tuple[str, ...]]:
+        """The reasons, if any, the commit of the first that has one, and `Doubt.telling` and `vague`."""
         signs = [sign for sign in row.signs.values() if _weight(sign) >= _LIGHTEST_SIGN]
         chosen: list[Sign] = []
         for sign in sorted(signs, key=_weight, reverse=True):
@@ -43,7 +47,9 @@ class Reasons:
         reasons = [reason for reason, _ in told] or _circumstances(row)
         dated = [(sign, commit) for sign, (_, commit) in zip(chosen, told, strict=False) if commit]
         telling = (c.sha for sign, c in dated if sign.name not in _FAINT and sign.strength >= _STRONG)
-        return reasons, dated[0][1] if dated else None, tuple(telling)
+        sharp = {why for sign, why in zip(chosen, reasons, strict=False) if not _is_vague(sign, row.line)}
+        vague = tuple(why for why in reasons if why not in sharp)
+        return reasons, dated[0][1] if dated else None, tuple(telling), vague
 
     def _dated(self, sign: Sign) -> tuple[str, Commit | None]:
         commits, commit = self._timeline.commits, sign.commit
@@ -83,6 +89,23 @@ class Reasons:
 def _weight(sign: Sign) -> float:
     known = weights()
     return sign.strength * (known.get(sign.name, 0) + (known["trouble"] if sign.name in TELLING else 0))
+
+
+def _is_vague(sign: Sign, line: Line) -> bool:
+    """Whether it is about an ordinary word, which comes and goes with any comment."""
+    if sign.name in _VAGUE or (sign.name.endswith("subject") and sign.strength < _STRONG):
+        return True
+    if sign.name == "file-unknown":
+        return bool(_PRODUCT.search(sign.reason))
+    written = line.words.get(sign.word)
+    if not written or sign.name.startswith("manifest"):
+        return False
+    if sign.name == "code-edit":
+        return written.replace("-", "").isalpha() and written.islower()
+    if sign.word in line.names and re.search(rf"(?<!\w-){re.escape(written)}(?!-\w)", line.text):
+        return False
+    is_title = written[0].isupper() and re.search(rf"(?:[\w,+] |[(/])\**{re.escape(written)}", line.text)
+    return written.isalpha() and not (is_title or written.isupper())
 
 
 def _repeats(sign: Sign, other: Sign) -> bool:
