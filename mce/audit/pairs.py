@@ -21,7 +21,8 @@ from mce.text.words import terms_of, words_of
 
 _FEWEST, _MOST = 10, 100
 _LONGEST_QUOTE = 600
-_ALIKE, _ALIKE_IN_ONE_FILE = 0.2, 0.6
+_FEW_TERMS = 4
+_ALIKE, _ALIKE_IN_ONE_FILE = 0.25, 0.6
 """The share of their terms that two sentences must have in common. One file is read as a whole anyway."""
 
 
@@ -57,10 +58,12 @@ def _is_worth_reading(survey: Survey, pair: Pair, reworded: dict[Path, list[str]
     sides = (pair.a, pair.b)
     if any(_flat(side.quote) in text for side in sides for text in reworded.get(side.path, ())):
         return False  # A reader wrote it, and an audit must not make work for the next.
-    if not (pair.has_sign or all(survey.covers(side.path) for side in sides)):
+    if not all(survey.covers(side.path) for side in sides):
         return False
     first, second = (terms_of(words_of(side.quote)) for side in sides)
-    least = _ALIKE_IN_ONE_FILE if pair.a.path == pair.b.path and not pair.has_sign else _ALIKE
+    if pair.has_sign and max(len(first), len(second)) <= _FEW_TERMS:
+        return True  # Two terse rules may differ in their only term.
+    least = _ALIKE_IN_ONE_FILE if pair.a.path == pair.b.path else _ALIKE
     return pair.kind == "near-duplicate" or 2 * len(first & second) >= least * (len(first) + len(second))
 
 

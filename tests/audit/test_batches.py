@@ -8,7 +8,10 @@ import pytest
 from click.testing import CliRunner
 
 from mce.audit import lines
+from mce.audit.evidence.clue import reason_to_print
 from mce.cli.root import root
+from mce.review.examine import examine
+from mce.workspace import Workspace
 from tests.transcripts.writers import Reply, claude_session
 
 RULES = """\
@@ -170,6 +173,47 @@ def test_pairs_end_when_they_are_judged(shop):
     answer(shop, {"ids": [item["id"] for item in pairs], "verdict": "distinct"})
     run(shop, "dream")
     assert not items(shop, ask="pair")
+
+
+def pairs_of(repo, *words):
+    """Without the sheets of subjects, which stand in no one file."""
+    return [item for item in items(repo, *words, ask="pair") if item["file"]]
+
+
+def test_a_path_keeps_out_pairs_with_other_files(shop):
+    shop.remember({"commits.md": "Keep commits small and squash them.\n"})
+    assert pairs_of(shop)
+    assert not pairs_of(shop, shop.root / "CLAUDE.md")
+
+
+def test_a_repair_does_not_bring_back_a_pair(shop):
+    shop.commit({"CLAUDE.md": "- Keep commits small.\n"})
+    shop.remember({"commits.md": "Keep commits small and squash them.\n"})
+    (pair,) = pairs_of(shop)
+    run(shop, "dream")
+    repair = {"id": f"{tag_of(shop)}:1", "verdict": "reword", "old": "small", "text": "very small"}
+    assert "rejected" not in answer(shop, {"id": pair["id"], "verdict": "distinct"}, repair).stdout
+    run(shop, "review", "take", json.loads(run(shop, "review", "diff", "--json").stdout)["view"], "all")
+    run(shop, "dream", "--apply", "--fix")
+    assert "very small" in (shop.root / "CLAUDE.md").read_text()
+    assert not pairs_of(shop)
+
+
+def test_the_diff_of_a_long_line_shows_only_what_is_near_the_change(shop):
+    filler = "one two three four five six seven eight nine ten eleven twelve"
+    shop.commit({"CLAUDE.md": f"Say {filler} and then red and then {filler}.\n"})
+    answer(shop, {"id": f"{tag_of(shop)}:1", "verdict": "reword", "old": "red", "text": "blue"})
+    assert "+1: … eleven twelve and then blue and then one two …\n" in run(shop, "review", "diff").stdout
+
+
+def test_an_ordinary_word_that_left_a_comment_is_no_evidence(repo):
+    rules = "- Avoid adding globals.\n" + many_rules(9) + "- Jobs go through Sidekiq.\n"
+    repo.commit({"CLAUDE.md": rules, "jobs.py": "# adding is slow\nqueue = Sidekiq()\n"})
+    repo.commit({"jobs.py": "queue = Celery()\n"})
+    examined = examine(Workspace(repo.project, wants_doubts=True))
+    reasons = {doubt.line: reason_to_print(doubt) for doubt in examined.doubts(examined.findings())}
+    assert "`Sidekiq` is no longer in the code" in reasons[11]
+    assert reasons[1] == ""
 
 
 @pytest.mark.parametrize("verdict", ["keep", "distinct"])

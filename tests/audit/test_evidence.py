@@ -40,6 +40,8 @@ func (o *Order) Ship(carrier string) (string, error) {
 MANIFEST = """{
   "scripts": {
     "check-types": "tsc --noEmit",
+    "lint": "eslint .",
+    "format": "prettier --write .",
     "test": "vitest run"
   },
   "dependencies": {
@@ -87,6 +89,8 @@ def looked_up(repo, text=None, *, with_doubts=False):
         ("We use React 17.", 'package.json: "react": "^18.2.0"'),
         ("`plugins/` has 6 plugins.", "plugins/ has 5"),
         ("Plugins: `audit.py`, `billing.py`, `export.py`, `mail.py`.", "plugins/ also has tax.py"),
+        ("`plugins/`: `audit.py` (logs), `billing.py` (cards), `mail.py` (post).", "has export.py tax.py"),
+        ("```sh\nnpm run lint  # ESLint and Prettier\n```", "eslint . (it does not run Prettier)"),
         ("See `lib/cart.py`.", "no `lib/cart.py`, but shop/cart.py"),
         ("See `shop/cart.py:11`.", "shop/cart.py: def cart_total(items, discount):"),
         ("The nightly broker has a concurrency of 4.", "shop/queue.py: broker = Sidekiq(concurrency=12"),

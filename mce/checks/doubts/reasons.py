@@ -26,7 +26,7 @@ _MOST_BYTES = 40_000_000
 # These help to choose among unread lines. Most commits give some line one, so they reopen none that was read.
 _FAINT = ("word-rarer", "name-rarer", "prose-edit", "body", "named-folder", "subject", "undoing-subject")
 _STRONG = 0.5
-_VAGUE = ("word-rarer", "name-rarer", "prose-edit", "version-unknown")
+_VAGUE = ("word-rarer", "name-rarer", "prose-edit", "version-unknown", "subject", "undoing-subject")
 _PRODUCT = re.compile(r"`[A-Z][a-z]++\.js`")
 
 
@@ -93,7 +93,7 @@ def _weight(sign: Sign) -> float:
 
 def _is_vague(sign: Sign, line: Line) -> bool:
     """Whether it is about an ordinary word, which comes and goes with any comment."""
-    if sign.name in _VAGUE or (sign.name.endswith("subject") and sign.strength < _STRONG):
+    if sign.name in _VAGUE:
         return True
     if sign.name == "file-unknown":
         return bool(_PRODUCT.search(sign.reason))
