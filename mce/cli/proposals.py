@@ -43,7 +43,7 @@ def fields_to_update(options: dict[str, str | None], group: str) -> dict[str, st
 
 def echo_waiting(added: Sequence[Proposal], noun: str) -> None:
     if waiting := sum(each.status == "new" and each.is_queued for each in added):
-        echo(f"Waiting for a person: {count(waiting, noun)}. See `mce review diff`.")
+        echo(f"Added for a person to decide: {count(waiting, noun)}. `mce review diff` shows all that wait.")
 
 
 def echo_row(proposal: Proposal) -> None:
