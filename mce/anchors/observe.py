@@ -41,7 +41,7 @@ def _tally(view: View, anchor: Anchor) -> str:
     if anchor.seen.startswith(IN_COMMENT):
         return f"{IN_COMMENT}{len(found)}"
     code = view.source(anchor.place).code
-    longer = sum(runs_on(code, end) for _, end in found)
+    longer = sum(runs_on(code, end, anchor.text.encode()) for _, end in found)
     return f"{len(found)} longer {longer}" if longer else str(len(found))
 
 

@@ -9,6 +9,7 @@ _OPERATORS = frozenset(b"+ - * / % & | ^ ! ? . and or not".split())
 _EDGE = re.compile(rb"[\w\x80-\xff]|\.(?=\d)")
 # A formatter may put the operator on the next line, where a lone `-` would be an entry of a YAML list.
 _RUNS_ON = re.compile(rb"[ \t]*+(?:[-+*/%]|<<|if\b)|[\s\\]++[+*/%] |\s*+(?:&&|\|\||\?\?|(?:and|or)\b)")
+_CLOSES = re.compile(rb"[\s,(]*+\)")
 
 
 def shape(code: bytes) -> bytes:
@@ -54,8 +55,10 @@ def occurrences(code: bytes, quote: bytes) -> list[tuple[int, int]]:
     return [each.span() for each in re.finditer(between.join(pieces), _one_kind_of_quote(code))]
 
 
-def runs_on(code: bytes, end: int) -> bool:
-    """Whether an operator carries on the value that ends here, as `* 60` does after `TTL = 30`."""
+def runs_on(code: bytes, end: int, quote: bytes) -> bool:
+    """Whether the code carries on a quote that ends here: `* 60` after `TTL = 30`, or `, b` in `f(a)`."""
+    if quote.rstrip(b" ;,").endswith(b")"):
+        return not _CLOSES.match(code, end)
     return bool(_RUNS_ON.match(code, end))
 
 
