@@ -251,8 +251,12 @@ def items_at(survey: Survey, lines: Lines) -> list[Item]:
     items = survey.shared(_all_items).get(lines.document.path, [])
     found = [item for item in items if lines.reaches(item.line, item.end)]
     if lines.first < lines.last and not (len(found) == 1 and found[0].end >= lines.last > found[0].line):
-        return [item for item in found if item.ask == "verify" and item.about.is_open]
-    if not found:
+        # Past what a batch left out, it can have shown only lines with a sign.
+        shown = (e for e in found if e.value >= DOUBTED or not lines.left_out or e.line < lines.left_out)
+        return [item for item in shown if item.ask == "verify" and item.about.is_open]
+    # A lead-in needs no answer, but it may be reworded, or removed with what it led to.
+    unasked = (each for each in passages_of(lines.document) if each.line <= lines.first <= each.end)
+    if not (found := found or [_of_statement(survey, lines.document, each, (), ()) for each in unasked]):
         raise MceError(
             f"nothing is asked at {survey.workspace.project.show(lines.document.path)}:{lines.first}"
         )

@@ -10,6 +10,7 @@ from typing import Any
 from mce.gc.overlay import FileChange
 from mce.project import Project
 from mce.redact import redact
+from mce.review.kinds.retire import Rewrite
 from mce.review.waiting import Entry, Waiting
 from mce.text.markup import count, one_line
 
@@ -17,6 +18,8 @@ _MAX_REASON = 240
 _MAX_QUOTE = 400
 _SHORT_LINE = 100
 _WORDS_AROUND = 4
+_MOST_REMOVED = 8
+"""Of a note that is rewritten, where what matters is what stays."""
 
 
 def summary(waiting: Waiting) -> str:
@@ -95,8 +98,22 @@ def _diff(project: Project, entry: Entry) -> Iterator[str]:
     for change in sorted(entry.changes, key=lambda each: each.path != entry.path):
         if change.path != entry.path:
             yield f"  and {'archive' if change.after is None else 'in'} {one_line(project.show(change.path))}"
-        if change.after is not None:
+        if change.after is None:
+            continue
+        if isinstance(entry.proposal, Rewrite) and change.path == entry.path:
+            yield from _rewritten(change, entry.proposal)
+        else:
             yield from _changed_lines(change)
+
+
+def _rewritten(change: FileChange, proposal: Rewrite) -> Iterator[str]:
+    """A note that loses many lines is shown by its whole new text."""
+    lines = list(_changed_lines(change))
+    if (removed := sum(line.startswith("-") for line in lines)) <= _MOST_REMOVED:
+        yield from lines
+        return
+    yield f"  {removed:,} lines go; `mce review show {proposal.id}` has them. The note becomes:"
+    yield from (f"+{at}: {line}" for at, line in enumerate(redact(change.after or "").splitlines(), 1))
 
 
 def _changed_lines(change: FileChange) -> Iterator[str]:

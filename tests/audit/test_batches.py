@@ -244,3 +244,20 @@ def test_a_note_is_offered_for_retiring_first_and_printed_once(shop):
     assert run(shop, "audit", "mail.md").stdout.count("paid in full") == 1
     answer(shop, {"id": card["id"], "verdict": "archive", "reason": "The code says so"})
     assert not items(shop, shop.memory)
+
+
+def test_a_range_that_ends_on_a_line_that_was_left_out_does_not_answer_it(repo):
+    repo.commit({"CLAUDE.md": many_rules(60)})
+    text = run(repo, "audit", "--max-chars", 600).stdout
+    tag = re.search(r"^== (\w+) CLAUDE.md", text, re.M)[1]
+    done = answer(repo, {"id": f"{tag}:1-60", "verdict": "policy"})
+    assert f"Answered: {text.count('Be kind')} policy" in done.stdout
+
+
+def test_a_lead_in_can_be_removed_with_its_list(repo):
+    repo.commit({"CLAUDE.md": "Be brief.\n\nOld tools:\n\n- We once used a spreadsheet.\n"})
+    tag = tag_of(repo)
+    answer(repo, {"ids": [f"{tag}:3", f"{tag}:5"], "verdict": "reword", "text": ""})
+    repo.mce("review", "take", repo.json("review", "diff")["view"], "all")
+    repo.mce("dream", "--apply", "--fix")
+    assert (repo.root / "CLAUDE.md").read_text().strip() == "Be brief."

@@ -181,3 +181,11 @@ def test_archiving_wins_over_rewording_a_line_of_the_same_note(shop):
     shop.mce("review", "add", "-", stdin=json.dumps({"verdicts": [archive(card)], "proposals": [reword]}))
     apply_all(shop)
     assert not (shop.memory / "money.md").exists()
+
+
+def test_the_diff_shows_a_long_rewritten_note_by_what_stays(shop):
+    whole = cards(shop, shop.memory / "cart-plan.md")["cart-plan.md"]
+    answer(shop, {"id": whole["id"], "verdict": "rewrite", "text": "Move carts in batches."})
+    shown = shop.mce("review", "diff").stdout
+    assert "+1: Move carts in batches." in shown and "lines go" in shown and "Step 9" not in shown
+    assert "Step 9" in shop.mce("review", "show", *waiting(shop)).stdout
