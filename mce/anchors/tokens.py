@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-_TOKEN = re.compile(rb"[\w\x80-\xff]++(?:\.\d++)*+|=>|\\(?!\n)|[^\s,;\\]")
+_TOKEN = re.compile(rb"[\w\x80-\xff]++(?:\.\d++)*+|=>|\\(?!\n|\Z)|[^\s,;\\]")
 _KEYWORDS = frozenset(b"return yield assert del if elif else while for with in is import await async".split())
 _OPERATORS = frozenset(b"+ - * / % & | ^ ! ? . and or not".split())
 _EDGE = re.compile(rb"[\w\x80-\xff]|\.(?=\d)")

@@ -7,7 +7,7 @@ from mce.audit.items import DOUBTED, LINE_ASKS, PROVEN, Item
 from mce.memory.load import Memory
 
 # The stage of a line that is proven wrong or reopened, of one that is doubted, and of one with no sign.
-_STAGES = {"always": (0, 1, 3), "on-demand": (2, 5, 6), "seldom": (7, 8, 9)}
+_STAGES = {"always": (0, 1, 3), "on-demand": (2, 6, 7), "seldom": (5, 8, 9)}
 _PROVEN_PAIRS, _OTHER_ASKS = 2, 4
 
 _Key = tuple[int, float, str, int]

@@ -261,3 +261,22 @@ def test_a_lead_in_can_be_removed_with_its_list(repo):
     repo.mce("review", "take", repo.json("review", "diff")["view"], "all")
     repo.mce("dream", "--apply", "--fix")
     assert (repo.root / "CLAUDE.md").read_text().strip() == "Be brief."
+
+
+def test_a_task_is_anchored_to_its_rule_and_not_to_a_list_of_names(repo):
+    makefile = ".PHONY: all \\\n  bundle lint \\\n  test\nbundle: one \\\n  two\n\ttar cf out.tar src\n"
+    repo.commit({"Makefile": makefile, "CLAUDE.md": "`make bundle` packs the sources for a release.\n"})
+    answer(repo, {"id": f"{tag_of(repo)}:1", "verdict": "holds"})
+    repo.commit({"Makefile": makefile.replace("bundle lint", "bundle")})
+    assert items(repo) == []
+    repo.commit({"Makefile": makefile.replace("bundle: one", "bundle: other")})
+    assert len(items(repo)) == 1
+
+
+def test_a_wrong_line_that_is_seldom_loaded_comes_before_lines_with_no_sign(repo):
+    skill = "---\nname: ship\ndescription: Ship it\n---\nRead [more](more.md) before you ship.\n"
+    folder = ".claude/skills/ship"
+    files = {f"{folder}/SKILL.md": skill, f"{folder}/more.md": "Tax is in `src/tax.py`.\n"}
+    repo.commit({**files, "src/tax.py": "RATE = 1\n", "src/a.py": ""}, date="2026-01-01T00:00:00Z")
+    repo.commit({"src/tax.py": None})
+    assert [item["ask"] for item in items(repo)] == ["repair", "verify"]

@@ -71,7 +71,11 @@ def of_tasks(scene: Scene) -> Iterator[Clue]:
         said = scene.text_of(line)
         is_described = len(re.findall(r"\w+", said.replace(claim.ref, ""))) >= _FEWEST_WORDS_TO_DESCRIBE
         text = f"{shown(scene.workspace, paths[0])}: {request.name}: {one_line(steps, LONGEST_QUOTE)}"
-        head = re.search(rf"""(?m)(?:"{name}" ?:|^[ \t]*+{name}(?: ?[:=]|(?= )))(.*)""", files.text(paths[0]))
+        # A line of `.PHONY` may start with the name too, so a line that defines it comes first.
+        starts = (rf'(?:"{name}" ?:|^[ \t]*+{name} ?[:=])', rf"^[ \t]*+{name}(?= )")
+        head = next(
+            filter(None, (re.search(f"(?m){each}(.*)", files.text(paths[0])) for each in starts)), None
+        )
         quote = head[0][: None if is_described else head.start(1) - head.start()] if head else ""
         anchor = quote_anchor(scene.workspace, paths[0], quote.strip().rstrip(","))
         is_news = steps and steps not in said
