@@ -49,11 +49,22 @@ def git_state_files(checkout: Checkout) -> list[Path]:
 
 def code_state(project: Project) -> str:
     """A digest of all that the checks read: commits, branches, files, settings. Empty if there is none."""
+    return _state(project, [project.root / OWN_FOLDER / ANCHORS_FILE, project.state_dir / ANSWERED_STAMP])
+
+
+def evidence_state(project: Project) -> str:
+    """Like `code_state`, but it outlasts the audit's answers, and also changes with what git tracks."""
+    if not (checkout := project.checkout):
+        return ""
+    return _state(project, [checkout.git_dir / "index", checkout.common_dir / "info" / "exclude"])
+
+
+def _state(project: Project, more: Sequence[Path]) -> str:
     if not project.checkout:
         return ""
     try:
         start = time.time_ns()
-        names = _read_by_checks(project, project.checkout)
+        names = [*_read_by_checks(project, project.checkout), *map(str, more)]
         times = change_times(project.top, names)
         # These two folders count by their entries, since our own folder comes and goes there.
         entries = sorted({*os.listdir(project.top), *os.listdir(project.root)} - {OWN_FOLDER})
@@ -72,6 +83,5 @@ def _read_by_checks(project: Project, checkout: Checkout) -> list[str]:
     folders = {name.rpartition("/")[0] for name in files} - {"", project.prefix.rstrip("/")}
     # Git moves a branch by a rename, which changes its folder.
     folders.update(folder for folder, _, _ in os.walk(checkout.common_dir / "refs"))
-    own = project.root / OWN_FOLDER
-    ours = (own / "config.toml", own / ANCHORS_FILE, project.state_dir / ANSWERED_STAMP)
-    return [*files, *sorted(folders), *map(str, (*git_state_files(checkout), *ours))]
+    settings = project.root / OWN_FOLDER / "config.toml"
+    return [*files, *sorted(folders), *map(str, (*git_state_files(checkout), settings))]

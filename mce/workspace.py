@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from mce.errors import MceError
 from mce.files import write_atomically
@@ -26,6 +26,14 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 _RULE_FILES = "given-rules"
+
+
+class HeldBack(NamedTuple):
+    """A reference that looks stale, and why a check kept silent about it."""
+
+    path: Path
+    ref: str
+    why: str
 
 
 @dataclass
@@ -55,8 +63,12 @@ class Workspace:
     """If set, the checks return only the findings that it accepts."""
     max_changes: int | None = None
     """If set, a fix that can be made in several ways should change no more files than this."""
-    held_back: dict[str, dict[str, None]] = field(default_factory=dict)
-    """For each reason why a check kept silent about references that look stale, those references."""
+    held_back: list[HeldBack] = field(default_factory=list)
+    evidence_state: str = ""
+    """If set, `stamps.evidence_state` from before any code was read. Checks then save and reuse results."""
+    takes_answers: bool = False
+    """If set, the doubts that a batch was made from will do, though it ranked other documents too."""
+    _failures: list[str] = field(default_factory=list)
     _memory: Memory | None = None
     _progress: "Progress | None" = None
     _shared: dict[Any, Any] = field(default_factory=dict)
@@ -106,18 +118,27 @@ class Workspace:
         for path, why in self.memory.passed_over:
             self.warn(f"{self.project.show(path)}: {why}")
 
-    def not_checked(self, text: str) -> None:
-        """Warn that something could not be checked. No finding of this workspace is then kept for later."""
+    def not_checked(self, text: str, *, is_failure: bool = True) -> None:
+        """Warn that something could not be checked, so that an incomplete answer is not kept for later.
+
+        A failure may spoil every later answer too. Unset `is_failure` for a gap that is told at each use.
+        """
         self.gaps.append(text)
+        if is_failure:
+            self._failures.append(text)
         self.warn(text)
+
+    @property
+    def evidence_failed(self) -> bool:
+        return bool(self._failures)
 
     @property
     def finds_everything(self) -> bool:
         """Whether its findings are all there, and are those that the default options give."""
         return self.verify_symbols and not (self.drop_stale or self.gaps)
 
-    def hold_back(self, ref: str, why: str) -> None:
-        self.held_back.setdefault(why, {})[ref] = None
+    def hold_back(self, document: Document, ref: str, why: str) -> None:
+        self.held_back.append(HeldBack(document.path, ref, why))
 
     def shared(self, make: Callable[["Workspace"], T]) -> T:
         """`make(self)`, made on first use and then kept: evidence that several checks or rounds need."""

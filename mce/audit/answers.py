@@ -20,6 +20,7 @@ from mce.review.intake import Intake
 from mce.review.json_input import MAX_ITEMS, Errors, Text, convert, convert_field
 from mce.review.kinds import VERDICTS
 from mce.review.ledger import Ledger
+from mce.stamps import evidence_state
 from mce.text.markup import one_line
 from mce.workspace import Workspace
 
@@ -61,6 +62,7 @@ def _take_verdicts(
     for number, verdict in enumerate(verdicts):
         given += _read(workspace, number, verdict, errors.setdefault(number, Errors()))
     workspace.wants_doubts, workspace.ledger = True, ledger
+    workspace.takes_answers, workspace.evidence_state = True, evidence_state(workspace.project)
     named = (each.lines.document if each.lines else lines.document_of(workspace, each.name) for each in given)
     of_lines = Survey(workspace, {document.path for document in named if document})
     taker = _Taker(ledger, Survey(workspace), of_lines, origin, result)

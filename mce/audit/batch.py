@@ -16,6 +16,7 @@ from mce.graph import Progress
 from mce.graph.damage import rebuild_if_damaged
 from mce.graph.pool import collecting_rarely
 from mce.project import Project
+from mce.stamps import evidence_state
 from mce.workspace import Workspace, last_rule_files
 
 MAX_CHARS = 24_000
@@ -45,6 +46,7 @@ def next_batch(
     if max_chars < LEAST_CHARS:
         raise MceError(f"a batch needs at least {LEAST_CHARS} characters", hint="Raise --max-chars.")
     workspace = Workspace(project, wants_doubts=True, rule_files=last_rule_files(project))
+    workspace.evidence_state = evidence_state(project)
     only = {each for path in paths for each in _documents_at(workspace, path)} or None
     workspace.refresh_graph(progress)
     survey = Survey(workspace, only)

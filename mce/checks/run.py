@@ -4,9 +4,10 @@ from collections.abc import Collection, Iterable, Sequence
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from mce import git
-from mce.checks.drifted import without_repeats
+from mce.checks import drifted
 from mce.checks.finding import Doubt, Finding
 from mce.checks.ids import identify
 from mce.checks.ignores import Ignores
@@ -17,6 +18,9 @@ from mce.memory.links import is_topic_index
 from mce.memory.load import Memory
 from mce.redact import redact
 from mce.workspace import Workspace
+
+if TYPE_CHECKING:
+    from mce.checks.saved import Check
 
 _REFS_SHOWN = 5
 _HOST_REWRITES_IT = "Ask the agent to update its memory: the host rewrites this file, so we never change it."
@@ -31,7 +35,7 @@ def run_checks(workspace: Workspace, memory: Memory, only: Collection[Path] | No
     findings = _without_doubts(workspace, memory, found)
     findings += (_unmarked(memory, finding) for finding in _against_code(workspace, memory, documents))
     if is_first:
-        workspace.warnings += [_held_back(why, list(refs)) for why, refs in workspace.held_back.items()]
+        workspace.warnings += _held_back_warnings(workspace)
     return _sifted(workspace, memory, sorted(findings, key=lambda finding: KINDS[finding.kind].turn))
 
 
@@ -92,6 +96,13 @@ def _unmarked(memory: Memory, finding: Finding) -> Finding:
     return finding
 
 
+def _held_back_warnings(workspace: Workspace) -> list[str]:
+    by_reason: dict[str, dict[str, None]] = {}
+    for each in workspace.held_back:
+        by_reason.setdefault(each.why, {})[each.ref] = None
+    return [_held_back(why, list(refs)) for why, refs in by_reason.items()]
+
+
 def _held_back(why: str, refs: list[str]) -> str:
     shown = ", ".join(f"`{redact(ref)}`" for ref in refs[:_REFS_SHOWN])
     more = f" and {len(refs) - _REFS_SHOWN:,} more" if len(refs) > _REFS_SHOWN else ""
@@ -111,13 +122,22 @@ def code_findings(workspace: Workspace, memory: Memory) -> list[Finding]:
 def _against_code(workspace: Workspace, memory: Memory, documents: Sequence[Document]) -> list[Finding]:
     workspace.history.limit_to(_by_path_in_checkout(workspace, documents))
     with closing(workspace.history):
-        found = (each for check in checks_of("documents") for each in check(workspace, documents))
-        findings = without_repeats(documents, _without_doubts(workspace, memory, found))
+        found = (each for check in checks_of("documents") for each in _run(check, workspace, documents))
+        findings = drifted.without_repeats(documents, _without_doubts(workspace, memory, found))
     by_path: dict[Path, list[Finding]] = {document.path: [] for document in documents}
     for finding in findings:
         by_path[finding.path].append(finding)
     workspace.shared(_checked).update((document, by_path[document.path]) for document in documents)
     return findings
+
+
+def _run(check: "Check", workspace: Workspace, documents: Sequence[Document]) -> Iterable[Finding | Doubt]:
+    """`drifted` follows from the audit's answers, so what it finds is never saved."""
+    if not workspace.evidence_state or check is drifted.check:
+        return check(workspace, documents)
+    from mce.checks.saved import results_of
+
+    return results_of(workspace, check, documents)
 
 
 @git.one_pass()
@@ -126,7 +146,7 @@ def check_document(workspace: Workspace, document: Document) -> list[Finding | D
     if document.universal:
         return []
     memory = workspace.memory.after({document.path: document.text})
-    view = replace(workspace.with_memory(memory), wants_doubts=True, held_back={})
+    view = replace(workspace.with_memory(memory), wants_doubts=True, held_back=[])
     ignores = Ignores(workspace)
     view.history.limit_to(_by_path_in_checkout(view, [document]))
     with closing(view.history):

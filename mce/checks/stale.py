@@ -57,7 +57,9 @@ def findings(
             yield from _returned(workspace, kind, document, claims[0][0])
         for claim, verdict in claims:
             if verdict.state == "elsewhere" and claim.is_current:
-                workspace.hold_back(claim.ref, "the change is not committed, or only another branch has it")
+                workspace.hold_back(
+                    document, claim.ref, "the change is not committed, or only another branch has it"
+                )
         can_mark = not is_marked
         for claim, verdict in stale:
             if claim.parent and claim.parent in reported:
@@ -69,7 +71,7 @@ def findings(
                     account = explain(workspace, document, claim, verdict)
                     yield _doubt(workspace, kind, (document, claim, verdict), account, weight)
             elif why := _why_not_ours(workspace, document, verdict):
-                workspace.hold_back(claim.ref, why)
+                workspace.hold_back(document, claim.ref, why)
             else:
                 reported.add(claim)
                 account = explain(workspace, document, claim, verdict)

@@ -108,7 +108,7 @@ class Code:
                 "git submodule update --init --recursive" if is_submodule else "git sparse-checkout disable"
             )
             warning = f"some names were not checked, as {missing[0]} is not checked out and may define them"
-            self._workspace.not_checked(f"{warning}; `{command}` brings it")
+            self._workspace.not_checked(f"{warning}; `{command}` brings it", is_failure=False)
         return not (missing or self._tree.is_unknown)
 
     @cached_property

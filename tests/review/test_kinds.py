@@ -63,7 +63,8 @@ def store(ledger, kind, detail):
 
 
 def test_every_row_of_the_released_version_loads_and_keeps_its_keys(repo):
-    assert {kind for kind, _ in RELEASED} == set(KINDS)
+    added_since = {"archive", "kept", "record", "rewrite", "veto"}
+    assert {kind for kind, _ in RELEASED} == set(KINDS) - added_since
     with open_ledger(repo.project) as ledger:
         for kind, detail in RELEASED:
             name = store(ledger, kind, detail)

@@ -9,6 +9,8 @@ import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from datetime import UTC, datetime, time
+from itertools import islice
+from typing import NamedTuple
 
 from mce import git
 from mce.checks.doubts.churn import LARGEST_FILE, MOST_CODE, Churn, is_code
@@ -20,6 +22,7 @@ from mce.checks.doubts.signs import Evidence
 from mce.checks.doubts.subjects import Subjects, recent_commits
 from mce.checks.doubts.timeline import Timeline
 from mce.checks.finding import Doubt
+from mce.checks.saved import Saved, key_of_all
 from mce.errors import GitError
 from mce.evidence.authorship import blame_all, blame_of
 from mce.evidence.past import Past
@@ -32,19 +35,37 @@ SHARE = 0.2
 """Of a document's lines that have text, the most that are doubted."""
 
 
+class _Leading(NamedTuple):
+    """A document's likeliest doubts, open or not, as far as they were needed."""
+
+    doubts: list[Doubt]
+    is_all: bool
+
+    def is_enough(self, document: Document, is_open: Callable[[Doubt], bool]) -> bool:
+        return self.is_all or sum(map(is_open, self.doubts)) >= _room(document)
+
+
 @git.one_pass()
 def ranked(
     workspace: Workspace, documents: Sequence[Document], is_open: Callable[[Doubt], bool]
 ) -> list[Doubt]:
     """The likeliest lines of each document. Those that fail `is_open` leave their place to others."""
-    if not documents or workspace.shared(Tree).is_unknown:
-        return []
-    try:
-        with closing(workspace.history), closing(git.Objects(workspace.project.top)) as objects:
-            return list(_ranked(workspace, documents, is_open, objects))
-    except GitError as error:
-        workspace.not_checked(f"some doubts may be missing, as {error}")
-        return []
+    # The lines of all documents decide how history is read, so a change to one can move any score.
+    saved, among = workspace.shared(Saved), key_of_all(documents)
+    leading = saved.read(__name__, documents, _Leading, None if workspace.takes_answers else among)
+    if not all(each in leading and leading[each].is_enough(each, is_open) for each in documents):
+        if workspace.shared(Tree).is_unknown:
+            return []
+        try:
+            with closing(workspace.history), closing(git.Objects(workspace.project.top)) as objects:
+                leading = dict(_ranked(workspace, documents, is_open, objects))
+        except GitError as error:
+            workspace.not_checked(f"some doubts may be missing, as {error}")
+            return []
+        saved.write(__name__, leading, among)
+    return [
+        doubt for each in documents for doubt in islice(filter(is_open, leading[each].doubts), _room(each))
+    ]
 
 
 def _ranked(
@@ -52,7 +73,7 @@ def _ranked(
     documents: Sequence[Document],
     is_open: Callable[[Doubt], bool],
     objects: git.Objects,
-) -> Iterator[Doubt]:
+) -> Iterator[tuple[Document, _Leading]]:
     tree, top = workspace.shared(Tree), workspace.project.top
     timeline = Timeline(top, workspace.history.head, tree.paths)
     lines = {document: lines_of(document) for document in documents}
@@ -70,23 +91,28 @@ def _ranked(
     evidence, reasons = Evidence(tree.paths, timeline, churn, subjects), Reasons(timeline, objects)
     for document in documents:
         rows = rows_of(lines[document], ages[document], evidence)
-        yield from _best(document, list(rows), reasons, is_open)
+        yield document, _best(document, list(rows), reasons, is_open)
+
+
+def _room(document: Document) -> int:
+    return math.ceil(SHARE * sum(bool(line.strip()) for line in document.text.splitlines()))
 
 
 def _best(
     document: Document, rows: list[Row], reasons: Reasons, is_open: Callable[[Doubt], bool]
-) -> Iterator[Doubt]:
-    room = math.ceil(SHARE * sum(bool(line.strip()) for line in document.text.splitlines()))
+) -> _Leading:
+    room, doubts = _room(document), []
     for score, row in sorted(((chance(row.features), row) for row in rows), key=lambda pair: -pair[0]):
         why, commit, telling, vague = reasons.of(row)
         number, sha = row.line.number, commit.sha if commit else None
         doubt = Doubt(
             document.path, number, number, score, tuple(why), commit=sha, telling=telling, vague=vague
         )
-        if why and is_open(doubt):
-            yield doubt
-            if not (room := room - 1):
-                return
+        if why:
+            doubts.append(doubt)
+            if not (room := room - is_open(doubt)):
+                return _Leading(doubts, is_all=False)
+    return _Leading(doubts, is_all=True)
 
 
 def _ages(workspace: Workspace, document: Document, lines: Sequence[Line], timeline: Timeline) -> list[int]:
