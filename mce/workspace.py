@@ -67,7 +67,7 @@ class Workspace:
     evidence_state: str = ""
     """If set, `stamps.evidence_state` from before any code was read. Checks then save and reuse results."""
     takes_answers: bool = False
-    """If set, the doubts that a batch was made from will do, though it ranked other documents too."""
+    """If set, a pass over named files is for their lines alone, and may use the doubts of a wider pass."""
     _failures: list[str] = field(default_factory=list)
     _memory: Memory | None = None
     _progress: "Progress | None" = None

@@ -31,7 +31,9 @@ def run_checks(workspace: Workspace, memory: Memory, only: Collection[Path] | No
     documents = _about_this_code(memory, only)
     documents += (each for each in memory.excerpts if only is None or each.path in only)
     is_first = not workspace.shared(_checked)
-    found = (each for check in checks_of("memory") for each in check(workspace, memory))
+    is_of_lines = workspace.takes_answers and only is not None
+    of_memory = [] if is_of_lines else checks_of("memory")
+    found = (each for check in of_memory for each in check(workspace, memory))
     findings = _without_doubts(workspace, memory, found)
     findings += (_unmarked(memory, finding) for finding in _against_code(workspace, memory, documents))
     if is_first:

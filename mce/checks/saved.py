@@ -1,7 +1,7 @@
-"""What the checks and the ranking said of each document, saved for the audit's next call.
+"""What the checks and the ranking said of each document, saved for the next call of the audit or the review.
 
-A row is used again only while its document, the `code_state` and the names of all documents are the same. It
-holds what was found before any ignore, answer or decision, so those always count at once.
+A row is used again only while its document, the `evidence_state` and the names of all documents are the
+same. It holds what was found before any ignore, answer or decision, so those always count at once.
 """
 
 import hashlib
@@ -43,11 +43,10 @@ class Saved:
         self._state = ""
         if workspace.evidence_state:
             names = [(path, each.name) for path, each in workspace.memory.documents.items()]
-            options = workspace.wants_doubts, workspace.verify_symbols, workspace.drop_stale
-            self._state = _digest(workspace.evidence_state, names, options)
+            self._state = _digest(workspace.evidence_state, names)
 
     def read(
-        self, step: str, documents: Sequence[Document], shape: type[T], among: str | None = ""
+        self, step: str, documents: Sequence[Document], shape: type[T], among: str | None
     ) -> dict[Document, T]:
         """`among` names the other input of the step. With None, the newest row will do."""
         if not self._state:
@@ -63,7 +62,7 @@ class Saved:
             return {each: decode(rows[key_of(each)]) for each in documents if key_of(each) in rows}
         return {}
 
-    def write(self, step: str, values: Mapping[Document, object], among: str = "") -> None:
+    def write(self, step: str, values: Mapping[Document, object], among: str) -> None:
         """Nothing is saved once any evidence has failed, or the code has changed under the checks."""
         workspace, now = self._workspace, time.time()
         if not (self._state and values) or workspace.evidence_failed:
@@ -91,12 +90,13 @@ class _Results(NamedTuple):
 def results_of(workspace: Workspace, check: Check, documents: Sequence[Document]) -> list[Finding | Doubt]:
     """What `check` gives. It runs only on the documents for which that is not saved."""
     saved, step = workspace.shared(Saved), check.__module__
-    results = saved.read(step, documents, _Results)
+    options = _digest(workspace.wants_doubts, workspace.verify_symbols, workspace.drop_stale)
+    results = saved.read(step, documents, _Results, options)
     if new := [document for document in documents if document not in results]:
         gaps = len(workspace.gaps)
         made = _run(workspace, check, new)
         if len(workspace.gaps) == gaps:
-            saved.write(step, made)
+            saved.write(step, made, options)
         results |= made
     workspace.held_back += _in_order([each for part in results.values() for each in part.held_back])
     placed: list[tuple[int, Finding | Doubt]] = []

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase, translate
+from functools import cache
 from typing import Any, NamedTuple
 
 from mce.decoding import from_commented_json, from_toml, from_yaml, plain_text, table_at
@@ -212,8 +213,14 @@ def parse(family: str, path: str, content: bytes) -> Manifest:
         return Manifest(patterns=["*"], problem=str(error))
 
 
-def manifests_among(family: str, paths: Iterable[str]) -> list[str]:
+@cache
+def _patterns(family: str) -> tuple[re.Pattern[str], re.Pattern[str]]:
     globs = FAMILIES[family].globs
     by_name = re.compile("|".join(translate(glob) for glob in globs if "/" not in glob))
     by_path = re.compile("|".join(translate(glob) for glob in globs if "/" in glob) or "$^")
+    return by_name, by_path
+
+
+def manifests_among(family: str, paths: Iterable[str]) -> list[str]:
+    by_name, by_path = _patterns(family)
     return [path for path in paths if by_name.match(path, path.rfind("/") + 1) or by_path.match(path)]

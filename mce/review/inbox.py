@@ -17,6 +17,7 @@ from mce.review.ledger import read_proposals
 from mce.review.model_patches import withdraw
 from mce.review.patches import FIXES, Patch, write_patches
 from mce.review.sources import spans_of
+from mce.stamps import evidence_state
 from mce.workspace import Workspace, last_rule_files
 
 if TYPE_CHECKING:
@@ -68,6 +69,7 @@ def refresh_inbox(project: Project, warnings: list[str]) -> list[Patch]:
     """Write the patches anew, between dreams. Under the lock, so the last writer has seen every decision."""
     workspace = Workspace(project, warnings=warnings, rule_files=last_rule_files(project))
     with locked(workspace):
+        workspace.evidence_state = evidence_state(project)
         examined = examine(workspace)
         memory, proposals = examined.memory, examined.proposals
         withdraw(workspace, proposals, warnings)

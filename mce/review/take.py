@@ -16,6 +16,7 @@ from mce.review.ledger import Ledger
 from mce.review.patches import Patch
 from mce.review.waiting import Entry, Waiting, find_waiting
 from mce.review.waiting_diff import render
+from mce.stamps import evidence_state
 from mce.text.markup import one_line
 from mce.workspace import Workspace, last_rule_files
 
@@ -32,6 +33,7 @@ def show_waiting(project: Project, warnings: list[str]) -> tuple[Waiting, Path]:
     """What waits, and the file in the inbox that now shows it."""
     workspace = _open(project, warnings)
     with locked(workspace) as ledger:
+        workspace.evidence_state = evidence_state(project)
         waiting = find_waiting(workspace, ledger)
         write_atomically(_page(project), f"{render(project, waiting)}\n".encode(errors="replace"))
     return waiting, _page(project)

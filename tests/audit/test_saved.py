@@ -8,6 +8,7 @@ import pytest
 from mce.checks import stale_path, stale_symbol
 from mce.checks.doubts import rank
 from mce.errors import GitError
+from mce.review.ledger import read_proposals
 from mce.storage.cache import cache_files
 from tests.audit.test_batches import RULES, items, run
 
@@ -104,9 +105,29 @@ def test_a_commit_that_changes_no_file_on_disk_shows_at_once(shop, work):
 def test_an_answer_shows_at_once_and_checks_nothing_again(shop, work, tmp_path, words, verdict):
     before = warm(shop, work)
     answer(shop, tmp_path, id=item_with(shop, words)["id"], verdict=verdict)
+    work["checked"].clear()  # A proposal has the patches written anew, from checks that raise no doubts.
     after = audit(shop)
     assert work == {"checked": [], "ranked": []}
     assert before != after == without_cache(shop)
+
+
+def test_the_diff_is_made_from_saved_checks_and_shows_a_decision(shop, work, tmp_path):
+    def diff():
+        time.sleep(0.05)
+        return run(shop, "review", "diff").stdout
+
+    shop.move("src/pay.py", "src/cards.py")
+    name = item_with(shop, "commits small")["id"]
+    before = diff()
+    work["checked"].clear()
+    assert (diff(), work["checked"]) == (before, [])
+    answer(shop, tmp_path, id=name, verdict="reword", text="Keep commits tiny.")
+    assert "Keep commits tiny." in (proposed := diff())
+    assert "src/cards.py" in proposed
+    assert set(work["checked"]) == {"CLAUDE.md"}  # As the proposal and the fixes would leave it.
+    (proposal,) = [each for each in read_proposals(shop.project, []) if each.kind == "reword"]
+    run(shop, "review", "reject", proposal.id)
+    assert "Keep commits tiny." not in diff()
 
 
 def test_only_the_changed_note_is_checked_again(shop, work):
