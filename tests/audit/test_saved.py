@@ -126,7 +126,7 @@ def test_the_diff_is_made_from_saved_checks_and_shows_a_decision(shop, work, tmp
     assert "src/cards.py" in proposed
     assert set(work["checked"]) == {"CLAUDE.md"}  # As the proposal and the fixes would leave it.
     (proposal,) = [each for each in read_proposals(shop.project, []) if each.kind == "reword"]
-    run(shop, "review", "update", proposal.id, "--status", "rejected")
+    run(shop, "review", "mark", proposal.id, "rejected")
     assert "Keep commits tiny." not in diff()
 
 
