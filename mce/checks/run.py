@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from mce import git
-from mce.checks import drifted
 from mce.checks.finding import Doubt, Finding
 from mce.checks.ids import identify
 from mce.checks.ignores import Ignores
@@ -122,10 +121,12 @@ def code_findings(workspace: Workspace, memory: Memory) -> list[Finding]:
 
 @git.one_pass()
 def _against_code(workspace: Workspace, memory: Memory, documents: Sequence[Document]) -> list[Finding]:
+    from mce.checks.drifted import without_repeats
+
     workspace.history.limit_to(_by_path_in_checkout(workspace, documents))
     with closing(workspace.history):
         found = (each for check in checks_of("documents") for each in _run(check, workspace, documents))
-        findings = drifted.without_repeats(documents, _without_doubts(workspace, memory, found))
+        findings = without_repeats(documents, _without_doubts(workspace, memory, found))
     by_path: dict[Path, list[Finding]] = {document.path: [] for document in documents}
     for finding in findings:
         by_path[finding.path].append(finding)
@@ -135,6 +136,8 @@ def _against_code(workspace: Workspace, memory: Memory, documents: Sequence[Docu
 
 def _run(check: "Check", workspace: Workspace, documents: Sequence[Document]) -> Iterable[Finding | Doubt]:
     """`drifted` follows from the audit's answers, so what it finds is never saved."""
+    from mce.checks import drifted
+
     if not workspace.evidence_state or check is drifted.check:
         return check(workspace, documents)
     from mce.checks.saved import results_of
