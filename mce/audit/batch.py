@@ -9,6 +9,7 @@ from mce.audit.items import Batch, Item
 from mce.audit.order import in_order
 from mce.audit.places import short_names
 from mce.audit.render import Ruler
+from mce.audit.subjects import parts
 from mce.audit.survey import Survey
 from mce.checks.named import locate
 from mce.errors import MceError
@@ -123,7 +124,8 @@ def _next_run(waiting: Sequence[Item], start: int, room: int) -> list[Item]:
 def _shortened(survey: Survey, item: Item, ruler: Ruler, max_chars: int) -> Item | None:
     """An item that is larger than a batch must not block all the others.
 
-    An answer on a whole note or a sheet says that all of it was read, so neither is cut.
+    An answer on a whole note or a sheet says that all of it was read, so neither is cut: a card or a
+    part of the sheet is asked instead.
     """
     ask = ASKS[item.ask]
     if item.ask == "retire" and item.about.is_whole:
@@ -132,7 +134,7 @@ def _shortened(survey: Survey, item: Item, ruler: Ruler, max_chars: int) -> Item
         )
         (item,) = ask.look_up(survey, [card])
     if item.ask == "subject":
-        return None
+        return next((part for part in parts(item) if ruler.size_with([part]) <= max_chars), None)
     text = item.text
     while ruler.size_with([item]) > max_chars:
         if sum(map(len, item.evidence)) > len(text):

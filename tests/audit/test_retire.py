@@ -189,3 +189,20 @@ def test_the_diff_shows_a_long_rewritten_note_by_what_stays(shop):
     shown = shop.mce("review", "diff").stdout
     assert "+1: Move carts in batches." in shown and "lines go" in shown and "Step 9" not in shown
     assert "Step 9" in shop.mce("review", "show", *waiting(shop)).stdout
+
+
+def test_a_sheet_that_is_larger_than_a_batch_comes_in_parts(repo):
+    repo.commit({"CLAUDE.md": "- Guests can finish checkout.\n"})
+    words = "apple brick cloud delta ember frost grain heron ivory jelly kayak lemon mango noble".split()
+    repo.remember(
+        {f"{w}.md": f"The {w} team always wants {w}s counted before any {w} ships.\n" for w in words}
+    )
+    while others := [each for each in repo.json("audit")["items"] if "Do any two" not in each["text"]]:
+        verdicts = {"retire": "keep", "pair": "distinct", "verify": "policy"}
+        answer(repo, *({"id": each["id"], "verdict": verdicts[each["ask"]]} for each in others))
+    shown = []
+    while found := repo.json("audit", "--max-chars", 800)["items"]:
+        shown.append(found[0]["text"])
+        answer(repo, {"id": found[0]["id"], "verdict": "distinct"})
+        assert len(shown) < len(words)
+    assert len(shown) > 1 and all(f"The {word} team" in "".join(shown) for word in words)
