@@ -28,6 +28,7 @@ _BY_CONTEXT = {
     "connection_string_password": "a password in a URL",
 }
 _FILLER = re.compile(r"example|placeholder|redacted|change_?me|your[_-]|x{6}|0{8}|\*{3}|\.\.\.|…", re.I)
+_ALTERNATIVES = re.compile(r"(?:[a-z]+|\d+)(?:/(?:[a-z]+|\d+))+")  # Such as "50/false".
 _RUN = re.compile(r"123456|abcdefg|abc123", re.I)
 _PLACEHOLDER_WORDS = frozenset(
     "your my here test testing mock fake dummy sample foo bar baz dev local todo some the pass passwd pwd "
@@ -102,13 +103,22 @@ def _is_credible(document: Document, secret: Secret) -> bool:
         user = before.removesuffix(":").rpartition("/")[2]
         rest = re.findall(r"[^\W_]+", value.replace(user, "").lower())
         return not (user in value and _PLACEHOLDER_WORDS.issuperset(rest))
+    if _ALTERNATIVES.fullmatch(value):
+        return False
     if value.isdigit():
         return len(value) >= 6 and bool(_PASSWORD_LABEL.search(before))
     if not value.isascii() or re.search(r"[\s(){}<>\[\]]", value) or is_name(value):
         return False
     # A generated key looks random. A password that a person made up may not, so a digit is enough.
     is_password = secret.kind == "password" or bool(_PASSWORD_LABEL.search(before))
-    return is_random(value) or (is_password and bool(re.search(r"\d", value)))
+    is_made_up = is_password and bool(re.search(r"\d", value))
+    return is_random(value) or (is_made_up and not _is_in_sample(document, secret.start))
+
+
+def _is_in_sample(document: Document, at: int) -> bool:
+    """Skills and commands teach by sample code, which has passwords for its sample users."""
+    fences = (block for block in document.blocks if block.kind == "fence")
+    return document.role in ("skill", "command") and any(each.start <= at < each.end for each in fences)
 
 
 def _is_sample_jwt(value: str) -> bool:

@@ -93,3 +93,12 @@ def test_no_output_holds_the_credential_and_the_note_is_left_alone(repo):
     for data in (*((done.stdout + done.stderr).encode() for done in shown), *written):
         assert TOKEN[4:16].encode() not in data and PASSWORD.encode() not in data
     assert TOKEN in (repo.memory / "ci.md").read_text()
+
+
+def test_prose_and_a_skills_sample_login_are_no_secrets(repo):
+    login = "```js\nlogin({ password: 'TidyHorse47!' })\n```\n"
+    skill = f"---\nname: testing\ndescription: How we test `app.js`\n---\n{login}"
+    repo.commit({"app.js": "let a\n"})
+    repo.commit({".claude/skills/testing/SKILL.md": skill, "AGENTS.md": login})
+    repo.commit({"CLAUDE.md": "It took one sub-pass 50/false) on the first try.\n"})
+    assert [(f["kind"], f["file"]) for f in repo.json("check")["findings"]] == [("secret", "AGENTS.md")]
