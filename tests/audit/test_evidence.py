@@ -60,6 +60,12 @@ def shop(repo):
     return repo
 
 
+def test_a_package_of_a_requirements_file_is_not_called_missing(shop):
+    shop.commit({"requirements_test.txt": "pytest-shop-harness==1.2\n"})
+    [evidence] = looked_up(shop, "Tests need `pytest-shop-harness`.\n", with_doubts=True)
+    assert "nowhere" not in "\n".join(evidence.lines)
+
+
 def looked_up(repo, text=None, *, with_doubts=False):
     """The evidence on each statement of `CLAUDE.md`."""
     if text:

@@ -7,8 +7,9 @@ from collections import defaultdict
 from functools import lru_cache
 
 from mce.checks.declared.settings import SECRET_NAME
-from mce.checks.doubts.churn import LARGEST_FILE, MOST_CODE, is_code
+from mce.checks.doubts.churn import BUILD_TEXT, LARGEST_FILE, MOST_CODE, is_code
 from mce.evidence.code import Code
+from mce.evidence.declared.versions import Versions
 from mce.evidence.tree import Tree
 from mce.evidence.words import words_in
 from mce.graph.reader import is_source
@@ -56,6 +57,8 @@ class Concordance:
                 self._add(path, source)
             if (left := left - len(source)) < 0:
                 break
+        for path in filter(BUILD_TEXT.search, workspace.shared(Tree).paths.spelling.values()):
+            self._add(path, workspace.shared(Versions).files.text(path).encode(errors="replace"))
 
     def _add(self, path: str, source: bytes) -> None:
         self._files += 1

@@ -24,6 +24,7 @@ SHORT = 600
 
 _OPENING, _HEADINGS = 200, 160
 _FEW_NOTES = 10
+_MOST_SHOWN_WHOLE = 3
 _USUAL_KEYS = {"name", "description", "type", "metadata", "node_type", "originsessionid", "modified"}
 
 
@@ -63,8 +64,8 @@ def _cards(survey: Survey) -> list[Ranked]:
 
 
 def _is_named(survey: Survey, note: Document) -> bool:
-    """Whether it was asked for, and not just its whole store."""
-    if survey.only is None or not note.store:
+    """Whether it was asked for, and not just its whole store or a folder of many notes."""
+    if survey.only is None or len(survey.only) > _MOST_SHOWN_WHOLE or not note.store:
         return False
     siblings = survey.memory.links[note.store].notes
     return len(siblings) <= _FEW_NOTES or not all(survey.covers(each.path) for each in siblings)

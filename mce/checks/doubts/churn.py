@@ -27,6 +27,7 @@ _LARGEST_EDIT = 8
 _EDITS_KEPT = 40
 _MOST_EXCLUDED = 1000  # A command line has a limit.
 
+BUILD_TEXT = re.compile(r"(?:^|/)(?:(?:requirements|constraints)[^/]*|requirements/[^/]+|CMakeLists)\.txt$")
 _NOT_CODE = (
     ".md", ".mdc", ".mdx", ".rst", ".lock", "-lock.json", "-lock.yaml", ".sum", ".svg", ".map", ".min.js",
     ".snap", ".csv", ".tsv", ".jsonl", ".log", ".ipynb", ".po", ".png", ".jpg", ".gif", ".webp", ".pdf",
@@ -59,7 +60,8 @@ class Edit(NamedTuple):
 
 
 def is_code(path: str) -> bool:
-    return not (path.lower().endswith(_NOT_CODE) or is_foreign(path) or ".code-dreaming/" in path)
+    is_prose = path.lower().endswith(_NOT_CODE) and not BUILD_TEXT.search(path)
+    return not (is_prose or is_foreign(path) or ".code-dreaming/" in path)
 
 
 class Churn:
