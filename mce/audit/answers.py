@@ -37,7 +37,10 @@ def add_answers(
 ) -> Intake:
     """`intake.add`, with verdicts on the audit's items, and with the transcripts as a source of evidence."""
     with finder(project, warnings) as find:
-        return intake.add(project, value, origin=origin, find=find, take_verdicts=_take_verdicts)
+        result = intake.add(project, value, origin=origin, find=find, take_verdicts=_take_verdicts)
+    if warnings is not None:
+        warnings += result.warnings
+    return result
 
 
 class _Given(NamedTuple):
@@ -163,6 +166,12 @@ class _Taker:
                 return [item]
             raise MceError(f"{one_line(given.name, 80)!r} is no open item; run `mce audit` again")
         found = lines.items_at(self.of_lines, given.lines)
+        if not found:
+            place = f"{self.survey.workspace.project.show(given.lines.document.path)}:{given.lines.first}"
+            why = "they have an answer, were not in the batch, or need an answer by their own id"
+            self.result.warnings.append(
+                f"the lines from {place} to {given.lines.last} took no verdict: {why}"
+            )
         return [item for item in found if item.id not in self.named] if given.is_range else found
 
     def _find(self, given: _Given) -> Item | None:

@@ -54,6 +54,8 @@ class Intake:
     """The ids of the proposals that those verdicts led to, which are counted and not listed."""
     refused: Errors = field(default_factory=Errors)
     """What was not taken, and why. All else is kept."""
+    warnings: list[str] = field(default_factory=list)
+    """Answers that were valid, but had no effect."""
 
     @property
     def is_empty(self) -> bool:

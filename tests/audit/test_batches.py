@@ -280,3 +280,9 @@ def test_a_wrong_line_that_is_seldom_loaded_comes_before_lines_with_no_sign(repo
     repo.commit({**files, "src/tax.py": "RATE = 1\n", "src/a.py": ""}, date="2026-01-01T00:00:00Z")
     repo.commit({"src/tax.py": None})
     assert [item["ask"] for item in items(repo)] == ["repair", "verify"]
+
+
+def test_a_range_that_takes_no_line_says_so(shop):
+    verdict = {"ids": [f"{tag_of(shop)}:7-8"], "verdict": "policy"}
+    assert "took no verdict" not in answer(shop, verdict).stderr
+    assert "the lines from CLAUDE.md:7 to 8 took no verdict" in answer(shop, verdict).stderr

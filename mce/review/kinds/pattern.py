@@ -24,6 +24,7 @@ from mce.review.patches import Patch
 from mce.review.proposal import CARRIED_OUT, Evidence, Proposal, stable_id
 from mce.review.request import Request
 from mce.review.sources import MAX_EVIDENCE, Cited
+from mce.text.controls import unseen_in
 from mce.text.dates import utc_time
 from mce.text.markup import one_line, portable
 from mce.workspace import Workspace
@@ -252,6 +253,10 @@ def _words(text: str) -> str:
 def _rule_text(text: str) -> str:
     if not 0 < len(flat := one_line(text).removeprefix("- ")) <= MAX_RULE:
         raise MceError(f"a pattern's instruction must have 1 to {MAX_RULE:,} characters")
+    if unseen := unseen_in(flat):
+        raise MceError(
+            f"the instruction holds the invisible character U+{ord(min(unseen)):04X}; leave it out"
+        )
     return flat
 
 
