@@ -226,3 +226,8 @@ def test_a_make_target_is_shown_with_its_variables(shop):
     shop.commit({"Makefile": "dist: $(SOURCES)\n\t@echo building\n\t$(CC) -o shop\n"})
     [evidence] = looked_up(shop, "`make dist` builds the archive.\n")
     assert evidence.lines == ["Makefile: dist: $(SOURCES); $(CC) -o shop"]
+
+
+def test_a_part_of_a_name_is_not_called_missing(shop):
+    shop.commit({"CLAUDE.md": "Each helper starts with `cart_total_` or ends in `_rate_limit`.\n"})
+    assert "nowhere in the code" not in shop.mce("audit", "CLAUDE.md").stdout

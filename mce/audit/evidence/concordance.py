@@ -70,6 +70,11 @@ class Concordance:
         """The files with this word, in any case, alone or as a part of a name."""
         return self._holders.get(word.lower().encode(errors="replace"), [])
 
+    def may_spell(self, name: str) -> bool:
+        """Whether code that lacks `name` may still have it: inside longer names, or with underscores."""
+        is_part = name.endswith("_") or (name.startswith("_") and not name.startswith("__"))
+        return is_part or ("-" in name and bool(self.holders(name.strip("-").replace("-", "_"))))
+
     def rarity(self, word: str) -> float:
         """From 0, for a word that every file has, to 1."""
         return 1 - math.log(max(len(self.holders(word)), 1)) / math.log(self._files + 2)

@@ -72,6 +72,7 @@ def _absent(scene: Scene, concordance: Concordance, line: Line, done: set[str]) 
         for word in dict.fromkeys(words)
         if not (concordance.holders(word) or concordance.holders(word.removesuffix("s")))
         if "." not in word
+        and not concordance.may_spell(word)
         and (word.count("-") == 0 or f"`{word}" in line.text)
         and not any(word in path for path in line.paths)
         and not re.search(rf"<[^<>`]*\b{re.escape(word)}\b[^<>`]*>", line.text)  # A placeholder.

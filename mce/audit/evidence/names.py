@@ -54,6 +54,8 @@ def _of_use(scene: Scene, line: int, mention: Mention) -> Clue:
     code, name = scene.workspace.shared(Code), mention.name
     holders = scene.workspace.shared(Concordance).holders(name)
     worth = DIFFERS if mention.is_code or mention.is_declared else HELPS
+    if not holders and scene.workspace.shared(Concordance).may_spell(name):
+        return Clue(line, ref=name)
     if not holders:
         return Clue(line, f"`{name}` is nowhere in the code", worth, name)
     if len(holders) > _MOST_FILES_PARSED:

@@ -124,7 +124,7 @@ def _of_words(line: Line, age: int, evidence: Evidence) -> Iterator[Sign]:
                 kind, 1, f"`{written}` is no longer in the code: it left `{ever[0].path}`", word, ever[0]
             )
         elif not holders and sort == "name":
-            yield Sign("name-unknown", 1, f"`{written}` is nowhere in the code", word)
+            yield Sign("name-unknown", 1, f"no name in the code is spelt `{written}`", word)
         elif not holders and word[:1].isdigit() and b"." in word:
             yield Sign("version-unknown", 1, f"`{written}` is nowhere in the code", word)
         elif since:
