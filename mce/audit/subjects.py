@@ -128,7 +128,7 @@ def _take(
 def _conflict(survey: Survey, ledger: Ledger, sides: list[Entry], reason: str, origin: str) -> Proposal:
     """It has the id of the pair of its two sentences, so that pair is not asked about again."""
     project = survey.workspace.project
-    places = [each.place for each in closest_sentences(sides[0].passage, sides[1].passage)]
+    places = [each.place for each in closest_sentences(sides[0].passage, sides[1].passage, at_odds=True)]
     evidence = tuple(Evidence(project.show(each.path), redact(each.quote), each.line) for each in places)
     new = Pair(id=pair_id(project, *places), evidence=evidence)
     old = next((each for each in ledger.list() if each.subject == new.subject), new)

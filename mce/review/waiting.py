@@ -12,6 +12,7 @@ from mce.gc.overlay import FileChange, Overlay
 from mce.gc.plan import first_fixes
 from mce.gc.undo import undone_fixes
 from mce.memory.subagents import personas
+from mce.redact import redact
 from mce.review.chosen import fix_key, read_chosen
 from mce.review.clashes import drafts_of, find_clashes
 from mce.review.decide import in_order
@@ -21,7 +22,7 @@ from mce.review.kinds.failure import Failure
 from mce.review.kinds.skill import Skill
 from mce.review.kinds.writeback import Writeback
 from mce.review.ledger import Ledger
-from mce.review.proposal import Proposal, stable_id
+from mce.review.proposal import Evidence, Proposal, stable_id
 from mce.workspace import Workspace
 
 # A dream does not carry these out.
@@ -54,6 +55,8 @@ class Waiting:
     entries: list[Entry] = field(default_factory=list)
     conflicts: list[Proposal] = field(default_factory=list)
     """They have no change until a person says which side holds."""
+    lines: dict[Evidence, str] = field(default_factory=dict)
+    """The whole line of each side of a conflict, since the quoted sentence may not be the one at odds."""
     others: int = 0
     """How many more proposals wait, which have to be decided one by one."""
     records: list[Path] = field(default_factory=list)
@@ -81,8 +84,9 @@ def find_waiting(workspace: Workspace, ledger: Ledger) -> Waiting:
         is_new = proposal.status == "new"
         if proposal.gone or not proposal.is_queued or not (is_new or proposal.status == "approved"):
             continue
-        if is_new and proposal.is_dispute:
+        if is_new and proposal.is_dispute and proposal.is_question:
             waiting.conflicts.append(proposal)
+            waiting.lines |= {side: _whole_line(workspace, side) for side in proposal.evidence}
         elif entry := _proposed(workspace, proposal):
             waiting.entries.append(entry)
         else:
@@ -93,6 +97,12 @@ def find_waiting(workspace: Workspace, ledger: Ledger) -> Waiting:
     _number(workspace, waiting.entries, proposals)
     waiting.records = [change.path for change in anchor_changes(workspace, [])]
     return waiting
+
+
+def _whole_line(workspace: Workspace, side: Evidence) -> str:
+    document = workspace.memory.documents.get(workspace.path(side.ref))
+    lines = redact(document.text).splitlines()[side.line - 1 : side.line] if document else []
+    return next((line for line in lines if side.quote in line), side.quote)
 
 
 def _proposed(workspace: Workspace, proposal: Proposal) -> Entry | None:

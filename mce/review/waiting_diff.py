@@ -49,7 +49,9 @@ def render(project: Project, waiting: Waiting) -> str:
         lines += ["", "## Conflicts: which side holds?"]
     for conflict in waiting.conflicts:
         lines.append(f"{conflict.id}: {one_line(conflict.rationale or conflict.title, _MAX_REASON)}")
-        lines += [f"  {one_line(s.place)} {one_line(s.quote, _MAX_QUOTE)}" for s in conflict.evidence]
+        lines += [
+            f"  {one_line(s.place)} {one_line(waiting.lines[s], _MAX_QUOTE)}" for s in conflict.evidence
+        ]
     if waiting.records:
         files = " and ".join(one_line(project.show(path)) for path in waiting.records)
         lines += ["", f"Applying also records the verified lines in {files}, to be committed."]

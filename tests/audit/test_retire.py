@@ -206,3 +206,25 @@ def test_a_sheet_that_is_larger_than_a_batch_comes_in_parts(repo):
         answer(repo, {"id": found[0]["id"], "verdict": "distinct"})
         assert len(shown) < len(words)
     assert len(shown) > 1 and all(f"The {word} team" in "".join(shown) for word in words)
+
+
+def test_a_conflict_shows_where_two_notes_differ_and_its_settling_can_be_taken(shop):
+    shared = "The countdown in the cart is read from the server."
+    notes = {
+        "a.md": f"Seats are held for 10 minutes. {shared}\n",
+        "b.md": f"Seats are held for 15 minutes. {shared}\n",
+    }
+    shop.remember(notes)
+    (sheet,) = sheets(shop)
+    two = [number_of(sheet, "10 minutes"), number_of(sheet, "15 minutes")]
+    answer(shop, {"id": sheet["id"], "verdict": "conflict", "between": [two]})
+    (conflict,) = shop.json("review", "list", "--kind", "conflict")["proposals"]
+    assert all("minutes" in side["quote"] for side in conflict["evidence"])
+    assert notes["a.md"] in shop.mce("review", "diff").stdout
+
+    answer(shop, {"id": conflict["id"], "verdict": "supersede", "keep": "b.md"})
+    diff = shop.mce("review", "diff").stdout
+    assert "which side holds" not in diff
+    shop.mce("review", "take", diff.split("mce review take ")[1].split()[0], "all")
+    shop.mce("dream", "--apply", "--fix")
+    assert (shop.memory / "a.md").read_text() == f"{shared}\n"

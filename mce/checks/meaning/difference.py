@@ -14,14 +14,15 @@ _WORDS_SHOWN = 4
 _NUMBER = re.compile(r"(?<![\w#.:/-])\d+(?:\.\d+)*(?![\d:/-])")
 
 
-def closest_sentences(ours: Passage, theirs: Passage) -> tuple[Sentence, Sentence]:
+def closest_sentences(ours: Passage, theirs: Passage, *, at_odds: bool = False) -> tuple[Sentence, Sentence]:
+    """If the two are known to be `at_odds`, a sentence that both have is not where they differ."""
     others = _most_relevant(theirs, ours)
     overlaps = (
         (len(mine & other) / (len(mine | other) + 2), a, b)
         for a, mine in _most_relevant(ours, theirs)
         for b, other in others
     )
-    _, a, b = max(overlaps, key=lambda each: each[0])
+    _, a, b = max(overlaps, key=lambda each: (not (at_odds and each[1].words == each[2].words), each[0]))
     return a, b
 
 
