@@ -73,6 +73,10 @@ def strand(bench: Bench) -> None:
         (store / f"old-{note.name}").write_text(f"{note.read_text()}\nFrom {store.parent.name}.\n")
 
 
+def view_changes(bench: Bench) -> None:
+    bench.names["view"] = bench.ask("mce review diff")["view"]
+
+
 def hand_in(bench: Bench, value: object) -> None:
     (bench.scratch / "input.json").write_text(json.dumps(value))
 
@@ -170,6 +174,9 @@ ROWS = [
     command("mce retrieve --query", "after an edit", edit, hidden="'{words}'"),
     command("mce capture", hidden=FACT),
     command("mce handoff"),
+    command("mce audit"),
+    command("mce review diff"),
+    command("mce review take", before=view_changes, hidden="{view} none", once=True),
     command("mce review list"),
     command("mce review walk"),
     command("mce review add", before=propose, hidden=INPUT),
@@ -229,6 +236,8 @@ ROWS = [
     tool("code_edges"),
     tool("recall", query="{words}"),
     tool("check"),
+    tool("audit"),
+    tool("audit_answer", summary="Nothing to change."),
     tool("capture", text="Build {unique} needs a clean cache."),
     Row("`mce serve`, the start", lambda bench: bench.page(None)),
     page("review", review_page),

@@ -43,7 +43,7 @@ def glob_within(folder: Path, pattern: str, top: Path) -> list[Path]:
 def read_if_there(path: Path) -> bytes | None:
     try:
         return path.read_bytes()
-    except FileNotFoundError:
+    except (FileNotFoundError, NotADirectoryError):
         return None
 
 

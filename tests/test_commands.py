@@ -70,7 +70,7 @@ def shell(tmp_path):
     ("typed", "offered"),
     [
         ("un", "undo uninstall"),
-        ("review ''", "add list mark show update"),
+        ("review ''", "add diff list mark show take update"),
         ("dream --dr", "--drop-stale"),
         ("check --format s", "sarif"),
     ],

@@ -14,8 +14,8 @@ STEERING = 'STEER at $(touch expanded) `touch expanded` {"it\'s": $HOME}'
 ANSWER = json.dumps({"summary": "SUMMED `up`, it's $(touch expanded)"})
 HANDOFF = ".code-dreaming/handoff-0123456789ab/text.txt"
 SKILL = (SOURCE / "skills/code-dreaming/SKILL.md").read_text()
-_, DREAM, ADD = re.findall(r'^ +("\$\{CLAUDE_SKILL_DIR\}.*)', SKILL, re.MULTILINE)
-MCE = DREAM.split()[0]
+MCE = re.search(r'`mce` stands for `(".*?")`', SKILL)[1]
+DREAM, ADD = f"{MCE} dream --print-report-path --instructions - < FILE", f"{MCE} review add - < FILE"
 
 
 @pytest.fixture
@@ -32,7 +32,15 @@ def steps(folder, shell, save):
     def run(command):
         return shell(command.replace("${CLAUDE_SKILL_DIR}", folder).replace("FILE", HANDOFF))
 
-    later = ("review list", "clear", "dream", "dream --apply", "handoff --remove FILE")
+    later = (
+        "audit",
+        "review diff",
+        "review list",
+        "clear",
+        "dream",
+        "dream --apply --fix",
+        "handoff --remove FILE",
+    )
     rest = [run(f"{MCE} {words}") for words in later]
     return [run(f"{MCE} handoff"), save(STEERING), run(DREAM), save(ANSWER), run(ADD), *rest]
 
@@ -63,7 +71,7 @@ def codex_steps(folder):
 
 
 def assert_dreamed(clients, note):
-    assert "# Dream: check memory against the code" in json.dumps(clients.requests())
+    assert "# Audit memory against the code" in json.dumps(clients.requests())
     first = min(clients.state.glob("inbox/*.report.md")).read_text()
     assert STEERING in first and "SUMMED" in first
     assert note.read_text() == "Payments are in `src/billing.py`.\n"
@@ -82,7 +90,7 @@ def dream_in_claude(clients, note, folder):
     # Headless, whatever would prompt is denied. Only the patch may be.
     assert [each["tool_input"] for each in denied] == [{"command": "git apply unasked.patch"}]
     assert f'`\\"{folder}/bin/mce\\"`' in json.dumps(clients.requests()[0])
-    assert "a false alarm costs" in json.dumps(clients.requests()[-1])
+    assert "cannot both hold" in json.dumps(clients.requests()[-1])
     assert_dreamed(clients, note)
     assert not (clients.state / ".dream-pending").exists()
 

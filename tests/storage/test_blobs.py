@@ -87,8 +87,8 @@ def test_a_new_table_cache_or_inbox_file_is_purged_without_joining_a_list(seen):
     split = json.dumps({"from the zanzibar": "runner, after the"})
     traces = [(deploy, "holds"), (style, "see Deploy.md"), (style, quote), (style, json.dumps([quote]))]
     with changing(seen.project) as db, db:
-        db.execute("CREATE TABLE answers (path BLOB, said TEXT)")
-        db.executemany("INSERT INTO answers VALUES (?, ?)", [*traces, (style, split), (style, "holds")])
+        db.execute("CREATE TABLE remarks (path BLOB, said TEXT)")
+        db.executemany("INSERT INTO remarks VALUES (?, ?)", [*traces, (style, split), (style, "holds")])
     with open_cache(cache_path(folder, "new", 1), "CREATE TABLE IF NOT EXISTS texts (text)") as db:
         db.execute("INSERT INTO texts VALUES (?)", (quote,))
     mine = {"inbox/other.json": json.dumps([STYLE]), "cache/mine.db": "Not ours"}
@@ -97,4 +97,4 @@ def test_a_new_table_cache_or_inbox_file_is_purged_without_joining_a_list(seen):
     call(forget, seen.project, "deploy")
     assert holders(seen, b"zanzibar") == [] and all((folder / name).exists() for name in mine)
     with changing(seen.project) as db:
-        assert list(map(tuple, db.execute("SELECT * FROM answers"))) == [(style, "holds")]
+        assert list(map(tuple, db.execute("SELECT * FROM remarks"))) == [(style, "holds")]
