@@ -237,7 +237,7 @@ ROWS = [
     tool("recall", query="{words}"),
     tool("check"),
     tool("audit"),
-    tool("audit_answer", summary="Nothing to change."),
+    tool("audit_answer"),
     tool("capture", text="Build {unique} needs a clean cache."),
     Row("`mce serve`, the start", lambda bench: bench.page(None)),
     page("review", review_page),
