@@ -6,7 +6,7 @@ from tests.helpers import write
 
 pytestmark = pytest.mark.real_client
 
-PHRASE = "You are judging the notes"
+PHRASE = "You are auditing the notes"
 ANSWER = {
     "summary": "Packages are not installed with npm.",
     "proposals": [

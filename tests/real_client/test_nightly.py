@@ -13,7 +13,7 @@ def test_only_mce_llm_starts_the_model(clients):
     write(clients.memory, {"old.md": f"{old}\n", "new.md": f"{new}\n"})
     proposal = {"kind": "reword", "text": "Use pnpm.", "evidence": [{"file": "old.md", "quote": old}]}
     answer = json.dumps({"summary": "Packages are not installed with npm.", "proposals": [proposal]})
-    clients.script({"You are judging the notes": [{"text": answer}]})
+    clients.script({"You are auditing the notes": [{"text": answer}]})
     night = 'MCE_FORCE=1 "$SOURCE/bin/dream-nightly.sh" --all'
     assert "dreamed" in clients.run(night)
     assert not (clients.home / "requests.jsonl").exists()
