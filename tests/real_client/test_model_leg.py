@@ -39,7 +39,9 @@ def test_claude_code_answers_with_no_tool_hook_or_transcript(shop):
     assert "[unverified]" in shop.run('"$SOURCE/bin/dream-llm.sh"')
     (request,) = shop.requests()
     assert not request.get("tools")
-    assert PHRASE in json.dumps(request) and "MARKER" not in json.dumps(request)
+    # The user's rule is there once, on our sheet of subjects. The client itself loads no file.
+    sent = json.dumps(request)
+    assert PHRASE in sent and sent.count("MARKER") == 1 and "CLAUDE.md:1: MARKER-RULES" in sent
     assert not (shop.home / "hook-fired").exists()
     assert not list((shop.home / ".claude").rglob("*.jsonl"))
     assert "+Use pnpm." in (shop.state / "inbox/memory-md.proposed.patch").read_text()

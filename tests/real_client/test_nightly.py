@@ -19,4 +19,4 @@ def test_only_mce_llm_starts_the_model(clients):
     assert not (clients.home / "requests.jsonl").exists()
     clients.run(f"MCE_LLM=1 {night}")
     assert len(clients.requests()) == 1
-    assert "The model left 1 proposal" in (clients.home / ".claude/mce/nightly.log").read_text()
+    assert "left 1 proposal for review" in (clients.home / ".claude/mce/nightly.log").read_text()
