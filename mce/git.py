@@ -335,7 +335,8 @@ class Objects:
             content = process.stdout.read(int(found[3]) + 1) if found else b""
             if found and len(content) > int(found[3]):
                 return found[1].decode(), found[2].decode(), content[:-1]
-            errors.seek(errors_before)
+            # If git has ended, it may have said why before we asked.
+            errors.seek(errors_before if header else 0)
             said = errors.read()
             # Git calls an object that it cannot read missing, after it has printed an error.
             if header and not found and not said.startswith(b"error:"):
